@@ -1,0 +1,76 @@
+/** Builds dist/: an executable for each command, and a script for each kind of worker thread. */
+import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { commandNames } from './commands.ts';
+
+/** Libraries that nearly every run needs. Inlining them saves start-up time; the rest load on first use. */
+const INLINED = new Set([
+  'encoding-sniffer/sniffer',
+  'entities',
+  'fastest-levenshtein',
+  'htmlparser2',
+  'ipaddr.js',
+  'minimist',
+  'robots-parser',
+  'undici',
+]);
+
+const libraries: Plugin = {
+  name: 'libraries',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[@\w]/ }, ({ path, importer }) => {
+      const isInlined =
+        importer.includes('node_modules') || INLINED.has(path) || INLINED.has(path.split('/')[0]!);
+      return isInlined || importer === '' ? undefined : { path, external: true };
+    });
+  },
+};
+
+/** CommonJS, because Node starts it faster than an ES module. */
+const script: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  format: 'cjs',
+  plugins: [libraries],
+  define: { 'import.meta.url': 'bundleUrl' },
+  logLevel: 'warning',
+};
+const prologue = `'use strict';const bundleUrl = require('node:url').pathToFileURL(__filename).href;`;
+
+/** The files in cmd/ only describe their commands, so that the manual can import them. This runs one. */
+const launcher: Plugin = {
+  name: 'launcher',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^launch:/ }, ({ path }) => ({ path: path.slice(7), namespace: 'launch' }));
+    bundler.onLoad({ filter: /./, namespace: 'launch' }, ({ path }) => ({
+      resolveDir: '.',
+      contents: `import command from './cmd/${path}.ts'; import { main } from './lib/cli/main.ts'; main(command);`,
+    }));
+  },
+};
+
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
+writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+
+await Promise.all([
+  ...commandNames.map(async (name) => {
+    const outfile = `dist/bin/${name}`;
+    const banner = { js: `#!/usr/bin/env node\n${prologue}` };
+    await build({
+      ...script,
+      entryPoints: [`launch:${name}`],
+      plugins: [launcher, libraries],
+      banner,
+      outfile,
+    });
+    chmodSync(outfile, 0o755);
+  }),
+  build({
+    ...script,
+    entryPoints: readdirSync('lib/stages/workers').map((file) => `lib/stages/workers/${file}`),
+    banner: { js: prologue },
+    outdir: 'dist/workers',
+  }),
+]);
