@@ -1,0 +1,48 @@
+import type { InputContext } from '../records/input.ts';
+import { FORMATS } from '../records/encode.ts';
+import { choice, flag, names, withDefault, type OptionTable } from './options.ts';
+import type { Output } from './output.ts';
+import type { Arguments } from './parse.ts';
+import type { Report } from './report.ts';
+
+export const commonOptions = {
+  format: withDefault('ndjson', choice(FORMATS, 'How to write records.')),
+  plain: flag('Write the main field alone, one a line.'),
+  fields: names('A,B', 'Write only these fields, in this order. A failure keeps its `error`.'),
+  quiet: flag('Write no progress, warnings or summary to stderr.'),
+  help: flag('Show the usage and exit.'),
+  version: flag('Show the version and exit.'),
+};
+
+/** What a running command is given. It can be passed as it is to the readers in lib/records. */
+export interface Context<Table extends OptionTable = OptionTable>
+  extends Arguments<Table & Omit<typeof commonOptions, keyof Table>>, InputContext {
+  output: Output;
+  report: Report;
+  /** Aborted by SIGINT, SIGTERM and SIGHUP: save what you have, and return. */
+  signal: AbortSignal;
+}
+
+export interface Command<Table extends OptionTable = OptionTable> {
+  name: string;
+  /** What follows the name, one entry for each form of the command. */
+  usage: string[];
+  /** What it reads, what it writes, and what that costs in time and memory. */
+  description: string;
+  examples: string[];
+  /** The field that `--plain` writes. */
+  mainField: string;
+  /** Whether failure records can be among its output. */
+  writesFailures?: boolean;
+  options: Table;
+  run(context: Context<Table>): Promise<void>;
+}
+
+export function defineCommand<Table extends OptionTable>(command: Command<Table>): Command<Table> {
+  return command;
+}
+
+/** A command's own options, then the common ones that it does not redefine. */
+export function optionsOf<Table extends OptionTable>(command: Command<Table>): Table & typeof commonOptions {
+  return { ...command.options, ...commonOptions, ...command.options };
+}

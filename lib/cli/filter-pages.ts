@@ -1,0 +1,30 @@
+import type { Encoding } from '../records/encode.ts';
+import type { PageTaskResult } from '../stages/page-task.ts';
+import { readPageBatches, type PageBatch } from '../stages/read-pages.ts';
+import { forEachInOrder } from '../threads/in-order.ts';
+import { TaskPool, type TaskFactory } from '../threads/pool.ts';
+import type { Context } from './command.ts';
+
+/** Runs a page task over a command's input, on every core, and writes in input order. Returns the task's notes. */
+export async function filterPages<Options>(
+  context: Omit<Context, 'options' | 'given'>,
+  workerName: string,
+  createTask: TaskFactory<Options & { encoding: Encoding }, PageBatch, PageTaskResult>,
+  options: Options,
+): Promise<Set<string>> {
+  const { output, report, operands } = context;
+  const pool = await TaskPool.create(workerName, createTask, { ...options, encoding: output.encoding });
+  const allNotes = new Set<string>();
+  await forEachInOrder(
+    readPageBatches(operands, context),
+    () => pool.capacity,
+    (batch) => pool.run(batch),
+    ({ lines, badInputs, failures, notes }) => {
+      for (const message of badInputs) report.badInput(message);
+      for (const code of failures) report.countFailure(code);
+      for (const note of notes) allNotes.add(note);
+      return output.writeEncoded(lines);
+    },
+  );
+  return allNotes;
+}

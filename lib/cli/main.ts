@@ -1,0 +1,89 @@
+/** Runs a command as a process: arguments, signals, messages and the exit status. */
+import manifest from '../../package.json' with { type: 'json' };
+import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../errors.ts';
+import { LOOP_FIELDS, LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
+import { optionsOf, type Command, type Context } from './command.ts';
+import { helpText } from './help.ts';
+import { Output } from './output.ts';
+import { parseArguments } from './parse.ts';
+import { Report } from './report.ts';
+import { Stdout } from './stdout.ts';
+
+const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
+/** `timeout` signals a command twice, directly and through its group; only a later signal means "now". */
+const REPEAT_SIGNAL_MS = 1000;
+const STALLED_READER_MS = 5000;
+
+export async function main(command: Command): Promise<never> {
+  const report = new Report(command.name);
+  const stdout = new Stdout(() => report.clearProgress());
+  const signal = watchSignals(stdout);
+  let errorStatus: number | undefined;
+  try {
+    await execute(command, report, stdout, signal);
+  } catch (error) {
+    if (!signal.aborted || error !== signal.reason) errorStatus = explain(error, command, report);
+  }
+  const status = report.finish();
+  process.exit(errorStatus ?? (signal.aborted ? (signal.reason as Interruption).status : status));
+}
+
+async function execute(command: Command, report: Report, stdout: Stdout, signal: AbortSignal): Promise<void> {
+  const parsed = parseArguments(optionsOf(command), process.argv.slice(2));
+  const { help, version, quiet, plain, format, fields } = parsed.options;
+  if (help || version) {
+    await stdout.write(help ? helpText(command) : `${command.name} ${manifest.version}\n`);
+    return stdout.flush();
+  }
+  report.quiet = quiet;
+  const output = new Output(
+    {
+      format: plain ? 'plain' : format,
+      mainField: command.mainField,
+      // Inside `frontier run`, dropping these fields would silently end the crawl.
+      fields: fields && process.env[LOOP_VARIABLE] ? [...new Set([...fields, ...LOOP_FIELDS])] : fields,
+    },
+    command.writesFailures ?? false,
+    stdout,
+  );
+  const onBadInput = (message: string): void => report.badInput(message);
+  try {
+    await command.run({ ...parsed, output, report, signal, onBadInput } satisfies Context);
+  } finally {
+    await output.close();
+  }
+}
+
+class Interruption extends Error {
+  constructor(readonly status: number) {
+    super('interrupted');
+  }
+}
+
+function watchSignals(stdout: Stdout): AbortSignal {
+  const controller = new AbortController();
+  let firstSignalAt: number | undefined;
+  for (const [name, number] of Object.entries(SIGNAL_NUMBERS)) {
+    process.on(name, () => {
+      const status = 128 + number;
+      const signalledAt = (firstSignalAt ??= performance.now());
+      if (performance.now() - signalledAt > REPEAT_SIGNAL_MS) process.exit(status);
+      controller.abort(new Interruption(status));
+      setInterval(() => {
+        const stalledFor = performance.now() - Math.max(signalledAt, stdout.lastProgress);
+        if (process.stdout.writableLength > 0 && stalledFor > STALLED_READER_MS) process.exit(status);
+      }, 500);
+    });
+  }
+  return controller.signal;
+}
+
+function explain(error: unknown, command: Command, report: Report): number {
+  if (error instanceof UsageError) {
+    report.error(`${error.message} (see ${command.name} --help)`);
+    return 2;
+  }
+  const isExpected = error instanceof InputError || error instanceof TryLaterError || codeOf(error);
+  report.error(isExpected || !(error instanceof Error) ? messageOf(error) : `internal error: ${error.stack}`);
+  return error instanceof TryLaterError ? 75 : 1;
+}

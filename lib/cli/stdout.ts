@@ -1,0 +1,74 @@
+import { fstatSync, writeSync } from 'node:fs';
+import { codeOf, InputError, reasonOf } from '../errors.ts';
+
+const STDOUT = 1;
+const CLOSED_PIPE_STATUS = 141;
+/** Small writes are gathered up to this size, or until the command next waits. */
+const GATHER_LENGTH = 1 << 16;
+
+/** Standard output with backpressure. A closed pipe ends the process at once and silently. */
+export class Stdout {
+  /** When a write last completed, to tell a slow reader from one that has stopped. */
+  lastProgress = 0;
+  private gathered = '';
+  private failure?: InputError;
+  private lastWrite: Promise<void> = Promise.resolve();
+  private readonly isFile = fstatSync(STDOUT).isFile();
+
+  constructor(private readonly beforeWrite: () => void) {
+    // Each write's own callback reports its error.
+    if (!this.isFile) process.stdout.on('error', () => {});
+  }
+
+  /** `data` must end on a whole line. Resolves when there is room for more. */
+  async write(data: string | Uint8Array): Promise<void> {
+    if (typeof data === 'string') {
+      if (this.gathered === '') setImmediate(() => this.sendGathered());
+      this.gathered += data;
+      if (this.gathered.length >= GATHER_LENGTH) this.sendGathered();
+    } else {
+      this.sendGathered();
+      this.send(data);
+    }
+    if (!this.isFile && process.stdout.writableLength > 16 * GATHER_LENGTH) await this.lastWrite;
+    if (this.failure) throw this.failure;
+  }
+
+  /** Resolves when everything written so far has left the process. */
+  async flush(): Promise<void> {
+    this.sendGathered();
+    await this.lastWrite;
+    if (this.failure) throw this.failure;
+  }
+
+  private sendGathered(): void {
+    if (this.gathered !== '') this.send(Buffer.from(this.gathered));
+    this.gathered = '';
+  }
+
+  private send(bytes: Uint8Array): void {
+    if (this.failure) return;
+    if (this.isFile) {
+      // Node's own stream for files drops the rest of a short write, which would hide a full disk.
+      try {
+        for (let offset = 0; offset < bytes.length;) offset += writeSync(STDOUT, bytes, offset);
+      } catch (error) {
+        this.fail(error);
+      }
+      return;
+    }
+    if (process.stdout.isTTY) this.beforeWrite();
+    this.lastWrite = new Promise((resolve) => {
+      process.stdout.write(bytes, (error) => {
+        if (error) this.fail(error);
+        this.lastProgress = performance.now();
+        resolve();
+      });
+    });
+  }
+
+  private fail(error: unknown): void {
+    if (codeOf(error) === 'EPIPE' || codeOf(error) === 'ECONNRESET') process.exit(CLOSED_PIPE_STATUS);
+    this.failure ??= new InputError(`cannot write the output: ${reasonOf(error)}`);
+  }
+}

@@ -1,0 +1,110 @@
+/** What the rest of the toolkit sees of the door, through which every request to the web goes. */
+import type { Failure } from '../records/types.ts';
+
+/** Names are in lower case. */
+export type Headers = Record<string, string | string[]>;
+
+export interface WebRequest {
+  url: string;
+  method?: string;
+  /** Names are in lower case. */
+  headers?: Record<string, string>;
+  body?: string;
+  /**
+   * Headers that hold secrets. They go to the origin of `url` alone, and their values are blanked wherever a
+   * response repeats them, before anything else sees it.
+   */
+  credentials?: Record<string, string>;
+  /** A public page led to this URL, so it must not be a private address. */
+  isFromPublicPage?: boolean;
+  /** A documented API: robots.txt does not apply, and this is its pace unless the user set one. */
+  api?: Pace;
+  /** Returns the failure for a redirect that must not be followed. */
+  checkRedirect?: (target: URL) => Failure | undefined;
+  /** Returns the failure for a successful response whose body is not worth receiving. */
+  checkHead?: (head: ResponseHead) => Failure | undefined;
+  /**
+   * Takes the body of a 2xx response as it arrives, in place of `WebResponse.body`; such a response is not cached.
+   * Every try calls it anew, and `headersForTry` before it.
+   */
+  openSink?: (head: ResponseHead) => BodySink;
+  headersForTry?: () => Record<string, string>;
+  /**
+   * Overrules the door's verdict, which goes by the status, on a whole response that is no redirect. Retries,
+   * pacing, the cache and the log all follow it. Undefined leaves the verdict to the door.
+   */
+  judge?: (response: WebResponse) => Verdict | undefined;
+}
+
+export type Verdict = 'success' | { error: Failure; retryAt?: number };
+
+export interface Pace {
+  /** In seconds. */
+  delay: number;
+  perHost: number;
+}
+
+export interface BodySink {
+  /** The door reads no more until a returned promise settles. An error thrown here rejects the request. */
+  write(chunk: Buffer): Promise<void> | void;
+}
+
+export interface ResponseHead {
+  /** Where the answer came from, after redirects. */
+  url: string;
+  status: number;
+  headers: Headers;
+  ip?: string;
+  /** ISO 8601. */
+  fetchedAt: string;
+}
+
+/** A status under 400, 304 included. */
+export interface WebResponse extends ResponseHead {
+  /** With its content coding undone. */
+  body: Buffer;
+  error?: undefined;
+}
+
+export interface WebFailure {
+  error: Failure;
+  /** Where it failed, after redirects. */
+  url?: string;
+  status?: number;
+  /** Milliseconds since 1970. */
+  retryAt?: number;
+}
+
+export interface RobotsVerdict {
+  allowed: boolean;
+  /** The seconds that would be kept between requests to the host. */
+  delay: number;
+  /** The line of robots.txt that decided. */
+  rule?: string;
+  sitemaps: string[];
+  error?: undefined;
+}
+
+export interface DoorStatus {
+  /** Requests that have been accepted and not yet answered, whether sent or waiting their turn. */
+  pending: number;
+  /** Requests sent, robots.txt aside. */
+  requests: number;
+  /** A limit that the user set has been reached: nothing more will be sent. */
+  isCapped: boolean;
+  /** For a progress line, such as "example.org: delay, 2 s". */
+  waitingFor?: string;
+}
+
+export interface Door {
+  /**
+   * Resolves with the response or the reason for none, after robots.txt, pacing, redirects and retries. It rejects
+   * only when the run cannot go on: the door's signal was aborted, the user agent is missing, a file cannot be written.
+   */
+  request(request: WebRequest): Promise<WebResponse | WebFailure>;
+  robots(url: string): Promise<RobotsVerdict | WebFailure>;
+  /** While paused it starts no request: backpressure from whoever takes the responses. */
+  setPaused(isPaused: boolean): void;
+  status(): DoorStatus;
+  close(): Promise<void>;
+}

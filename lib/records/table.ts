@@ -1,0 +1,110 @@
+/** Reads CSV and TSV as people and spreadsheets save them. */
+import { isUtf8 } from 'node:buffer';
+import { InputError, quote } from '../errors.ts';
+import { through, type Input, type InputContext } from './input.ts';
+import { lineBlocks, NOT_UTF8, placeOf } from './lines.ts';
+import type { JsonRecord } from './types.ts';
+
+const DELIMITERS = ['\t', ',', ';', '|'];
+/** A title and notes may stand above the header. */
+export const HEADER_SEARCH_LINES = 10;
+
+export interface TableHeader {
+  /** Counted from 1. */
+  line: number;
+  delimiter: string;
+  /** The column that was looked for, as the caller spells it. */
+  column: string;
+}
+
+function isSameName(cell: string, column: string): boolean {
+  return cell.replaceAll('"', '').trim().toLowerCase() === column.toLowerCase();
+}
+
+/** Finds the row that names one of `columns`, in any case, among the first lines of a file. */
+export function findHeader(head: string, columns: readonly string[]): TableHeader | undefined {
+  for (const [index, line] of head.split(/\r\n?|\n/, HEADER_SEARCH_LINES).entries()) {
+    if (/^\s*[{<]/.test(line)) return undefined;
+    for (const column of columns) {
+      const fitting = DELIMITERS.filter((mark) => line.split(mark).some((cell) => isSameName(cell, column)));
+      // A lone column has no delimiter, and commas in its cells are text.
+      if (fitting.length > 0) return { line: index + 1, delimiter: fitting[0]!, column };
+    }
+  }
+  return undefined;
+}
+
+/** One record for each row of UTF-8 `input`. `check` may amend it, or refuse it with an InputError. */
+export async function* tableRows<Row extends JsonRecord>(
+  input: Input,
+  header: TableHeader,
+  onBadInput: InputContext['onBadInput'],
+  check: (row: Record<string, string>) => Row,
+): AsyncGenerator<Row[], void> {
+  const { parse } = await import('csv-parse');
+  const parser = parse({
+    delimiter: header.delimiter,
+    record_delimiter: ['\r\n', '\n', '\r'],
+    from_line: header.line,
+    info: true,
+    trim: true,
+    relax_quotes: true,
+    relax_column_count: true,
+    skip_records_with_empty_values: true,
+    comment: '#',
+    comment_no_infix: true,
+  });
+  let names: string[] | undefined;
+  let rows: Row[] = [];
+  type Parsed = { record: string[]; info: { lines: number } };
+  for await (const { record: cells, info } of through<Parsed>(checkedUtf8(input), parser)) {
+    try {
+      if (!names) names = columnNames(cells, header.column);
+      else if (cells.some((cell, index) => cell !== '' && index >= names!.length)) {
+        throw new InputError(
+          `more cells than the header has; quote a cell that holds ${quote(header.delimiter)}`,
+        );
+      } else if (!cells.some((cell) => isSameName(cell, header.column)) || !repeatsHeader(cells, names)) {
+        const named = names.map((name, index): [string, string] => [name, cells[index] ?? '']);
+        rows.push(
+          check(Object.fromEntries(named.filter(([name, cell]) => cell !== '' || !UNNAMED.test(name)))),
+        );
+      }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      onBadInput(`${placeOf(input.name, info.lines)}: ${error.message}`);
+    }
+    if (parser.readableLength === 0 || rows.length >= 1000) {
+      yield rows;
+      rows = [];
+    }
+  }
+  yield rows;
+}
+
+const UNNAMED = /^column_\d+$/;
+
+/** Every column gets a name of its own, so that no cell is lost. */
+function columnNames(cells: string[], sought: string): string[] {
+  const names = new Set<string>();
+  for (const [index, cell] of cells.entries()) {
+    const name = isSameName(cell, sought) ? sought : cell || `column_${index + 1}`;
+    names.add(names.has(name) ? `${name}_${index + 1}` : name);
+  }
+  return [...names];
+}
+
+/** As happens when files are joined with `cat`. */
+function repeatsHeader(cells: string[], names: string[]): boolean {
+  return cells.every((cell, index) => cell === '' || isSameName(cell, names[index] ?? ''));
+}
+
+async function* checkedUtf8(input: Input): AsyncGenerator<Buffer> {
+  for await (const { bytes, firstLine } of lineBlocks(input)) {
+    if (!isUtf8(bytes)) {
+      const linesBefore = bytes.toString().split('\ufffd', 1)[0]!.split('\n').length - 1;
+      throw new InputError(`${placeOf(input.name, firstLine + linesBefore)}: ${NOT_UTF8}`);
+    }
+    yield bytes;
+  }
+}

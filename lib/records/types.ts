@@ -1,0 +1,67 @@
+/** The records that commands pass to each other. Each may carry fields of the user's beside these. */
+export type JsonRecord = Record<string, unknown>;
+
+export type FailureKind = 'permanent' | 'blocked' | 'transient';
+
+export interface Failure {
+  kind: FailureKind;
+  code: string;
+  message: string;
+  retryable: boolean;
+}
+
+/** What an earlier visit saw, for a conditional request. */
+export interface Validators {
+  etag?: string;
+  last_modified?: string;
+}
+
+export interface UrlRecord extends JsonRecord {
+  url: string;
+  parent?: string;
+  parent_ip?: string;
+  depth?: number;
+  layer?: number | string;
+  revisit?: Validators;
+}
+
+export interface LinkRecord extends UrlRecord {
+  anchor: string;
+  depth: number;
+}
+
+export interface FailureRecord extends UrlRecord {
+  error: Failure;
+  status?: number;
+  retry_at?: string;
+}
+
+export interface PageRecord extends UrlRecord {
+  final_url?: string;
+  status?: number;
+  content_type?: string;
+  headers?: Record<string, string | string[]>;
+  fetched_at?: string;
+  ip?: string;
+  body?: string;
+  charset?: string;
+  body_base64?: string;
+  links?: LinkRecord[];
+  /** Set by a filter in a loop: follow this page's links, and do not write it. */
+  skip?: boolean;
+}
+
+export interface DocumentRecord extends PageRecord {
+  title?: string;
+  text?: string;
+  tags?: string[];
+  lang?: string;
+  author?: string;
+  date?: string;
+  description?: string;
+}
+
+/** A user's own `error` column, or `"error": null`, does not make a failure. */
+export function isFailure(record: JsonRecord): record is FailureRecord {
+  return typeof record.error === 'object' && record.error !== null;
+}

@@ -1,0 +1,120 @@
+/** Shares one kind of job between this thread and a worker on each other core. */
+import { availableParallelism } from 'node:os';
+import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from 'node:worker_threads';
+
+export type Task<Job, Result> = (job: Job) => Promise<Result>;
+/** Each thread builds its own task from a copy of the options. */
+export type TaskFactory<Options, Job, Result> = (options: Options) => Promise<Task<Job, Result>>;
+export type Reply<Result> = 'ready' | { result: Result } | { error: unknown };
+
+const MAX_WORKERS = 7;
+/** A worker takes about this long to start, so less work than this is done sooner without one. */
+const WORTH_A_WORKER_MS = 40;
+/** Enough jobs for a worker to stay busy while this thread does one itself. */
+const WORKER_BACKLOG = 4;
+
+interface Helper<Result> {
+  worker: Worker;
+  port: MessagePort;
+  isReady: boolean;
+  waiting: { resolve: (result: Result) => void; reject: (error: unknown) => void }[];
+}
+
+export class TaskPool<Options, Job, Result> {
+  private helpers?: Helper<Result>[];
+  private ownWorkMs = 0;
+  private firstJobAt?: number;
+
+  private constructor(
+    private readonly workerName: string,
+    private readonly options: Options,
+    private readonly ownTask: Task<Job, Result>,
+  ) {}
+
+  /** `workerName` names the file in lib/stages/workers that serves the same `createTask`. */
+  static async create<Options, Job, Result>(
+    workerName: string,
+    createTask: TaskFactory<Options, Job, Result>,
+    options: Options,
+  ): Promise<TaskPool<Options, Job, Result>> {
+    return new TaskPool(workerName, options, await createTask(options));
+  }
+
+  /** How many jobs it takes to keep every thread busy. */
+  get capacity(): number {
+    return 2 * WORKER_BACKLOG * (1 + (this.helpers?.length ?? 0));
+  }
+
+  async run(job: Job): Promise<Result> {
+    const helper = this.freeHelper();
+    if (helper) return this.send(helper, job);
+    const startedAt = performance.now();
+    this.firstJobAt ??= startedAt;
+    const result = await this.ownTask(job);
+    const now = performance.now();
+    this.ownWorkMs += now - startedAt;
+    // A thread that mostly waits for its input needs no help.
+    if (this.ownWorkMs > Math.max(WORTH_A_WORKER_MS, (now - this.firstJobAt) / 4)) this.startWorkers();
+    return result;
+  }
+
+  /** Runs a job once on every thread that has had work, after that work. */
+  runEverywhere(job: Job): Promise<Result[]> {
+    const ready = this.helpers?.filter((helper) => helper.isReady) ?? [];
+    return Promise.all([...ready.map((helper) => this.send(helper, job)), this.ownTask(job)]);
+  }
+
+  startWorkers(): void {
+    const count = Math.min(availableParallelism() - 1, MAX_WORKERS);
+    this.helpers ??= Array.from({ length: count }, () => this.startWorker());
+  }
+
+  close(): void {
+    for (const { worker, port } of this.helpers ?? []) {
+      port.close();
+      void worker.terminate();
+    }
+    this.helpers = [];
+  }
+
+  private startWorker(): Helper<Result> {
+    const { port1: port, port2 } = new MessageChannel();
+    const script = new URL(`../../dist/workers/${this.workerName}.js`, import.meta.url);
+    const worker = new Worker(script, {
+      workerData: { options: this.options, port: port2 },
+      transferList: [port2],
+    });
+    const helper: Helper<Result> = { worker, port, isReady: false, waiting: [] };
+    port.on('message', (reply: Reply<Result>) => this.receive(helper, reply));
+    worker.on('error', (error) => {
+      helper.isReady = false;
+      for (const { reject } of helper.waiting.splice(0)) reject(error);
+    });
+    return helper;
+  }
+
+  private freeHelper(): Helper<Result> | undefined {
+    let best: Helper<Result> | undefined;
+    for (const helper of this.helpers ?? []) {
+      // This thread may have been too busy to hear that the worker is free.
+      for (let received; (received = receiveMessageOnPort(helper.port));) {
+        this.receive(helper, received.message as Reply<Result>);
+      }
+      if (helper.isReady && helper.waiting.length < (best?.waiting.length ?? WORKER_BACKLOG)) best = helper;
+    }
+    return best;
+  }
+
+  private send(helper: Helper<Result>, job: Job): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      helper.port.postMessage(job);
+      helper.waiting.push({ resolve, reject });
+    });
+  }
+
+  private receive(helper: Helper<Result>, reply: Reply<Result>): void {
+    if (reply === 'ready') helper.isReady = true;
+    else if ('error' in reply) helper.waiting.shift()?.reject(reply.error);
+    else helper.waiting.shift()?.resolve(reply.result);
+  }
+}

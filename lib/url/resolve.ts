@@ -1,0 +1,46 @@
+/** Resolves links. The pages of a site repeat most of theirs, so the answers are remembered. */
+
+const MAX_REMEMBERED = 20_000;
+
+export function withoutFragment(href: string): string {
+  const hash = href.indexOf('#');
+  return hash < 0 ? href : href.slice(0, hash);
+}
+
+export class Resolver<Target> {
+  private readonly byFolder = new Map<string, Map<string, Target | null>>();
+  private remembered = 0;
+
+  /** `judge` makes of an absolute URL whatever is worth remembering; null for one that is of no use. */
+  constructor(private readonly judge: (url: URL) => Target | null) {}
+
+  /** Returns a function for the links of one page, given without their fragments. */
+  against(base: string): (href: string) => Target | null {
+    if (this.remembered > MAX_REMEMBERED) {
+      this.byFolder.clear();
+      this.remembered = 0;
+    }
+    const folder = URL.parse('.', base)?.href ?? '';
+    const known = this.byFolder.get(folder) ?? new Map<string, Target | null>();
+    this.byFolder.set(folder, known);
+    this.remembered++;
+
+    return (href) => {
+      let target = known.get(href);
+      if (target !== undefined) return target;
+      const url = URL.parse(href, base) ?? URL.parse(href);
+      target = url && this.judge(url);
+      if (!dependsOnFileName(href)) {
+        // A slice would keep its whole page in memory.
+        known.set(Buffer.from(href).toString(), target);
+        this.remembered++;
+      }
+      return target;
+    };
+  }
+}
+
+/** An empty link, a bare query and `http:?x` keep the last segment of the base. */
+function dependsOnFileName(href: string): boolean {
+  return /^[\0- ]|^(?:[a-z]+:)?(?:\?|$)|[\t\r\n]/i.test(href);
+}

@@ -1,0 +1,60 @@
+/** Which URLs belong to a crawl. */
+import { hostKey } from './key.ts';
+
+export interface ScopeOptions {
+  /** Stay on the page's own host, with or without `www.`, by http or https. */
+  sameHost?: boolean;
+  /** Stay under the page's registered domain. */
+  sameSite?: boolean;
+  /** More hosts that count as the page's own, such as those that a crawl started on. */
+  homeUrls?: string[];
+  include?: RegExp[];
+  exclude?: RegExp[];
+  /** Also give links to images, sound, video, archives, programs and styles. */
+  media?: boolean;
+}
+
+export interface Scope {
+  /** The host or site that a URL belongs to; the same for all when the scope has no such limit. */
+  homeOf(url: URL): string;
+  isHome(home: string): boolean;
+  /** Whether the URL passes the rules that do not depend on where it was found. */
+  admits(url: URL): boolean;
+}
+
+const MEDIA_EXTENSIONS = `3gp 7z aac aif aiff apk avi avif bin bmp bz2 css deb dll dmg doc docx eot epub exe flac flv gif
+  gz heic ico img iso jar jp2 jpeg jpg js m4a m4v mid mjs mkv mov mp3 mp4 mpeg mpg msi odp ods odt oga ogg ogv opus
+  otf png ppt pptx psd rar rpm svg swf tar tbz2 tgz tif tiff ttf wasm wav webm webp whl wma wmv woff woff2 xls xlsx
+  xz zip zst`;
+const MEDIA = new Set(MEDIA_EXTENSIONS.split(/\s+/));
+
+function isMedia({ pathname }: URL): boolean {
+  const extension = pathname.slice(pathname.lastIndexOf('.') + 1).toLowerCase();
+  // A gzipped sitemap is no archive, and /wiki/Node.js is no script.
+  return MEDIA.has(extension) && !/\.xml\.gz$|sitemap[^/]*\.gz$|^\/wiki\/[^:/]*$/i.test(pathname);
+}
+
+export async function createScope(options: ScopeOptions): Promise<Scope> {
+  const { sameHost, sameSite, homeUrls = [], include = [], exclude = [], media } = options;
+  let homeOf: Scope['homeOf'] = () => '';
+  if (sameHost) homeOf = (url) => hostKey(url).replace(/^www\./, '');
+  else if (sameSite) {
+    const { getDomain } = await import('tldts');
+    homeOf = (url) => getDomain(url.hostname, { allowPrivateDomains: true }) ?? hostKey(url);
+  }
+  const homes = new Set(homeUrls.map((url) => homeOf(new URL(url))));
+  return {
+    homeOf,
+    isHome: (home) => homes.has(home),
+    admits(url) {
+      const matches = (pattern: RegExp): boolean => pattern.test(url.href);
+      if (exclude.some(matches) || (include.length > 0 && !include.some(matches))) return false;
+      // A pattern that names the extension asks for such files.
+      return media || !isMedia(url) || include.some((pattern) => namesExtension(pattern, url));
+    },
+  };
+}
+
+function namesExtension(pattern: RegExp, url: URL): boolean {
+  return !pattern.test(url.origin + url.pathname.slice(0, url.pathname.lastIndexOf('.')) + url.search);
+}
