@@ -1,0 +1,15 @@
+import type { Encoding } from '../records/encode.ts';
+import { isFailure } from '../records/types.ts';
+import { createLinkFinder, type LinkOptions } from './links.ts';
+import { createPageTask, type PageTask } from './page-task.ts';
+
+export async function linksTask(
+  options: LinkOptions & { keep: boolean; encoding: Encoding },
+): Promise<PageTask> {
+  const findLinks = await createLinkFinder(options);
+  return createPageTask(options.encoding, async (page) => {
+    const links = await findLinks(page);
+    if (!options.keep) return links;
+    return [isFailure(page.record) ? page.record : { ...page.record, links }];
+  });
+}

@@ -1,0 +1,128 @@
+/** The links of a page, as link records. */
+import { encodeQuery } from '../html/charset.ts';
+import type { Page } from '../html/page.ts';
+import type { Scan, ScannedLink } from '../html/scan.ts';
+import { usersFields } from '../records/fields.ts';
+import { isFailure, type LinkRecord, type PageRecord } from '../records/types.ts';
+import { isPrivateAddress, isPrivateLiteral } from '../url/address.ts';
+import { isWeb } from '../url/key.ts';
+import { Resolver, withoutFragment } from '../url/resolve.ts';
+import { createScope, type Scope, type ScopeOptions } from '../url/scope.ts';
+
+export interface LinkOptions extends ScopeOptions {
+  maxDepth?: number;
+  ignoreNofollow?: boolean;
+}
+
+/** `isWanted` lets a caller pass over links that it has, before their records are built. */
+export type LinkFinder = (
+  page: Page,
+  isWanted?: (url: string, depth: number) => boolean,
+) => Promise<LinkRecord[]>;
+
+interface Target {
+  url: string;
+  home: string;
+  isPrivate: boolean;
+  isFile: boolean;
+}
+
+const MAX_ANCHOR_LENGTH = 500;
+
+export async function createLinkFinder(options: LinkOptions = {}): Promise<LinkFinder> {
+  const { maxDepth = Infinity, ignoreNofollow } = options;
+  const scope = await createScope(options);
+  const resolver = new Resolver((url): Target | null => {
+    const isFile = url.protocol === 'file:';
+    if (!(isWeb(url) || isFile) || !scope.admits(url)) return null;
+    return { url: url.href, home: scope.homeOf(url), isPrivate: isPrivateLiteral(url.hostname), isFile };
+  });
+
+  // eslint-disable-next-line @typescript-eslint/require-await -- readers of other formats load on first use
+  return async (page, isWanted = () => true) => {
+    const { record } = page;
+    if (isFailure(record)) return [];
+    const resolve = resolver.against(page.baseUrl);
+    const mayLeadTo = reachOf(page, scope);
+    if (page.kind === undefined) {
+      return readyMadeLinks(record).filter((link) => {
+        const target = resolve(withoutFragment(link.url));
+        return target && mayLeadTo(target) && !(link.depth > maxDepth);
+      });
+    }
+
+    const depth = depthOf(record) + 1;
+    if (depth > maxDepth || page.kind !== 'html') return [];
+    const scan = page.scan();
+    if (!ignoreNofollow && forbidsFollowing(record, scan)) return [];
+    const inherited = usersFields(record);
+    const links: LinkRecord[] = [];
+    const found = new Set<string>();
+    let previousHref = '';
+    for (const link of scan.links) {
+      const href = withoutFragment(link.href);
+      if (href === '' || href === previousHref) continue;
+      if (link.rel !== '' && !ignoreNofollow && /\bnofollow\b/i.test(link.rel)) continue;
+      previousHref = href;
+      const target = resolve(encodeQuery(href, record.charset));
+      if (!target || !mayLeadTo(target) || found.has(target.url) || !isWanted(target.url, depth)) continue;
+      found.add(target.url);
+      links.push({
+        url: target.url,
+        anchor: anchorOf(link, scan),
+        ...(link.rel !== '' && { rel: link.rel }),
+        parent: page.url,
+        ...(record.ip !== undefined && { parent_ip: record.ip }),
+        depth,
+        ...inherited,
+      });
+    }
+    return links;
+  };
+}
+
+export function depthOf(record: PageRecord): number {
+  return Number(record.depth) || 0;
+}
+
+/** The hosts that count as a page's own. A start URL may move to another; a later page must not take the crawl along. */
+export function homesOf(record: PageRecord, scope: Scope): string[] {
+  const urls = depthOf(record) === 0 ? [record.url, record.final_url ?? record.url] : [record.url];
+  return urls.flatMap((url) => URL.parse(url) ?? []).map((url) => scope.homeOf(url));
+}
+
+function reachOf(page: Page, scope: Scope): (target: Target) => boolean {
+  const homes = homesOf(page.record, scope);
+  const { ip } = page.record;
+  const isFile = page.url.startsWith('file:');
+  const isPublic =
+    typeof ip === 'string'
+      ? !isPrivateAddress(ip)
+      : !isFile && !isPrivateLiteral(URL.parse(page.url)?.hostname ?? '');
+  return (target) =>
+    (homes.includes(target.home) || scope.isHome(target.home)) &&
+    !(target.isPrivate && isPublic) &&
+    (isFile || !target.isFile);
+}
+
+/** The links that an earlier stage has put on a record. */
+export function readyMadeLinks(record: PageRecord): LinkRecord[] {
+  return Array.isArray(record.links) ? record.links.filter((link) => typeof link?.url === 'string') : [];
+}
+
+function forbidsFollowing(record: PageRecord, scan: Scan): boolean {
+  // A header that names another crawler, as in `otherbot: nofollow`, is not for us.
+  const header = [record.headers?.['x-robots-tag'] ?? []]
+    .flat()
+    .filter((value) => !/^\s*(?!max-)[\w-]+\s*:/.test(value));
+  return /(?:^|[\s,])(?<!: )(?:nofollow|none)(?:[\s,]|$)/i.test([scan.robots, ...header].join(','));
+}
+
+function anchorOf({ start, end, label }: ScannedLink, scan: Scan): string {
+  const anchor = scan.text.slice(start, Math.min(end, start + MAX_ANCHOR_LENGTH)).trim() || label;
+  return anchor
+    .slice(0, MAX_ANCHOR_LENGTH)
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .trim()
+    .toWellFormed();
+}

@@ -1,0 +1,75 @@
+/** Reads pages in every form that a command takes them: NDJSON, or saved documents. */
+import { pathToFileURL } from 'node:url';
+import { InputError } from '../errors.ts';
+import { asUtf8, peek, readInputs, type Input, type InputContext } from '../records/input.ts';
+import { lineBlocks, parseLines, type LineBlock } from '../records/lines.ts';
+import { parseRecord } from '../records/read.ts';
+import { isFailure, type PageRecord } from '../records/types.ts';
+import { pageRecord, type RawPage } from './page-record.ts';
+
+/** Pages that are not yet parsed, so that this work too can be shared between threads. */
+export type PageBatch = LineBlock | RawPage[];
+
+const MAX_DOCUMENT_BYTES = 250_000_000;
+
+const TYPE_OF_EXTENSION: [RegExp, string][] = [
+  [/\.x?html?(\.gz)?$/i, 'text/html'],
+  [/\.(xml|rss|atom)(\.gz)?$/i, 'application/xml'],
+  [/\.(txt|md)(\.gz)?$/i, 'text/plain'],
+];
+
+export function readPageBatches(paths: readonly string[], context: InputContext): AsyncGenerator<PageBatch> {
+  return readInputs(paths, context, async function* ({ name, chunks: source }) {
+    const [head, chunks] = await peek(source, (bytes) => bytes.length >= 8 || bytes.includes(0x0a));
+    // Leaving out a byte order mark and zero bytes lets one look serve UTF-8 and UTF-16.
+    const start = head
+      .toString('latin1', 0, 1024)
+      .replace(/^[\xef\xbb\xbf\xfe\xff\s]+|\0/g, '')
+      .trimStart();
+    const type = TYPE_OF_EXTENSION.find(([extension]) => extension.test(name ?? ''))?.[1];
+    if (/^(?:<|%PDF-)/.test(start) || (type && !start.startsWith('{"')))
+      yield [await readDocument({ name, chunks }, type)];
+    else yield* lineBlocks({ name, chunks: asUtf8(chunks) });
+  });
+}
+
+async function readDocument({ name, chunks }: Input, type: string | undefined): Promise<RawPage> {
+  const parts: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of chunks) {
+    parts.push(chunk);
+    length += chunk.length;
+    if (length > MAX_DOCUMENT_BYTES) {
+      throw new InputError(`${name ?? 'stdin'}: larger than ${MAX_DOCUMENT_BYTES / 1e6} MB`);
+    }
+  }
+  return {
+    input: { url: pathToFileURL(name ?? '/dev/stdin').href },
+    response: { body: Buffer.concat(parts), headers: type ? { 'content-type': type } : undefined },
+  };
+}
+
+export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']): PageRecord[] {
+  if (Array.isArray(batch)) return batch.map(pageRecord);
+  // A Buffer arrives from another thread as a plain Uint8Array.
+  const bytes = Buffer.from(batch.bytes.buffer, batch.bytes.byteOffset, batch.bytes.length);
+  return parseLines({ ...batch, bytes }, onBadInput, (line) => checkPage(parseRecord(line) as PageRecord));
+}
+
+function checkPage(page: PageRecord): PageRecord {
+  const hasContent = [page.body, page.body_base64, page.text].some((content) => typeof content === 'string');
+  if (
+    !hasContent &&
+    !isFailure(page) &&
+    !page.links &&
+    !page.skip &&
+    !page.count &&
+    page.status === undefined
+  ) {
+    throw new InputError('not a page: it has no body; fetch it with fetch-polite first');
+  }
+  for (const field of ['url', 'final_url', 'charset', 'ip'] as const) {
+    if (typeof (page[field] ?? '') !== 'string') throw new InputError(`not a page: its ${field} is not text`);
+  }
+  return page;
+}
