@@ -1,0 +1,80 @@
+/** A fetcher's side of the line to the `frontier run` whose pipeline it is in. */
+import type { DoorStatus, Headers } from '../http/types.ts';
+import { isFailure, type PageRecord, type Validators } from '../records/types.ts';
+import { LOOP_VARIABLE, type FetcherReport, type FetchNote, type RunSoFar } from './loop-protocol.ts';
+
+export interface LoopMember extends RunSoFar {
+  /** Aborted when the loop has died, even by kill -9. */
+  signal: AbortSignal;
+  /** Keeps the loop told of the door's state, from now on. */
+  watch(status: () => DoorStatus): void;
+  /** Call with each batch of pages and failures, before writing it. */
+  note(records: readonly PageRecord[]): void;
+  leave(): Promise<void>;
+}
+
+const REPORT_INTERVAL_MS = 20;
+
+/** Undefined outside a loop. */
+export async function joinLoop(): Promise<LoopMember | undefined> {
+  const path = process.env[LOOP_VARIABLE];
+  if (!path) return undefined;
+  const { connect } = await import('node:net');
+  const socket = connect(path);
+  const orphaned = new AbortController();
+  let hasLeft = false;
+  const runSoFar = await new Promise<RunSoFar>((resolve, reject) => {
+    socket.once('data', (line) => resolve(JSON.parse(line.toString()) as RunSoFar));
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      const reason = Object.assign(new Error('the frontier run that started this has ended'), {
+        code: 'EPIPE',
+      });
+      if (!hasLeft) orphaned.abort(reason);
+      reject(reason);
+    });
+  });
+
+  let status: (() => DoorStatus) | undefined;
+  let lastLine = '';
+  function report(notes: FetchNote[]): void {
+    const { pending = 0, isCapped = false, requests = 0, waitingFor } = status?.() ?? {};
+    const line = JSON.stringify({
+      notes,
+      isBusy: pending > 0,
+      isCapped,
+      requests,
+      waitingFor,
+    } satisfies FetcherReport);
+    if (notes.length > 0 || line !== lastLine) socket.write(`${line}\n`);
+    lastLine = line;
+  }
+  const timer = setInterval(() => report([]), REPORT_INTERVAL_MS).unref();
+
+  return {
+    ...runSoFar,
+    signal: orphaned.signal,
+    watch: (getStatus) => void (status = getStatus),
+    note: (records) => report(records.map(fetchNote)),
+    async leave() {
+      hasLeft = true;
+      clearInterval(timer);
+      report([]);
+      if (!socket.destroyed) await new Promise<void>((resolve) => socket.end(resolve).once('close', resolve));
+    },
+  };
+}
+
+export function fetchNote(record: PageRecord): FetchNote {
+  const { url, final_url: finalUrl, headers } = record;
+  if (isFailure(record)) return { url, error: record.error, retry_at: record.retry_at };
+  return {
+    url,
+    final_url: finalUrl === url ? undefined : finalUrl,
+    validators: headers && validatorsOf(headers),
+  };
+}
+
+function validatorsOf(headers: Headers): Validators {
+  return { etag: headers.etag?.toString(), last_modified: headers['last-modified']?.toString() };
+}
