@@ -106,7 +106,7 @@ class Scanner implements TokenizerCallbacks {
     if (tag.keepsSpaces) this.verbatimDepth++;
     this.isInTitle = tag.isUnseen && tag.name === 'title' && this.foreignDepth === 0;
     if (hidden.length > 0 && this.isEndOfHidden(tag)) hidden.length = 0;
-    if (hidden.length === 0) this.separate(tag);
+    if (hidden.length === 0) text.separate(tag);
     if (tag.isVoid) return;
     // Scripts reveal a page that hides its whole body until they have loaded.
     if (hidden.length === 0 && (!this.isTagHidden || tag.name === 'body' || tag.name === 'html')) return;
@@ -154,7 +154,7 @@ class Scanner implements TokenizerCallbacks {
         (tag.isBlock && tag.name !== 'p' && !tag.isVoid) || tag.name === 'ruby' || tag.isForeign;
       if (depth >= 0 || closesParent) hidden.length = Math.max(depth, 0);
     }
-    if (hidden.length === 0) this.separate(tag);
+    if (hidden.length === 0) text.separate(tag);
   }
 
   /** Whether an opening tag ends the hidden element, whose own end tag was left out. */
@@ -168,11 +168,6 @@ class Scanner implements TokenizerCallbacks {
       tag.name === outermost.name ||
       (tag.endsAtSibling && outermost.name !== 'tr' && tag.name[0] === outermost.name[0])
     );
-  }
-
-  private separate(tag: Tag): void {
-    if (tag.isBlock) text.breakLine();
-    else if (tag.isSpaced) text.breakWord();
   }
 
   private noteLink(element: string, attributes: Attributes): void {

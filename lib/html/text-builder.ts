@@ -1,4 +1,5 @@
 import { decodeHTML } from 'entities/decode';
+import type { Tag } from './tags.ts';
 
 const [NEWLINE, SPACE, AMPERSAND, NO_BREAK_SPACE] = [0x0a, 0x20, 0x26, 0xa0];
 
@@ -21,12 +22,22 @@ export class TextBuilder {
     this.gap ||= SPACE;
   }
 
+  /** Leaves the gap that the start or end of an element calls for. */
+  separate(tag: Tag): void {
+    if (tag.isBlock) this.breakLine();
+    else if (tag.isSpaced) this.breakWord();
+  }
+
   /** Adds a stretch of HTML that holds no tags. */
   addSource(html: string, start: number, end: number): void {
     const stop = this.addFolded(html, start, end, AMPERSAND);
     if (stop === end) return;
-    const rest = decodeHTML(html.slice(stop, end));
-    this.addFolded(rest, 0, rest.length, -1);
+    this.addText(decodeHTML(html.slice(stop, end)));
+  }
+
+  /** Adds text whose entities are already decoded. */
+  addText(text: string): void {
+    this.addFolded(text, 0, text.length, -1);
   }
 
   /** Adds text with its spaces and line breaks as they are. */

@@ -1,0 +1,123 @@
+/** CSS selectors over the tree of `parseTree`. Its libraries are slow to load: reach it by `await import`. */
+import { compile, type Options } from 'css-select';
+import { Document, isDocument, isTag, isText, type AnyNode, type Element, type ParentNode } from 'domhandler';
+import * as domutils from 'domutils';
+import { messageOf, quote, UsageError } from '../errors.ts';
+import { isHidingStyle, tagAt } from './tags.ts';
+import { TextBuilder } from './text-builder.ts';
+
+type Test = (element: Element) => boolean;
+
+export interface Selector {
+  css: string;
+  standard: Test;
+  /** A page without a modern doctype has its classes and ids matched in any case. */
+  quirks: Test;
+}
+
+/** Stands for `:scope` in a compiled selector, so that one compilation serves every root. */
+const SCOPE = new Document([]);
+let scope: AnyNode | undefined;
+
+const isHtml = (element: Element): boolean => element.namespace === 'http://www.w3.org/1999/xhtml';
+
+/** css-select lowers the names in a selector, while SVG has `linearGradient` and `viewBox`. */
+function attributeOf(element: Element, name: string): string | undefined {
+  const { attribs } = element;
+  if (isHtml(element)) return attribs[name];
+  return attribs[Object.keys(attribs).find((key) => key.toLowerCase() === name) ?? name];
+}
+
+const AS_IN_A_BROWSER: Options<AnyNode, Element> = {
+  adapter: {
+    ...domutils,
+    isTag,
+    getName: (element) => (isHtml(element) ? element.name : element.name.toLowerCase()),
+    getAttributeValue: attributeOf,
+    hasAttrib: (element, name) => attributeOf(element, name) !== undefined,
+    equals: (one, other) => (one === SCOPE ? scope : one) === other,
+  },
+  // To a browser, white space is content.
+  pseudos: { empty: (element) => !element.children.some((child) => isTag(child) || isText(child)) },
+};
+
+/** Besides what a browser takes, a selector may begin with a combinator: `> td` means `:scope > td`. */
+export function compileSelector(css: string): Selector {
+  const cacheResults = !/:scope|(?:^|,)\s*[>+~]/i.test(css);
+  const inMode = (quirksMode: boolean): Test =>
+    compile(css, { ...AS_IN_A_BROWSER, quirksMode, cacheResults }, SCOPE);
+  try {
+    // css-select reads a missing last part as `*`.
+    if (/(?:^|(?<!\\)[>+~])$/.test(css.trim())) throw new Error('it is incomplete');
+    return { css, standard: inMode(false), quirks: inMode(true) };
+  } catch (error) {
+    const reason = messageOf(error).replace(/^./, (letter) => letter.toLowerCase());
+    throw new UsageError(`invalid selector ${quote(css)}: ${reason.replace(' by css-select', '')}`);
+  }
+}
+
+/** The first `limit` matches below `root`, in document order, as `root.querySelectorAll` gives them. */
+export function selectAll(selector: Selector, root: ParentNode, limit = Infinity): Element[] {
+  const matches = testFor(selector, root);
+  const found: Element[] = [];
+  let node: AnyNode | null | undefined = root.children[0];
+  while (node && found.length < limit) {
+    if (isTag(node)) {
+      if (matches(node)) found.push(node);
+      if (node.children.length > 0) {
+        node = node.children[0];
+        continue;
+      }
+    }
+    while (!node.next && node.parent !== root) node = node.parent!;
+    node = node.next;
+  }
+  return found;
+}
+
+/** Whether the selector matches this element itself, which is also its `:scope`. */
+export function isMatch(selector: Selector, element: Element): boolean {
+  return testFor(selector, element)(element);
+}
+
+function testFor(selector: Selector, root: ParentNode): Test {
+  let top = root;
+  while (top.parent) top = top.parent;
+  scope = isDocument(root) ? root.children.find(isTag) : root;
+  return isDocument(top) && top['x-mode'] === 'quirks' ? selector.quirks : selector.standard;
+}
+
+const text = new TextBuilder();
+
+/**
+ * A node's text as a browser shows it: white space folded, a line for each block, nothing of what is hidden
+ * inside it. The node itself is read even if it is hidden, so that `title` and `script` can be selected.
+ */
+export function textOf(node: AnyNode): string {
+  text.clear();
+  const keepsSpaces = (element: AnyNode | null): boolean =>
+    element !== null && ((isTag(element) && isVerbatim(element)) || keepsSpaces(element.parent));
+  addText(node, keepsSpaces(node));
+  return text.toString();
+}
+
+function isVerbatim({ name }: Element): boolean {
+  return name === 'script' || name === 'style' || tagAt(name, 0, name.length).keepsSpaces;
+}
+
+/** It recurses no deeper than `parseTree` allows. */
+function addText(node: AnyNode, keepsSpaces: boolean): void {
+  if (isText(node)) return keepsSpaces ? text.addVerbatim(node.data) : text.addText(node.data);
+  for (const child of 'children' in node ? node.children : []) {
+    if (!isTag(child)) {
+      addText(child, keepsSpaces);
+      continue;
+    }
+    const tag = tagAt(child.name, 0, child.name.length);
+    const { hidden, style } = child.attribs;
+    const isHidden = tag.isUnseen || hidden !== undefined || (style !== undefined && isHidingStyle(style));
+    text.separate(tag);
+    if (!isHidden || tag.name === 'body') addText(child, keepsSpaces || tag.keepsSpaces);
+    text.separate(tag);
+  }
+}
