@@ -1,11 +1,47 @@
 /** Every reason for which a URL can fail. The codes are stable, and the manual lists them all. */
 import type { Failure, FailureKind } from '../records/types.ts';
 
-const KINDS = {
+export const KINDS = {
   // No request was made for these.
   capped: 'transient',
   host_stopped: 'transient',
   host_waiting: 'transient',
+  not_cached: 'transient',
+
+  // Our own rules.
+  bad_url: 'permanent',
+  private_address: 'blocked',
+  robots_disallowed: 'blocked',
+  robots_unreachable: 'transient',
+
+  // The network.
+  dns_not_found: 'transient',
+  dns_failed: 'transient',
+  connection_failed: 'transient',
+  connection_lost: 'transient',
+  proxy_failed: 'transient',
+  tls_failed: 'transient',
+  bad_certificate: 'permanent',
+  timeout: 'transient',
+
+  // The response.
+  bad_response: 'transient',
+  headers_too_large: 'permanent',
+  truncated: 'transient',
+  bad_encoding: 'permanent',
+  too_large: 'permanent',
+  bad_redirect: 'permanent',
+  too_many_redirects: 'permanent',
+
+  // The server's answer.
+  not_found: 'permanent',
+  client_error: 'permanent',
+  unauthorized: 'blocked',
+  forbidden: 'blocked',
+  challenge: 'blocked',
+  rate_limited: 'transient',
+  unavailable: 'transient',
+  server_error: 'transient',
 
   // The loop.
   out_of_scope: 'permanent',
@@ -27,5 +63,35 @@ export function wasUntried({ code }: Failure): boolean {
 
 /** Whether a site refused us, fell over or ran out of quota, so that the command should exit with 75. */
 export function leavesWork({ code, retryable }: Failure): boolean {
-  return retryable && code !== 'capped';
+  return retryable && code !== 'capped' && code !== 'not_cached' && code !== 'dns_not_found';
+}
+
+/** The failure that a status of 400 or more stands for. */
+export function statusFailure(status: number, statusText = ''): Failure {
+  const code = STATUS_CODES[status] ?? (status < 500 ? 'client_error' : 'server_error');
+  return failure(code, `HTTP ${status} ${statusText.slice(0, 60)}`.trim());
+}
+
+const STATUS_CODES: Record<number, FailureCode> = {
+  401: 'unauthorized',
+  402: 'forbidden',
+  403: 'forbidden',
+  404: 'not_found',
+  407: 'proxy_failed',
+  408: 'timeout',
+  410: 'not_found',
+  425: 'unavailable',
+  429: 'rate_limited',
+  451: 'forbidden',
+  503: 'unavailable',
+};
+
+/** Carries a failure out of a callback or a stream. */
+export class FailureError extends Error {
+  readonly failure: Failure;
+
+  constructor(code: FailureCode, message: string) {
+    super(message);
+    this.failure = failure(code, message);
+  }
 }

@@ -1,5 +1,5 @@
 /** What the rest of the toolkit sees of the door, through which every request to the web goes. */
-import type { Failure } from '../records/types.ts';
+import type { Failure, FailureKind } from '../records/types.ts';
 
 /** Names are in lower case. */
 export type Headers = Record<string, string | string[]>;
@@ -17,6 +17,8 @@ export interface WebRequest {
   credentials?: Record<string, string>;
   /** A public page led to this URL, so it must not be a private address. */
   isFromPublicPage?: boolean;
+  /** A page led to this URL, so it does not make its origin one that gets the user's headers. */
+  isLink?: boolean;
   /** A documented API: robots.txt does not apply, and this is its pace unless the user set one. */
   api?: Pace;
   /** Returns the failure for a redirect that must not be followed. */
@@ -96,7 +98,53 @@ export interface DoorStatus {
   waitingFor?: string;
 }
 
+/** One request and its response, without credentials or cookies. */
+export interface WireExchange {
+  url: string;
+  purpose: Purpose;
+  /** The request line and headers, up to and with the blank line. */
+  requestHead: string;
+  requestBody?: string;
+  /** The status line and headers likewise, as latin1, less Transfer-Encoding: `body` is not in chunks. */
+  responseHead: string;
+  /** With its content coding still on. Empty for a body that went to a sink. */
+  body: Buffer;
+  /** Whether `body` is all that the server had to send. */
+  isWhole: boolean;
+  ip?: string;
+  /** ISO 8601. */
+  time: string;
+}
+
+export type Purpose = 'page' | 'redirect' | 'retry' | 'robots';
+
+/** A row of the request log. In CSV every value is text, and a missing one is empty. */
+export interface LogRow {
+  /** ISO 8601: when the request was written, or else begun. */
+  time: string;
+  url: string;
+  method: string;
+  /** The `hostKey`, by which requests are paced. */
+  host: string;
+  purpose: Purpose;
+  status?: number;
+  /** Of the failure, if it was one. */
+  kind?: FailureKind;
+  code?: string;
+  /** Of the body, as received. */
+  bytes: number;
+  /** From `time` to the end of the body. */
+  latency_ms: number;
+  /** Missing when the cache is off. For a `hit`, no request was made. */
+  cache?: 'hit' | 'miss' | 'revalidated';
+  user_agent: string;
+}
+
 export interface Door {
+  /** How many requests for one host are enough to keep it busy. */
+  readonly window: number;
+  /** The one that it was opened with. */
+  readonly signal?: AbortSignal;
   /**
    * Resolves with the response or the reason for none, after robots.txt, pacing, redirects and retries. It rejects
    * only when the run cannot go on: the door's signal was aborted, the user agent is missing, a file cannot be written.

@@ -1,6 +1,7 @@
 /** Responses, and files that stand for them, as page and failure records. */
 import { decodeBody } from '../html/charset.ts';
 import { isVagueType, kindOfType, mediaType, sniffType } from '../html/content-type.ts';
+import { withoutUserinfo } from '../http/secrets.ts';
 import type { WebFailure, WebResponse } from '../http/types.ts';
 import { withoutResponse } from '../records/fields.ts';
 import type { FailureRecord, PageRecord, UrlRecord } from '../records/types.ts';
@@ -18,13 +19,14 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
   const start = bytes.toString('latin1', 0, 1024);
   const type = isVagueType(declared) || start.startsWith('%PDF-') ? sniffType(start) : declared;
   const kind = kindOfType(type);
-  const page: PageRecord = withoutResponse(input);
+  const page: PageRecord = carriedOver(input);
   page.final_url = response.url;
   page.status = response.status;
   page.content_type = type;
   page.headers = response.headers;
   page.fetched_at = response.fetchedAt;
   page.ip = response.ip;
+  if (response.status === 304 && input.revisit) return { ...page, content_type: undefined, skip: true };
   if (kind === 'binary' || kind === 'pdf' || start.startsWith('\x1f\x8b'))
     page.body_base64 = bytes.toString('base64');
   else {
@@ -37,10 +39,16 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
 
 export function failureRecord(input: UrlRecord, { error, url, status, retryAt }: WebFailure): FailureRecord {
   return {
-    ...withoutResponse(input),
-    ...(url !== undefined && url !== input.url && { final_url: url }),
+    ...carriedOver(input),
+    ...(url !== undefined && url !== withoutUserinfo(input.url) && { final_url: url }),
     ...(status !== undefined && { status }),
     error,
     ...(retryAt !== undefined && { retry_at: new Date(retryAt).toISOString() }),
   };
+}
+
+function carriedOver(input: UrlRecord): UrlRecord {
+  const record = withoutResponse(input);
+  record.url &&= withoutUserinfo(record.url);
+  return record;
 }

@@ -6,6 +6,7 @@ import { isPrivateAddress } from '../url/address.ts';
 export function requestFor({ url, parent, parent_ip: parentIp, revisit }: UrlRecord): WebRequest {
   return {
     url,
+    isLink: Boolean(parent),
     isFromPublicPage:
       typeof parentIp === 'string' && parentIp !== '' ? !isPrivateAddress(parentIp) : Boolean(parent),
     headers: revisit && {

@@ -1,0 +1,70 @@
+import { dirname, join } from 'node:path';
+import { joinLoop, type LoopMember } from '../frontier/loop-member.ts';
+import { LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
+import { openDoor } from '../http/door.ts';
+import { leavesWork } from '../http/failures.ts';
+import type { DoorOptions } from '../http/options.ts';
+import type { Door } from '../http/types.ts';
+import { isFailure, type PageRecord } from '../records/types.ts';
+import type { Context } from './command.ts';
+import type { doorOptions } from './door-options.ts';
+
+type DoorContext = Pick<Context<typeof doorOptions>, 'report' | 'signal'> & {
+  options: DoorOptions & { verbose?: boolean };
+};
+
+/** Runs `use` with a door set up from a command's options, as a member of `frontier run` if it is inside one. */
+export async function withDoor<Result>(
+  { options, report, signal }: DoorContext,
+  use: (door: Door, loop?: LoopMember) => Promise<Result>,
+  overrides?: DoorOptions,
+): Promise<Result> {
+  const loop = await joinLoop();
+  try {
+    const door = await openDoor({
+      ...options,
+      signal: loop ? AbortSignal.any([signal, loop.signal]) : signal,
+      soFar: loop ?? { requests: 0, startedAt: performance.timeOrigin },
+      sessionFile: loop && join(dirname(process.env[LOOP_VARIABLE]!), 'session.json'),
+      onWarning: (message) => report.warn(message),
+      onVisit: options.verbose ? (url) => report.error(url) : undefined,
+      ...overrides,
+    });
+    loop?.watch(() => door.status());
+    try {
+      return await use(door, loop);
+    } finally {
+      await door.close();
+    }
+  } finally {
+    await loop?.leave();
+  }
+}
+
+/** Writes a fetcher's records. Progress, the count of failures and status 75 are the loop's, if there is one. */
+export async function writeFetched(
+  batches: AsyncIterable<PageRecord[]>,
+  { output, report }: Pick<Context, 'output' | 'report'>,
+  door: Door,
+  loop?: LoopMember,
+): Promise<void> {
+  let [written, failed] = [0, 0];
+  if (!loop) {
+    report.showProgress(() => {
+      const { pending, waitingFor } = door.status();
+      const rate = (written / process.uptime()).toFixed(1);
+      const counts = `${written - failed} done, ${pending} queued, ${failed} failed, ${rate} a second`;
+      return waitingFor ? `${counts}; waiting for ${waitingFor}` : counts;
+    });
+  }
+  for await (const records of batches) {
+    written += records.length;
+    loop?.note(records);
+    for (const { error } of loop ? [] : records.filter(isFailure)) {
+      failed++;
+      report.countFailure(error.code);
+      if (leavesWork(error)) report.workLeft();
+    }
+    await output.write(records);
+  }
+}

@@ -1,0 +1,81 @@
+/** What can be set on the door, and what holds when it is not. Times are in seconds. */
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import type { WireExchange } from './types.ts';
+
+export const CACHE_MODES = ['off', 'use', 'refresh', 'only'] as const;
+
+/** Gives a name's addresses, or rejects with a system error such as ENOTFOUND. */
+export type Resolver = (hostname: string) => Promise<{ address: string; family: number }[]>;
+
+export interface DoorOptions {
+  /** Required, except for loopback. */
+  userAgent?: string;
+  /** Unset, this and `perHost` give way to the pace of an API. */
+  delay?: number;
+  perHost?: number;
+  concurrency?: number;
+  /** Unset, it starts anew with each megabyte that goes to a sink. */
+  timeout?: number;
+  maxTries?: number;
+  /** Unset, a body that goes to a sink has no limit. */
+  maxBytes?: number;
+  robotsUnreachable?: 'disallow' | 'allow';
+  cache?: (typeof CACHE_MODES)[number];
+  cacheDir?: string;
+  log?: string;
+  maxRequests?: number;
+  testMode?: boolean;
+  for?: number;
+  allowPrivate?: boolean;
+  stateDir?: string;
+  /** Each as `Name: value`. */
+  header?: string[];
+  /** As `user:password`. */
+  basicAuth?: string;
+  /** Where `header` and `basicAuth` go. Unset, to the origins of the URLs that no link led to. */
+  authOrigin?: string[];
+  /** A cookies.txt file to start from. */
+  cookies?: string;
+  noCookies?: boolean;
+  caFile?: string;
+  /** Where the proxy variables are read. */
+  env?: NodeJS.ProcessEnv;
+
+  signal?: AbortSignal;
+  resolve?: Resolver;
+  /** What earlier doors of the same run have used of `maxRequests` and `for`. */
+  soFar?: { requests: number; startedAt: number };
+  /** Keeps cookies, and the origins that get the user's headers, for later doors of the same run. */
+  sessionFile?: string;
+  /** Sees every response as it was on the wire. An error thrown here rejects the request. */
+  observer?: (exchange: WireExchange) => void;
+  onVisit?: (url: string) => void;
+  onWarning?: (message: string) => void;
+}
+
+export const DEFAULTS = {
+  delay: 2,
+  perHost: 1,
+  concurrency: 256,
+  timeout: 300,
+  maxTries: 3,
+  maxBytes: 50_000_000,
+  robotsUnreachable: 'disallow',
+  cache: 'off',
+} as const satisfies DoorOptions;
+
+export const TEST_MODE_REQUESTS = 10;
+
+export function stateDirOf({ stateDir }: Pick<DoorOptions, 'stateDir'>): string {
+  return stateDir ?? xdgFolder('XDG_STATE_HOME', '.local/state');
+}
+
+export function cacheDirOf({ cacheDir }: DoorOptions): string {
+  return cacheDir ?? xdgFolder('XDG_CACHE_HOME', '.cache');
+}
+
+function xdgFolder(variable: string, underHome: string): string {
+  const base = process.env[variable] ?? '';
+  return join(isAbsolute(base) ? base : join(homedir(), underHome), 'crawlpipe');
+}
