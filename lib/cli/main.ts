@@ -7,7 +7,7 @@ import { helpText } from './help.ts';
 import { Output } from './output.ts';
 import { parseArguments } from './parse.ts';
 import { Report } from './report.ts';
-import { Stdout } from './stdout.ts';
+import { CLOSED_PIPE_STATUS, Stdout } from './stdout.ts';
 
 const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
 /** `timeout` signals a command twice, directly and through its group; only a later signal means "now". */
@@ -83,6 +83,8 @@ function explain(error: unknown, command: Command, report: Report): number {
     report.error(`${error.message} (see ${command.name} --help)`);
     return 2;
   }
+  // Whoever would have read the output is gone.
+  if (codeOf(error) === 'EPIPE') return CLOSED_PIPE_STATUS;
   const isExpected = error instanceof InputError || error instanceof TryLaterError || codeOf(error);
   report.error(isExpected || !(error instanceof Error) ? messageOf(error) : `internal error: ${error.stack}`);
   return error instanceof TryLaterError ? 75 : 1;

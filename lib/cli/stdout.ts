@@ -2,7 +2,7 @@ import { fstatSync, writeSync } from 'node:fs';
 import { codeOf, InputError, reasonOf } from '../errors.ts';
 
 const STDOUT = 1;
-const CLOSED_PIPE_STATUS = 141;
+export const CLOSED_PIPE_STATUS = 141;
 /** Small writes are gathered up to this size, or until the command next waits. */
 const GATHER_LENGTH = 1 << 16;
 

@@ -87,7 +87,7 @@ export function urlRecord(record: JsonRecord): UrlRecord {
 
 export const URL_LIST: ListFormat<UrlRecord> = { columns: ['url'], isItem: isAddress, check: urlRecord };
 
-export function readUrls(paths: readonly string[], context: InputContext): AsyncGenerator<UrlRecord[], void> {
+export function readUrls(paths: readonly string[], context: InputContext): AsyncGenerator<UrlRecord[]> {
   return readList(paths, context, URL_LIST);
 }
 
@@ -96,8 +96,7 @@ export async function* urlsFromOperands(
   operands: readonly string[],
   context: InputContext,
 ): AsyncGenerator<UrlRecord[], void> {
-  if (operands.length === 0) return yield* readUrls([], context);
-  for (const url of operands) {
+  for (const url of operands.length > 0 ? operands : ['-']) {
     try {
       if (url === '-') yield* readUrls([], context);
       else yield [urlRecord({ url })];
