@@ -73,7 +73,14 @@ async function* gunzipped(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer,
     return;
   }
   const { createGunzip } = await import('node:zlib');
-  yield* through(chunks, createGunzip({ chunkSize: READ_SIZE }));
+  const gunzip = createGunzip({ chunkSize: READ_SIZE });
+  try {
+    yield* through(chunks, gunzip);
+  } catch (error) {
+    // A failed stream holds back what it had unpacked before the damage.
+    for (let rest; (rest = gunzip.read() as Buffer | null);) yield rest;
+    throw error;
+  }
 }
 
 /** Text as UTF-8 without a byte order mark. Excel and PowerShell write UTF-16, always with one. */

@@ -7,8 +7,8 @@ export async function linksTask(
   options: LinkOptions & { keep: boolean; encoding: Encoding },
 ): Promise<PageTask> {
   const findLinks = await createLinkFinder(options);
-  return createPageTask(options.encoding, async (page) => {
-    const links = await findLinks(page);
+  return createPageTask(options.encoding, async (page, notes) => {
+    const links = await findLinks(page, undefined, (message) => notes.add(message));
     if (!options.keep) return links;
     return [isFailure(page.record) ? page.record : { ...page.record, links }];
   });

@@ -8,16 +8,21 @@ import { isPrivateAddress, isPrivateLiteral } from '../url/address.ts';
 import { isWeb } from '../url/key.ts';
 import { Resolver, withoutFragment } from '../url/resolve.ts';
 import { createScope, type Scope, type ScopeOptions } from '../url/scope.ts';
+import { isoDate, beginsAsListing, readListing, type Listing } from './listings/listing.ts';
 
 export interface LinkOptions extends ScopeOptions {
   maxDepth?: number;
   ignoreNofollow?: boolean;
 }
 
-/** `isWanted` lets a caller pass over links that it has, before their records are built. */
+/**
+ * `isWanted` lets a caller pass over links that it has, before their records are built. `onProblem` is told of a
+ * sitemap or feed that cannot be read to its end.
+ */
 export type LinkFinder = (
   page: Page,
   isWanted?: (url: string, depth: number) => boolean,
+  onProblem?: (message: string) => void,
 ) => Promise<LinkRecord[]>;
 
 interface Target {
@@ -28,33 +33,43 @@ interface Target {
 }
 
 const MAX_ANCHOR_LENGTH = 500;
+/** The `rel` of a link from a sitemap index. */
+const SITEMAP = 'sitemap';
 
 export async function createLinkFinder(options: LinkOptions = {}): Promise<LinkFinder> {
   const { maxDepth = Infinity, ignoreNofollow } = options;
   const scope = await createScope(options);
-  const resolver = new Resolver((url): Target | null => {
-    const isFile = url.protocol === 'file:';
-    if (!(isWeb(url) || isFile) || !scope.admits(url)) return null;
-    return { url: url.href, home: scope.homeOf(url), isPrivate: isPrivateLiteral(url.hostname), isFile };
-  });
+  const pages = resolverFor(scope);
+  // What `include` asks of pages would shut out the sitemaps that list them.
+  const sitemaps = resolverFor(await createScope({ ...options, include: [], media: true }));
 
-  // eslint-disable-next-line @typescript-eslint/require-await -- readers of other formats load on first use
-  return async (page, isWanted = () => true) => {
+  /** For links that come with their depth and `rel`. */
+  function admitted(page: Page, links: LinkRecord[]): LinkRecord[] {
+    const mayLeadTo = reachOf(page, scope);
+    const [resolvePage, resolveSitemap] = [pages.against(page.url), sitemaps.against(page.url)];
+    return links.filter((link) => {
+      const target = (link.rel === SITEMAP ? resolveSitemap : resolvePage)(withoutFragment(link.url));
+      return target && mayLeadTo(target) && !(link.depth > maxDepth);
+    });
+  }
+
+  return async (page, isWanted = () => true, onProblem) => {
     const { record } = page;
     if (isFailure(record)) return [];
-    const resolve = resolver.against(page.baseUrl);
-    const mayLeadTo = reachOf(page, scope);
-    if (page.kind === undefined) {
-      return readyMadeLinks(record).filter((link) => {
-        const target = resolve(withoutFragment(link.url));
-        return target && mayLeadTo(target) && !(link.depth > maxDepth);
-      });
+    if (page.kind === undefined) return admitted(page, readyMadeLinks(record));
+    if (page.kind !== 'html' || beginsAsListing(record.body ?? '')) {
+      const listing = await readListing(page);
+      if (!listing) return [];
+      if (listing.problem) onProblem?.(`${page.url}: ${listing.problem}; links may be missing`);
+      return admitted(page, listedLinks(page, listing)).filter(({ url, depth }) => isWanted(url, depth));
     }
 
     const depth = depthOf(record) + 1;
-    if (depth > maxDepth || page.kind !== 'html') return [];
+    if (depth > maxDepth) return [];
     const scan = page.scan();
     if (!ignoreNofollow && forbidsFollowing(record, scan)) return [];
+    const resolve = pages.against(page.baseUrl);
+    const mayLeadTo = reachOf(page, scope);
     const inherited = usersFields(record);
     const links: LinkRecord[] = [];
     const found = new Set<string>();
@@ -79,6 +94,38 @@ export async function createLinkFinder(options: LinkOptions = {}): Promise<LinkF
     }
     return links;
   };
+}
+
+function resolverFor(scope: Scope): Resolver<Target> {
+  return new Resolver((url): Target | null => {
+    const isFile = url.protocol === 'file:';
+    if (!(isWeb(url) || isFile) || !scope.admits(url)) return null;
+    return { url: url.href, home: scope.homeOf(url), isPrivate: isPrivateLiteral(url.hostname), isFile };
+  });
+}
+
+function listedLinks({ record, url: parent }: Page, { entries }: Listing): LinkRecord[] {
+  const inherited = usersFields(record);
+  // An index and its sitemaps are one list, so no step lies between them. A chain of indexes does take steps.
+  const sitemapDepth = depthOf(record) + (record.rel === SITEMAP ? 1 : 0);
+  const links = new Map<string, LinkRecord>();
+  for (const { href, title = '', date, isSitemap } of entries) {
+    const reference = withoutFragment(href);
+    const url = reference && (URL.parse(reference, parent) ?? URL.parse(reference))?.href;
+    if (!url || links.has(url)) continue;
+    const lastmod = date && isoDate(date);
+    links.set(url, {
+      url,
+      anchor: tidyAnchor(title),
+      ...(isSitemap && { rel: SITEMAP }),
+      ...(lastmod && { lastmod }),
+      parent,
+      ...(record.ip !== undefined && { parent_ip: record.ip }),
+      depth: isSitemap ? sitemapDepth : depthOf(record) + 1,
+      ...inherited,
+    });
+  }
+  return [...links.values()];
 }
 
 export function depthOf(record: PageRecord): number {
@@ -119,7 +166,10 @@ function forbidsFollowing(record: PageRecord, scan: Scan): boolean {
 }
 
 function anchorOf({ start, end, label }: ScannedLink, scan: Scan): string {
-  const anchor = scan.text.slice(start, Math.min(end, start + MAX_ANCHOR_LENGTH)).trim() || label;
+  return tidyAnchor(scan.text.slice(start, Math.min(end, start + MAX_ANCHOR_LENGTH)).trim() || label);
+}
+
+function tidyAnchor(anchor: string): string {
   return anchor
     .slice(0, MAX_ANCHOR_LENGTH)
     .replace(/\s{2,}|[^\S ]/g, ' ')

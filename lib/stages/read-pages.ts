@@ -1,21 +1,22 @@
-/** Reads pages in every form that a command takes them: NDJSON, or saved documents. */
+/** Reads pages in every form that a command takes them: NDJSON, WARC, or saved documents. */
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../errors.ts';
 import { asUtf8, peek, readInputs, type Input, type InputContext } from '../records/input.ts';
 import { lineBlocks, parseLines, type LineBlock } from '../records/lines.ts';
 import { parseRecord } from '../records/read.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
+import { isWarc, readWarc, type WarcRecord } from '../records/warc.ts';
+import { archivedPage, holdsPage, MAX_DOCUMENT_BYTES } from './archived-page.ts';
+import { beginsAsListing } from './listings/listing.ts';
 import { pageRecord, type RawPage } from './page-record.ts';
 
 /** Pages that are not yet parsed, so that this work too can be shared between threads. */
-export type PageBatch = LineBlock | RawPage[];
-
-const MAX_DOCUMENT_BYTES = 250_000_000;
+export type PageBatch = LineBlock | RawPage[] | { archived: WarcRecord[] };
 
 const TYPE_OF_EXTENSION: [RegExp, string][] = [
   [/\.x?html?(\.gz)?$/i, 'text/html'],
   [/\.(xml|rss|atom)(\.gz)?$/i, 'application/xml'],
-  [/\.(txt|md)(\.gz)?$/i, 'text/plain'],
+  [/\.(txt|md)(\.gz)?$|sitemap[^/.]*\.gz$/i, 'text/plain'],
 ];
 
 export function readPageBatches(paths: readonly string[], context: InputContext): AsyncGenerator<PageBatch> {
@@ -27,7 +28,12 @@ export function readPageBatches(paths: readonly string[], context: InputContext)
       .replace(/^[\xef\xbb\xbf\xfe\xff\s]+|\0/g, '')
       .trimStart();
     const type = TYPE_OF_EXTENSION.find(([extension]) => extension.test(name ?? ''))?.[1];
-    if (/^(?:<|%PDF-)/.test(start) || (type && !start.startsWith('{"')))
+    // What is still gzip once unpacked is a sitemap that its server compressed again.
+    const isDocument = /^(?:<|%PDF-)/.test(start) || start.startsWith('\x1f\x8b') || beginsAsListing(start);
+    if (isWarc(start)) {
+      for await (const archived of readWarc({ name, chunks }, holdsPage, MAX_DOCUMENT_BYTES, context))
+        yield { archived };
+    } else if (isDocument || (type && !start.startsWith('{"')))
       yield [await readDocument({ name, chunks }, type)];
     else yield* lineBlocks({ name, chunks: asUtf8(chunks) });
   });
@@ -51,6 +57,7 @@ async function readDocument({ name, chunks }: Input, type: string | undefined): 
 
 export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']): PageRecord[] {
   if (Array.isArray(batch)) return batch.map(pageRecord);
+  if ('archived' in batch) return batch.archived.flatMap((record) => archivedPage(record) ?? []);
   // A Buffer arrives from another thread as a plain Uint8Array.
   const bytes = Buffer.from(batch.bytes.buffer, batch.bytes.byteOffset, batch.bytes.length);
   return parseLines({ ...batch, bytes }, onBadInput, (line) => checkPage(parseRecord(line) as PageRecord));
