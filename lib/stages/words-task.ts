@@ -1,0 +1,42 @@
+import { Page } from '../html/page.ts';
+import { isFailure, type PageRecord } from '../records/types.ts';
+import type { PackedCounts } from '../text/count-table.ts';
+import { WordCounter } from '../text/words.ts';
+import type { Task } from '../threads/pool.ts';
+import { pagesOf, type PageBatch } from './read-pages.ts';
+
+export interface WordsResult {
+  badInputs: string[];
+  /** How many PDFs were passed over. */
+  pdfs: number;
+  counts?: PackedCounts;
+}
+
+/** Adds the words of a page or document, or a count from an earlier run. Returns false for a PDF. */
+export function countRecord(counter: WordCounter, record: PageRecord): boolean {
+  if (isFailure(record) || record.skip === true) return true;
+  const page = new Page(record);
+  const { word, count, text } = record;
+  if (page.kind === 'html') counter.addText(page.scanWithText().text);
+  else if (page.kind === 'text') counter.addText(record.body!);
+  else if (typeof text === 'string') counter.addText(text);
+  else if (typeof word === 'string' && typeof count === 'number') counter.addWord(word, count);
+  else return page.kind !== 'pdf';
+  return true;
+}
+
+/** Each thread keeps its own counts, until the job `finish` asks for them. */
+export function wordsTask(): Promise<Task<PageBatch | 'finish', WordsResult>> {
+  const counter = new WordCounter();
+  return Promise.resolve((job) => {
+    const result: WordsResult = { badInputs: [], pdfs: 0 };
+    if (job === 'finish') {
+      const { size, units, ends, counts } = counter.counts();
+      return Promise.resolve({ ...result, counts: { size, units, ends, counts } });
+    }
+    for (const record of pagesOf(job, (message) => result.badInputs.push(message))) {
+      if (!countRecord(counter, record)) result.pdfs++;
+    }
+    return Promise.resolve(result);
+  });
+}

@@ -1,0 +1,9 @@
+type Numbers = Uint8Array | Uint16Array | Int32Array | Uint32Array | Float64Array;
+
+/** The array itself if it has this length, or else a copy with room to spare. */
+export function withRoom<List extends Numbers>(list: List, length: number): List {
+  if (length <= list.length) return list;
+  const larger = new (list.constructor as new (length: number) => List)(Math.max(length, 2 * list.length));
+  larger.set(list);
+  return larger;
+}

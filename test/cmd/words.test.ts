@@ -1,0 +1,78 @@
+import t from 'tap';
+import { words } from '../../lib/stages/words.ts';
+import { wordsOf } from '../../lib/text/words.ts';
+import { seeded } from '../support/random.ts';
+import { ndjson, sh, start, until } from '../support/run.ts';
+
+const countsOf = (records) => Object.fromEntries(records.map(({ word, count }) => [word, count]));
+const listOf = async (text, options = {}) =>
+  (await words([{ url: '', text }], options)).map(({ word }) => word);
+
+t.test('counts visible text, documents and earlier counts, and passes over the rest', async (t) => {
+  const input = ndjson([
+    { url: 'a', body: '<style>p{}</style><p>Moth <b>mo</b>th</p><p title=no>caf&eacute;<script>no</script>' },
+    { url: 'b', content_type: 'text/plain', body: 'moth <b>' },
+    { url: 'c', text: 'CAFÉ 1999' },
+    { word: 'moth', count: 10 },
+    { url: 'd', text: 'no', skip: true },
+    { url: 'e', body: 'no', error: { code: 'http-404' } },
+    { url: 'f', body_base64: 'JVBERi0x' },
+  ]);
+  const { records, stderr, status } = await sh('words', { input: `${input}{broken\n` });
+  t.same(countsOf(records), { b: 1, café: 2, moth: 13 });
+  t.match(stderr, /^words: line 8: not JSON.*\nwords: 1 PDF not counted/);
+  t.equal(status, 1);
+});
+
+t.test('knows words in every script', async (t) => {
+  const cases = {
+    "Don’t 'quote' l'été well-known a_b mp3": "don't quote l'été well known a b mp3",
+    'Cafe\u0301 Stra\u00adße İSTANBUL ΟΔΟΣ col·lecció': 'café straße istanbul οδος col·lecció',
+    'हिन्दी भाषा می\u200cخواهم ❤\ufe0f': 'हिन्दी भाषा می\u200cخواهم',
+    '我们喜欢蝴蝶。Debianのパッケージ': '我们 喜欢 蝴蝶 debian の パッケージ',
+    ฉันรักภาษาไทย: 'ฉัน รัก ภาษา ไทย',
+  };
+  for (const [text, expected] of Object.entries(cases)) t.equal(wordsOf(text).join(' '), expected);
+  t.same(await words([{ url: '', text: '我们喜欢蝴蝶'.repeat(150) }]), [
+    { word: '喜欢', count: 150 },
+    { word: '我们', count: 150 },
+    { word: '蝴蝶', count: 150 },
+  ]);
+});
+
+t.test('the fast count agrees with the plain rule, in byte order', async (t) => {
+  const random = seeded('words');
+  const text = random.text([...`abcABÉéя  '’-_.1«—\n\u0301\u00adｚ𐐨`], 60_000);
+  const expected = new Map();
+  for (const word of wordsOf(text)) expected.set(word, (expected.get(word) ?? 0) + 1);
+  const sorted = [...expected].sort(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
+  const list = await words([{ url: '', text }], { numbers: true });
+  t.ok(list.length > 1000);
+  t.equal(JSON.stringify(list.map(({ word, count }) => [word, count])), JSON.stringify(sorted));
+});
+
+t.test('options', async (t) => {
+  const text = 'zebra zebra the the the ant 𐐨𐐨 42';
+  t.same(await listOf(text, { minLength: 3 }), ['ant', 'the', 'zebra']);
+  t.same(await listOf(text, { minCount: 2 }), ['the', 'zebra']);
+  const script = String.raw`printf '\xef\xbb\xbfThe\r\n' > stop; words --plain --sort count --stop-words stop`;
+  t.same((await sh(script, { input: ndjson([{ text }]) })).lines, ['zebra', 'ant', '𐐨𐐨']);
+  t.match(await sh('words --stop-words none'), { status: 1, stderr: /^words: none: no such file/ });
+});
+
+t.test('every thread is counted, and merged parts equal the whole', async (t) => {
+  const page = (n) => ({ url: 'a', body: `<p>only${n} ${'<i>some</i> text '.repeat(1000)}` });
+  const input = ndjson(Array.from({ length: 1000 }, (_, n) => page(n)));
+  const script = `cat > all; words all > whole; (head -9 all | words; tail -n +10 all | words) | words | cmp - whole && cat whole`;
+  const { records } = await sh(script, { input });
+  t.equal(records.length, 1002);
+  t.match(countsOf(records), { only999: 1, some: 1_000_000 });
+});
+
+t.test('stopped by a signal, it writes what it has', async (t) => {
+  const { child, output, finished } = start('exec words --plain');
+  child.stdin.write('{"text": "so far"}\nsync\n{"text": "cut');
+  await until(() => output.stderr);
+  child.kill('SIGTERM');
+  t.match(await finished, { status: 143, stdout: 'far\nso\n' });
+});
