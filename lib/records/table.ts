@@ -39,7 +39,7 @@ export async function* tableRows<Row extends JsonRecord>(
   input: Input,
   header: TableHeader,
   onBadInput: InputContext['onBadInput'],
-  check: (row: Record<string, string>) => Row,
+  check: (row: Record<string, string>, asWritten: { header: string; row: string }) => Row,
 ): AsyncGenerator<Row[], void> {
   const { parse } = await import('csv-parse');
   const parser = parse({
@@ -47,6 +47,7 @@ export async function* tableRows<Row extends JsonRecord>(
     record_delimiter: ['\r\n', '\n', '\r'],
     from_line: header.line,
     info: true,
+    raw: true,
     trim: true,
     relax_quotes: true,
     relax_column_count: true,
@@ -55,11 +56,12 @@ export async function* tableRows<Row extends JsonRecord>(
     comment_no_infix: true,
   });
   let names: string[] | undefined;
+  let rawHeader = '';
   let rows: Row[] = [];
-  type Parsed = { record: string[]; info: { lines: number } };
-  for await (const { record: cells, info } of through<Parsed>(checkedUtf8(input), parser)) {
+  type Parsed = { record: string[]; raw: string; info: { lines: number } };
+  for await (const { record: cells, raw, info } of through<Parsed>(checkedUtf8(input), parser)) {
     try {
-      if (!names) names = columnNames(cells, header.column);
+      if (!names) [names, rawHeader] = [columnNames(cells, header.column), raw];
       else if (cells.some((cell, index) => cell !== '' && index >= names!.length)) {
         throw new InputError(
           `more cells than the header has; quote a cell that holds ${quote(header.delimiter)}`,
@@ -67,7 +69,10 @@ export async function* tableRows<Row extends JsonRecord>(
       } else if (!cells.some((cell) => isSameName(cell, header.column)) || !repeatsHeader(cells, names)) {
         const named = names.map((name, index): [string, string] => [name, cells[index] ?? '']);
         rows.push(
-          check(Object.fromEntries(named.filter(([name, cell]) => cell !== '' || !UNNAMED.test(name)))),
+          check(Object.fromEntries(named.filter(([name, cell]) => cell !== '' || !UNNAMED.test(name))), {
+            header: rawHeader,
+            row: raw,
+          }),
         );
       }
     } catch (error) {
