@@ -1,0 +1,56 @@
+/** What is written of a batch of judged lines. */
+import type { JsonRecord } from '../../records/types.ts';
+import { parseExactly } from '../../text/exact-json.ts';
+import type { Lines } from './input.ts';
+import { keyOf } from './keys.ts';
+import type { Verdicts } from './memory.ts';
+import { IGNORED, type Printed } from './prints.ts';
+
+export type Judged = Lines & Printed & Verdicts;
+
+export interface Marking {
+  by: readonly string[];
+  /** Keep duplicates, and say of each record whether it is one. */
+  mark?: boolean;
+  /** Keep duplicates with `skip`, so that a loop still follows their links. */
+  skip?: boolean;
+  showKey?: boolean;
+}
+
+/** The first of each, as they came. */
+export function firstLines({ block, table, ends, isFirst }: Judged): Uint8Array | string {
+  if (table) return table.rows.filter((_, line) => isFirst[line]).join('');
+  // The block is not needed again, so the lines move up within it.
+  const { bytes } = block;
+  let length = 0;
+  for (let line = 0; line < isFirst.length; line++) {
+    if (isFirst[line] === 0) continue;
+    const start = line > 0 ? ends[line - 1]! : 0;
+    while (line + 1 < isFirst.length && isFirst[line + 1] === 1) line++;
+    if (start > length) bytes.copyWithin(length, start, ends[line]);
+    length += ends[line]! - start;
+  }
+  return bytes.subarray(0, length);
+}
+
+/** The same as records, in which a bare line fills the field that is compared. */
+export function recordsOf(judged: Judged, { by, mark, skip, showKey }: Marking): JsonRecord[] {
+  const { block, kinds, ends, isFirst, matches, labels } = judged;
+  const records: JsonRecord[] = [];
+  for (let line = 0; line < kinds.length; line++) {
+    const match = matches[line];
+    // A resumed loop repeats the pages that were under way, and each would be the duplicate of itself.
+    const isDuplicate = !isFirst[line] && !(skip && match?.label && match.label === labels[line]);
+    if (kinds[line] === IGNORED || (isDuplicate && !mark && !skip)) continue;
+    const text = block.bytes.toString('utf8', ends[line - 1] ?? 0, ends[line]).trim();
+    const record = by.length > 0 && text[0] === '{' ? parseExactly(text) : { [by[0] ?? 'line']: text };
+    if (showKey) record.key = by.length > 0 ? keyOf(record, by) : text;
+    if (mark) record.duplicate = isDuplicate;
+    else if (isDuplicate) record.skip = true;
+    if (mark && isDuplicate && match) {
+      Object.assign(record, { duplicate_of: match.label, similarity: Number(match.similarity.toFixed(2)) });
+    }
+    records.push(record);
+  }
+  return records;
+}

@@ -1,0 +1,4 @@
+import { serve } from '../../threads/serve.ts';
+import { printsTask } from '../dedupe/prints.ts';
+
+serve(printsTask);
