@@ -1,21 +1,36 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { extractOptions } from '../lib/cli/extract-options.ts';
-import { filterPages } from '../lib/cli/filter-pages.ts';
-import { extractTask } from '../lib/stages/extract-task.ts';
+import { integer, text, withDefault } from '../lib/cli/options.ts';
+import { runExtract } from '../lib/cli/run-extract.ts';
+import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract-best.ts';
 
 export default defineCommand({
   name: 'extract',
   usage: ['[OPTION]... [FILE]...'],
-  description: `Reads pages and writes a document for each: its title and text. Failures are passed on.
-    It streams, in input order, on every core.`,
+  description: `Reads pages (HTML, PDF, plain text) and writes a document for each: its text, title, tags and
+    language, with author and date where found. With --select it writes the fields asked for instead.
+    Failures are passed on. It streams, in input order, on every core.`,
   examples: [
-    'fetch-polite https://example.org/ | extract --fields url,title,text',
+    'fetch-polite https://example.org/ | extract --fields url,title,lang,text',
     'extract --plain saved.html',
+    "extract --each 'table > tbody > tr' --select name=td --select page=a::url --format csv pages.ndjson",
   ],
   mainField: 'text',
   writesFailures: true,
-  options: extractOptions,
-  async run(context) {
-    await filterPages(context, 'extract', extractTask, context.options);
+  options: {
+    ...extractOptions,
+    filesIn: text(
+      'DIR',
+      'Read the file that a record of `fetch-files` names in `path`, if it is inside DIR.',
+    ),
+    preferHtml: text(
+      'FIELD',
+      'Of the documents that share a value of FIELD, write one: HTML with substantial text, else the PDF.',
+    ),
+    substantial: withDefault(
+      SUBSTANTIAL_LENGTH,
+      integer('How many characters `--prefer-html` takes as substantial.'),
+    ),
   },
+  run: ({ options, ...context }) => runExtract(context, options),
 });

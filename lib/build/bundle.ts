@@ -2,6 +2,7 @@
 import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { commandNames } from './commands.ts';
+import { writeLanguageModel } from './language-model.ts';
 
 /** Libraries that nearly every run needs. Inlining them saves start-up time; the rest load on first use. */
 const INLINED = new Set([
@@ -53,6 +54,7 @@ const launcher: Plugin = {
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
+writeLanguageModel();
 
 await Promise.all([
   ...commandNames.map(async (name) => {

@@ -1,6 +1,14 @@
-import { choice, withDefault } from './options.ts';
+import { choice, flag, repeatable, text, withDefault } from './options.ts';
 
 /** Shared by `extract` and `crawl`. */
 export const extractOptions = {
   text: withDefault('main', choice(['main', 'full'], 'The main text of a page, or all of its visible text.')),
+  markdown: flag('Add the text as Markdown, in the field `markdown`.'),
+  blocks: flag('Add the text as a list of typed blocks, in the field `blocks`.'),
+  select: repeatable(
+    'NAME=CSS',
+    'Write the text of the first match as NAME, or of all matches as `NAME[]`. End CSS with `::attr(A)`, `::url` or `::html` for those instead. Repeatable.',
+    String,
+  ),
+  each: text('CSS', 'Write a row for each match; `--select` then looks inside it.'),
 };

@@ -4,10 +4,13 @@ import { readPageBatches, type PageBatch } from '../stages/read-pages.ts';
 import { forEachInOrder } from '../threads/in-order.ts';
 import { TaskPool, type TaskFactory } from '../threads/pool.ts';
 import type { Context } from './command.ts';
+import type { Output } from './output.ts';
 
 /** Runs a page task over a command's input, on every core, and writes in input order. Returns the task's notes. */
 export async function filterPages<Options>(
-  context: Omit<Context, 'options' | 'given'>,
+  context: Omit<Context, 'options' | 'given' | 'output'> & {
+    output: Pick<Output, 'encoding' | 'writeEncoded'>;
+  },
   workerName: string,
   createTask: TaskFactory<Options & { encoding: Encoding }, PageBatch, PageTaskResult>,
   options: Options,

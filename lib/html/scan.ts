@@ -1,32 +1,12 @@
-/** One pass over a page for its links, its title and its visible text. It builds no tree. */
+/** One pass over a page for its links, its metadata and its visible text. It builds no tree. */
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
+import { ATTRIBUTES, noAttributes, ScanNotes, type Attributes, type Scan } from './scan-notes.ts';
 import { isHidingStyle, isNameAt, tagAt, type Tag } from './tags.ts';
 import { TextBuilder } from './text-builder.ts';
 
-export interface ScannedLink {
-  href: string;
-  rel: string;
-  /** Where its anchor lies in the scan's `text`. */
-  start: number;
-  end: number;
-  /** Stands in for an anchor without text: an image's `alt`, or a `title`. */
-  label: string;
-}
+export type { Scan, ScannedLink } from './scan-notes.ts';
 
-export interface Scan {
-  title: string;
-  /** The visible text, a line for each block. A scan for links alone holds only their anchors. */
-  text: string;
-  links: ScannedLink[];
-  /** The `href` of the first `<base>`. */
-  base?: string;
-  /** The directives of `<meta name=robots>`. */
-  robots: string;
-}
-
-const ATTRIBUTES = ['href', 'rel', 'src', 'alt', 'title', 'name', 'content', 'http-equiv'] as const;
-type Attributes = Record<(typeof ATTRIBUTES)[number], string | undefined>;
 /** Deeper elements inside a hidden one are only counted, so that closing tags cost a bounded search. */
 const MAX_HIDDEN_DEPTH = 256;
 
@@ -39,7 +19,7 @@ export function scanHtml(html: string, wantsText: boolean): Scan {
   const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: isXhtml(html) }, scanner);
   tokenizer.write(html);
   tokenizer.end();
-  return scanner.scan;
+  return scanner.notes.finish();
 }
 
 /** Only in XHTML does `<script src="x"/>` end the script. */
@@ -48,7 +28,7 @@ function isXhtml(html: string): boolean {
 }
 
 class Scanner implements TokenizerCallbacks {
-  readonly scan: Scan = { title: '', text: '', links: [], base: undefined, robots: '' };
+  readonly notes = new ScanNotes(text);
   private tag = NO_TAG;
   private attributes?: Attributes;
   private attributeName: keyof Attributes | 'style' | undefined;
@@ -56,8 +36,8 @@ class Scanner implements TokenizerCallbacks {
   /** The hidden element that the scan is in, then those open inside it. */
   private readonly hidden: Tag[] = [];
   private tooDeep = 0;
-  private link?: ScannedLink;
-  private isInTitle = false;
+  /** What the hidden text that comes next is. */
+  private unseen: 'title' | 'linkedData' | undefined;
   private verbatimDepth = 0;
   private foreignDepth = 0;
 
@@ -68,9 +48,11 @@ class Scanner implements TokenizerCallbacks {
 
   ontext(start: number, end: number): void {
     if (this.hidden.length > 0) {
-      if (this.isInTitle)
-        this.scan.title ||= decodeHTML(this.html.slice(start, end)).replace(/\s+/g, ' ').trim();
-    } else if (this.wantsText || this.link) {
+      if (this.unseen === undefined) return;
+      const source = this.html.slice(start, end);
+      if (this.unseen === 'linkedData') this.notes.scan.linkedData.push(source);
+      else this.notes.scan.title ||= decodeHTML(source).replace(/\s+/g, ' ').trim();
+    } else if (this.wantsText || this.notes.needsText) {
       if (this.verbatimDepth > 0) text.addVerbatim(decodeHTML(this.html.slice(start, end)));
       else text.addSource(this.html, start, end);
     }
@@ -79,7 +61,7 @@ class Scanner implements TokenizerCallbacks {
   onopentagname(start: number, end: number): void {
     this.tag = tagAt(this.html, start, end);
     this.isTagHidden = this.tag.isUnseen;
-    this.attributes = this.tag.hasLinkAttributes ? noAttributes() : undefined;
+    this.attributes = this.tag.isNoted ? noAttributes() : undefined;
   }
 
   onattribname(start: number, end: number): void {
@@ -88,7 +70,7 @@ class Scanner implements TokenizerCallbacks {
     if (isNameAt(html, start, end, 'style')) this.attributeName = 'style';
     else if (isNameAt(html, start, end, 'hidden')) this.isTagHidden = true;
     else if (this.attributes) {
-      for (const name of ATTRIBUTES) if (isNameAt(html, start, end, name)) this.attributeName = name;
+      this.attributeName = ATTRIBUTES.find((name) => isNameAt(html, start, end, name));
     }
   }
 
@@ -101,10 +83,10 @@ class Scanner implements TokenizerCallbacks {
 
   onopentagend(): void {
     const { tag, hidden } = this;
-    if (this.attributes) this.noteLink(tag.name, this.attributes);
+    if (this.attributes) this.notes.open(tag.name, this.attributes);
     if (tag.isForeign) this.foreignDepth++;
     if (tag.keepsSpaces) this.verbatimDepth++;
-    this.isInTitle = tag.isUnseen && tag.name === 'title' && this.foreignDepth === 0;
+    this.unseen = tag.isUnseen ? this.kindOfUnseen(tag) : undefined;
     if (hidden.length > 0 && this.isEndOfHidden(tag)) hidden.length = 0;
     if (hidden.length === 0) text.separate(tag);
     if (tag.isVoid) return;
@@ -127,11 +109,7 @@ class Scanner implements TokenizerCallbacks {
     return this.foreignDepth > 0;
   }
 
-  onend(): void {
-    this.endLink();
-    this.scan.text = text.toString();
-  }
-
+  onend(): void {}
   onattribentity(): void {}
   onattribend(): void {}
   oncdata(): void {}
@@ -142,10 +120,10 @@ class Scanner implements TokenizerCallbacks {
 
   private close(tag: Tag): void {
     const { hidden } = this;
-    this.isInTitle = false;
+    this.unseen = undefined;
     if (tag.isForeign && this.foreignDepth > 0) this.foreignDepth--;
     if (tag.keepsSpaces && this.verbatimDepth > 0) this.verbatimDepth--;
-    if (tag.hasLinkAttributes && tag.name === 'a') this.endLink();
+    if (tag.isNoted) this.notes.close(tag.name);
     if (this.tooDeep > 0) this.tooDeep--;
     else if (hidden.length > 0) {
       const depth = hidden.findLastIndex((open) => open.name === tag.name);
@@ -155,6 +133,11 @@ class Scanner implements TokenizerCallbacks {
       if (depth >= 0 || closesParent) hidden.length = Math.max(depth, 0);
     }
     if (hidden.length === 0) text.separate(tag);
+  }
+
+  private kindOfUnseen({ name }: Tag): typeof this.unseen {
+    if (name === 'title' && this.foreignDepth === 0) return 'title';
+    return name === 'script' && /ld\+json/i.test(this.attributes?.type ?? '') ? 'linkedData' : undefined;
   }
 
   /** Whether an opening tag ends the hidden element, whose own end tag was left out. */
@@ -169,53 +152,4 @@ class Scanner implements TokenizerCallbacks {
       (tag.endsAtSibling && outermost.name !== 'tr' && tag.name[0] === outermost.name[0])
     );
   }
-
-  private noteLink(element: string, attributes: Attributes): void {
-    const { href, rel, src, alt, title, name, content = '' } = attributes;
-    if (element === 'a') {
-      this.endLink();
-      this.link = this.addLink(href, rel, title);
-    } else if (element === 'img') {
-      if (this.link && alt) this.link.label = alt;
-    } else if (element === 'area') this.addLink(href, rel, alt);
-    else if (element === 'frame' || element === 'iframe') this.addLink(src, rel, title);
-    else if (element === 'base') this.scan.base ??= href;
-    else if (element === 'link') {
-      if (rel && /(?:^|\s)(?:next|prev)(?:\s|$)/i.test(rel)) this.addLink(href, rel, title);
-    } else if (name?.toLowerCase() === 'robots') this.scan.robots += ` ${content}`;
-    else if (attributes['http-equiv']?.toLowerCase() === 'refresh')
-      this.addLink(refreshTarget(content), 'refresh');
-  }
-
-  private addLink(href: string | undefined, rel = '', label = ''): ScannedLink | undefined {
-    if (!href) return undefined;
-    const link = { href, rel, start: text.length, end: text.length, label };
-    this.scan.links.push(link);
-    return link;
-  }
-
-  private endLink(): void {
-    if (this.link) this.link.end = text.length;
-    this.link = undefined;
-  }
-}
-
-function noAttributes(): Attributes {
-  const none = undefined;
-  return {
-    href: none,
-    rel: none,
-    src: none,
-    alt: none,
-    title: none,
-    name: none,
-    content: none,
-    'http-equiv': none,
-  };
-}
-
-/** The address in `5; url='next.html'`. */
-function refreshTarget(content: string): string | undefined {
-  const [, quoteMark, target] = /^\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(["']?)([^]*)/i.exec(content) ?? [];
-  return quoteMark ? target!.split(quoteMark, 1)[0] : target;
 }

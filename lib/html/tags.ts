@@ -14,8 +14,8 @@ export interface Tag {
   keepsSpaces: boolean;
   /** Its content is SVG or MathML. */
   isForeign: boolean;
-  /** Its attributes can lead to another page, or say how to read this one. */
-  hasLinkAttributes: boolean;
+  /** It can lead to another page, or say something about this one. */
+  isNoted: boolean;
 }
 
 const namesOf = (list: string): Set<string> => new Set(list.split(/\s+/));
@@ -34,7 +34,7 @@ const SPACED = namesOf('button img input select td text textarea th');
 const ENDS_AT_SIBLING = namesOf('dd dt li option p rp rt td th tr');
 const KEEPS_SPACES = namesOf('listing plaintext pre textarea xmp');
 const FOREIGN = namesOf('math svg');
-const LINKING = namesOf('a area base frame iframe img link meta');
+const NOTED = namesOf('a area base frame h1 html iframe img link meta script time');
 
 function describe(name: string): Tag {
   return {
@@ -46,7 +46,7 @@ function describe(name: string): Tag {
     endsAtSibling: ENDS_AT_SIBLING.has(name),
     keepsSpaces: KEEPS_SPACES.has(name),
     isForeign: FOREIGN.has(name),
-    hasLinkAttributes: LINKING.has(name),
+    isNoted: NOTED.has(name),
   };
 }
 

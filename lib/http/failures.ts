@@ -43,6 +43,13 @@ export const KINDS = {
   unavailable: 'transient',
   server_error: 'transient',
 
+  // Extraction.
+  pdf_broken: 'permanent',
+  pdf_encrypted: 'permanent',
+  pdf_no_text: 'permanent',
+  too_complex: 'permanent',
+  file_unreadable: 'permanent',
+
   // The loop.
   out_of_scope: 'permanent',
   trap: 'permanent',

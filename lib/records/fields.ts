@@ -28,3 +28,20 @@ export function usersFields(record: JsonRecord): JsonRecord {
 export function withoutResponse<Input extends JsonRecord>(record: Input): Input {
   return without(record, RESPONSE_FIELDS) as Input;
 }
+
+/** What a table's blank cell or a service's missing value turns into. */
+export function isEmpty(value: unknown): boolean {
+  return (
+    value === undefined || value === null || value === '' || (Array.isArray(value) && value.length === 0)
+  );
+}
+
+/** The record with these fields. A different value that it had under such a name moves to `input_NAME`. */
+export function withFields<Input extends JsonRecord>(record: Input, fields: JsonRecord): Input {
+  const result: JsonRecord = { ...record, ...fields };
+  for (const name in fields) {
+    const had = Object.hasOwn(record, name) ? record[name] : undefined;
+    if (!isEmpty(had) && had !== fields[name]) result[`input_${name}`] = had;
+  }
+  return result as Input;
+}

@@ -1,8 +1,15 @@
 import { wantedFields, type Encoding } from '../records/encode.ts';
-import { createExtractor, type ExtractOptions } from './extract.ts';
+import { createExtractor, rowsOf, type ExtractOptions } from './extract.ts';
 import { createPageTask, type PageTask } from './page-task.ts';
 
 export async function extractTask(options: ExtractOptions & { encoding: Encoding }): Promise<PageTask> {
-  const extract = await createExtractor({ ...options, fields: wantedFields(options.encoding) });
-  return createPageTask(options.encoding, async (page) => [await extract(page)]);
+  const extract = await createExtractor({
+    ...options,
+    fields: options.fields ?? wantedFields(options.encoding),
+  });
+  const splitsRows = options.each !== undefined && options.isOutsideLoop;
+  return createPageTask(options.encoding, async (page, notes) => {
+    const record = await extract(page, notes);
+    return splitsRows ? rowsOf(record) : [record];
+  });
 }

@@ -1,30 +1,55 @@
-/** A page as a document. */
+/** A page as a document, or as the fields that selectors pick from it. */
 import type { Page } from '../html/page.ts';
 import { failure } from '../http/failures.ts';
+import { withFields } from '../records/fields.ts';
 import { isFailure, type DocumentRecord } from '../records/types.ts';
+import { createDocumentReader, type DocumentOptions } from './extract-document.ts';
+import { withStoredBody } from './extract-files.ts';
+import type { SelectOptions } from './extract-select.ts';
+import { readListing } from './listings/listing.ts';
 
-export interface ExtractOptions {
-  text?: 'main' | 'full';
-  /** The fields that will be used; the work for others is skipped. Undefined means all. */
-  fields?: string[];
+/** Plain data, so that it can be sent to another thread. */
+export interface ExtractOptions extends DocumentOptions, SelectOptions {
+  /** Where a record without a body may have its `path`. Without it no file is read. */
+  filesIn?: string;
 }
 
-/** Gives exactly one record for each page: its document, or a failure. */
-export type Extractor = (page: Page) => Promise<DocumentRecord>;
+/** Gives exactly one record for each page: its document, or a failure. `notes` gathers for `extractWarnings`. */
+export type Extractor = (page: Page, notes?: Set<string>) => Promise<DocumentRecord>;
 
-// eslint-disable-next-line @typescript-eslint/require-await -- parsers of other formats load on first use
-export async function createExtractor({ fields }: ExtractOptions = {}): Promise<Extractor> {
-  const wantsText = fields?.includes('text') ?? true;
-  // eslint-disable-next-line @typescript-eslint/require-await -- as above
-  return async (page) => {
-    if (isFailure(page.record) || page.kind === undefined) return page.record;
-    const { body, body_base64, headers, ...document } = page.record;
-    if (page.kind === 'text') return { ...document, text: body };
-    if (page.kind !== 'html') {
-      const message = `no text can be read from ${document.content_type ?? 'this kind of file'}`;
-      return { ...document, error: failure('unsupported_type', message) };
+export async function createExtractor(options: ExtractOptions = {}): Promise<Extractor> {
+  const selects = options.each !== undefined || Boolean(options.select?.length);
+  const picker = selects ? (await import('./extract-select.ts')).createPicker(options) : undefined;
+  // With selectors, a document's usual fields come only when they are asked for by name.
+  const readDocument = createDocumentReader(
+    picker
+      ? { ...options, fields: options.fields?.filter((name) => !picker.names.includes(name)) ?? [] }
+      : options,
+  );
+
+  return async (given, notes = new Set()) => {
+    if (isFailure(given.record)) return given.record;
+    const page = given.kind === undefined ? withStoredBody(given, options.filesIn) : given;
+    if (page.kind === undefined) return page.record;
+    const { body, body_base64, headers, ...rest } = page.record;
+    if (page.kind !== 'html' && (await readListing(page))) return { ...rest, skip: true };
+    if (picker && page.kind !== 'html') {
+      return { ...rest, error: failure('unsupported_type', 'selectors need an HTML page') };
     }
-    const { title, text } = wantsText ? page.scanWithText() : page.scan();
-    return { ...document, title, ...(wantsText && { text }) };
+    const document = await readDocument(page, rest);
+    return picker ? withFields(document, picker.pick(page, notes)) : document;
   };
+}
+
+/** The selectors that matched nothing on any page, from the notes of every thread. */
+export function extractWarnings(notes: ReadonlySet<string>): string[] {
+  return [...notes]
+    .filter((note) => note.startsWith('tried ') && !notes.has(note.replace('tried', 'matched')))
+    .map((note) => `nothing on any page matched ${note.slice('tried '.length)}`);
+}
+
+/** One record for each of the `rows` that `each` gave a page, with the page's other fields. */
+export function rowsOf(record: DocumentRecord): DocumentRecord[] {
+  const { rows, ...page } = record;
+  return Array.isArray(rows) ? rows.map((row: DocumentRecord) => withFields(page, row)) : [record];
 }

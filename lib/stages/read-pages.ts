@@ -64,7 +64,9 @@ export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']
 }
 
 function checkPage(page: PageRecord): PageRecord {
-  const hasContent = [page.body, page.body_base64, page.text].some((content) => typeof content === 'string');
+  const hasContent = [page.body, page.body_base64, page.text, page.path].some(
+    (content) => typeof content === 'string',
+  );
   if (
     !hasContent &&
     !isFailure(page) &&

@@ -1,0 +1,55 @@
+/** The schema.org facts that a page's JSON-LD gives about the page itself. */
+
+export interface LinkedData {
+  authors: string[];
+  dates: string[];
+  keywords: string[];
+  descriptions: string[];
+}
+
+type Thing = Record<string, unknown>;
+
+/** The kinds of thing that are a page's own content, best first. A review or a listed item is not. */
+const OWN_TYPES = [/(?:Article|Posting|Report|Recipe|Question|HowTo|Thesis|Dataset)$/, /Page$/];
+
+export function linkedDataOf(scripts: string[]): LinkedData {
+  const things = scripts
+    .flatMap((script) => thingsIn(parse(script)))
+    .flatMap((thing) => [thing, ...thingsIn(thing['@graph'])])
+    .flatMap((thing) => [thing, ...thingsIn(thing.mainEntity)]);
+  const own = OWN_TYPES.flatMap((type) =>
+    things.filter((thing) => textsIn(thing['@type']).some((name) => type.test(name))),
+  );
+  const names = new Map(things.filter(({ name }) => name).map((thing) => [thing['@id'], thing.name]));
+  names.delete(undefined);
+  const namesIn = (value: unknown): string[] => [
+    ...textsIn(value),
+    ...thingsIn(value).flatMap((person) => textsIn(person.name ?? names.get(person['@id']))),
+  ];
+  const first = (read: (thing: Thing) => string[]): string[] =>
+    own.map(read).find((values) => values.length > 0) ?? [];
+  return {
+    authors: first(({ author }) => namesIn(author)),
+    dates: first(({ datePublished, dateCreated }) => textsIn(datePublished ?? dateCreated)),
+    keywords: first(({ keywords }) => textsIn(keywords)),
+    descriptions: first(({ description }) => textsIn(description)),
+  };
+}
+
+function parse(script: string): unknown {
+  try {
+    // Templates leave line breaks inside strings.
+    return JSON.parse(script.replace(/[\t\r\n]/g, ' '));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Any value in JSON-LD may be one or a list. */
+function thingsIn(value: unknown): Thing[] {
+  return [value].flat().filter((item): item is Thing => typeof item === 'object' && item !== null);
+}
+
+function textsIn(value: unknown): string[] {
+  return [value].flat().filter((item): item is string => typeof item === 'string' && item !== '');
+}

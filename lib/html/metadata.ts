@@ -1,0 +1,183 @@
+/** What a page says about itself, in its `<meta>` elements, its JSON-LD and its links. */
+import { decodeHTML } from 'entities/decode';
+import { isoDateIn } from './dates.ts';
+import { headlineOf } from './headline.ts';
+import { linkedDataOf, type LinkedData } from './linked-data.ts';
+import type { Page } from './page.ts';
+import type { Scan, Span } from './scan-notes.ts';
+import { scanHtml } from './scan.ts';
+
+/** Each list of `<meta>` names has the most trustworthy first. */
+const TITLES = ['og:title', 'twitter:title', 'dc.title', 'dcterms.title'];
+const KEYWORDS = ['keywords', 'news_keywords', 'article:tag', 'citation_keywords', 'dc.subject'];
+const SCHOLARLY_AUTHORS = ['citation_author', 'citation_authors', 'dc.creator', 'dcterms.creator'];
+const AUTHORS = ['author', 'article:author', 'parsely-author', 'sailthru.author', 'byl'];
+const DESCRIPTIONS = ['description', 'og:description', 'twitter:description', 'dc.description'];
+const DOIS = ['citation_doi', 'prism.doi', 'dc.identifier.doi', 'dc.identifier', 'dcterms.identifier'];
+const PUBLICATION_DATES = `citation_publication_date citation_date citation_online_date article:published_time
+  og:published_time datepublished time:datepublished dc.date.issued dcterms.issued`.split(/\s+/);
+const OTHER_DATES = `dc.date dcterms.date dcterms.created date pubdate publishdate publish_date publish-date
+  parsely-pub-date sailthru.date time:`.split(/\s+/);
+
+/** A start tag, from the attribute on, that marks a byline or the date under a headline. */
+const BYLINE =
+  /(?:class|itemprop)="(?:[^"<>]{0,80}[\s_-])?(?:author|byline)(?:[_-]*(?:name|link))?[\s"][^<>]{0,300}>/gi;
+const DATELINE =
+  /(?:class|itemprop)="[^"<>]{0,80}?(?:publish|post|entry|article|blog)(?:ed)?[_-]*(?:date|on)[\s"][^<>]{0,300}>/gi;
+/** Capitalised words, so that neither "About the author" nor a sentence passes. */
+const NAME =
+  /^(?:(?:(?:written |posted )?[Bb]y|Written [Bb]y|Author):?\s)?(\p{Lu}[\p{L}.'’-]*(?: (?:\p{Lu}[\p{L}.'’-]*|and|de|van|von)){1,4})(?:$|\n|,| [|·•-])/u;
+const MAX_MARKS = 12;
+const MARKED_LENGTH = 1500;
+const MAX_HEADLINE_LENGTH = 500;
+
+/** Each field is worked out when it is read. */
+export class Metadata {
+  private parsedData?: LinkedData;
+
+  constructor(private readonly page: Page) {}
+
+  get title(): string {
+    const { title, headings, links } = this.scan;
+    const [stated] = this.all(['citation_title']);
+    if (stated || !title)
+      return stated ?? this.all(TITLES)[0] ?? (headings[0] ? this.textAt(headings[0]) : '');
+    // A heading that is all one link is mostly the site's logo.
+    const isLink = ({ start, end }: Span): boolean =>
+      links.some((link) => link.start <= start && link.end >= end);
+    const repeats = (): string[] => [
+      ...headings.slice(0, 5).flatMap((span) => (isLink(span) ? [] : this.textAt(span))),
+      ...this.all(TITLES).filter((other) => other !== title),
+    ];
+    return headlineOf(title, repeats, () => {
+      const host = (URL.parse(this.page.url)?.hostname ?? '').replace(/^www\./, '');
+      return [...this.all(['og:site_name', 'application-name']), host, ...host.split('.').slice(-3, -1)];
+    });
+  }
+
+  get tags(): string[] {
+    const lists = [...this.all(KEYWORDS), ...this.linkedData.keywords];
+    const tags = [
+      ...lists.flatMap((list) => list.split(/[,;，、،]/)),
+      ...this.anchorsOf(/(?:^|\s)tag(?:\s|$)/i),
+    ];
+    return distinct(tags.map(tidy));
+  }
+
+  /** Several are joined by semicolons, since a name may hold a comma. */
+  get author(): string | undefined {
+    const sources = [
+      ...SCHOLARLY_AUTHORS.map((name) => this.all([name])),
+      this.linkedData.authors,
+      ...AUTHORS.map((name) => this.all([name])),
+      this.anchorsOf(/(?:^|\s)author(?:\s|$)/i).slice(0, 1),
+    ];
+    const namesIn = (values: string[]): string[] =>
+      distinct(values.map((name) => tidy(name).replace(/^by:? /i, ''))).filter(
+        (name) => !/^(?:https?:|www\.|[/@])|^\d+$/.test(name),
+      );
+    const names = sources.map(namesIn).find((found) => found.length > 0);
+    return names?.join('; ') ?? this.shownAfter(BYLINE, (text) => NAME.exec(text)?.[1]);
+  }
+
+  /** The day of publication, or its month or year if no more is given. */
+  get date(): string | undefined {
+    const inUrl = /\/((?:19|20)\d\d\/\d\d\/\d\d)\//.exec(this.page.url)?.[1] ?? [];
+    const dates = [this.all(PUBLICATION_DATES), this.linkedData.dates, inUrl, this.all(OTHER_DATES)].flat();
+    return dates.slice(0, 20).map(isoDateIn).find(Boolean) ?? this.shownAfter(DATELINE, isoDateIn);
+  }
+
+  get description(): string | undefined {
+    return this.all(DESCRIPTIONS)[0] ?? (tidy(this.linkedData.descriptions[0] ?? '') || undefined);
+  }
+
+  get canonical(): string | undefined {
+    return this.webUrl('link:canonical');
+  }
+
+  get doi(): string | undefined {
+    return this.all(DOIS).map(bareDoi).find(Boolean);
+  }
+
+  get pdf_url(): string | undefined {
+    return this.webUrl('citation_pdf_url');
+  }
+
+  /** Every `citation_*` element but the references, without the prefix. One that can repeat is always a list. */
+  get citation(): Record<string, string | string[]> | undefined {
+    const names = [...this.scan.meta.keys()].filter((name) => /^citation_(?!reference)/.test(name));
+    const entries = names.map((name): [string, string | string[]] => {
+      const values = this.all([name]);
+      return [
+        name.slice('citation_'.length),
+        /author|editor|keyword|is[sb]n/.test(name) ? values : values[0]!,
+      ];
+    });
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+
+  /** The language that the page claims, which is often only that of its template. */
+  get declaredLanguage(): string | undefined {
+    return this.all(['html:lang', 'content-language', 'citation_language', 'dc.language', 'og:locale'])[0];
+  }
+
+  private get scan(): Scan {
+    return this.page.scan();
+  }
+
+  private get linkedData(): LinkedData {
+    return (this.parsedData ??= linkedDataOf(this.scan.linkedData));
+  }
+
+  private all(names: string[]): string[] {
+    return names.flatMap((name) => this.scan.meta.get(name) ?? []).map(fold);
+  }
+
+  /** What `read` makes of the text that follows a marked tag. A page with many such tags lists other pages. */
+  private shownAfter(mark: RegExp, read: (text: string) => string | undefined): string | undefined {
+    const { html } = this.page;
+    const found = new Set<string>();
+    let tries = 0;
+    for (const { 0: tag, index } of html.matchAll(mark)) {
+      if (++tries > MAX_MARKS) return undefined;
+      const start = index + tag.length;
+      const value = read(scanHtml(html.slice(start, start + MARKED_LENGTH), true).text);
+      if (value) found.add(value);
+    }
+    return found.size > 2 ? undefined : [...found][0];
+  }
+
+  private anchorsOf(rel: RegExp): string[] {
+    return this.scan.links.filter((link) => link.rel && rel.test(link.rel)).map((link) => this.textAt(link));
+  }
+
+  private textAt({ start, end }: Span): string {
+    return end - start > MAX_HEADLINE_LENGTH ? '' : fold(this.scan.text.slice(start, end));
+  }
+
+  private webUrl(name: string): string | undefined {
+    const [href] = this.all([name]);
+    const url = href && this.page.resolve(href);
+    return url && /^https?:/.test(url) ? url : undefined;
+  }
+}
+
+/** `10.5555/x` for that, `doi:10.5555/x` or `https://doi.org/10.5555/x`. */
+export function bareDoi(text: string): string | undefined {
+  return /^(?:(?:info:)?doi[:/] ?|(?:https?:\/\/)?(?:dx\.)?doi\.org\/)?(10\.\d{4,9}\/\S+)$/i.exec(text)?.[1];
+}
+
+function fold(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+/** Publishing systems escape JSON-LD as if it were HTML. */
+function tidy(text: string): string {
+  return fold(decodeHTML(text));
+}
+
+/** Without empty values, and without those that differ from an earlier one only in case. */
+function distinct(values: string[]): string[] {
+  const seen = new Set(['']);
+  return values.filter((value) => seen.size < seen.add(value.toLowerCase()).size);
+}

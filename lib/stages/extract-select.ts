@@ -1,0 +1,106 @@
+/** The fields that CSS selectors pick from a page. */
+import { render } from 'dom-serializer';
+import type { Element, ParentNode } from 'domhandler';
+import { quote, UsageError } from '../errors.ts';
+import type { Page } from '../html/page.ts';
+import { compileSelector, selectAll, textOf } from '../html/select.ts';
+import { parseTree, TooComplexError } from '../html/tree.ts';
+import { failure } from '../http/failures.ts';
+import type { JsonRecord } from '../records/types.ts';
+
+export interface SelectOptions {
+  /** Each is `NAME=CSS`, or `NAME[]=CSS` for all matches. CSS may end in `::attr(NAME)`, `::url` or `::html`. */
+  select?: string[];
+  /** Each element that this matches gives one of the page's `rows`, and `select` looks inside it. */
+  each?: string;
+  /** No loop reads the records back, so a field may take a name that a loop relies on. */
+  isOutsideLoop?: boolean;
+}
+
+export interface Picker {
+  names: string[];
+  pick: (page: Page, notes: Set<string>) => JsonRecord;
+}
+
+interface Field {
+  name: string;
+  /** How a message names it. */
+  label: string;
+  isList: boolean;
+  valuesIn: (root: ParentNode, page: Page) => string[];
+}
+
+const LOOP_NAMES = ['url', 'final_url', 'links', 'skip', 'depth', 'layer'];
+
+export function createPicker(options: SelectOptions & { fields?: string[] }): Picker {
+  const { select, each, isOutsideLoop, fields: wanted } = options;
+  const items = each === undefined ? undefined : compileSelector(each);
+  const given = (select?.length ? select : ['text=']).map((text) => parseField(text, items !== undefined));
+  const names = given.map(({ name }) => name);
+  for (const [index, name] of names.entries()) {
+    if (names.indexOf(name) < index) throw new UsageError(`two selectors are named ${quote(name)}`);
+    if (!items && !isOutsideLoop && LOOP_NAMES.includes(name)) {
+      throw new UsageError(`a crawl needs the field ${quote(name)}; give the selector another name`);
+    }
+  }
+  const fields = given.filter(
+    ({ name }) => !wanted || wanted.some((field) => `${field}.`.startsWith(`${name}.`)),
+  );
+
+  function pick(page: Page, notes: Set<string>): JsonRecord {
+    const noted = <Found>(label: string, found: Found[]): Found[] => {
+      notes.add(`tried ${label}`);
+      if (found.length > 0) notes.add(`matched ${label}`);
+      return found;
+    };
+    const rowOf = (root: ParentNode): JsonRecord =>
+      Object.fromEntries(
+        fields.map(({ name, label, isList, valuesIn }) => {
+          const values = noted(label, valuesIn(root, page));
+          return [name, isList ? values : (values[0] ?? null)];
+        }),
+      );
+    try {
+      const tree = parseTree(page.html);
+      return items ? { rows: noted(quote(items.css), selectAll(items, tree)).map(rowOf) } : rowOf(tree);
+    } catch (error) {
+      if (error instanceof TooComplexError) return { error: failure('too_complex', error.message) };
+      throw error;
+    }
+  }
+  return { names, pick };
+}
+
+function parseField(text: string, hasItems: boolean): Field {
+  const [, name, brackets, rest = ''] = /^\s*([^\s=[\],]+)(\[\])?\s*=([^]*)$/.exec(text) ?? [];
+  if (name === undefined) throw new UsageError(`expected NAME=CSS, not ${quote(text)}`);
+  const ending = /::(?:(text|html|url)|(attr|url)\(\s*["']?([^\s"'()]+)["']?\s*\))\s*$/.exec(rest);
+  const css = rest.slice(0, ending?.index).trim();
+  const attribute = ending?.[3];
+  const kind = ending?.[1] ?? ending?.[2] ?? 'text';
+  const isItem = hasItems && (css === '' || css === ':scope');
+  const selector = isItem ? undefined : compileSelector(css);
+  const isList = brackets !== undefined;
+  // The first match may lack the attribute.
+  const limit = isList || kind === 'attr' || kind === 'url' ? Infinity : 1;
+
+  function valueOf(element: Element, page: Page): string | undefined {
+    if (kind === 'text') return textOf(element);
+    if (kind === 'html') return render(element, { encodeEntities: 'utf8' });
+    const { attribs } = element;
+    const value = attribute
+      ? (attribs[attribute] ?? attribs[attribute.toLowerCase()])
+      : (attribs.href ?? attribs.src);
+    return kind === 'url' && value !== undefined ? page.resolve(value) : value;
+  }
+
+  function valuesIn(root: ParentNode, page: Page): string[] {
+    const values: string[] = [];
+    for (const element of selector ? selectAll(selector, root, limit) : [root as Element]) {
+      const value = valueOf(element, page);
+      if (value !== undefined && values.push(value) && !isList) break;
+    }
+    return values;
+  }
+  return { name, label: quote(text, 200), isList, valuesIn };
+}

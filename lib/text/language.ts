@@ -1,0 +1,91 @@
+/** The language of a text, by a vote among samples from all over it. */
+import { LanguageModel } from './language-model.ts';
+
+const UNDETERMINED = 'und';
+const SAMPLES = 12;
+const SAMPLE_LENGTH = 160;
+/** Fewer letters than this say less about a text than its page's own claim does. */
+const MIN_LETTERS = 24;
+/** Prose in a language that the model knows scores about 80; code, names and other languages score less. */
+const MIN_SCORE = 45;
+const SURE_SCORE = 62;
+/** The declared language takes a sample if it scores this near to the best. */
+const NEAR = 0.88;
+/** A Chinese, Japanese or Korean character says as much as this many letters. */
+const WIDE_WEIGHT = 3;
+
+const WIDE = /[\u3040-\u9fff\uac00-\ud7af]/g;
+const KANA = /[\u3041-\u30fa]/;
+/** The model has one entry for Malay and Indonesian. These words are common in the first alone. */
+const MALAY = /\b(?:kerana|bahawa|iaitu|sahaja|berkenaan|semasa|daripada|selepas|kerajaan|maklumat)\b/gi;
+const INDONESIAN = /\b(?:karena|bahwa|yaitu|saja|bisa|saat|setelah|pemerintah|informasi)\b/gi;
+
+let model: LanguageModel | undefined;
+
+/** An ISO 639 code, or `und`. `declaredTag` is what the page claims, such as `pt-BR`; the text overrules it. */
+export function detectLanguage(text: string, declaredTag = ''): string {
+  model ??= new LanguageModel();
+  const declared = languageOfTag(declaredTag, model.languages);
+  const samples = samplesOf(text);
+  const votes = new Map<string, number>();
+  let letters = 0;
+  for (const words of samples) {
+    const weight = words.length + (WIDE_WEIGHT - 1) * countOf(WIDE, words);
+    const language = languageOfSample(model, words, declared);
+    letters += weight;
+    // What fits no language is mostly code and names, so it takes much of it to outvote prose.
+    votes.set(language, (votes.get(language) ?? 0) + (language === UNDETERMINED ? weight / 4 : weight));
+  }
+  if (letters === 0) return UNDETERMINED;
+  const [winner] = [...votes].reduce((best, vote) => (vote[1] > best[1] ? vote : best));
+  if (declared && (winner === UNDETERMINED || letters < MIN_LETTERS)) return declared;
+  if (winner !== 'ms' || declared === 'ms') return winner;
+  return countOf(MALAY, samples.join(' ')) > countOf(INDONESIAN, samples.join(' ')) ? 'ms' : 'id';
+}
+
+function languageOfSample(model: LanguageModel, words: string, declared: string | undefined): string {
+  const scores = model.score(words);
+  const score = Math.max(...scores);
+  const best = model.languages[scores.indexOf(score)]!;
+  // Traditional Chinese shares more characters with Japanese than with the Chinese that the model knows.
+  if (best === 'ja' || best === 'zh') return KANA.test(words) || declared === 'ja' ? 'ja' : 'zh';
+  if (score < (words.length < MIN_LETTERS ? SURE_SCORE : MIN_SCORE)) return UNDETERMINED;
+  if (declared === undefined) return best;
+  // The model knows Serbian in Cyrillic only.
+  const declaredScore = scores[model.languages.indexOf(declared === 'sr' && best === 'hr' ? best : declared)];
+  if (declaredScore !== undefined) return declaredScore >= NEAR * score ? declared : best;
+  // A language that the model lacks looks like its nearest relative. Only untranslated English is told from it.
+  return best === 'en' && score >= SURE_SCORE ? best : declared;
+}
+
+/** Evenly spaced stretches, as lower-case words with spaces between them. */
+function samplesOf(text: string): string[] {
+  const count = Math.min(SAMPLES, Math.max(1, Math.floor(text.length / SAMPLE_LENGTH)));
+  const step = text.length / count;
+  return Array.from({ length: count }, (_, index) =>
+    text
+      .slice(index * step, index * step + (count < SAMPLES ? step : SAMPLE_LENGTH))
+      .toLowerCase()
+      .replace(/[^\p{L}']+/gu, ' ')
+      .trim(),
+  );
+}
+
+const languageOfCode = new Map<string, string | undefined>();
+
+/** Undefined for what is no language, such as `jp` or `{{lang}}`. */
+function languageOfTag(tag: string, known: string[]): string | undefined {
+  const code = /^\s*([a-z]{2,3})(?![a-z])/.exec(tag.toLowerCase())?.[1];
+  if (code === undefined || known.includes(code)) return code;
+  if (!languageOfCode.has(code)) {
+    // This turns `eng` into `en` and `iw` into `he`.
+    const language = Intl.getCanonicalLocales(code)[0]!.split('-')[0]!;
+    const hasName = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' }).of(language);
+    languageOfCode.set(code, hasName && !/^(?:und|mul|zxx)$/.test(code) ? language : undefined);
+  }
+  return languageOfCode.get(code);
+}
+
+function countOf(pattern: RegExp, text: string): number {
+  return text.match(pattern)?.length ?? 0;
+}
