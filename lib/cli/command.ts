@@ -35,6 +35,8 @@ export interface Command<Table extends OptionTable = OptionTable> {
   /** Whether failure records can be among its output. */
   writesFailures?: boolean;
   options: Table;
+  /** The path of another command, if that one should have the process and the arguments after the first. */
+  delegate?(argv: string[]): string | undefined;
   run(context: Context<Table>): Promise<void>;
 }
 

@@ -1,4 +1,5 @@
 /** Runs a command as a process: arguments, signals, messages and the exit status. */
+import { createRequire } from 'node:module';
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../errors.ts';
 import { LOOP_FIELDS, LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
@@ -14,7 +15,13 @@ const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
 const REPEAT_SIGNAL_MS = 1000;
 const STALLED_READER_MS = 5000;
 
-export async function main(command: Command): Promise<never> {
+export async function main(command: Command): Promise<void> {
+  const other = command.delegate?.(process.argv.slice(2));
+  if (other) {
+    process.argv.splice(1, 2, other);
+    createRequire(import.meta.url)(other);
+    return;
+  }
   const report = new Report(command.name);
   const stdout = new Stdout(() => report.clearProgress());
   const signal = watchSignals(stdout);

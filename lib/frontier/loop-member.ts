@@ -1,7 +1,13 @@
 /** A fetcher's side of the line to the `frontier run` whose pipeline it is in. */
-import type { DoorStatus, Headers } from '../http/types.ts';
-import { isFailure, type PageRecord, type Validators } from '../records/types.ts';
-import { LOOP_VARIABLE, type FetcherReport, type FetchNote, type RunSoFar } from './loop-protocol.ts';
+import type { DoorStatus } from '../http/types.ts';
+import type { PageRecord } from '../records/types.ts';
+import {
+  fetchNote,
+  LOOP_VARIABLE,
+  type FetcherReport,
+  type FetchNote,
+  type RunSoFar,
+} from './loop-protocol.ts';
 
 export interface LoopMember extends RunSoFar {
   /** Aborted when the loop has died, even by kill -9. */
@@ -63,18 +69,4 @@ export async function joinLoop(): Promise<LoopMember | undefined> {
       if (!socket.destroyed) await new Promise<void>((resolve) => socket.end(resolve).once('close', resolve));
     },
   };
-}
-
-export function fetchNote(record: PageRecord): FetchNote {
-  const { url, final_url: finalUrl, headers } = record;
-  if (isFailure(record)) return { url, error: record.error, retry_at: record.retry_at };
-  return {
-    url,
-    final_url: finalUrl === url ? undefined : finalUrl,
-    validators: headers && validatorsOf(headers),
-  };
-}
-
-function validatorsOf(headers: Headers): Validators {
-  return { etag: headers.etag?.toString(), last_modified: headers['last-modified']?.toString() };
 }

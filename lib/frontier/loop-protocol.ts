@@ -1,5 +1,5 @@
 /** What `frontier run` and the commands in its pipeline agree on. */
-import type { Failure, Validators } from '../records/types.ts';
+import { isFailure, type Failure, type PageRecord, type Validators } from '../records/types.ts';
 
 /** Set in the pipeline's environment, to the path of the socket on which `frontier run` listens. */
 export const LOOP_VARIABLE = 'CRAWLPIPE_LOOP';
@@ -18,6 +18,7 @@ export interface RunSoFar {
 export interface FetchNote {
   url: string;
   final_url?: string;
+  status?: number;
   validators?: Validators;
   error?: Failure;
   retry_at?: string;
@@ -32,4 +33,19 @@ export interface FetcherReport {
   /** Those that this process has sent. */
   requests: number;
   waitingFor?: string;
+}
+
+export function fetchNote(record: PageRecord): FetchNote {
+  const { url, final_url: finalUrl, status, headers } = record;
+  const note: FetchNote = {
+    url,
+    final_url: typeof finalUrl === 'string' && finalUrl !== url ? finalUrl : undefined,
+    status,
+  };
+  if (isFailure(record)) return { ...note, error: record.error, retry_at: record.retry_at };
+  note.validators = headers && {
+    etag: headers.etag?.toString(),
+    last_modified: headers['last-modified']?.toString(),
+  };
+  return note;
 }

@@ -65,3 +65,8 @@ export interface DocumentRecord extends PageRecord {
 export function isFailure(record: JsonRecord): record is FailureRecord {
   return typeof record.error === 'object' && record.error !== null;
 }
+
+/** The links that an earlier stage has put on a record. */
+export function readyMadeLinks(record: PageRecord): LinkRecord[] {
+  return Array.isArray(record.links) ? record.links.filter((link) => typeof link?.url === 'string') : [];
+}

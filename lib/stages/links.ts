@@ -3,7 +3,7 @@ import { encodeQuery } from '../html/charset.ts';
 import type { Page } from '../html/page.ts';
 import type { Scan, ScannedLink } from '../html/scan.ts';
 import { usersFields } from '../records/fields.ts';
-import { isFailure, type LinkRecord, type PageRecord } from '../records/types.ts';
+import { isFailure, readyMadeLinks, type LinkRecord, type PageRecord } from '../records/types.ts';
 import { isPrivateAddress, isPrivateLiteral } from '../url/address.ts';
 import { isWeb } from '../url/key.ts';
 import { Resolver, withoutFragment } from '../url/resolve.ts';
@@ -150,11 +150,6 @@ function reachOf(page: Page, scope: Scope): (target: Target) => boolean {
     (homes.includes(target.home) || scope.isHome(target.home)) &&
     !(target.isPrivate && isPublic) &&
     (isFile || !target.isFile);
-}
-
-/** The links that an earlier stage has put on a record. */
-export function readyMadeLinks(record: PageRecord): LinkRecord[] {
-  return Array.isArray(record.links) ? record.links.filter((link) => typeof link?.url === 'string') : [];
 }
 
 function forbidsFollowing(record: PageRecord, scan: Scan): boolean {

@@ -1,6 +1,7 @@
 /** Shares one kind of job between this thread and a worker on each other core. */
 import { availableParallelism } from 'node:os';
 import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from 'node:worker_threads';
+import { builtPath } from '../paths.ts';
 
 export type Task<Job, Result> = (job: Job) => Promise<Result>;
 /** Each thread builds its own task from a copy of the options. */
@@ -79,7 +80,7 @@ export class TaskPool<Options, Job, Result> {
 
   private startWorker(): Helper<Result> {
     const { port1: port, port2 } = new MessageChannel();
-    const script = new URL(`../../dist/workers/${this.workerName}.js`, import.meta.url);
+    const script = builtPath(`workers/${this.workerName}.js`);
     const worker = new Worker(script, {
       workerData: { options: this.options, port: port2 },
       transferList: [port2],

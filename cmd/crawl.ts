@@ -1,0 +1,65 @@
+import { defineCommand } from '../lib/cli/command.ts';
+import { doorOptions } from '../lib/cli/door-options.ts';
+import { withDoor } from '../lib/cli/door.ts';
+import { extractOptions } from '../lib/cli/extract-options.ts';
+import { linkOptions } from '../lib/cli/link-options.ts';
+import { loopOptions, runLoop, withFrontierAndOutput } from '../lib/cli/loop.ts';
+import { flag, text } from '../lib/cli/options.ts';
+import { UsageError } from '../lib/errors.ts';
+import { urlsFromOperands } from '../lib/records/read.ts';
+import type { UrlRecord } from '../lib/records/types.ts';
+import { originsOf, runCrawl } from '../lib/stages/crawl.ts';
+
+export default defineCommand({
+  name: 'crawl',
+  usage: ['[OPTION]... [URL]...'],
+  description: `Follows links from the start URLs, breadth first, and writes a document for each page. It stays on
+    the start hosts unless told otherwise. With --out, stop it any way you like and run the same line again: it
+    carries on, and each page is in the file once. It is frontier, fetch-polite, links and extract in one
+    process, on every core; its URLs are kept on disk.`,
+  examples: [
+    'crawl https://example.org/ --out corpus.ndjson',
+    'timeout 60 crawl https://example.org/ --any-host --text full | words --plain > words.txt',
+  ],
+  mainField: 'text',
+  options: {
+    ...loopOptions,
+    state: text(
+      'DB',
+      'The frontier, which lets a run carry on. With `--out FILE` it is FILE.state unless set.',
+    ),
+    anyHost: flag('Follow links to every host.'),
+    sitemaps: flag("Also start from the sitemaps that the start hosts' robots.txt names."),
+    ...linkOptions,
+    ...extractOptions,
+    ...doorOptions,
+  },
+  async run(context) {
+    const { options, operands, report, signal } = context;
+    if (options.anyHost && (options.sameHost || options.sameSite)) {
+      throw new UsageError('--any-host contradicts --same-host and --same-site');
+    }
+    if (operands.length === 0 && process.stdin.isTTY) throw new UsageError('no start URL');
+    const starts: UrlRecord[] = [];
+    for await (const records of urlsFromOperands(operands, context))
+      for (const record of records) starts.push(record);
+    const location = options.state ?? (options.out === undefined ? undefined : `${options.out}.state`);
+    const authOrigin = options.authOrigin.length > 0 ? options.authOrigin : originsOf(starts);
+
+    await withFrontierAndOutput(
+      context,
+      { location, create: true, isRun: true, restart: (store) => store.clear() },
+      (store, destination) =>
+        withDoor(
+          context,
+          (door) =>
+            runCrawl(
+              starts,
+              { door, store, destination, run: (loop) => runLoop(loop, report) },
+              { ...options, signal },
+            ),
+          { authOrigin },
+        ),
+    );
+  },
+});

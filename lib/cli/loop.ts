@@ -1,0 +1,96 @@
+/** What `crawl` and `frontier` share: their options, their output, and what they say of a run. */
+import { UsageError } from '../errors.ts';
+import { fileDestination, outSettingName, type Destination } from '../frontier/destination.ts';
+import type { Loop } from '../frontier/loop.ts';
+import { withFrontier } from '../frontier/open.ts';
+import type { FrontierStore } from '../frontier/store.ts';
+import type { Tally } from '../frontier/tally.ts';
+import { isTable } from '../records/encode.ts';
+import { OutFile } from '../records/out-file.ts';
+import { DEFAULT_TRAP_DEPTH } from '../url/traps.ts';
+import type { Context } from './command.ts';
+import { duration, flag, integer, text } from './options.ts';
+import type { Report } from './report.ts';
+
+export const loopOptions = {
+  out: text('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
+  restart: flag('Empty the output file and visit every URL again.'),
+  maxPages: integer('Stop after writing N pages in this run.'),
+  revisit: duration('Visit again the pages that are older than this, and write those that have changed.'),
+  trapDepth: {
+    ...integer(
+      'Give up a chain of links that only change the query after N steps, any other after ten times N; 0 follows all.',
+    ),
+    fallback: String(DEFAULT_TRAP_DEPTH),
+  },
+};
+
+type LoopContext = Pick<Context, 'output'> & { options: { out?: string; restart: boolean } };
+
+export interface FrontierUse {
+  location: string | undefined;
+  create: boolean;
+  /** Whether to hold the frontier as its one run. */
+  isRun: boolean;
+  /** What `--restart` does to the frontier. */
+  restart: (store: FrontierStore) => Promise<unknown>;
+}
+
+/** Opens a frontier and the place for its records, `--out` or stdout, for the length of `work`. */
+export async function withFrontierAndOutput(
+  { options: { out, restart }, output }: LoopContext,
+  use: FrontierUse,
+  work: (store: FrontierStore, destination: Destination) => Promise<void>,
+): Promise<void> {
+  const { location } = use;
+  if (location !== undefined && isTable(output.asked.format) && !output.asked.fields) {
+    throw new UsageError(
+      `--format ${output.asked.format} needs --fields here, since rows are written as they come`,
+    );
+  }
+  const file = out === undefined ? undefined : await OutFile.open(out);
+  try {
+    await withFrontier(location, use, async (store) => {
+      if (use.isRun) await store.beginRun();
+      if (restart) await use.restart(store);
+      if (file) {
+        const name = outSettingName(out!, location!);
+        return work(store, await fileDestination(file, store, name, output.asked, restart));
+      }
+      const write = (lines: string): Promise<undefined> =>
+        output
+          .writeEncoded(lines)
+          .then(() => output.flush())
+          .then(() => undefined);
+      return work(store, { encoding: output.encoding, write });
+    });
+  } finally {
+    file?.close();
+  }
+}
+
+/** Runs a loop with a progress line, and sums it up however it ends. */
+export async function runLoop(loop: Loop, report: Report): Promise<void> {
+  const { tally, engine } = loop;
+  const startedAt = performance.now();
+  report.showProgress(() => {
+    const failed = [...tally.failures.values()].reduce((sum, count) => sum + count, 0);
+    const rate = ((1000 * tally.done) / (performance.now() - startedAt)).toFixed(1);
+    const waitingFor = engine.waitingFor();
+    return `${tally.done} done, ${tally.queued} queued, ${failed} failed, ${rate} pages a second${waitingFor ? `; waiting for ${waitingFor}` : ''}`;
+  });
+  try {
+    await loop.run();
+  } finally {
+    sumUp(tally, report);
+  }
+}
+
+export function sumUp({ dropped, trap, failures, hasWorkLeft }: Tally, report: Report): void {
+  if (dropped > 0) {
+    report.warn(`${dropped} dropped by the pipeline, with their links; frontier retry brings them back`);
+  }
+  if (trap) report.warn(`left a trap at ${trap}; --trap-depth 0 follows it`);
+  for (const [code, count] of failures) report.countFailure(code, count);
+  if (hasWorkLeft) report.workLeft();
+}

@@ -1,0 +1,34 @@
+/** Link records as the frontier stores them. */
+import { hash } from 'node:crypto';
+import type { UrlRecord } from '../records/types.ts';
+import { hostOf, urlKey } from '../url/key.ts';
+import type { Entry, Note, Row } from './store.ts';
+
+/** 96 bits: among a billion URLs, the odds that any two collide are under one in a hundred billion. */
+const KEY_DIGITS = 24;
+
+export function keyOf(url: string, layer: UrlRecord['layer']): string {
+  return hash('sha256', `${layer ?? 1} ${urlKey(url)}`).slice(0, KEY_DIGITS);
+}
+
+export function entryOf(record: UrlRecord): Entry {
+  return {
+    key: keyOf(record.url, record.layer),
+    host: hostOf(record.url),
+    depth: Math.min(Math.max(Math.trunc(Number(record.depth)) || 0, 0), 2 ** 30),
+    record: JSON.stringify(record),
+  };
+}
+
+/** A row that has been handed out. */
+export interface Claim extends Pick<Row, 'id' | 'key' | 'host' | 'depth'> {
+  record: UrlRecord;
+  note: Note;
+}
+
+export function claimOf({ id, key, host, depth, record: json, note: noteJson }: Row): Claim {
+  const record = JSON.parse(json) as UrlRecord;
+  const note = noteJson === null ? {} : (JSON.parse(noteJson) as Note);
+  if (note.validators?.etag ?? note.validators?.last_modified) record.revisit = note.validators;
+  return { id, key, host, depth, record, note };
+}

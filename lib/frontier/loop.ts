@@ -1,0 +1,160 @@
+/** The loop: hand out todo URLs, take back what came of them, until none is left. */
+import { failure } from '../http/failures.ts';
+import { trapReason } from '../url/traps.ts';
+import type { Destination } from './destination.ts';
+import type { Claim } from './entry.ts';
+import { Feeder } from './feeder.ts';
+import { settle, type Result } from './settle.ts';
+import type { FrontierStore } from './store.ts';
+import { count, emptyTally, type Tally } from './tally.ts';
+
+/** What visits the URLs: a user's pipeline, or the stages of `crawl`. */
+export interface Engine {
+  submit(claims: Claim[]): void;
+  /** While paused it takes on no more work, because results are piling up. */
+  setPaused(isPaused: boolean): void;
+  /** A limit that the user set has been reached, so more claims would only come back untried. */
+  isCapped(): boolean;
+  waitingFor(): string | undefined;
+  /** Resolves when it will deliver nothing more. Claims still out are abandoned. */
+  stop(): Promise<void>;
+}
+
+export interface EngineEvents {
+  deliver: (result: Result) => void;
+  /** Ends the run. What has been delivered is kept. */
+  fail: (error: unknown) => void;
+}
+
+export interface LoopOptions {
+  /** Stop after writing this many pages in this run. */
+  maxPages?: number;
+  /** Visit again the pages that are older than this many seconds. */
+  revisit?: number;
+  trapDepth?: number;
+  signal?: AbortSignal;
+}
+
+/** Results are committed together when there are this many, or this long after the first. */
+const BATCH_SIZE = 48;
+const BATCH_WAIT_MS = 10;
+const MAX_UNSETTLED = 256;
+/** How often an otherwise idle loop looks for URLs that others have added or that have become due. */
+const IDLE_WAIT_MS = 1000;
+
+export class Loop {
+  readonly tally: Tally = emptyTally();
+  readonly engine: Engine;
+  private readonly feeder: Feeder;
+  private readonly results: Result[] = [];
+  private failed?: { error: unknown };
+  private isCapped = false;
+  private wakeUp = (): void => {};
+
+  constructor(
+    private readonly store: FrontierStore,
+    private readonly destination: Destination,
+    createEngine: (events: EngineEvents) => Engine,
+    private readonly options: LoopOptions,
+  ) {
+    this.feeder = new Feeder(store);
+    this.engine = createEngine({
+      deliver: (result) => this.receive(result),
+      fail: (error) => this.fail(error),
+    });
+  }
+
+  /** The store's run must have begun. */
+  async run(): Promise<void> {
+    const { signal } = this.options;
+    const onAbort = (): void => this.wakeUp();
+    signal?.addEventListener('abort', onAbort);
+    try {
+      await this.requeueDue();
+      while (!this.failed && !signal?.aborted) {
+        await this.handOut();
+        if (this.feeder.size === 0) break;
+        if (this.results.length === 0) await this.sleep(IDLE_WAIT_MS);
+        if (!this.isBatchFull()) await this.sleep(BATCH_WAIT_MS);
+        await this.settle(this.results.splice(0));
+      }
+    } finally {
+      signal?.removeEventListener('abort', onAbort);
+      await this.engine.stop();
+    }
+    await this.settle(this.results.splice(0));
+    await this.settle(this.feeder.claims().map((claim) => ({ claim })));
+    if (this.failed && !signal?.aborted) throw this.failed.error;
+  }
+
+  private async requeueDue(): Promise<void> {
+    const { store, options } = this;
+    const now = Date.now();
+    await store.requeue({ state: 'taken', until: now });
+    await store.requeue({ state: 'retryable', until: now });
+    if (options.revisit !== undefined)
+      await store.requeue({ state: 'done', until: now - options.revisit * 1000 });
+    if (options.trapDepth !== undefined) await store.requeue({ state: 'failed', code: 'trap' });
+    const { todo, retryable } = await store.counts();
+    this.tally.queued = todo;
+    if (retryable > 0) this.tally.failures.set('not_yet_due', retryable);
+    this.tally.hasWorkLeft = retryable > 0;
+  }
+
+  private async handOut(): Promise<void> {
+    if (this.isCapped || this.engine.isCapped()) return;
+    const { maxPages = Infinity, trapDepth } = this.options;
+    const claims = (await this.feeder.next(maxPages - this.tally.written - this.feeder.size)).filter(
+      (claim) => {
+        const reason = trapReason(claim.record, trapDepth);
+        if (reason === undefined) return true;
+        this.tally.trap ??= `${claim.record.url}: ${reason}`;
+        this.receive({ claim, visit: { url: claim.record.url, error: failure('trap', reason) } });
+        return false;
+      },
+    );
+    if (claims.length > 0) this.engine.submit(claims);
+  }
+
+  private receive(result: Result): void {
+    const count = this.results.push(result);
+    if (count === MAX_UNSETTLED) this.engine.setPaused(true);
+    if (count === 1 || this.isBatchFull()) this.wakeUp();
+  }
+
+  private fail(error: unknown): void {
+    this.failed ??= { error };
+    this.wakeUp();
+  }
+
+  private isBatchFull(): boolean {
+    return this.results.length >= Math.min(BATCH_SIZE, this.feeder.size / 2);
+  }
+
+  private async sleep(ms: number): Promise<void> {
+    if (this.failed || this.options.signal?.aborted) return;
+    let timer;
+    await new Promise<void>((resolve) => (timer = setTimeout((this.wakeUp = resolve), ms)));
+    clearTimeout(timer);
+  }
+
+  private async settle(results: Result[]): Promise<void> {
+    if (results.length === 0) return;
+    if (results.length >= MAX_UNSETTLED) this.engine.setPaused(false);
+    const { settled, added } = await settle(this.store, this.destination, results);
+    this.tally.queued += added;
+    for (const result of settled) {
+      const { claim, visit, state } = result;
+      this.feeder.release(claim);
+      for (const { host } of visit?.entries ?? []) this.feeder.wake(host);
+      if (visit?.error?.code === 'capped') this.isCapped = true;
+      else if (visit?.error && state === 'todo') this.feeder.rest(claim.host, restEnd(visit.retry_at));
+      count(this.tally, result);
+    }
+  }
+}
+
+/** A host that was not asked is left alone for as long as the fetcher says, and never tried again at once. */
+function restEnd(retryAt: string | undefined): number {
+  return Math.max(Date.parse(retryAt ?? '') || Infinity, Date.now() + 10 * IDLE_WAIT_MS);
+}

@@ -1,0 +1,102 @@
+/** The steps of the loop one by one, and a look inside a frontier. */
+import { createEncoder } from '../records/encode.ts';
+import type { JsonRecord, UrlRecord } from '../records/types.ts';
+import { hostOf } from '../url/key.ts';
+import type { Destination } from './destination.ts';
+import { claimOf, entryOf, keyOf } from './entry.ts';
+import { Feeder } from './feeder.ts';
+import { settle } from './settle.ts';
+import type { Entry, FrontierStore, State } from './store.ts';
+import { count, emptyTally, type Tally } from './tally.ts';
+import { visitOf } from './visit.ts';
+
+/** Returns the number of URLs that were new. */
+export async function addUrls(
+  store: FrontierStore,
+  batches: AsyncIterable<UrlRecord[]>,
+  onNoHost: (url: string) => void,
+): Promise<number> {
+  let added = 0;
+  for await (const records of batches) {
+    const entries: Entry[] = [];
+    for (const record of records) {
+      const entry = entryOf(record);
+      if (entry.host === '') onNoHost(record.url);
+      else entries.push(entry);
+    }
+    added += await store.commit({ entries });
+  }
+  return added;
+}
+
+/** Hands out up to `limit` URLs for `lease` seconds. Those that failed have their turn when nothing else is left. */
+export async function* takeUrls(
+  store: FrontierStore,
+  limit: number,
+  lease: number,
+): AsyncGenerator<UrlRecord[]> {
+  const now = Date.now();
+  await store.requeue({ state: 'taken', until: now });
+  if ((await store.counts()).todo === 0) await store.requeue({ state: 'retryable', until: now });
+  for (let left = limit; left > 0;) {
+    const claims = await new Feeder(store, Math.round(now + lease * 1000)).next(left);
+    if (claims.length === 0) return;
+    left -= claims.length;
+    yield claims.map(({ record }) => record);
+  }
+}
+
+/** Accounts for records that have come back. One that the frontier never held is added as done. */
+export async function markDone(
+  store: FrontierStore,
+  destination: Destination,
+  batches: AsyncIterable<UrlRecord[]>,
+): Promise<Tally> {
+  const { encode } = await createEncoder(destination.encoding);
+  const tally = emptyTally();
+  for await (const batch of batches) {
+    const records = batch.filter(({ url }) => hostOf(url) !== '');
+    await store.commit({ entries: records.map(({ url, depth, layer }) => entryOf({ url, depth, layer })) });
+    const byKey = new Map(records.map((record) => [keyOf(record.url, record.layer), record]));
+    const rows = (await store.find([...byKey.keys()])).filter(
+      ({ state }) => state !== 'done' && state !== 'alias',
+    );
+    const results = rows.map((row) => ({ claim: claimOf(row), visit: visitOf(byKey.get(row.key)!, encode) }));
+    for (const result of (await settle(store, destination, results)).settled) count(tally, result);
+  }
+  return tally;
+}
+
+export interface FrontierStatus extends Record<State, number>, JsonRecord {
+  total: number;
+}
+
+/** Here `failed` includes the `retryable`. */
+export async function statusOf(store: FrontierStore): Promise<FrontierStatus> {
+  const counts = await store.counts();
+  const { todo, taken, done, alias, failed, retryable, dropped } = counts;
+  const total = Object.values(counts).reduce((sum, rows) => sum + rows);
+  return { todo, taken, done, alias, failed: failed + retryable, retryable, dropped, total };
+}
+
+/** The link records in these states, each with what is known of it. */
+export async function* listUrls(
+  store: FrontierStore,
+  states: readonly State[],
+): AsyncGenerator<JsonRecord[]> {
+  for await (const rows of store.list(states)) {
+    yield rows.map((row) => {
+      const { record, note } = claimOf(row);
+      const { final_url, status, error, tries } = note;
+      return { ...record, revisit: undefined, state: row.state, final_url, status, error, tries };
+    });
+  }
+}
+
+/** Makes todo again what was dropped, is leased, or failed; returns how many. */
+export async function retryUrls(store: FrontierStore, code?: string): Promise<number> {
+  let requeued = 0;
+  for (const state of ['dropped', 'taken', 'retryable', 'failed'] as const)
+    requeued += await store.requeue({ state, code });
+  return requeued;
+}

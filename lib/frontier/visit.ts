@@ -1,0 +1,53 @@
+/** What came of one URL, in the form in which the loop takes it from a pipeline or a thread. */
+import { hash } from 'node:crypto';
+import type { Encoder } from '../records/encode.ts';
+import { withoutResponse } from '../records/fields.ts';
+import { isFailure, readyMadeLinks, type DocumentRecord, type UrlRecord } from '../records/types.ts';
+import { entryOf } from './entry.ts';
+import { fetchNote, type FetchNote } from './loop-protocol.ts';
+import type { Entry } from './store.ts';
+
+export interface Visit extends FetchNote {
+  /** What to write, if anything. */
+  line?: string;
+  /** What to write instead, if the page turns out to be written under another URL. */
+  aliasLine?: string;
+  digest?: string;
+  entries?: Entry[];
+  isDropped?: boolean;
+}
+
+/** `isNew` passes over the links that are known to be in the frontier. */
+export function visitOf(
+  returned: DocumentRecord,
+  encode: Encoder['encode'],
+  isNew: (link: UrlRecord) => boolean = () => true,
+): Visit {
+  const visit: Visit = fetchNote(returned);
+  if (isFailure(returned)) return visit;
+  const { links, skip, revisit, ...record } = returned;
+  visit.entries = readyMadeLinks(returned)
+    .filter(isNew)
+    .map(entryOf)
+    .filter(({ host }) => host !== '');
+  if (skip === true) return visit;
+  visit.line = encode(record);
+  visit.digest = digestOf(record);
+  // taxa-join must be able to follow a link to the page, whichever of its URLs the link used.
+  if (record.rows && record.layer !== undefined) {
+    visit.aliasLine = encode({
+      url: record.url,
+      final_url: record.final_url,
+      layer: record.layer,
+      alias: true,
+    });
+  }
+  return visit;
+}
+
+/** The same for two visits that found the same content, whatever else in the markup changed. */
+function digestOf(record: DocumentRecord): string {
+  const { text, body, body_base64: encoded, ...rest } = record;
+  const content = [text, body, encoded].find((value) => typeof value === 'string') ?? '';
+  return hash('sha1', JSON.stringify(withoutResponse(rest)) + content, 'base64').slice(0, 16);
+}
