@@ -45,11 +45,11 @@ export async function withDoor<Result>(
 export async function writeFetched(
   batches: AsyncIterable<PageRecord[]>,
   { output, report }: Pick<Context, 'output' | 'report'>,
-  door: Door,
+  door?: Door,
   loop?: LoopMember,
 ): Promise<void> {
   let [written, failed] = [0, 0];
-  if (!loop) {
+  if (door && !loop) {
     report.showProgress(() => {
       const { pending, waitingFor } = door.status();
       const rate = (written / process.uptime()).toFixed(1);

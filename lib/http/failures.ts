@@ -97,8 +97,8 @@ const STATUS_CODES: Record<number, FailureCode> = {
 export class FailureError extends Error {
   readonly failure: Failure;
 
-  constructor(code: FailureCode, message: string) {
-    super(message);
-    this.failure = failure(code, message);
+  constructor(code: FailureCode | Failure, message = '') {
+    super(typeof code === 'string' ? message : code.message);
+    this.failure = typeof code === 'string' ? failure(code, message) : code;
   }
 }

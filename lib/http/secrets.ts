@@ -1,4 +1,5 @@
 /** Keeps credentials out of records, logs and caches. */
+import { unescape } from 'node:querystring';
 import type { Headers } from './types.ts';
 
 /** A shorter value would be found by chance in text that has nothing to do with it. */
@@ -35,4 +36,22 @@ export function blankHeaders(headers: Headers, secrets: readonly string[]): void
     headers[name] =
       typeof value === 'string' ? blankText(value, secrets) : value.map((one) => blankText(one, secrets));
   }
+}
+
+export function basicAuth(userAndPassword: string): string {
+  return `Basic ${Buffer.from(userAndPassword).toString('base64')}`;
+}
+
+/** The Authorization header that a URL's `user:password@` stands for. */
+export function basicAuthOf({ username, password }: URL): string | undefined {
+  return username || password ? basicAuth(unescape(`${username}:${password}`)) : undefined;
+}
+
+const SECRET_HEADERS = new Set(
+  'set-cookie set-cookie2 cookie authorization proxy-authorization authentication-info'.split(' '),
+);
+
+/** Whether a header, named in lower case, is one that no record may hold. */
+export function isSecretHeader(name: string): boolean {
+  return SECRET_HEADERS.has(name);
 }

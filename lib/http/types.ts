@@ -150,7 +150,10 @@ export interface Door {
    * only when the run cannot go on: the door's signal was aborted, the user agent is missing, a file cannot be written.
    */
   request(request: WebRequest): Promise<WebResponse | WebFailure>;
-  robots(url: string): Promise<RobotsVerdict | WebFailure>;
+  robots(
+    url: string,
+    trail?: Pick<WebRequest, 'isLink' | 'isFromPublicPage'>,
+  ): Promise<RobotsVerdict | WebFailure>;
   /** While paused it starts no request: backpressure from whoever takes the responses. */
   setPaused(isPaused: boolean): void;
   status(): DoorStatus;

@@ -1,0 +1,110 @@
+/** Undoes a body's content codings as it arrives. */
+import type { Transform } from 'node:stream';
+import { codeOf, messageOf } from '../errors.ts';
+import { FailureError } from './failures.ts';
+import type { BodySink } from './types.ts';
+
+export const ACCEPTED_CODINGS = 'gzip, deflate, br';
+const MAX_CODINGS = 3;
+/** Enough to tell a compressed body from a plain one that is labelled as compressed. */
+const SNIFF_BYTES = 16;
+
+export interface Sink extends BodySink {
+  end?(): Promise<void> | void;
+}
+
+/** The codings that a Content-Encoding header lists, in the order in which they were applied. */
+export function codingsOf(header: string | string[] | undefined): string[] {
+  // Servers also put a charset or "none" here, and browsers pass over it.
+  return header
+    ? (String(header)
+        .toLowerCase()
+        .match(/\b(?:gzip|deflate|br|zstd|compress)\b/g) ?? [])
+    : [];
+}
+
+/** Each of its calls must have settled before the next. */
+export function decodingInto(sink: Sink, codings: readonly string[]): Sink {
+  if (codings.length > MAX_CODINGS)
+    throw new FailureError('bad_encoding', `more than ${MAX_CODINGS} content codings`);
+  return codings.reduce<Sink>((next, coding) => new Decoder(coding, next), sink);
+}
+
+class Decoder implements Sink {
+  private start: Buffer = Buffer.alloc(0);
+  private target?: Sink;
+
+  constructor(
+    private readonly coding: string,
+    private readonly next: Sink,
+  ) {}
+
+  write(chunk: Buffer): Promise<void> | void {
+    if (this.target) return this.target.write(chunk);
+    this.start = Buffer.concat([this.start, chunk]);
+    if (this.start.length >= SNIFF_BYTES) return this.begin();
+  }
+
+  async end(): Promise<void> {
+    if (!this.target && this.start.length > 0) await this.begin();
+    await (this.target ?? this.next).end?.();
+  }
+
+  private begin(): Promise<void> | void {
+    const stream = decompressorFor(this.coding, this.start);
+    this.target = stream ? through(stream, this.next) : this.next;
+    return this.target.write(this.start);
+  }
+}
+
+/** Undefined for a body that is plain, whatever its label. */
+function decompressorFor(coding: string, start: Buffer): Transform | undefined {
+  const zlib = process.getBuiltinModule('node:zlib');
+  const options = { chunkSize: 1 << 16 };
+  const head = start.toString('latin1', 0, SNIFF_BYTES);
+  if (coding === 'gzip') return head.startsWith('\x1f\x8b') ? zlib.createGunzip(options) : undefined;
+  if (/^(?:\xef\xbb\xbf)?[\t\r\n -~]{12}/.test(head)) return undefined;
+  if (coding === 'br') return zlib.createBrotliDecompress(options);
+  if (coding !== 'deflate') throw new FailureError('bad_encoding', `${coding} was not asked for`);
+  // The standard wants zlib's header before the data, and some servers leave it out.
+  const hasHeader = start.length > 1 && (start[0]! & 0x0f) === 8 && start.readUInt16BE() % 31 === 0;
+  return hasHeader ? zlib.createInflate(options) : zlib.createInflateRaw(options);
+}
+
+function through(stream: Transform, next: Sink): Sink {
+  const drained = (async () => {
+    for await (const chunk of chunksOf(stream)) await next.write(chunk);
+  })();
+  // A write learns of the end from this, since a stream that has failed does not call back.
+  let onDrained: ((outcome: Promise<void>) => void) | undefined;
+  let isDrained = false;
+  const notify = (): void => {
+    isDrained = true;
+    onDrained?.(drained);
+  };
+  drained.then(notify, notify);
+  return {
+    write: (chunk) =>
+      isDrained
+        ? drained
+        : new Promise((resolve) => {
+            onDrained = resolve;
+            stream.write(chunk, (error) => resolve(error ? drained : undefined));
+          }),
+    async end() {
+      stream.end();
+      await drained;
+      await next.end?.();
+    },
+  };
+}
+
+async function* chunksOf(stream: Transform): AsyncGenerator<Buffer> {
+  try {
+    yield* stream;
+  } catch (error) {
+    if (codeOf(error) === 'Z_BUF_ERROR')
+      throw new FailureError('truncated', 'the compressed body is cut short');
+    throw new FailureError('bad_encoding', `cannot decompress the body: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,38 @@
+/** What all of a user's processes share about hosts. The rules that use it are in pace.ts and robots.ts. */
+import { stateDirOf, type DoorOptions } from './options.ts';
+import type { HostState } from './pace.ts';
+import { openSqliteStore } from './sqlite-store.ts';
+
+export interface StoredRobots {
+  /** Empty for a site that has none. */
+  text: string;
+  ageMs: number;
+}
+
+/** Hosts are named by `hostKey`. Every `now` is the store's own clock, in milliseconds since 1970. */
+export interface HostStore {
+  /**
+   * Lets `change` edit a host's state in place, with no other process in between, and gives what it returns. A host
+   * that is not known starts as `{}`. One process's updates of one host take effect in the order of the calls.
+   */
+  update<Result>(host: string, change: (state: HostState, now: number) => Result): Promise<Result>;
+  /** Nothing older than `ROBOTS_LIFETIME_MS`. */
+  readRobots(origin: string): Promise<StoredRobots | undefined>;
+  writeRobots(origin: string, host: string, text: string): Promise<void>;
+  /** Gives whether there was any. */
+  forgetRobots(host: string): Promise<boolean>;
+  /** Up to `limit` hosts that have a state or a robots.txt, by name, from the first after `after`. */
+  list(after: string, limit: number): Promise<StoredHost[]>;
+  close(): Promise<void>;
+}
+
+export interface StoredHost {
+  host: string;
+  state: HostState;
+  robotsFetchedAt?: number;
+  now: number;
+}
+
+export function openStore(options: Pick<DoorOptions, 'stateDir'>): Promise<HostStore> {
+  return openSqliteStore(stateDirOf(options));
+}
