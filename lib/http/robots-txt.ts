@@ -24,7 +24,11 @@ export function productToken(userAgent: string): string {
 /** The text of a robots.txt, less a last line that the size limit may have cut. */
 export function robotsText(bytes: Buffer): string {
   const end = bytes.length < MAX_ROBOTS_BYTES ? undefined : bytes.lastIndexOf('\n', MAX_ROBOTS_BYTES) + 1;
-  return new TextDecoder().decode(bytes.subarray(0, end));
+  // A byte order mark is passed over at the start, even a damaged one. Elsewhere it is no white space.
+  return bytes
+    .toString('utf8', 0, end)
+    .replaceAll('\ufeff', '\ufffd')
+    .replace(/^\ufffd/, '');
 }
 
 export class RobotsTxt {
