@@ -1,0 +1,63 @@
+import { defineCommand } from '../lib/cli/command.ts';
+import { flag, names, text, withDefault } from '../lib/cli/options.ts';
+import { UsageError } from '../lib/errors.ts';
+import { LOOP_VARIABLE } from '../lib/frontier/loop-protocol.ts';
+import { readLines } from '../lib/records/read.ts';
+import { gathered } from '../lib/sql/gather.ts';
+import { DEFAULT_TABLE, SqlLoader } from '../lib/stages/to-sql.ts';
+import { parseExactly } from '../lib/text/exact-json.ts';
+
+export default defineCommand({
+  name: 'to-sql',
+  usage: ['[OPTION]... DATABASE [FILE]...'],
+  description: `Stores records as rows in sqlite:FILE, mariadb://USER@HOST/NAME or postgres://USER@HOST/NAME.
+    It creates the table, adds columns as fields appear, and updates the row that has the same key. It streams,
+    and commits whenever its input pauses. The password can come from CRAWLPIPE_DB_PASSWORD.`,
+  examples: [
+    'crawl https://example.org/ | dedupe --near | to-sql mariadb://me@localhost/corpus --table pages',
+    'to-sql sqlite:works.db --table works --key id works.ndjson',
+  ],
+  mainField: 'url',
+  writesFailures: true,
+  options: {
+    table: withDefault(DEFAULT_TABLE, text('NAME', 'The table to fill.')),
+    key: names(
+      'FIELD',
+      'The field, or fields with commas between them, that tell rows apart. Default: url, if the first record has one.',
+    ),
+    append: flag('Use no key: add every record as a new row.'),
+    pass: flag('Write each record to stdout once it is committed, as `frontier run` needs.'),
+    fields: names('A,B', 'Store only these fields and the key.'),
+  },
+  async run(context) {
+    const { options, operands, output, report } = context;
+    const [database = '', ...paths] = operands;
+    const isInLoop = Boolean(process.env[LOOP_VARIABLE]);
+    if (options.append && options.key) throw new UsageError('--append and --key exclude each other');
+    if (isInLoop && !options.pass) throw new UsageError('inside frontier run, give --pass');
+    const loader = await SqlLoader.open(database, {
+      ...options,
+      key: options.append ? [] : options.key,
+      isInLoop,
+    });
+    const items = readLines(paths, context, (line) => {
+      const record = parseExactly(line);
+      return { line, record, row: loader.rowFor(record) };
+    });
+    output.asked.fields = undefined;
+    let count = 0;
+    report.showProgress(() => `${count} records`);
+    try {
+      for await (const batch of gathered(items, ({ line }) => line.length)) {
+        await loader.store(batch.map(({ row }) => row));
+        count += batch.length;
+        if (!options.pass) continue;
+        if (output.encoding.format !== 'ndjson') await output.write(batch.map(({ record }) => record));
+        else await output.writeEncoded(batch.map(({ line }) => `${line}\n`).join(''));
+      }
+    } finally {
+      await loader.close();
+    }
+    if (loader.keyless > 0) report.warn(`${loader.keyless} without the key, added as new rows`);
+  },
+});

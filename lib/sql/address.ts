@@ -1,0 +1,52 @@
+/** Database URLs. No message may quote one, since it can hold a password. */
+import { codeOf, messageOf, UsageError } from '../errors.ts';
+
+export const CONNECT_TIMEOUT_MS = 10_000;
+
+export interface ServerAddress {
+  kind: 'mariadb' | 'postgres';
+  /** With the password, wherever that came from. */
+  url: string;
+  /** Without it. */
+  name: string;
+}
+
+export type Address = ServerAddress | { kind: 'sqlite'; name: string };
+
+export function parseAddress(text: string, environment = process.env): Address {
+  const path = /^sqlite:(?:\/\/)?(.*)/is.exec(text)?.[1];
+  if (path?.trim()) return { kind: 'sqlite', name: path };
+  if (!/^(?:mariadb|mysql|postgres(?:ql)?):\/\//i.test(text)) {
+    throw new UsageError(
+      'expected a database first: sqlite:FILE, mariadb://USER@HOST/NAME or postgres://USER@HOST/NAME',
+    );
+  }
+  const url = URL.parse(text);
+  if (
+    !url ||
+    url.hash !== '' ||
+    `${url.pathname}${url.search}`.includes('@') ||
+    /%(?![\da-f]{2})/i.test(text)
+  ) {
+    throw new UsageError(
+      'not a valid database URL; give a password with special characters in CRAWLPIPE_DB_PASSWORD',
+    );
+  }
+  const kind = url.protocol.startsWith('postgres') ? 'postgres' : 'mariadb';
+  if (kind === 'mariadb' && url.pathname.length < 2)
+    throw new UsageError('the URL names no database: end it in /NAME');
+  const name = `${url.protocol}//${url.username && `${url.username}@`}${url.host}${url.pathname}`;
+  // The driver for PostgreSQL reads PGPASSWORD and ~/.pgpass by itself.
+  const password =
+    environment.CRAWLPIPE_DB_PASSWORD ?? (kind === 'mariadb' ? environment.MYSQL_PWD : undefined);
+  if (password) url.password ||= encodeURIComponent(password);
+  return { kind, url: url.href, name };
+}
+
+/** A driver's error on one line. A host with several addresses fails with a code and no message. */
+export function databaseReason(error: unknown): string {
+  const message = messageOf(error).replace(/\s+/g, ' ');
+  return /^SASL.*password must be/.test(message)
+    ? 'no password given'
+    : message || (codeOf(error) ?? 'no answer');
+}

@@ -1,0 +1,158 @@
+/** What to-sql must do in every database. */
+import type { Test } from 'tap';
+import type { TestDatabase } from './databases.ts';
+import { ndjson, sh, start, until } from './run.ts';
+
+export function testToSql(t: Test, { url, query }: TestDatabase) {
+  const isPostgres = url.startsWith('postgres');
+  const env = { DB: url };
+  const load = (options: string, records: object[] | string) =>
+    sh(`to-sql "$DB" ${options}`, { env, input: typeof records === 'string' ? records : ndjson(records) });
+  const column = async (sql: string) => (await query(sql)).map((row) => Object.values(row)[0]);
+  const quiet = { status: 0, stdout: /^$/, stderr: /^$/ };
+
+  t.test('creates the table, adds columns, and upserts on long keys', async (t) => {
+    const long = `http://a.org/\\${Array.from({ length: 3000 }, (_, n) => n * n).join('')}`;
+    const first = [`${long}a`, `${long}A`, `${long}a `].map((url, n) => ({
+      url,
+      n,
+      title: 'old',
+      author: 'x',
+    }));
+    t.match(await load('', first), quiet);
+    const updates = [
+      { url: `${long}A`, title: 'lost' },
+      { url: `${long}A`, lang: 'en', author: null },
+      { url: `${long}A`, title: 'new' },
+    ];
+    t.match(
+      await load(
+        '',
+        updates.map((record, n) => ({ ...record, fetched_at: n })),
+      ),
+      quiet,
+    );
+    t.strictSame(await query('SELECT n, title, author, lang FROM records ORDER BY n'), [
+      { n: 0, title: 'old', author: 'x', lang: null },
+      { n: 1, title: 'new', author: null, lang: 'en' },
+      { n: 2, title: 'old', author: 'x', lang: null },
+    ]);
+    t.match(await load('--key n', first), { status: 1, stderr: /loaded with another key/ });
+  });
+
+  t.test('keeps values whole', async (t) => {
+    const text = "🦋 '); DROP TABLE x; -- \\ ? $1\n".repeat(100_000);
+    const records = [0, 1, 2, 3, 4, 5].map((id) => ({
+      id,
+      text,
+      odd: 'a\0b\ud800',
+      tags: ['\\u0000\0\ud800🦋'],
+    }));
+    t.match(await load('--table whole --key id', records), quiet);
+    const [row] = await query('SELECT * FROM whole WHERE id = 5');
+    t.ok(row.text === text);
+    const nul = isPostgres ? '\ufffd' : '\0';
+    t.equal(row.odd, `a${nul}b\ufffd`);
+    t.same(isPostgres ? row.tags : JSON.parse(row.tags), [`\\u0000${nul}\ufffd🦋`]);
+  });
+
+  t.test('widens columns when types change, the key too', async (t) => {
+    await load('--table types --key id', [{ id: 1, a: 7, b: 7, c: true, d: [1], e: null }]);
+    const second =
+      '{"id":"x","a":0.5,"b":"007","c":"maybe","d":"list","e":9007199254740993}\n{"id":"1","f":2}';
+    t.match(await load('--table types --key id', second), quiet);
+    const rows = await query('SELECT a, b, c, d, e, f FROM types ORDER BY a');
+    t.strictSame(rows[0], { a: 0.5, b: '007', c: 'maybe', d: 'list', e: '9007199254740993', f: null });
+    t.same(rows.slice(1), [{ a: 7, b: 7, c: isPostgres ? 'true' : 1, d: '[1]', e: null, f: 2 }]);
+  });
+
+  t.test('treats names as data, and gives each field the same column in every run', async (t) => {
+    const long = 'é'.repeat(70);
+    const odd = [
+      '',
+      'a ',
+      'a\0',
+      '🦋',
+      '🐛',
+      'xmin',
+      '_key',
+      '__proto__',
+      `${long}1`,
+      `${long}2`,
+      'e',
+      'é',
+      'É',
+      'İ',
+      'i',
+    ];
+    const fields = ['Title', 'title', 'select', 'a.b', '"`); DROP TABLE x; -- ? $1 :a', ...odd];
+    for (const [id, order] of [fields, fields.toReversed()].entries()) {
+      const record = Object.fromEntries([
+        ['id', id],
+        ...order.map((field) => [field, `v${fields.indexOf(field)}`]),
+      ]);
+      t.match(await load(`--table 'odd "\`?' --key id`, [record]), quiet);
+    }
+    const rows = await query('SELECT * FROM "odd ""`?" ORDER BY id');
+    t.same({ ...rows[1], id: 0 }, { ...rows[0] });
+    t.match(rows[0], { Title: 'v0', select: 'v2', 'a.b': 'v3', [fields[4]]: 'v4' });
+    const stored = new Set(Object.values(rows[0]));
+    t.same(
+      fields.filter((_, index) => !stored.has(`v${index}`)),
+      [],
+    );
+  });
+
+  t.test('loses no record that lacks the key or shares a guessed one', async (t) => {
+    const records = [{ n: 1 }, { n: 2, a: '', b: 1 }, { n: 3, a: '', b: 1 }, { n: 4, a: 'x', b: 1 }];
+    const result = await load('--table keyless --key a,b', [
+      ...records,
+      { n: 5, a: 'x', b: 2 },
+      { n: 6, a: 'x', b: 1 },
+    ]);
+    t.match(result, { status: 0, stderr: /3 without the key/ });
+    t.same(await column('SELECT n FROM keyless ORDER BY n'), [1, 2, 3, 5, 6]);
+    const items = [1, 1, 2].map((n) => ({ url: 'a', n }));
+    t.match(await load('--table guessed', items), {
+      status: 1,
+      stderr: /^to-sql: line 3: a second record.*--append/,
+    });
+    await load('--table appended --append', items);
+    t.same(await column('SELECT n FROM appended ORDER BY n'), [1, 1, 2]);
+  });
+
+  t.test("fills a table of the user's, with its rows and defaults", async (t) => {
+    await query(`CREATE TABLE own ("URL" varchar(99), hits int, note varchar(9) NOT NULL DEFAULT 'none')`);
+    await query(`INSERT INTO own VALUES ('a', 1, 'mine')`);
+    const records = ['a', 'b'].map((url) => ({ url, hits: 2, text: '🦋', extra: 1 }));
+    t.match(await load('--table own --fields hits,text', records), quiet);
+    t.same(await query('SELECT * FROM own ORDER BY 1'), [
+      { URL: 'a', hits: 2, note: 'mine', text: '🦋' },
+      { URL: 'b', hits: 2, note: 'none', text: '🦋' },
+    ]);
+  });
+
+  t.test('--pass echoes what is committed while its input stays open', async (t) => {
+    const { child, output, finished } = start('to-sql "$DB" --table passed --pass', {
+      env: { ...env, CRAWLPIPE_LOOP: 'loop' },
+    });
+    const lines = ndjson([
+      { url: 'failed', error: { code: 'http-404' } },
+      { url: 'page', links: [{ url: 'next' }] },
+      { url: 'skipped', skip: true },
+    ]);
+    child.stdin.write(lines);
+    await until(() => output.stdout === lines);
+    t.same(await query('SELECT * FROM passed'), [{ url: 'page' }]);
+    child.stdin.end('{broken\n{"url":"last"}');
+    t.match(await finished, { status: 1, stdout: /"last"}\n$/, stderr: /line 4: not JSON/ });
+  });
+
+  t.test('loaders that start together share a new table', async (t) => {
+    const input = ndjson(Array.from({ length: 3000 }, (_, id) => ({ id, [`field${id % 3}`]: id })));
+    const script =
+      'cat > in; for order in cat tac cat; do $order in | to-sql "$DB" --table shared --key id & done; wait';
+    t.match(await sh(script, { env, input }), quiet);
+    t.same(await column('SELECT count(*) FROM shared'), [3000]);
+  });
+}
