@@ -27,13 +27,35 @@ const libraries: Plugin = {
   },
 };
 
+/** Leaves out the parts of inlined libraries that we never run, which are half of a fetcher's size. */
+const unusedParts: Plugin = {
+  name: 'unused parts',
+  setup(bundler) {
+    // HTTP/2 is never offered, and no request body is a FormData.
+    bundler.onLoad({ filter: /undici.lib.(?:dispatcher.client-h2|web.fetch.body)\.js$/ }, () => ({
+      contents: '',
+    }));
+    // The parser for processors without SIMD.
+    bundler.onResolve({ filter: /\/llhttp-wasm\.js$/ }, () => ({
+      path: 'undici/lib/llhttp/llhttp-wasm.js',
+      external: true,
+    }));
+    // The sniffer needs the names of encodings, and not their tables.
+    bundler.onResolve({ filter: /^@exodus\/bytes\/encoding\.js$/ }, ({ importer, kind, resolveDir }) =>
+      importer.includes('encoding-sniffer')
+        ? bundler.resolve('@exodus/bytes/encoding-lite.js', { importer, kind, resolveDir })
+        : undefined,
+    );
+  },
+};
+
 /** CommonJS, because Node starts it faster than an ES module. */
 const script: BuildOptions = {
   bundle: true,
   platform: 'node',
   target: 'node20.19',
   format: 'cjs',
-  plugins: [libraries],
+  plugins: [unusedParts, libraries],
   define: { 'import.meta.url': 'bundleUrl' },
   logLevel: 'warning',
 };
@@ -63,7 +85,7 @@ await Promise.all([
     await build({
       ...script,
       entryPoints: [`launch:${name}`],
-      plugins: [launcher, libraries],
+      plugins: [launcher, unusedParts, libraries],
       banner,
       outfile,
     });
