@@ -5,6 +5,7 @@ import { Connector } from './connect.ts';
 import { FailureError } from './failures.ts';
 import type { DoorOptions } from './options.ts';
 import { proxyFor } from './proxy.ts';
+import { withQuickParser } from './quick-parser.ts';
 
 export const MAX_HEADER_BYTES = 100_000;
 /** With the default concurrency, this stays under the common limit of 1,024 open files. */
@@ -32,7 +33,7 @@ export class Connection {
       keepAliveMaxTimeout: 30_000,
       connect: (_options, callback) => {
         this.open(url, connector).then(
-          (socket) => callback(null, socket),
+          (socket) => withQuickParser(() => callback(null, socket)),
           (error: Error) => callback(error, null),
         );
       },

@@ -35,12 +35,12 @@ export class Cookies {
       this.jars.get(site) ?? this.add(site, new (library().CookieJar)(undefined, { looseMode: true }));
     entry.jar.setCookieSync(setCookie, url.href, { ignoreError: true });
     if (++entry.stored % MAX_COOKIES_PER_SITE !== 0) return;
-    const saved = entry.jar.serializeSync()!;
+    const saved = entry.jar.serializeSync();
     this.restore([[site, { ...saved, cookies: saved.cookies.slice(-MAX_COOKIES_PER_SITE) }]]);
   }
 
   save(): SavedCookies {
-    return this.jars.values().map(({ site, jar }) => [site, jar.serializeSync()!]);
+    return this.jars.values().map(({ site, jar }) => [site, jar.serializeSync()]);
   }
 
   restore(saved: SavedCookies): void {
