@@ -23,7 +23,7 @@ export function scanHtml(html: string, wantsText: boolean): Scan {
 }
 
 /** Only in XHTML does `<script src="x"/>` end the script. */
-function isXhtml(html: string): boolean {
+export function isXhtml(html: string): boolean {
   return html.startsWith('<?xml');
 }
 

@@ -1,29 +1,27 @@
 /** A page's main text, or all its visible text, as typed blocks. */
-import { scanHtml } from '../scan.ts';
+import { toBlocks, type Block } from './blocks.ts';
+import { mainParagraphs } from './select.ts';
+import { parseTree, visibleParagraphs } from './tree.ts';
 
-export interface Block {
-  type: 'paragraph';
-  text: string;
-}
+export type { Block } from './blocks.ts';
+export { blocksToMarkdown } from './markdown.ts';
 
 export interface BlockOptions {
-  /** Also keep links and emphasis, which `blocksToMarkdown` needs to show them. */
+  /** Give each block a `markdown` field, from which `blocksToMarkdown` takes links and emphasis. */
   withInline?: boolean;
 }
 
-export function fullBlocks(html: string, _baseUrl: string, _options: BlockOptions = {}): Block[] {
-  const lines = scanHtml(html, true).text.split('\n');
-  return lines.filter(Boolean).map((text) => ({ type: 'paragraph', text }));
+export function mainBlocks(html: string, baseUrl: string, { withInline }: BlockOptions = {}): Block[] {
+  const tree = parseTree(html);
+  return toBlocks(tree, mainParagraphs(tree, baseUrl), withInline ? baseUrl : undefined);
 }
 
-export function mainBlocks(html: string, baseUrl: string, options: BlockOptions = {}): Block[] {
-  return fullBlocks(html, baseUrl, options);
+export function fullBlocks(html: string, baseUrl: string, { withInline }: BlockOptions = {}): Block[] {
+  const tree = parseTree(html);
+  return toBlocks(tree, visibleParagraphs(tree), withInline ? baseUrl : undefined);
 }
 
+/** A line for each block, or several where it has line breaks of its own. */
 export function blocksToText(blocks: Block[]): string {
   return blocks.map((block) => block.text).join('\n');
-}
-
-export function blocksToMarkdown(blocks: Block[]): string {
-  return blocks.map((block) => block.text.replace(/[!-/:-@[-`{-~]/g, '\\$&')).join('\n\n');
 }

@@ -1,0 +1,76 @@
+/** Leaves out what no kind of page counts as content: controls, hidden text, and what surrounds every page of a site. */
+import { headingLevel, isOn, type Box } from './box.ts';
+import type { Claims } from './genre.ts';
+import { ARTICLE, COMMENTS, CONTROL, FURNITURE, HEADER, MAIN, PANEL, WIDGET } from './names.ts';
+import { shapesOf } from './shapes.ts';
+import { isHeadline, type Survey } from './survey.ts';
+
+/** With this share of a page's content, a box is no widget, whatever its name. */
+const CONTENT_SHARE = 0.4;
+/** Text in what is named as furniture or comments counts for this much. */
+export const FURNITURE_TRUST = 0.15;
+
+export function dropUnshown(survey: Survey): void {
+  const { root, prose } = survey;
+  const offered = survey.sum(({ box, size }) => (survey.isIn(box, FURNITURE | CONTROL) ? 0 : size));
+  const shown = survey.sum(({ box, size }) =>
+    box.isHidden || survey.isIn(box, FURNITURE | CONTROL) ? 0 : size,
+  )(root);
+
+  const isFoldedText = (box: Box): boolean =>
+    (survey.is(box, PANEL) || survey.is(box.parent, PANEL)) && prose(box) > 0;
+  /** Some pages hide all their content until a script has run, or give it in `noscript`. */
+  const isThePage = (box: Box): boolean => offered(box) > Math.max(500, 5 * shown);
+  const isFoldTitle = (box: Box): boolean =>
+    box.tag.name === 'button' && (headingLevel(box.block.tag) > 0 || survey.isIn(box, PANEL));
+  const hasHidingClass = ({ classes }: Box): boolean =>
+    /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/:|d-\w\w-/.test(classes);
+
+  survey.drop((box) => {
+    if (survey.is(box, CONTROL)) return !isFoldTitle(box);
+    return (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
+  });
+}
+
+/** `path` holds the core and the boxes around it, which stay whatever their names. */
+export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void {
+  const { root, size, linked, prose } = survey;
+  const { isPhrase } = shapesOf(survey);
+  const core = path[0]!;
+  const headlines = survey.sum((paragraph) =>
+    Number(isHeadline(paragraph) && paragraph.linked < paragraph.size / 2),
+  );
+  const content = survey.sum(
+    (paragraph) =>
+      (paragraph.prose + 0.2 * paragraph.size) *
+      (survey.isIn(paragraph.box, FURNITURE | COMMENTS) ? FURNITURE_TRUST : 1),
+  );
+  // The items of a listing share their classes, and hold its content together.
+  const contentByClasses = new Map<string, number>();
+  for (const box of survey.boxes) {
+    if (!survey.is(box, WIDGET | HEADER) || survey.is(box.parent, WIDGET) || box.classes === '') continue;
+    contentByClasses.set(box.classes, (contentByClasses.get(box.classes) ?? 0) + content(box));
+  }
+
+  const isArticleFound = claims.isArticle && prose(core) > 1500 && linked(core) < 0.2 * size(core);
+  const holdsContent = (box: Box): boolean =>
+    headlines(box) > 0 ||
+    Math.max(content(box), contentByClasses.get(box.classes) ?? 0) > CONTENT_SHARE * content(root);
+  const isSiteHeader = (box: Box): boolean =>
+    survey.is(box, HEADER) &&
+    !survey.isIn(box, MAIN | ARTICLE) &&
+    headingLevel(box.tag) === 0 &&
+    (box.tag.name === 'header' || linked(box) > size(box) / 2);
+  const isNote = (box: Box): boolean =>
+    box.tag.name === 'aside' && /note|tip|warning|caution|admonition/.test(box.classes);
+  const isEditablePost = (box: Box): boolean =>
+    claims.isThread && box.tag.name === 'form' && prose(box) > 0.3 * size(box);
+
+  const isFurniture = (box: Box): boolean => {
+    if (survey.is(box, FURNITURE)) return !isNote(box);
+    if (survey.is(box, COMMENTS) && !claims.isThread) return true;
+    if (survey.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));
+    return isSiteHeader(box) && !holdsContent(box);
+  };
+  survey.drop((box) => isFurniture(box) && !isOn(path, box) && !isPhrase(box));
+}

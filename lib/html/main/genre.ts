@@ -1,0 +1,52 @@
+/** What kind of page this is. Links and short lines are noise around an article, and the substance of a listing. */
+import type { Box } from './box.ts';
+import { BODY } from './names.ts';
+import { shapesOf } from './shapes.ts';
+import { type Survey } from './survey.ts';
+
+/** An `article` is one body of running text. An `overview` is a listing, or a page of many sections. */
+export type Genre = 'article' | 'thread' | 'product' | 'overview';
+
+/** What a page says of itself. Many sites call every page an article. */
+export interface Claims {
+  isArticle: boolean;
+  isThread: boolean;
+  isProduct: boolean;
+}
+
+/** The prose that makes a core an article, by itself and as a share of the page's. */
+const CLAIMED_ARTICLE = { minProse: 200, minShare: 0.3 };
+const UNCLAIMED_ARTICLE = { minProse: 2000, minShare: 0.6 };
+const MIN_PROSE_DENSITY = 0.3;
+const THREAD_URL =
+  /[/.](?:forums?|threads?|viewtopic|showthread|discuss(?:ions?)?|questions|community|comments)[/.]/;
+
+export function claimsOf(types: Set<string>, url: string): Claims {
+  const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
+  const isSurelyArticle = types.has('article') && has(/Article$/);
+  return {
+    isArticle: has(/^article$|Article$|^BlogPosting$/),
+    isThread: has(/^(?:DiscussionForumPosting|QAPage)$/) || (THREAD_URL.test(url) && !isSurelyArticle),
+    isProduct:
+      has(/^(?:og:)?product$|^Product(?:Group)?$/) &&
+      !has(/^(?:ItemList|CollectionPage|product\.group)$/) &&
+      !isSurelyArticle,
+  };
+}
+
+export function genreOf(survey: Survey, core: Box, claims: Claims): Genre {
+  if (claims.isThread) return 'thread';
+  const { root, size, prose } = survey;
+  const { isGrid } = shapesOf(survey);
+  const isInGrid = survey.within(isGrid);
+  const inGrids = survey.sum((paragraph) => (isInGrid(paragraph.box) ? paragraph.size : 0));
+  if (inGrids(root) > size(root) / 2 && (claims.isProduct || !claims.isArticle)) return 'overview';
+  if (claims.isProduct) return 'product';
+  const ownProse = survey.sum((paragraph) => (isInGrid(paragraph.box) ? 0 : paragraph.prose));
+  const isRunningText = prose(core) > MIN_PROSE_DENSITY * size(core) && inGrids(core) < size(core) / 2;
+  const { minProse, minShare } =
+    claims.isArticle || survey.isIn(core, BODY) ? CLAIMED_ARTICLE : UNCLAIMED_ARTICLE;
+  return isRunningText && prose(core) > Math.max(minProse, minShare * ownProse(root))
+    ? 'article'
+    : 'overview';
+}

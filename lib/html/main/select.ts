@@ -1,0 +1,49 @@
+/** Chooses the paragraphs that are a page's main text. */
+import { pathFrom } from './box.ts';
+import { dropFurniture, dropUnshown } from './furniture.ts';
+import { claimsOf, genreOf } from './genre.ts';
+import { COMMENTS, TRIMMING } from './names.ts';
+import { findCore, findRegion } from './region.ts';
+import { isHeadline, isLink, Survey, type Measured } from './survey.ts';
+import { visibleParagraphs, type Paragraph, type Tree } from './tree.ts';
+import { dropAsides, fromHeadline, withoutRepeats, withoutTail } from './trim.ts';
+
+const MIN_LEAD_PROSE = 60;
+
+export function mainParagraphs(tree: Tree, url: string): Paragraph[] {
+  const survey = new Survey(tree.boxes, tree.paragraphs);
+  dropUnshown(survey);
+  const core = findCore(survey);
+  const path = pathFrom(core);
+  const claims = claimsOf(tree.types, url);
+  claims.isThread ||= survey.isIn(core, COMMENTS);
+  dropFurniture(survey, path, claims);
+  const genre = genreOf(survey, core, claims);
+  const region = findRegion(survey, path, genre);
+  dropAsides(survey, path, region, genre);
+
+  const isInRegion = survey.within((box) => box === region);
+  let paragraphs = survey.paragraphs.filter(({ box }) => isInRegion(box));
+  if (genre === 'article' || genre === 'thread')
+    paragraphs = [...openingBefore(survey, paragraphs), ...paragraphs];
+  paragraphs = withoutTail(fromHeadline(withoutRepeats(paragraphs, genre)), genre);
+  if (genre === 'article' && claims.isArticle) paragraphs = storyAlone(paragraphs);
+  return paragraphs.length > 0 ? paragraphs : visibleParagraphs(tree);
+}
+
+/** The headline and the first paragraphs often have a box of their own, before that of the body. */
+function openingBefore(survey: Survey, body: Measured[]): Measured[] {
+  if (body.some(isHeadline)) return [];
+  const before = survey.paragraphs.slice(0, Math.max(0, survey.paragraphs.indexOf(body[0]!)));
+  const at = before.findLastIndex(isHeadline);
+  if (at < 0 || isLink(before[at]!)) return [];
+  const isLead = ({ box, prose }: Measured): boolean =>
+    box.tag.name === 'p' && prose > MIN_LEAD_PROSE && !survey.isIn(box, TRIMMING);
+  return [before[at]!, ...before.slice(at + 1).filter(isLead)];
+}
+
+/** A story's headline is the document's title, and a paragraph that is one link advertises another story. */
+function storyAlone(paragraphs: Measured[]): Measured[] {
+  const isTeaser = (paragraph: Measured): boolean => paragraph.box.tag.name === 'p' && isLink(paragraph);
+  return paragraphs.filter((paragraph, at) => !(at === 0 && isHeadline(paragraph)) && !isTeaser(paragraph));
+}

@@ -1,0 +1,48 @@
+/** What a box looks like, whatever it is named. */
+import { isCell, type Box } from './box.ts';
+import { isLink, type Survey } from './survey.ts';
+
+export interface Shapes {
+  /** A picture, a link and a few words, which lead to another page. */
+  isCard: (box: Box) => boolean;
+  /** Mostly cards. */
+  isGrid: (box: Box) => boolean;
+  /** A few words amid a sentence, or a value in a table. Leaving it out would leave a hole. */
+  isPhrase: (box: Box) => boolean;
+}
+
+const MAX_CARD_SIZE = 400;
+const MIN_CARDS_IN_GRID = 3;
+const MIN_SENTENCE_LENGTH = 30;
+
+export function shapesOf(survey: Survey): Shapes {
+  const { boxes, size, count } = survey;
+  const images = survey.sumBoxes((box) => box.images);
+  const links = survey.sum((paragraph) => Number(isLink(paragraph)));
+  const isCard = (box: Box): boolean =>
+    images(box) > 0 &&
+    links(box) > 0 &&
+    size(box) < MAX_CARD_SIZE &&
+    box.tag.name !== 'tr' &&
+    box.tag.name !== 'p';
+
+  const cards = new Uint32Array(boxes.length);
+  const sizeInCards = new Float64Array(boxes.length);
+  for (const card of boxes.slice(1).filter(isCard)) {
+    cards[card.parent.index]!++;
+    sizeInCards[card.parent.index]! += size(card);
+  }
+  const bareLength = new Uint32Array(boxes.length);
+  for (const { box, runs } of survey.paragraphs) {
+    for (const run of runs) if (run.box === box) bareLength[box.index]! += run.text.length;
+  }
+
+  return {
+    isCard,
+    isGrid: (box) => cards[box.index]! >= MIN_CARDS_IN_GRID && sizeInCards[box.index]! > 0.6 * size(box),
+    isPhrase: (box) =>
+      box.block === box
+        ? isCell(box.tag) && count(box) === 1 && links(box) === 0
+        : size(box) === 0 && bareLength[box.block.index]! > MIN_SENTENCE_LENGTH,
+  };
+}

@@ -1,0 +1,149 @@
+import t from 'tap';
+import { blocksToMarkdown, blocksToText, fullBlocks, mainBlocks } from '../../../lib/html/main/index.ts';
+import { seeded } from '../../support/random.ts';
+
+const URL = 'https://example.org/page';
+const linesOf = (html: string, url = URL) => blocksToText(mainBlocks(html, url)).split('\n');
+const times = <Item>(count: number, make: (n: number) => Item) =>
+  Array.from({ length: count }, (_, n) => make(n + 1));
+const sentence = (n: number) =>
+  `On day ${n} the river rose again, and the people of the valley carried their boats up to the old stone barn.`;
+const paragraphs = (texts: string[]) => texts.map((text) => `<p>${text}</p>`).join('');
+const links = (...labels: string[]) => labels.map((label) => `<a href="/${label}">${label}</a>`).join(' ');
+const story = times(6, sentence);
+const IS_ARTICLE = '<meta property="og:type" content="article">';
+
+const site = (content: string) => `<title>Valley News</title>
+  <header><a href="/">Valley News</a> The paper of the valley</header>
+  <div class="cookie-notice">We use cookies to make this site work, and to count how many people read each of its pages.</div>
+  <nav>${links('Home', 'World', 'Sport')}</nav>${content}
+  <aside><p>Our other paper covers the hills, and it comes out on every second Thursday of the month.</p></aside>
+  <footer>All rights reserved</footer>`;
+
+t.test('an article loses what surrounds it, and keeps its paragraphs', async (t) => {
+  const article = `${IS_ARTICLE}<article><h1>Flood</h1><p class="byline">By A. Writer</p>
+    <div class="shareButtons">Share this</div>${paragraphs(story.slice(0, 3))}
+    <figure><img src="a.jpg"><figcaption>The barn</figcaption></figure><p>${links('Another story')}</p>
+    <h2>Later</h2>${paragraphs(story.slice(3))}<h2>More</h2><div class="related">${links('Drought')}</div></article>
+    <div id="comments">${paragraphs(times(12, (n) => `Comment: ${sentence(n)}`))}</div>`;
+  t.same(linesOf(site(article)), [...story.slice(0, 3), 'Later', ...story.slice(3)]);
+});
+
+t.test('a page that names none of its parts', async (t) => {
+  const scripts = {
+    Latin: story,
+    Japanese: times(4, (n) => `${n}日目にも川の水が増えたので、谷の人々は舟を古い石の納屋まで運びました。`),
+    Thai: times(4, (n) => `ในวันที่${n}น้ำในแม่น้ำสูงขึ้นอีกและชาวบ้านในหุบเขาก็ช่วยกันยกเรือขึ้นไปไว้ที่โรงนาหินเก่า`),
+  };
+  for (const [script, texts] of Object.entries(scripts)) {
+    const menu = links('Home', 'World', 'Sport', 'Weather');
+    const body = `<h1>Flood</h1>${paragraphs(texts)}`;
+    const expected = ['Flood', ...texts];
+    t.same(
+      linesOf(`<div>${menu}</div><div>${body}</div><div>${menu}</div><div>© 2024 Valley</div>`),
+      expected,
+      script,
+    );
+    t.same(linesOf(`<table><tr><td>${menu}<td>${body}</table>`), expected, `${script}, in a table`);
+    t.same(linesOf(`<div>${menu}</div>${body}<div>${menu}</div>`), expected, `${script}, with no wrapper`);
+  }
+});
+
+t.test('misleading names', async (t) => {
+  t.same(
+    linesOf(site(`<form><div class="sidebar-layout">${paragraphs(story)}</div></form>`)),
+    story,
+    'on a wrapper',
+  );
+  const section = `<section id="cookies"><h2>Cookies</h2><p>${sentence(7)}</p></section>`;
+  t.same(
+    linesOf(site(`<main>${paragraphs(story)}${section}</main>`)),
+    [...story, 'Cookies', sentence(7)],
+    'on a section',
+  );
+  const phrase =
+    '<p>To leave the program, choose <span class="menu">File</span> and then the last entry.</p>';
+  t.match(linesOf(site(`<main>${paragraphs(story)}${phrase}</main>`)).at(-1), /choose File and/, 'on a word');
+  t.same(linesOf('<pre>x = 1 <span class="comment"># one</span></pre>'), ['x = 1 # one'], 'in code');
+});
+
+t.test('a thread keeps every post, however short', async (t) => {
+  const posts = [sentence(1), 'Thanks!', sentence(2), 'Same here.', sentence(3)];
+  const html = posts.map(
+    (post) => `<div class="comment"><div>ann</div><p>${post}</p><button>Reply</button></div>`,
+  );
+  const expected = ['Flood?', ...posts.flatMap((post) => ['ann', post])];
+  t.same(
+    linesOf(site(`<h1>Flood?</h1><div>${html.join('')}</div>`), 'https://example.org/forum/7'),
+    expected,
+  );
+});
+
+t.test('cards are the content of a listing, and asides of a product', async (t) => {
+  const cards = times(
+    4,
+    (n) => `<li><img src="${n}.jpg"><h3>${links(`Boat ${n}`)}</h3><p>€${n}0</p><p>View details</p></li>`,
+  );
+  const grid = `<ul>${cards.join('')}</ul>`;
+  t.same(linesOf(site(`<main><h1>Boats</h1>${grid}</main>`)), [
+    'Boats',
+    ...times(4, (n) => [`Boat ${n}`, `€${n}0`]).flat(),
+  ]);
+  const product = `<script type="application/ld+json">{"@type": "Product"}</script>
+    <main><h1>Oar</h1><p>€5</p><div>${paragraphs(story)}</div>${grid}</main>`;
+  t.same(linesOf(site(product)), ['Oar', '€5', ...story]);
+});
+
+t.test('hidden text stays out, unless it is folded or is the whole page', async (t) => {
+  const hidden = `<p hidden>${sentence(7)}</p><div style="display: none">${sentence(8)}</div><noscript>Turn it on</noscript>`;
+  const fold = `<div class="accordion"><h3><button>Why?</button></h3><div hidden>${sentence(9)}</div></div>`;
+  t.same(linesOf(`<main>${paragraphs(story)}${hidden}${fold}</main>`), [...story, 'Why?', sentence(9)]);
+  t.same(linesOf(`<div id="app"></div><noscript>${paragraphs(story)}</noscript>`), story);
+});
+
+t.test('a small page gives its text', async (t) => {
+  t.same(linesOf('<title>T</title><p>Hello <a href=x>next</a></p>'), ['Hello next']);
+  t.same(linesOf(`<ul><li>${links('a')}<li>${links('b')}</ul>`), ['a', 'b']);
+  t.same(linesOf(`<h1>Index</h1><p>Pages:</p><ul><li>${links('a')}<li>${links('b')}</ul>`), [
+    'Index',
+    'Pages:',
+    'a',
+    'b',
+  ]);
+  t.same(linesOf(`<h1>One</h1><p>Some words</p><p>${links('next')}</p>`), ['One', 'Some words', 'next']);
+  t.same(linesOf('<footer>Only this</footer>'), ['Only this']);
+  t.same(linesOf('bare words'), ['bare words']);
+  t.same(mainBlocks('<title>T</title><script>x</script>', URL), []);
+});
+
+t.test('any markup with visible text gives some', async (t) => {
+  const random = seeded('main text');
+  const tags = 'p div h1 a nav main table tr td ul li pre b button svg noscript form'.split(' ');
+  const pieces = [
+    ...tags.flatMap((tag) => [`<${tag}>`, `</${tag}>`]),
+    '<a href=x>',
+    '<p hidden>',
+    '<br>',
+    '<img>',
+    IS_ARTICLE,
+    ' ',
+    'word',
+    '©',
+    sentence(1),
+  ];
+  const failures = times(2000, () => random.text(pieces, 30)).filter((html) => {
+    const blocks = mainBlocks(html, URL, { withInline: true });
+    return (
+      fullBlocks(html, URL).length > 0 && (blocksToText(blocks) === '' || blocksToMarkdown(blocks) === '')
+    );
+  });
+  t.same(failures, []);
+});
+
+t.test('depth and spans cost no more than their markup', async (t) => {
+  for (const open of ['<div>', '<b>', '<ul><li>', '<table><td>', '<blockquote>']) {
+    t.same(linesOf(`${open.repeat(100_000)}deep${'</i>'.repeat(100_000)}`), ['deep'], open);
+  }
+  const spans = '<table><tr><td colspan=1000000000000 rowspan=1000000000000>a<td>b<tr><td>c</table>';
+  t.match(linesOf(spans), [/^a\t{1,100}b$/, /^\t{0,100}c$/]);
+});
