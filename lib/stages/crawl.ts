@@ -42,7 +42,7 @@ export async function runCrawl(
     // While no page has been collected, it is worth asking for the start URLs again.
     if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
     const sitemaps = options.sitemaps ? await sitemapsOf(taskOptions.homeUrls, door) : [];
-    await store.commit({ entries: [...starts, ...sitemaps].map(entryOf) });
+    await store.commit({ entries: [...starts, ...sitemaps].map((record) => entryOf({ ...record, depth: record.depth ?? 0 })) });
     await run(
       new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events), {
         ...options,
