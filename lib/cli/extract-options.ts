@@ -1,4 +1,6 @@
-import { choice, flag, repeatable, text, withDefault } from './options.ts';
+import { readFileSync } from 'node:fs';
+import { quote, reasonOf, UsageError } from '../errors.ts';
+import { choice, flag, repeatable, single, text, withDefault } from './options.ts';
 
 /** Shared by `extract` and `crawl`. */
 export const extractOptions = {
@@ -11,4 +13,11 @@ export const extractOptions = {
     String,
   ),
   each: text('CSS', 'Write a row for each match; `--select` then looks inside it.'),
+  spec: single('FILE', 'Read each page with its layer of this spec: see crawlpipe-spec(5).', (name) => {
+    try {
+      return { name, content: readFileSync(name) };
+    } catch (error) {
+      throw new UsageError(`cannot read ${quote(name, 200)}: ${reasonOf(error)}`);
+    }
+  }),
 };

@@ -15,6 +15,8 @@ type Options = ExtractOptions & { preferHtml?: string; substantial?: number };
 export async function runExtract(context: Streams, given: Options): Promise<void> {
   const { asked } = context.output;
   const isOutsideLoop = !process.env[LOOP_VARIABLE];
+  if (!given.spec && (given.try || given.layer)) throw new UsageError('--try and --layer need --spec');
+  if (given.try) Object.assign(asked, { format: 'plain', fields: undefined });
   if (asked.format === 'plain' && given.select?.length) {
     asked.fields ??= given.select.map((field) => field.trim().split(/[\s=[]/)[0]!);
   }
@@ -31,7 +33,7 @@ async function keepBestCopies(context: Streams, field: string, options: Options)
   if (!options.isOutsideLoop) {
     throw new UsageError('--prefer-html needs all of its input, so it cannot run inside a loop');
   }
-  if (options.select?.length || options.each !== undefined) {
+  if (options.select?.length || options.each !== undefined || options.spec) {
     throw new UsageError('--prefer-html compares texts, so it cannot be used with selectors');
   }
   const { output } = context;

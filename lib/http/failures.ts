@@ -54,6 +54,7 @@ export const KINDS = {
   out_of_scope: 'permanent',
   trap: 'permanent',
   unsupported_type: 'permanent',
+  unknown_layer: 'permanent',
 } satisfies Record<string, FailureKind>;
 
 export type FailureCode = keyof typeof KINDS;

@@ -74,25 +74,12 @@ export function createPicker(options: SelectOptions & { fields?: string[] }): Pi
 function parseField(text: string, hasItems: boolean): Field {
   const [, name, brackets, rest = ''] = /^\s*([^\s=[\],]+)(\[\])?\s*=([^]*)$/.exec(text) ?? [];
   if (name === undefined) throw new UsageError(`expected NAME=CSS, not ${quote(text)}`);
-  const ending = /::(?:(text|html|url)|(attr|url)\(\s*["']?([^\s"'()]+)["']?\s*\))\s*$/.exec(rest);
-  const css = rest.slice(0, ending?.index).trim();
-  const attribute = ending?.[3];
-  const kind = ending?.[1] ?? ending?.[2] ?? 'text';
+  const { css, kind, valueOf } = parseValueSelector(rest);
   const isItem = hasItems && (css === '' || css === ':scope');
   const selector = isItem ? undefined : compileSelector(css);
   const isList = brackets !== undefined;
   // The first match may lack the attribute.
   const limit = isList || kind === 'attr' || kind === 'url' ? Infinity : 1;
-
-  function valueOf(element: Element, page: Page): string | undefined {
-    if (kind === 'text') return textOf(element);
-    if (kind === 'html') return render(element, { encodeEntities: 'utf8' });
-    const { attribs } = element;
-    const value = attribute
-      ? (attribs[attribute] ?? attribs[attribute.toLowerCase()])
-      : (attribs.href ?? attribs.src);
-    return kind === 'url' && value !== undefined ? page.resolve(value) : value;
-  }
 
   function valuesIn(root: ParentNode, page: Page): string[] {
     const values: string[] = [];
@@ -103,4 +90,29 @@ function parseField(text: string, hasItems: boolean): Field {
     return values;
   }
   return { name, label: quote(text, 200), isList, valuesIn };
+}
+
+/** A selector, and what its ending asks for from each match. */
+export interface ValueSelector {
+  css: string;
+  kind: string;
+  valueOf: (element: Element, page: Page) => string | undefined;
+}
+
+export function parseValueSelector(text: string): ValueSelector {
+  const ending = /::(?:(text|html|url)|(attr|url)\(\s*["']?([^\s"'()]+)["']?\s*\))\s*$/.exec(text);
+  const css = text.slice(0, ending?.index).trim();
+  const attribute = ending?.[3];
+  const kind = ending?.[1] ?? ending?.[2] ?? 'text';
+
+  function valueOf(element: Element, page: Page): string | undefined {
+    if (kind === 'text') return textOf(element);
+    if (kind === 'html') return render(element, { encodeEntities: 'utf8' });
+    const { attribs } = element;
+    const value = attribute
+      ? (attribs[attribute] ?? attribs[attribute.toLowerCase()])
+      : (attribs.href ?? attribs.src);
+    return kind === 'url' && value !== undefined ? page.resolve(value) : value;
+  }
+  return { css, kind, valueOf };
 }

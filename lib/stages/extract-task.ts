@@ -1,4 +1,5 @@
 import { wantedFields, type Encoding } from '../records/encode.ts';
+import { previewLines } from '../taxa/preview.ts';
 import { createExtractor, rowsOf, type ExtractOptions } from './extract.ts';
 import { createPageTask, type PageTask } from './page-task.ts';
 
@@ -10,6 +11,7 @@ export async function extractTask(options: ExtractOptions & { encoding: Encoding
   const splitsRows = options.each !== undefined && options.isOutsideLoop;
   return createPageTask(options.encoding, async (page, notes) => {
     const record = await extract(page, notes);
+    if (options.try) return previewLines(record).map((text) => ({ text }));
     return splitsRows ? rowsOf(record) : [record];
   });
 }

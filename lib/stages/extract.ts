@@ -1,15 +1,17 @@
 /** A page as a document, or as the fields that selectors pick from it. */
+import { UsageError } from '../errors.ts';
 import type { Page } from '../html/page.ts';
 import { failure } from '../http/failures.ts';
 import { withFields } from '../records/fields.ts';
 import { isFailure, type DocumentRecord } from '../records/types.ts';
 import { createDocumentReader, type DocumentOptions } from './extract-document.ts';
 import { withStoredBody } from './extract-files.ts';
+import type { SpecOptions } from './extract-layers.ts';
 import type { SelectOptions } from './extract-select.ts';
 import { readListing } from './listings/listing.ts';
 
 /** Plain data, so that it can be sent to another thread. */
-export interface ExtractOptions extends DocumentOptions, SelectOptions {
+export interface ExtractOptions extends DocumentOptions, SelectOptions, SpecOptions {
   /** Where a record without a body may have its `path`. Without it no file is read. */
   filesIn?: string;
 }
@@ -19,7 +21,9 @@ export type Extractor = (page: Page, notes?: Set<string>) => Promise<DocumentRec
 
 export async function createExtractor(options: ExtractOptions = {}): Promise<Extractor> {
   const selects = options.each !== undefined || Boolean(options.select?.length);
-  const picker = selects ? (await import('./extract-select.ts')).createPicker(options) : undefined;
+  if (selects && options.spec) throw new UsageError('--spec cannot be used with --select or --each');
+  const layers = options.spec && (await (await import('./extract-layers.ts')).createLayerPicker(options));
+  const picker = selects ? (await import('./extract-select.ts')).createPicker(options) : layers;
   // With selectors, a document's usual fields come only when they are asked for by name.
   const readDocument = createDocumentReader(
     picker
@@ -37,6 +41,7 @@ export async function createExtractor(options: ExtractOptions = {}): Promise<Ext
       return { ...rest, error: failure('unsupported_type', 'selectors need an HTML page') };
     }
     const document = await readDocument(page, rest);
+    if (layers) return { ...document, ...layers.pick(page, notes) };
     return picker ? withFields(document, picker.pick(page, notes)) : document;
   };
 }

@@ -68,9 +68,7 @@ export async function createLinkFinder(options: LinkOptions = {}): Promise<LinkF
     if (depth > maxDepth) return [];
     const scan = page.scan();
     if (!ignoreNofollow && forbidsFollowing(record, scan)) return [];
-    const resolve = pages.against(page.baseUrl);
-    const mayLeadTo = reachOf(page, scope);
-    const inherited = usersFields(record);
+    const { urlOf, linkTo } = pageLinker(page, scope, pages);
     const links: LinkRecord[] = [];
     const found = new Set<string>();
     let previousHref = '';
@@ -79,24 +77,45 @@ export async function createLinkFinder(options: LinkOptions = {}): Promise<LinkF
       if (href === '' || href === previousHref) continue;
       if (link.rel !== '' && !ignoreNofollow && /\bnofollow\b/i.test(link.rel)) continue;
       previousHref = href;
-      const target = resolve(encodeQuery(href, record.charset));
-      if (!target || !mayLeadTo(target) || found.has(target.url) || !isWanted(target.url, depth)) continue;
-      found.add(target.url);
-      links.push({
-        url: target.url,
-        anchor: anchorOf(link, scan),
-        ...(link.rel !== '' && { rel: link.rel }),
-        parent: page.url,
-        ...(record.ip !== undefined && { parent_ip: record.ip }),
-        depth,
-        ...inherited,
-      });
+      const url = urlOf(href);
+      if (!url || found.has(url) || !isWanted(url, depth)) continue;
+      found.add(url);
+      links.push(linkTo(url, anchorOf(link, scan), link.rel));
     }
     return links;
   };
 }
 
-function resolverFor(scope: Scope): Resolver<Target> {
+export interface PageLinker {
+  /** Where an href without a fragment leads, if the page may lead there. */
+  urlOf: (href: string) => string | undefined;
+  linkTo: (url: string, anchor: string, rel: string) => LinkRecord;
+}
+
+/** Makes link records of the hrefs of one HTML page. */
+export function pageLinker(page: Page, scope: Scope, resolver: Resolver<Target>): PageLinker {
+  const { record } = page;
+  const resolve = resolver.against(page.baseUrl);
+  const mayLeadTo = reachOf(page, scope);
+  const inherited = usersFields(record);
+  return {
+    urlOf(href) {
+      const target = resolve(encodeQuery(href, record.charset));
+      return target && mayLeadTo(target) ? target.url : undefined;
+    },
+    linkTo: (url, anchor, rel) => ({
+      url,
+      anchor,
+      ...(rel !== '' && { rel }),
+      parent: page.url,
+      ...(record.ip !== undefined && { parent_ip: record.ip }),
+      depth: depthOf(record) + 1,
+      ...inherited,
+    }),
+  };
+}
+
+export function resolverFor(scope: Scope): Resolver<Target> {
   return new Resolver((url): Target | null => {
     const isFile = url.protocol === 'file:';
     if (!(isWeb(url) || isFile) || !scope.admits(url)) return null;
@@ -164,7 +183,7 @@ function anchorOf({ start, end, label }: ScannedLink, scan: Scan): string {
   return tidyAnchor(scan.text.slice(start, Math.min(end, start + MAX_ANCHOR_LENGTH)).trim() || label);
 }
 
-function tidyAnchor(anchor: string): string {
+export function tidyAnchor(anchor: string): string {
   return anchor
     .slice(0, MAX_ANCHOR_LENGTH)
     .replace(/\s{2,}|[^\S ]/g, ' ')

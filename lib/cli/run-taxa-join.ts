@@ -1,0 +1,137 @@
+/** `taxa-join`: reads all pages, then writes the checklist or the user's own list with its lineages. */
+import { quote, UsageError } from '../errors.ts';
+import { isTable, type Format } from '../records/encode.ts';
+import { parseRecord, readLines, readList } from '../records/read.ts';
+import type { JsonRecord } from '../records/types.ts';
+import { DARWIN_CORE_COLUMNS, darwinCoreRows, newickPieces, treeLines } from '../taxa/formats.ts';
+import { joinPages } from '../taxa/join.ts';
+import { NAME_COLUMNS, nameList, NameMatcher } from '../taxa/match.ts';
+import { checkLayerRecord, PageIndex } from '../taxa/page-index.ts';
+import { rankOfWord, RANKS } from '../taxa/ranks.ts';
+import { KNOWN_COLUMNS, TaxonTable, type TableOptions } from '../taxa/table.ts';
+import type { Taxon } from '../taxa/taxon.ts';
+import type { Context } from './command.ts';
+import { unknownName } from './parse.ts';
+
+type JoinContext = Omit<Context, 'options' | 'given'>;
+
+export interface TaxaJoinOptions extends TableOptions {
+  format: Format | 'tree' | 'newick' | 'dwc';
+  plain?: boolean;
+  match?: string;
+  column?: string;
+}
+
+export async function runTaxaJoin(context: JoinContext, options: TaxaJoinOptions): Promise<void> {
+  const { output, operands, report } = context;
+  const format = options.plain ? 'plain' : options.format;
+  const ranks = options.ranks?.map((word) => rankOfWord(word) ?? fail(unknownName('rank', word, RANKS)));
+  checkUsage({ ...options, format }, operands);
+  const columns = options.column ? [options.column] : NAME_COLUMNS;
+  const listed: JsonRecord[][] = [];
+  if (options.match)
+    for await (const batch of readList([options.match], context, nameList(columns))) listed.push(batch);
+
+  const index = new PageIndex();
+  for await (const records of readLines(operands, context, (line) => checkLayerRecord(parseRecord(line)))) {
+    for (const record of records) index.add(record);
+  }
+  const root = joinPages(index, { ranks });
+  const table = new TaxonTable(root, { ...options, ranks });
+
+  if (options.match) await writeMatches(context, listed.flat(), new NameMatcher(root, columns), table);
+  else if (format === 'tree' || format === 'newick') {
+    const pieces = (format === 'tree' ? treeLines : newickPieces)(root, options.names);
+    for (const batch of batches(pieces)) await output.writeText(batch.join(''));
+  } else if (format === 'dwc') {
+    output.asked.format = 'csv';
+    await writeRows(context, darwinCoreRows(root), DARWIN_CORE_COLUMNS, []);
+  } else await writeRows(context, table.rows(), table.columns, KNOWN_COLUMNS);
+  for (const warning of warningsOn(root)) report.warn(warning);
+}
+
+function fail(error: Error): never {
+  throw error;
+}
+
+function checkUsage({ format, match, column, fields }: TaxaJoinOptions, operands: string[]): void {
+  const isText = format === 'tree' || format === 'newick';
+  if (match && (isText || format === 'dwc')) throw new UsageError(`--match cannot write --format ${format}`);
+  if (column && !match) throw new UsageError('--column needs --match');
+  if (fields && isText)
+    throw new UsageError(`--format ${format} has no fields; choose its ranks with --ranks`);
+  if (match === '-' && (operands.length === 0 || operands.includes('-'))) {
+    throw new UsageError('the names and the pages cannot both come from standard input');
+  }
+}
+
+/** `columns` are those of a table unless the user chose; `others` may be chosen too. */
+async function writeRows(
+  { output, report }: JoinContext,
+  rows: Iterable<JsonRecord>,
+  columns: string[],
+  others: string[],
+): Promise<void> {
+  const known = [...columns, ...others];
+  for (const field of output.asked.fields ?? []) {
+    if (!known.includes(field)) report.warn(unknownName('field', field, known).message);
+  }
+  if (isTable(output.asked.format)) output.asked.fields ??= columns;
+  await output.write([]);
+  for (const batch of batches(rows)) await output.write(batch);
+}
+
+/** The user's columns come first and are never changed; one of ours by the same name gets a prefix. */
+async function writeMatches(
+  context: JoinContext,
+  records: JsonRecord[],
+  matcher: NameMatcher,
+  table: TaxonTable,
+): Promise<void> {
+  const theirs = [...new Set(records.flatMap((record) => Object.keys(record)))];
+  const taken = new Set(theirs.map((column) => column.toLowerCase()));
+  const renamed = (column: string): string => (taken.has(column) ? `checklist_${column}` : column);
+  const counts = new Map<string, number>();
+  const rows = records.map((record) => {
+    const { match, candidates } = matcher.match(record);
+    counts.set(match, (counts.get(match) ?? 0) + 1);
+    const found =
+      match === 'matched'
+        ? table.rowOf(candidates[0]!)
+        : { candidates: candidates.map(describe).join(' | ') || undefined };
+    const ours = Object.entries({ match, ...found }).map(([column, value]) => [renamed(column), value]);
+    return { ...record, ...Object.fromEntries(ours) } as JsonRecord;
+  });
+  const columns = [...theirs, ...['match', ...table.columns, 'candidates'].map(renamed)];
+  await writeRows(context, rows, columns, KNOWN_COLUMNS);
+  counts.delete('matched');
+  const summary = [...counts].map(([match, count]) => `${count} ${match}`).join(', ');
+  if (summary) context.report.warn(`of ${records.length} names: ${summary}`);
+}
+
+function describe({ lineage, name }: Taxon): string {
+  return `${lineage.map((taxon) => taxon.name.canonical).join(' > ')} ${name.citation ?? ''}`.trim();
+}
+
+/** `--fields` and Newick can hide these, so they are also said once. */
+function* warningsOn(root: Taxon): Generator<string> {
+  const missing: string[] = [];
+  const flags: string[] = [];
+  for (const taxon of root.walk()) {
+    for (const url of taxon.missing ?? []) missing.push(url);
+    for (const flag of taxon.flags ?? []) flags.push(flag);
+  }
+  const andMore = ({ length }: string[]): string => (length > 1 ? ` (and ${length - 1} more)` : '');
+  if (missing[0]) yield `incomplete: no page for ${quote(missing[0], 200)}${andMore(missing)}`;
+  if (flags[0]) yield `flagged: ${flags[0]}${andMore(flags)}`;
+}
+
+function* batches<Item>(items: Iterable<Item>): Generator<Item[]> {
+  let batch: Item[] = [];
+  for (const item of items) {
+    if (batch.push(item) < 500) continue;
+    yield batch;
+    batch = [];
+  }
+  yield batch;
+}
