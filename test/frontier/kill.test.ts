@@ -55,7 +55,7 @@ for (const [name, lineFor] of Object.entries(LINES)) {
       [700, /c\.ndjson/],
     ] as const) {
       const result = await sh(`ulimit -f ${kilobytes}; ${line}`, { cwd, env });
-      t.match(result, { status: 1, stderr: file });
+      t.match(result, { signal: null, status: 1, stderr: file });
       t.notMatch(result.stderr, /\n\s+at /);
     }
     t.match(await sh(line, { cwd, env }), { status: 0 });

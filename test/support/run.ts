@@ -22,7 +22,9 @@ export interface RunOptions {
 
 /** Starts a bash script in a process group of its own, with the commands on PATH and stdin left open. */
 export function start(script: string, { cwd = tempDir(), env }: RunOptions = {}) {
-  const child = spawn('bash', ['--norc', '-o', 'pipefail', '-c', script], {
+  // tap puts its own loader into every child's NODE_OPTIONS, which slows it and changes what signals do.
+  const nodeOptions = `NODE_OPTIONS=${env?.NODE_OPTIONS ?? ''}`;
+  const child = spawn('env', [nodeOptions, 'bash', '--norc', '-o', 'pipefail', '-c', script], {
     cwd,
     detached: true,
     env: {
