@@ -53,6 +53,10 @@ export const doorOptions = alsoFromEnvironment({
   ),
   cacheDir: showingDefault('~/.cache/crawlpipe', text('DIR', 'Where responses are stored.')),
   log: text('FILE', 'Append a row for each request: CSV if the name ends in `.csv`, else NDJSON.'),
+  warc: text(
+    'FILE',
+    'Append each request and response to this web archive, gzipped if the name ends in `.gz`.',
+  ),
   maxRequests: integer('Make no more requests than this, robots.txt aside.'),
   testMode: flag(`Make no more than ${TEST_MODE_REQUESTS} requests, unless \`--max-requests\` is set.`),
   for: duration('Stop cleanly after this long.'),

@@ -47,6 +47,7 @@ export async function writeFetched(
   { output, report }: Pick<Context, 'output' | 'report'>,
   door?: Door,
   loop?: LoopMember,
+  describeWork?: () => string | undefined,
 ): Promise<void> {
   let [written, failed] = [0, 0];
   if (door && !loop) {
@@ -54,7 +55,8 @@ export async function writeFetched(
       const { pending, waitingFor } = door.status();
       const rate = (written / process.uptime()).toFixed(1);
       const counts = `${written - failed} done, ${pending} queued, ${failed} failed, ${rate} a second`;
-      return waitingFor ? `${counts}; waiting for ${waitingFor}` : counts;
+      const detail = describeWork?.() ?? (waitingFor && `waiting for ${waitingFor}`);
+      return detail ? `${counts}; ${detail}` : counts;
     });
   }
   for await (const records of batches) {

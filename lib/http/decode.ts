@@ -51,24 +51,25 @@ class Decoder implements Sink {
   }
 
   private begin(): Promise<void> | void {
-    const stream = decompressorFor(this.coding, this.start);
+    const format = formatOf(this.coding, this.start);
+    const stream = format && process.getBuiltinModule('node:zlib')[`create${format}`]({ chunkSize: 1 << 16 });
     this.target = stream ? through(stream, this.next) : this.next;
     return this.target.write(this.start);
   }
 }
 
-/** Undefined for a body that is plain, whatever its label. */
-function decompressorFor(coding: string, start: Buffer): Transform | undefined {
-  const zlib = process.getBuiltinModule('node:zlib');
-  const options = { chunkSize: 1 << 16 };
+type Format = 'Gunzip' | 'BrotliDecompress' | 'Inflate' | 'InflateRaw';
+
+/** What zlib calls the decoder that a body needs. Undefined for a body that is plain, whatever its label. */
+export function formatOf(coding: string, start: Buffer): Format | undefined {
   const head = start.toString('latin1', 0, SNIFF_BYTES);
-  if (coding === 'gzip') return head.startsWith('\x1f\x8b') ? zlib.createGunzip(options) : undefined;
+  if (coding === 'gzip') return head.startsWith('\x1f\x8b') ? 'Gunzip' : undefined;
   if (/^(?:\xef\xbb\xbf)?[\t\r\n -~]{12}/.test(head)) return undefined;
-  if (coding === 'br') return zlib.createBrotliDecompress(options);
+  if (coding === 'br') return 'BrotliDecompress';
   if (coding !== 'deflate') throw new FailureError('bad_encoding', `${coding} was not asked for`);
   // The standard wants zlib's header before the data, and some servers leave it out.
   const hasHeader = start.length > 1 && (start[0]! & 0x0f) === 8 && start.readUInt16BE() % 31 === 0;
-  return hasHeader ? zlib.createInflate(options) : zlib.createInflateRaw(options);
+  return hasHeader ? 'Inflate' : 'InflateRaw';
 }
 
 function through(stream: Transform, next: Sink): Sink {

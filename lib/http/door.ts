@@ -35,9 +35,10 @@ export async function openDoor(options: DoorOptions = {}): Promise<Door> {
   options.signal?.throwIfAborted();
   const identity = new Identity(options);
   await identity.load();
+  const archive = options.warc ? await (await import('./archive.ts')).openArchive(options.warc) : undefined;
   const log = options.log ? await openLog(options.log) : undefined;
   try {
-    const sender = new Sender(options, identity, log);
+    const sender = new Sender(options, identity, log, archive);
     return new OpenDoor(options, identity, sender, await openStore(options), log);
   } catch (error) {
     log?.close();

@@ -1,6 +1,7 @@
 /** One request and its response on one connection, with a deadline. */
 import type { Dispatcher } from 'undici';
 import { codeOf, messageOf } from '../errors.ts';
+import type { Spool } from '../records/spool.ts';
 import type { Failure } from '../records/types.ts';
 import { Body, Enough, type BodyPlan } from './body.ts';
 import { MAX_TIMER_MS } from './caps.ts';
@@ -22,7 +23,8 @@ export interface Outgoing {
   timeout: number;
   /** Whether each megabyte starts the timeout anew. */
   isPatient: boolean;
-  keepsWire: boolean;
+  /** Takes the body as it is received. */
+  wire?: Spool;
   onWritten(): void;
   /** May throw a FailureError. */
   planBody(head: ResponseHead): BodyPlan;
@@ -37,7 +39,6 @@ export class Exchange implements Dispatcher.DispatchHandler {
   statusText = '';
   setCookies: string[] = [];
   rawHeaders: Buffer[] = [];
-  readonly wireChunks: Buffer[] = [];
   isWhole = false;
   error?: Failure;
   /** Resolves when it is over, for better or worse. It rejects with an error that is not the server's doing. */
@@ -103,10 +104,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onData(chunk: Buffer): boolean {
     if (this.isOver || chunk.length === 0) return true;
     const body = this.body!;
-    const { keepsWire, isPatient } = this.outgoing;
-    if (keepsWire) this.wireChunks.push(chunk);
+    const { wire, isPatient } = this.outgoing;
     if (isPatient && (body.received % 1e6) + chunk.length >= 1e6) this.deadline?.refresh();
     try {
+      wire?.write(chunk);
       const writing = body.write(chunk);
       if (!writing) return true;
       writing.then(

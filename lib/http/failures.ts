@@ -43,6 +43,16 @@ export const KINDS = {
   unavailable: 'transient',
   server_error: 'transient',
 
+  // Files.
+  no_file: 'permanent',
+  bad_dest: 'permanent',
+  dest_taken: 'permanent',
+  wrong_type: 'permanent',
+  wrong_size: 'permanent',
+  wrong_checksum: 'permanent',
+  damaged_file: 'permanent',
+  missing_file: 'permanent',
+
   // Extraction.
   pdf_broken: 'permanent',
   pdf_encrypted: 'permanent',

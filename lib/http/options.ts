@@ -1,7 +1,6 @@
 /** What can be set on the door, and what holds when it is not. Times are in seconds. */
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import type { WireExchange } from './types.ts';
 
 export const CACHE_MODES = ['off', 'use', 'refresh', 'only'] as const;
 
@@ -24,6 +23,7 @@ export interface DoorOptions {
   cache?: (typeof CACHE_MODES)[number];
   cacheDir?: string;
   log?: string;
+  warc?: string;
   maxRequests?: number;
   testMode?: boolean;
   for?: number;
@@ -48,8 +48,6 @@ export interface DoorOptions {
   soFar?: { requests: number; startedAt: number };
   /** Keeps cookies, and the origins that get the user's headers, for later doors of the same run. */
   sessionFile?: string;
-  /** Sees every response as it was on the wire. An error thrown here rejects the request. */
-  observer?: (exchange: WireExchange) => void;
   onVisit?: (url: string) => void;
   onWarning?: (message: string) => void;
 }

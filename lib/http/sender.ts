@@ -1,5 +1,6 @@
 /** One try of one hop, once its turn has come: its headers, its exchange, its verdict, and the traces that it leaves. */
 import { hostKey } from '../url/key.ts';
+import type { Archive } from './archive.ts';
 import type { BodyPlan } from './body.ts';
 import { Connections } from './connections.ts';
 import { ACCEPTED_CODINGS } from './decode.ts';
@@ -25,6 +26,7 @@ export class Sender {
     private readonly options: DoorOptions,
     private readonly identity: Identity,
     private readonly log?: Log,
+    private readonly archive?: Archive,
   ) {
     this.connections = new Connections(options);
   }
@@ -32,11 +34,12 @@ export class Sender {
   /** `latency` is missing if no response began. */
   async send(hop: Hop, isRetry: boolean, onWritten: () => void): Promise<Outcome & { latency?: number }> {
     const { request, url, method, body } = hop;
-    const { timeout, observer, onVisit, noCookies } = this.options;
+    const { timeout, onVisit, noCookies } = this.options;
     const { openHeaders, headers, secrets } = this.headersOf(hop);
     const hasSink = request.openSink !== undefined;
     if (!hop.robots && !isRetry) onVisit?.(url.href);
 
+    const wire = this.archive?.openSpool();
     const connection = this.connections.take(url);
     const exchange = new Exchange(connection, {
       url,
@@ -46,22 +49,24 @@ export class Sender {
       secrets,
       timeout: timeout ?? DEFAULTS.timeout,
       isPatient: hasSink && timeout === undefined,
-      keepsWire: observer !== undefined && !hasSink,
+      wire,
       onWritten,
       planBody: (head) => this.planBody(hop, head),
     });
     try {
-      await exchange.done;
+      await exchange.done.finally(() => this.connections.giveBack(connection));
+      if (!noCookies) for (const cookie of exchange.setCookies) this.identity.cookies.store(cookie, url);
+      const outcome = outcomeOf(exchange, hop);
+      this.writeLog(hop, outcome, {
+        purpose: purposeOf(hop, isRetry),
+        time: exchange.time,
+        bytes: exchange.received,
+      });
+      if (this.archive && exchange.head) await this.archive.write(wireExchange(exchange, openHeaders));
+      return { ...outcome, latency: exchange.latency };
     } finally {
-      this.connections.giveBack(connection);
+      wire?.close();
     }
-
-    if (!noCookies) for (const cookie of exchange.setCookies) this.identity.cookies.store(cookie, url);
-    const outcome = outcomeOf(exchange, hop);
-    const purpose = purposeOf(hop, isRetry);
-    this.writeLog(hop, outcome, { purpose, time: exchange.time, bytes: exchange.received });
-    if (observer && exchange.head) observer(wireExchange(exchange, openHeaders, purpose));
-    return { ...outcome, latency: exchange.latency };
   }
 
   logHit(hop: Hop, outcome: Outcome): void {
@@ -78,7 +83,7 @@ export class Sender {
         ? secretsIn([...secretValues(usersHeaders), ...Object.values(request.credentials ?? {})])
         : [];
     // Ranges count bytes of the encoded body, and a secret cannot be blanked in an archive's compressed one.
-    const wantsPlain = request.openSink || (this.options.observer && secrets.length > 0);
+    const wantsPlain = request.openSink || (this.archive && secrets.length > 0);
     const openHeaders: Record<string, string> = {
       ...this.identity.openHeaders,
       'accept-encoding': wantsPlain ? 'identity' : ACCEPTED_CODINGS,

@@ -101,14 +101,13 @@ export interface DoorStatus {
 /** One request and its response, without credentials or cookies. */
 export interface WireExchange {
   url: string;
-  purpose: Purpose;
   /** The request line and headers, up to and with the blank line. */
   requestHead: string;
   requestBody?: string;
   /** The status line and headers likewise, as latin1, less Transfer-Encoding: `body` is not in chunks. */
   responseHead: string;
-  /** With its content coding still on. Empty for a body that went to a sink. */
-  body: Buffer;
+  /** With its content coding still on. Each call reads it anew. */
+  body: () => Iterable<Buffer>;
   /** Whether `body` is all that the server had to send. */
   isWhole: boolean;
   ip?: string;

@@ -2,15 +2,11 @@
 import type { Exchange } from './exchange.ts';
 import { targetOf } from './hop.ts';
 import { blankBytes, blankText, isSecretHeader } from './secrets.ts';
-import type { Purpose, WireExchange } from './types.ts';
+import type { WireExchange } from './types.ts';
 
 /** `openHeaders` are those of the request that hold no secret. */
-export function wireExchange(
-  exchange: Exchange,
-  openHeaders: Record<string, string>,
-  purpose: Purpose,
-): WireExchange {
-  const { url, method, body, secrets, keepsWire } = exchange.outgoing;
+export function wireExchange(exchange: Exchange, openHeaders: Record<string, string>): WireExchange {
+  const { url, method, body, secrets, wire } = exchange.outgoing;
   const { status, ip, fetchedAt } = exchange.head!;
   const raw = exchange.rawHeaders.map((bytes) => bytes.toString('latin1'));
   const received = raw.flatMap((name, index) => {
@@ -22,13 +18,24 @@ export function wireExchange(
   const head = (lines: string[]): string => blankText(`${lines.join('\r\n')}\r\n\r\n`, secrets);
   return {
     url: url.href,
-    purpose,
     requestHead: head([`${method} ${targetOf(url)} HTTP/1.1`, ...sent]),
     requestBody: body,
     responseHead: head([`HTTP/1.1 ${status} ${exchange.statusText}`, ...received]),
-    body: blankBytes(Buffer.concat(exchange.wireChunks), secrets),
-    isWhole: exchange.isWhole && keepsWire,
+    body: () => (secrets.length > 0 ? blanked(wire!.blocks(), secrets) : wire!.blocks()),
+    isWhole: exchange.isWhole,
     ip,
     time: fetchedAt,
   };
+}
+
+/** The end of each block is held back, since a secret may go on in the next. */
+function* blanked(blocks: Iterable<Buffer>, secrets: readonly string[]): Generator<Buffer, void> {
+  const overlap = Math.max(...secrets.map((secret) => Buffer.byteLength(secret)));
+  let held: Buffer = Buffer.alloc(0);
+  for (const block of blocks) {
+    const bytes = blankBytes(Buffer.concat([held, block]), secrets);
+    held = bytes.subarray(-overlap);
+    yield bytes.subarray(0, bytes.length - held.length);
+  }
+  yield held;
 }

@@ -34,3 +34,15 @@ export async function tryLock(path: string, waitMs = 0): Promise<Unlock | undefi
     }
   }
 }
+
+const MAX_POLL_MS = 200;
+
+/** Takes `PATH.lock` when it is free. Unlike `waitMs`, this lets the process go on with other work. */
+export async function waitForLock(path: string, signal?: AbortSignal): Promise<Unlock> {
+  for (let pollMs = 1; ; pollMs = Math.min(1.5 * pollMs, MAX_POLL_MS)) {
+    const unlock = await tryLock(path);
+    if (unlock) return unlock;
+    await new Promise((resolve) => setTimeout(resolve, pollMs));
+    signal?.throwIfAborted();
+  }
+}

@@ -1,9 +1,10 @@
 /** The records of a WARC file as the pages and failures that fetching them gave. */
-import { createRequire } from 'node:module';
-import type * as Zlib from 'node:zlib';
 import { codeOf } from '../errors.ts';
+import { codingsOf, formatOf } from '../http/decode.ts';
 import { failure, statusFailure } from '../http/failures.ts';
+import { isSecretHeader } from '../http/secrets.ts';
 import type { Headers, WebFailure, WebResponse } from '../http/types.ts';
+import { isChallenge } from '../http/verdict.ts';
 import type { Failure, PageRecord } from '../records/types.ts';
 import { headerFields, type WarcFields, type WarcRecord } from '../records/warc.ts';
 import { failureRecord, pageRecord } from './page-record.ts';
@@ -12,7 +13,12 @@ export const MAX_DOCUMENT_BYTES = 250_000_000;
 const TOO_LARGE = failure('too_large', `larger than ${MAX_DOCUMENT_BYTES / 1e6} MB`);
 const CUT_SHORT = failure('truncated', 'the archive holds only part of this body');
 
-const load = createRequire(import.meta.url);
+const DECODERS = {
+  Gunzip: 'gunzipSync',
+  BrotliDecompress: 'brotliDecompressSync',
+  Inflate: 'inflateSync',
+  InflateRaw: 'inflateRawSync',
+} as const;
 
 /** WARC 1.0's grammar put the address in angle brackets, and wget follows it. */
 function targetOf(fields: WarcFields): string {
@@ -52,8 +58,9 @@ function responseOf(
   if (fields['warc-truncated'] || isPartial(status, headers)) return { status, error: CUT_SHORT };
 
   const sent = /chunked/i.test(String(headers['transfer-encoding'])) ? unchunked(message.body) : message.body;
-  const body = sent ? decoded(sent, String(headers['content-encoding'] ?? '')) : CUT_SHORT;
+  const body = sent ? decoded(sent, headers['content-encoding']) : CUT_SHORT;
   if (!Buffer.isBuffer(body)) return { status, error: body };
+  if (isChallenge({ headers, body })) return { status, error: failure('challenge', 'a challenge page') };
   return { url, status, headers, body, ip: fields['warc-ip-address'], fetchedAt: fields['warc-date']! };
 }
 
@@ -69,8 +76,7 @@ function parseMessage(bytes: Buffer): Pick<WebResponse, 'status' | 'headers' | '
   const whole = header.length < 4096 ? header : head.exec(bytes.toString('latin1', 0, 1 << 20))![0];
   const headers = new Map<string, string[]>();
   for (const [name, value] of headerFields(whole)) {
-    // Cookies are credentials, which no record carries.
-    if (name !== 'set-cookie') (headers.get(name) ?? headers.set(name, []).get(name)!).push(value);
+    if (!isSecretHeader(name)) (headers.get(name) ?? headers.set(name, []).get(name)!).push(value);
   }
   return {
     status: Number(status),
@@ -94,27 +100,16 @@ function unchunked(body: Buffer): Buffer | undefined {
   }
 }
 
-function decoded(body: Buffer, contentEncoding: string): Buffer | Failure {
-  const zlib = load('node:zlib') as typeof Zlib;
-  const limit = { maxOutputLength: MAX_DOCUMENT_BYTES };
-  let bytes = body;
+function decoded(body: Buffer, contentEncoding: Headers[string] | undefined): Buffer | Failure {
+  const zlib = process.getBuiltinModule('node:zlib');
   try {
-    for (const coding of contentEncoding
-      .toLowerCase()
-      .match(/[\w-]+/g)
-      ?.reverse() ?? []) {
-      if (bytes.length === 0) break;
-      // Some writers unpack a body and keep the header all the same.
-      if (coding.endsWith('gzip') && bytes[0] === 0x1f) bytes = zlib.gunzipSync(bytes, limit);
-      else if (coding === 'br') bytes = zlib.brotliDecompressSync(bytes, limit);
-      else if (coding === 'deflate') {
-        bytes = (bytes[0]! % 16 === 8 ? zlib.inflateSync : zlib.inflateRawSync)(bytes, limit);
-      } else if (coding === 'zstd') return failure('bad_encoding', 'a body in zstd cannot be read');
-    }
-    return bytes;
+    return codingsOf(contentEncoding).reduceRight((bytes, coding) => {
+      const format = bytes.length > 0 && formatOf(coding, bytes);
+      return format ? zlib[DECODERS[format]](bytes, { maxOutputLength: MAX_DOCUMENT_BYTES }) : bytes;
+    }, body);
   } catch (error) {
     if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') return TOO_LARGE;
     if (codeOf(error) === 'Z_BUF_ERROR') return CUT_SHORT;
-    return failure('bad_encoding', `the body is not valid ${contentEncoding}`);
+    return failure('bad_encoding', `cannot decompress a body in ${String(contentEncoding)}`);
   }
 }

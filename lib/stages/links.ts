@@ -153,7 +153,8 @@ export function depthOf(record: PageRecord): number {
 
 /** The hosts that count as a page's own. A start URL may move to another; a later page must not take the crawl along. */
 export function homesOf(record: PageRecord, scope: Scope): string[] {
-  const urls = depthOf(record) === 0 ? [record.url, record.final_url ?? record.url] : [record.url];
+  const isStart = depthOf(record) === 0 && record.rel !== SITEMAP;
+  const urls = isStart ? [record.url, record.final_url ?? record.url] : [record.url];
   return urls.flatMap((url) => URL.parse(url) ?? []).map((url) => scope.homeOf(url));
 }
 

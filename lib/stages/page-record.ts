@@ -47,7 +47,7 @@ export function failureRecord(input: UrlRecord, { error, url, status, retryAt }:
   };
 }
 
-function carriedOver(input: UrlRecord): UrlRecord {
+export function carriedOver(input: UrlRecord): UrlRecord {
   const record = withoutResponse(input);
   record.url &&= withoutUserinfo(record.url);
   return record;

@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import t from 'tap';
 import { pageRecord } from '../../lib/stages/page-record.ts';
 import { ndjson, sh, tempDir } from '../support/run.ts';
+import { serve } from '../support/server.ts';
 
 const site = 'http://example.org';
 const urlset = (...paths: string[]) =>
@@ -134,4 +135,24 @@ t.test('a sitemap that cannot be read to its end is reported', async (t) => {
     stderr: /s\.xml: cut short/,
     status: 1,
   });
+});
+
+t.test('a crawl goes through an index to the pages that are listed', async (t) => {
+  const { origin } = await serve(t, {
+    '/robots.txt': () => `Sitemap: ${origin}/index.xml`,
+    '/': '<title>Home</title>',
+    '/index.xml': {
+      headers: { 'content-type': 'text/xml' },
+      body: '<sitemapindex><sitemap><loc>/1.xml.gz</loc></sitemap></sitemapindex>',
+    },
+    '/1.xml.gz': () => ({
+      headers: { 'content-type': 'application/gzip' },
+      body: gzipSync(`${origin}/a.html\n${origin}/b.php`),
+    }),
+    '/a.html': '<title>Listed</title><a href=deep.html>on</a>',
+  });
+  const { records, stderr } = await sh(
+    `crawl --sitemaps --max-depth 1 --include '[.]html$' --fields title ${origin}/`,
+  );
+  t.same([records.map(({ title }) => title).sort(), stderr], [['Home', 'Listed'], '']);
 });

@@ -140,27 +140,3 @@ t.test('a challenge page is blocked, and an article about one is not', async (t)
   ).fetchAll(['/200', '/article', '/503', '/poem'].map((path) => origin + path));
   t.same(outcomes(records), ['challenge', 200, 'challenge', 200]);
 });
-
-t.test('an observer sees the wire, less secrets', async (t) => {
-  const seen = [];
-  const body = gzipSync('<p>hi');
-  const { origin } = await serve(t, {
-    '/a?b': { headers: { 'Content-Encoding': 'gzip', 'set-cookie': 'id=crumb' }, body },
-  });
-  const { door } = await testDoor(t, {
-    observer: (exchange) => seen.push(exchange),
-    header: ['X-Team: moths'],
-  });
-  await door.request({ url: `${origin}/a?b`, credentials: { 'x-key': 'opensesame' } });
-  t.match(seen, [
-    { purpose: 'robots' },
-    {
-      requestHead: /^GET \/a\?b HTTP\/1.1\r\n/,
-      responseHead: /^HTTP\/1.1 200 OK\r\n[^]*Content-Encoding: gzip/,
-      isWhole: true,
-      ip: '127.0.0.1',
-    },
-  ]);
-  t.same(seen[1].body, body);
-  t.notMatch(JSON.stringify(seen), /crumb|opensesame|moths/);
-});

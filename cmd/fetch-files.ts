@@ -1,0 +1,54 @@
+import { resolve } from 'node:path';
+import { defineCommand } from '../lib/cli/command.ts';
+import { doorOptions } from '../lib/cli/door-options.ts';
+import { withDoor, writeFetched } from '../lib/cli/door.ts';
+import { flag, names, text, withDefault } from '../lib/cli/options.ts';
+import { checkFiles, fetchFiles } from '../lib/files/fetch-files.ts';
+import { FILE_LIST } from '../lib/files/wanted.ts';
+import { readList, urlsFromOperands } from '../lib/records/read.ts';
+import { formatBytes } from '../lib/text/quantities.ts';
+
+export default defineCommand({
+  name: 'fetch-files',
+  usage: ['[OPTION]... [URL]...', '--check [OPTION]... [FILE]...'],
+  description: `Downloads the URLs given, or those on standard input, into a folder, and writes a record for each with
+    its path, size and SHA-256. A file gets its name only once its length, type and checksum are verified. Run
+    again, it skips what it has and continues partial files. Memory is flat at any size of file.`,
+  examples: [
+    'fetch-files --dir data < urls.txt',
+    'fetch-api openalex --search moths | fetch-files --dir pdf --expect pdf',
+    'fetch-files --check --dir pdf pdf/*.pdf',
+  ],
+  mainField: 'path',
+  writesFailures: true,
+  options: {
+    dir: withDefault('.', text('DIR', 'The folder for the files, which is made if need be.')),
+    expect: names('TYPE', 'The real type that a file must have, such as `pdf`, or `jpg,png`, or `any`.'),
+    check: flag('Make no request: read the files that are on disk, and verify them.'),
+    retryFailed: flag('Ask again for the files that an earlier run found to fail for good.'),
+    ...doorOptions,
+  },
+  async run(context) {
+    const { operands, options, signal } = context;
+    const isFromStdin = operands.every((operand) => operand === '-');
+    const inputs = isFromStdin ? readList([], context, FILE_LIST) : urlsFromOperands(operands, context);
+    if (options.check) {
+      const files = operands.map((operand) =>
+        /^https?:/i.test(operand) ? { url: operand } : { dest: resolve(operand) },
+      );
+      return writeFetched(checkFiles(isFromStdin ? inputs : [files], { ...options, signal }), context);
+    }
+    await withDoor(context, (door, loop) => {
+      let latest: [place: string, bytes: number, total?: number] | undefined;
+      const records = fetchFiles(inputs, door, {
+        ...options,
+        onProgress: (...progress) => (latest = progress),
+      });
+      return writeFetched(records, context, door, loop, () => {
+        const [place, bytes = 0, total] = latest ?? [];
+        latest = undefined;
+        return place && `${place}: ${formatBytes(bytes)}${total ? ` of ${formatBytes(total)}` : ''}`;
+      });
+    });
+  },
+});

@@ -1,0 +1,39 @@
+/** Bytes that can be read more than once: in memory while they are few, then in a file without a name. */
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const BLOCK_BYTES = 1 << 20;
+
+export class Spool {
+  length = 0;
+  private held: Buffer[] = [];
+  private file?: number;
+
+  constructor(private readonly folder: string) {}
+
+  write(chunk: Buffer): void {
+    this.length += chunk.length;
+    this.held.push(chunk);
+    if (this.length <= BLOCK_BYTES) return;
+    if (this.file === undefined) {
+      const path = join(this.folder, `.crawlpipe-${randomUUID()}`);
+      this.file = openSync(path, 'wx+', 0o600);
+      unlinkSync(path);
+    }
+    for (const part of this.held.splice(0)) writeFileSync(this.file, part);
+  }
+
+  *blocks(): Generator<Buffer, void> {
+    if (this.file === undefined) yield Buffer.concat(this.held);
+    for (let position = 0; this.file !== undefined && position < this.length; position += BLOCK_BYTES) {
+      const block = Buffer.allocUnsafe(BLOCK_BYTES);
+      yield block.subarray(0, readSync(this.file, block, 0, BLOCK_BYTES, position));
+    }
+  }
+
+  close(): void {
+    if (this.file !== undefined) closeSync(this.file);
+    this.file = undefined;
+  }
+}
