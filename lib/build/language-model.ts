@@ -8,7 +8,7 @@ export function writeLanguageModel(): void {
   // eld exports neither its table nor its dictionary. Each file is one `export const`.
   const valueIn = (path: string): unknown =>
     runInNewContext(source(path).replace(/export const \w+/, 'value'));
-  const data = { ...(valueIn('src/ngrams/extrasmall.js') as EldData) };
+  const data = { ...(valueIn('src/ngrams/medium.js') as EldData) };
   data.dictionary = valueIn('src/dictionary.js') as string[];
   writeFileSync('dist/languages.bin', packModel(data));
   const credit = 'languages.bin is made from the data of eld, copyright Nito T.M., under this licence.';

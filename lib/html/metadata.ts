@@ -5,7 +5,6 @@ import { headlineOf } from './headline.ts';
 import { linkedDataOf, type LinkedData } from './linked-data.ts';
 import type { Page } from './page.ts';
 import type { Scan, Span } from './scan-notes.ts';
-import { scanHtml } from './scan.ts';
 
 /** Each list of `<meta>` names has the most trustworthy first. */
 const TITLES = ['og:title', 'twitter:title', 'dc.title', 'dcterms.title'];
@@ -19,16 +18,6 @@ const PUBLICATION_DATES = `citation_publication_date citation_date citation_onli
 const OTHER_DATES = `dc.date dcterms.date dcterms.created date pubdate publishdate publish_date publish-date
   parsely-pub-date sailthru.date time:`.split(/\s+/);
 
-/** A start tag, from the attribute on, that marks a byline or the date under a headline. */
-const BYLINE =
-  /(?:class|itemprop)="(?:[^"<>]{0,80}[\s_-])?(?:author|byline)(?:[_-]*(?:name|link))?[\s"][^<>]{0,300}>/gi;
-const DATELINE =
-  /(?:class|itemprop)="[^"<>]{0,80}?(?:publish|post|entry|article|blog)(?:ed)?[_-]*(?:date|on)[\s"][^<>]{0,300}>/gi;
-/** Capitalised words, so that neither "About the author" nor a sentence passes. */
-const NAME =
-  /^(?:(?:(?:written |posted )?[Bb]y|Written [Bb]y|Author):?\s)?(\p{Lu}[\p{L}.'’-]*(?: (?:\p{Lu}[\p{L}.'’-]*|and|de|van|von)){1,4})(?:$|\n|,| [|·•-])/u;
-const MAX_MARKS = 12;
-const MARKED_LENGTH = 1500;
 const MAX_HEADLINE_LENGTH = 500;
 
 /** Each field is worked out when it is read. */
@@ -77,14 +66,14 @@ export class Metadata {
         (name) => !/^(?:https?:|www\.|[/@])|^\d+$/.test(name),
       );
     const names = sources.map(namesIn).find((found) => found.length > 0);
-    return names?.join('; ') ?? this.shownAfter(BYLINE, (text) => NAME.exec(text)?.[1]);
+    return names?.join('; ');
   }
 
   /** The day of publication, or its month or year if no more is given. */
   get date(): string | undefined {
     const inUrl = /\/((?:19|20)\d\d\/\d\d\/\d\d)\//.exec(this.page.url)?.[1] ?? [];
     const dates = [this.all(PUBLICATION_DATES), this.linkedData.dates, inUrl, this.all(OTHER_DATES)].flat();
-    return dates.slice(0, 20).map(isoDateIn).find(Boolean) ?? this.shownAfter(DATELINE, isoDateIn);
+    return dates.slice(0, 20).map(isoDateIn).find(Boolean);
   }
 
   get description(): string | undefined {
@@ -131,20 +120,6 @@ export class Metadata {
 
   private all(names: string[]): string[] {
     return names.flatMap((name) => this.scan.meta.get(name) ?? []).map(fold);
-  }
-
-  /** What `read` makes of the text that follows a marked tag. A page with many such tags lists other pages. */
-  private shownAfter(mark: RegExp, read: (text: string) => string | undefined): string | undefined {
-    const { html } = this.page;
-    const found = new Set<string>();
-    let tries = 0;
-    for (const { 0: tag, index } of html.matchAll(mark)) {
-      if (++tries > MAX_MARKS) return undefined;
-      const start = index + tag.length;
-      const value = read(scanHtml(html.slice(start, start + MARKED_LENGTH), true).text);
-      if (value) found.add(value);
-    }
-    return found.size > 2 ? undefined : [...found][0];
   }
 
   private anchorsOf(rel: RegExp): string[] {

@@ -5,6 +5,7 @@ import * as domutils from 'domutils';
 import { messageOf, quote, UsageError } from '../errors.ts';
 import { isHidingStyle, tagAt } from './tags.ts';
 import { TextBuilder } from './text-builder.ts';
+import { TooComplexError } from './tree.ts';
 
 type Test = (element: Element) => boolean;
 
@@ -18,6 +19,15 @@ export interface Selector {
 /** Stands for `:scope` in a compiled selector, so that one compilation serves every root. */
 const SCOPE = new Document([]);
 let scope: AnyNode | undefined;
+
+/** css-select tries every chain of ancestors, so `p div div div` could take hours on a very deep page. */
+const MAX_STEPS = 100_000_000;
+let stepsLeft = MAX_STEPS;
+
+function parentOf(element: Element): ParentNode | null {
+  if (--stepsLeft < 0) throw new TooComplexError('the page is nested too deep for a selector with so many parts');
+  return element.parent;
+}
 
 const isHtml = (element: Element): boolean => element.namespace === 'http://www.w3.org/1999/xhtml';
 
@@ -33,6 +43,7 @@ const AS_IN_A_BROWSER: Options<AnyNode, Element> = {
     ...domutils,
     isTag,
     getName: (element) => (isHtml(element) ? element.name : element.name.toLowerCase()),
+    getParent: parentOf,
     getAttributeValue: attributeOf,
     hasAttrib: (element, name) => attributeOf(element, name) !== undefined,
     equals: (one, other) => (one === SCOPE ? scope : one) === other,
@@ -81,6 +92,7 @@ export function isMatch(selector: Selector, element: Element): boolean {
 }
 
 function testFor(selector: Selector, root: ParentNode): Test {
+  stepsLeft = MAX_STEPS;
   let top = root;
   while (top.parent) top = top.parent;
   scope = isDocument(root) ? root.children.find(isTag) : root;

@@ -1,10 +1,9 @@
 /** The fields that CSS selectors pick from a page. */
-import { render } from 'dom-serializer';
 import type { Element, ParentNode } from 'domhandler';
 import { quote, UsageError } from '../errors.ts';
 import type { Page } from '../html/page.ts';
 import { compileSelector, selectAll, textOf } from '../html/select.ts';
-import { parseTree, TooComplexError } from '../html/tree.ts';
+import { htmlOf, parseTree, TooComplexError } from '../html/tree.ts';
 import { failure } from '../http/failures.ts';
 import type { JsonRecord } from '../records/types.ts';
 
@@ -107,7 +106,7 @@ export function parseValueSelector(text: string): ValueSelector {
 
   function valueOf(element: Element, page: Page): string | undefined {
     if (kind === 'text') return textOf(element);
-    if (kind === 'html') return render(element, { encodeEntities: 'utf8' });
+    if (kind === 'html') return htmlOf(element);
     const { attribs } = element;
     const value = attribute
       ? (attribs[attribute] ?? attribs[attribute.toLowerCase()])

@@ -4,11 +4,13 @@ import { LanguageModel } from './language-model.ts';
 const UNDETERMINED = 'und';
 const SAMPLES = 12;
 const SAMPLE_LENGTH = 160;
-/** Fewer letters than this say less about a text than its page's own claim does. */
-const MIN_LETTERS = 24;
+/** Fewer Latin letters than this say less about a text than its page's own claim does. */
+const MIN_LETTERS = 10;
+/** A sample shorter than this needs a sure score. */
+const SHORT_SAMPLE = 40;
 /** Prose in a language that the model knows scores about 80; code, names and other languages score less. */
 const MIN_SCORE = 45;
-const SURE_SCORE = 62;
+const SURE_SCORE = 60;
 /** The declared language takes a sample if it scores this near to the best. */
 const NEAR = 0.88;
 /** A Chinese, Japanese or Korean character says as much as this many letters. */
@@ -16,9 +18,11 @@ const WIDE_WEIGHT = 3;
 
 const WIDE = /[\u3040-\u9fff\uac00-\ud7af]/g;
 const KANA = /[\u3041-\u30fa]/;
-/** The model has one entry for Malay and Indonesian. These words are common in the first alone. */
-const MALAY = /\b(?:kerana|bahawa|iaitu|sahaja|berkenaan|semasa|daripada|selepas|kerajaan|maklumat)\b/gi;
-const INDONESIAN = /\b(?:karena|bahwa|yaitu|saja|bisa|saat|setelah|pemerintah|informasi)\b/gi;
+/** The model has one entry for Malay and Indonesian. These common words tell them apart. */
+const MALAY =
+  /\b(?:kerana|bahawa|iaitu|sahaja|berkenaan|semasa|selepas|kerajaan|maklumat|sila|cuba|sebarang|berbeza|pelbagai)\b/gi;
+const INDONESIAN =
+  /\b(?:karena|bahwa|yaitu|saja|bisa|saat|setelah|pemerintah|informasi|silakan|coba|berbeda|berbagai)\b/gi;
 
 let model: LanguageModel | undefined;
 
@@ -38,9 +42,13 @@ export function detectLanguage(text: string, declaredTag = ''): string {
   }
   if (letters === 0) return UNDETERMINED;
   const [winner] = [...votes].reduce((best, vote) => (vote[1] > best[1] ? vote : best));
-  if (declared && (winner === UNDETERMINED || letters < MIN_LETTERS)) return declared;
+  const all = samples.join(' ');
+  const isLatin = /[a-z]/.test(all);
+  if (isLatin && letters < MIN_LETTERS) return declared ?? UNDETERMINED;
+  // A template's `en` on a page in a script that the model lacks is no answer.
+  if (winner === UNDETERMINED) return (declared === 'en' && !isLatin ? undefined : declared) ?? winner;
   if (winner !== 'ms' || declared === 'ms') return winner;
-  return countOf(MALAY, samples.join(' ')) > countOf(INDONESIAN, samples.join(' ')) ? 'ms' : 'id';
+  return countOf(MALAY, all) > countOf(INDONESIAN, all) ? 'ms' : 'id';
 }
 
 function languageOfSample(model: LanguageModel, words: string, declared: string | undefined): string {
@@ -49,7 +57,7 @@ function languageOfSample(model: LanguageModel, words: string, declared: string 
   const best = model.languages[scores.indexOf(score)]!;
   // Traditional Chinese shares more characters with Japanese than with the Chinese that the model knows.
   if (best === 'ja' || best === 'zh') return KANA.test(words) || declared === 'ja' ? 'ja' : 'zh';
-  if (score < (words.length < MIN_LETTERS ? SURE_SCORE : MIN_SCORE)) return UNDETERMINED;
+  if (score < (words.length < SHORT_SAMPLE ? SURE_SCORE : MIN_SCORE)) return UNDETERMINED;
   if (declared === undefined) return best;
   // The model knows Serbian in Cyrillic only.
   const declaredScore = scores[model.languages.indexOf(declared === 'sr' && best === 'hr' ? best : declared)];
