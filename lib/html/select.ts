@@ -25,7 +25,8 @@ const MAX_STEPS = 100_000_000;
 let stepsLeft = MAX_STEPS;
 
 function parentOf(element: Element): ParentNode | null {
-  if (--stepsLeft < 0) throw new TooComplexError('the page is nested too deep for a selector with so many parts');
+  if (--stepsLeft < 0)
+    throw new TooComplexError('the page is nested too deep for a selector with so many parts');
   return element.parent;
 }
 

@@ -20,7 +20,8 @@ export function parseTree(html: string): Document {
     createElement(name, namespace, attributes) {
       if (--elementsLeft < 0) throw new TooComplexError('too many formatting elements are left unclosed');
       const element = new LeanElement(name, namespace) as unknown as Element;
-      for (const { name, value } of attributes) element.attribs[name] = value;
+      for (const { prefix, name, value } of attributes)
+        element.attribs[prefix ? `${prefix}:${name}` : name] = value;
       return element;
     },
     insertText(parent, data) {
@@ -32,7 +33,8 @@ export function parseTree(html: string): Document {
       for (const { name, value } of attributes) attribs[name] ??= value;
     },
     onItemPush() {
-      if (parser.openElements.stackTop >= MAX_DEPTH) throw new TooComplexError(`elements are nested more than ${MAX_DEPTH} deep`);
+      if (parser.openElements.stackTop >= MAX_DEPTH)
+        throw new TooComplexError(`elements are nested more than ${MAX_DEPTH} deep`);
     },
   };
   const parser = new Parser({ treeAdapter });

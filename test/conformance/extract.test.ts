@@ -1,0 +1,73 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { selectAll } from 'css-select';
+import { parse, serializeOuter } from 'parse5';
+import { adapter } from 'parse5-htmlparser2-tree-adapter';
+import t from 'tap';
+import { ndjson, sh } from '../support/run.ts';
+
+const corpora = join(process.env.SHARED!, 'corpora');
+const read = (path: string) => {
+  const bytes = readFileSync(join(corpora, path));
+  return new TextDecoder().decode(path.endsWith('.gz') ? gunzipSync(bytes) : bytes);
+};
+
+const SELECTORS = [
+  'html',
+  'table > tbody > tr > td:first-child',
+  'ul li > a[href^="http"]',
+  'h1, h2 + p, h3 ~ ul',
+  'li:nth-child(2n+1) i',
+  'p:not([class]) > :is(b, em, strong)',
+  'li:has(> ul) > a:first-of-type',
+  '.content p:last-child, #footer a, .Title',
+  'meta[name="DESCRIPTION" i], head > link[rel~=canonical]',
+  'svg > path:only-child, form input[type=hidden], option:checked',
+  'body > :nth-last-of-type(2)',
+];
+
+t.test('--select agrees with parse5 and css-select', async (t) => {
+  const paths = readdirSync(corpora, { recursive: true, encoding: 'utf8' }).filter((path) =>
+    /\.html?(\.gz)?$/.test(path),
+  );
+  const options = SELECTORS.map((css, index) => `--select '${index}[]=${css}::html'`).join(' ');
+  const matches = SELECTORS.map(() => 0);
+  const differences = [];
+  for (let start = 0; start < paths.length; start += 50) {
+    const pages = paths
+      .slice(start, start + 50)
+      .map((url) => ({ url, content_type: 'text/html', body: read(url) }));
+    const { records } = await sh(`extract ${options}`, { input: ndjson(pages) });
+    for (const [place, { url, body }] of pages.entries()) {
+      const tree = parse(body, { treeAdapter: adapter });
+      for (const [index, css] of SELECTORS.entries()) {
+        const found = selectAll(css, tree, { quirksMode: tree['x-mode'] === 'quirks' });
+        const expected = found.map((element) => serializeOuter(element, { treeAdapter: adapter }));
+        matches[index]! += found.length;
+        if (JSON.stringify(records[place][index]) !== JSON.stringify(expected)) differences.push([url, css]);
+      }
+    }
+  }
+  t.same(differences, [], `${paths.length} pages, ${matches.reduce((sum, count) => sum + count)} matches`);
+  t.notOk(matches.includes(0), 'every selector matches somewhere');
+});
+
+t.test('titles, authors and dates', async (t) => {
+  const truth = Object.entries<Record<string, string>>(JSON.parse(read('page-types/truth.json')));
+  const pages = truth.map(([id, { url }]) => ({ url, body: read(`page-types/${id}.html.gz`) }));
+  const { records } = await sh('extract --fields title,author,date', { input: ndjson(pages) });
+  const letters = (text = '') => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  for (const [field, least] of Object.entries({ title: 0.6, author: 0.55, date: 0.7 })) {
+    const labelled = truth.flatMap(([, labels], index) =>
+      labels[field] ? [[labels[field], records[index][field]]] : [],
+    );
+    const right = labelled.filter(
+      ([label, found]) => letters(field === 'date' ? label.slice(0, 10) : label) === letters(found),
+    );
+    t.ok(
+      right.length >= least * labelled.length,
+      `${field}: ${right.length} of ${labelled.length} as labelled`,
+    );
+  }
+});
