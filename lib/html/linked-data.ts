@@ -22,10 +22,9 @@ export function linkedDataOf(scripts: string[]): LinkedData {
   );
   const names = new Map(things.filter(({ name }) => name).map((thing) => [thing['@id'], thing.name]));
   names.delete(undefined);
-  const namesIn = (value: unknown): string[] => [
-    ...textsIn(value),
-    ...thingsIn(value).flatMap((person) => textsIn(person.name ?? names.get(person['@id']))),
-  ];
+  const nameOf = (person: Thing): unknown => person.name ?? names.get(person['@id']);
+  const namesIn = (value: unknown): string[] =>
+    [value].flat().flatMap((person) => textsIn(thingsIn(person).map(nameOf)[0] ?? person));
   const first = (read: (thing: Thing) => string[]): string[] =>
     own.map(read).find((values) => values.length > 0) ?? [];
   return {

@@ -4,15 +4,18 @@ import { fetchNote } from '../frontier/loop-protocol.ts';
 import { visitOf, type Visit } from '../frontier/visit.ts';
 import { Page } from '../html/page.ts';
 import { createEncoder, wantedFields, type Encoding } from '../records/encode.ts';
+import type { JsonRecord } from '../records/types.ts';
 import type { Task } from '../threads/pool.ts';
-import { createExtractor, type ExtractOptions } from './extract.ts';
+import { createExtractor, rowsOf, type ExtractOptions } from './extract.ts';
 import { createLinkFinder, type LinkOptions } from './links.ts';
 import { pageRecord, type RawPage } from './page-record.ts';
 
 export type CrawlTaskOptions = LinkOptions & ExtractOptions & { encoding: Encoding };
 
 export async function crawlTask(options: CrawlTaskOptions): Promise<Task<RawPage, Visit>> {
-  const { encode } = await createEncoder(options.encoding);
+  const encoder = await createEncoder(options.encoding);
+  const encodeRows = (record: JsonRecord): string => rowsOf(record).map(encoder.encode).join('');
+  const encode = options.each === undefined ? encoder.encode : encodeRows;
   const extract = await createExtractor({ ...options, fields: wantedFields(options.encoding) });
   const findLinks = await createLinkFinder(options);
   const recentLinks = new RecentLinks();

@@ -3,7 +3,7 @@ import { UsageError } from '../errors.ts';
 import type { Page } from '../html/page.ts';
 import { failure } from '../http/failures.ts';
 import { withFields } from '../records/fields.ts';
-import { isFailure, type DocumentRecord } from '../records/types.ts';
+import { isFailure, type DocumentRecord, type JsonRecord } from '../records/types.ts';
 import { createDocumentReader, type DocumentOptions } from './extract-document.ts';
 import { withStoredBody } from './extract-files.ts';
 import type { SpecOptions } from './extract-layers.ts';
@@ -54,7 +54,7 @@ export function extractWarnings(notes: ReadonlySet<string>): string[] {
 }
 
 /** One record for each of the `rows` that `each` gave a page, with the page's other fields. */
-export function rowsOf(record: DocumentRecord): DocumentRecord[] {
+export function rowsOf(record: JsonRecord): JsonRecord[] {
   const { rows, ...page } = record;
-  return Array.isArray(rows) ? rows.map((row: DocumentRecord) => withFields(page, row)) : [record];
+  return Array.isArray(rows) ? rows.map((row: JsonRecord) => withFields(page, row)) : [record];
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { pdfOf } from '../support/pdf.ts';
 import { ndjson, sh, tempDir } from '../support/run.ts';
+import { serve } from '../support/server.ts';
 
 const PROSE = 'The old oak by the river has stood there for more than three hundred years.';
 const url = 'http://a.example/trees/oak';
@@ -76,7 +77,10 @@ t.test('fields that are not asked for load no library', async (t) => {
   writeFileSync(join(cwd, 'list.cjs'), listLoaded);
   const run = (options: string) =>
     sh(`extract ${options}`, { cwd, input: body, env: { NODE_OPTIONS: '--require ./list.cjs' } });
-  t.notMatch((await run('--text full --fields url,title,text')).stderr, /parse5|css-select|domhandler|unpdf|eld/);
+  t.notMatch(
+    (await run('--text full --fields url,title,text')).stderr,
+    /parse5|css-select|domhandler|unpdf|eld/,
+  );
   t.match((await run('--select p=p')).stderr, 'node_modules/parse5');
 });
 
@@ -193,6 +197,16 @@ t.test('--each', async (t) => {
     { url, links, rows: [{ key: 'q' }, { key: 'u' }] },
     { url, links, rows: [] },
   ]);
+});
+
+t.test('crawl writes the same rows', async (t) => {
+  const { origin } = await serve(t, {
+    '/': '<li>a<li><a href=/2>b</a>',
+    '/2': '<a href=/3></a>',
+    '/3': '<li>c',
+  });
+  const { lines } = await sh(`crawl ${origin}/ --each li --select item= --fields item --format csv`);
+  t.same(lines, ['item', 'a', 'b', 'c']);
 });
 
 t.test('a bad selector is a usage error before any input is read', async (t) => {

@@ -1,9 +1,8 @@
 import { parse, serialize } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import t from 'tap';
-import { UsageError } from '../../lib/errors.ts';
 import { compileSelector, selectAll, textOf } from '../../lib/html/select.ts';
-import { parseTree, TooComplexError } from '../../lib/html/tree.ts';
+import { parseTree } from '../../lib/html/tree.ts';
 import { seeded } from '../support/random.ts';
 
 const select = (css: string, html: string) => selectAll(compileSelector(css), parseTree(html)).map(textOf);
@@ -46,15 +45,15 @@ t.test('invalid selectors', async (t) => {
     '//div',
     'li:nth-child(x)',
   ]) {
-    t.throws(() => compileSelector(css), UsageError, css);
+    t.throws(() => compileSelector(css), /^invalid selector/, css);
   }
 });
 
 t.test('pages that would take too long are refused', async (t) => {
-  t.throws(() => parseTree('<div>'.repeat(1e5)), TooComplexError);
+  t.throws(() => parseTree('<div>'.repeat(1e5)), /nested more than 1024 deep/);
   const formatting = Array.from({ length: 500 }, (_, id) => `<b id=${id}>`).join('');
-  t.throws(() => parseTree(`<p>${formatting}${'<p>a'.repeat(1e4)}`), TooComplexError);
-  t.throws(() => select('p div div div div', '<div>'.repeat(1000)), TooComplexError);
+  t.throws(() => parseTree(`<p>${formatting}${'<p>a'.repeat(1e4)}`), /left unclosed/);
+  t.throws(() => select('p div div div div', '<div>'.repeat(1000)), /too deep for a selector/);
   t.same(select('body > div', `${'<div>'.repeat(1000)}a`), ['a']);
 });
 
