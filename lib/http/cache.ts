@@ -1,5 +1,5 @@
-/** Stored responses, one a file: a line of JSON, then the decoded body. */
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+/** Stored responses, one a file: a line of JSON, then the decoded body. One file is open at a time. */
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, InputError, reasonOf } from '../errors.ts';
 import type { ResponseHead, WebResponse } from './types.ts';
@@ -16,8 +16,6 @@ function sha256(data: string | Buffer): string {
 }
 
 export class Cache {
-  private written = 0;
-
   constructor(private readonly folder: string) {}
 
   /** `variant` is everything about a request that could change its answer. It is kept only as a hash. */
@@ -27,11 +25,14 @@ export class Cache {
   }
 
   /** A damaged entry is a miss. */
-  async read(path: string): Promise<WebResponse | undefined> {
-    const bytes = await readFile(path).catch((error) => {
-      if (codeOf(error) !== 'ENOENT') throw this.unusable(reasonOf(error));
-    });
-    if (!bytes) return undefined;
+  read(path: string): WebResponse | undefined {
+    let bytes: Buffer;
+    try {
+      bytes = readFileSync(path);
+    } catch (error) {
+      if (codeOf(error) === 'ENOENT') return undefined;
+      throw this.unusable(reasonOf(error));
+    }
     const bodyStart = bytes.indexOf('\n') + 1;
     let entry: EntryHead;
     try {
@@ -49,15 +50,15 @@ export class Cache {
     return digest === sha256(body) ? { ...head, body } : undefined;
   }
 
-  async write(path: string, { body, ...head }: WebResponse): Promise<void> {
+  write(path: string, { body, ...head }: WebResponse): void {
     const entry: EntryHead = { version: VERSION, sha256: sha256(body), ...head };
-    const temporary = `${path}.${process.pid}.${this.written++}`;
+    const temporary = `${path}.${process.pid}`;
     try {
-      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-      await writeFile(temporary, [`${JSON.stringify(entry)}\n`, body]);
-      await rename(temporary, path);
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      writeFileSync(temporary, Buffer.concat([Buffer.from(`${JSON.stringify(entry)}\n`), body]));
+      renameSync(temporary, path);
     } catch (error) {
-      await rm(temporary, { force: true }).catch(() => {});
+      if (existsSync(temporary)) rmSync(temporary);
       throw this.unusable(reasonOf(error));
     }
   }

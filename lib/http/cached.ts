@@ -34,7 +34,7 @@ export function withCache(
     const path = cache.pathOf([method, url.href, body, headers, openHeaders, identity.headersFor(url)]);
 
     const wantsNews = Boolean(etag ?? modified) || hop.via.some(({ href }) => href === url.href);
-    let stored = wantsNews && mode !== 'only' ? undefined : await cache.read(path);
+    let stored = wantsNews && mode !== 'only' ? undefined : cache.read(path);
     if (stored && stored.body.length > maxBytes) stored = undefined;
     if (stored && mode !== 'refresh') {
       const outcome = replay(stored, request);
@@ -54,7 +54,7 @@ export function withCache(
     const { response, error } = outcome;
     // A failure with a good status is one whose body is missing or unwanted.
     const isWhole = response && response.status !== 304 && (!error || response.status >= 400);
-    if (isWhole && isLasting(outcome)) await cache.write(path, response);
+    if (isWhole && isLasting(outcome)) cache.write(path, response);
     return outcome;
   };
 }

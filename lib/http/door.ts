@@ -106,8 +106,8 @@ class OpenDoor implements Door {
   }
 
   status(): DoorStatus {
-    const { requests, isReached } = this.caps;
-    return { pending: this.pending, requests, isCapped: isReached, waitingFor: this.scheduler.waitingFor() };
+    const { requests, isReached: isCapped, isTimeUp } = this.caps;
+    return { pending: this.pending, requests, isCapped, isTimeUp, waitingFor: this.scheduler.waitingFor() };
   }
 
   close(): Promise<void> {

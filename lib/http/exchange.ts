@@ -9,7 +9,7 @@ import { MAX_HEADER_BYTES, type Connection } from './connections.ts';
 import { failure, FailureError } from './failures.ts';
 import { targetOf } from './hop.ts';
 import { proxyHeaders } from './proxy.ts';
-import { blankBytes, blankHeaders, isSecretHeader } from './secrets.ts';
+import { blankBytes, blankHeaders, isSecretHeader, withoutUserinfo } from './secrets.ts';
 import type { Headers, ResponseHead } from './types.ts';
 
 export interface Outgoing {
@@ -134,7 +134,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onError(error: Error): void {
-    this.fail(this.explain(error));
+    this.fail(error instanceof FailureError ? error : new FailureError(this.failureFor(error)));
   }
 
   private finish(outcome?: Promise<void>): void {
@@ -155,13 +155,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.connection.destroy();
   }
 
-  private explain(error: Error): Error {
+  private failureFor(error: Error): Failure {
     const code = codeOf(error);
-    if (error instanceof FailureError || code === 'UND_ERR_INVALID_ARG') return error;
-    return new FailureError(this.failureFor(error, code));
-  }
-
-  private failureFor(error: Error, code = error.name): Failure {
+    if (code === 'UND_ERR_INVALID_ARG') return failure('bad_url', `cannot be sent: ${error.message}`);
     if (code === 'UND_ERR_HEADERS_OVERFLOW') {
       return failure('headers_too_large', `the headers are larger than ${MAX_HEADER_BYTES} bytes`);
     }
@@ -174,7 +170,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const headers: Headers = {};
     for (let index = 0; index < rawHeaders.length; index += 2) {
       const name = rawHeaders[index]!.toString('latin1').toLowerCase();
-      const value = rawHeaders[index + 1]?.toString('latin1').trimEnd() ?? '';
+      let value = rawHeaders[index + 1]?.toString('latin1').trimEnd() ?? '';
+      if (name === 'location') value = withoutUserinfo(value);
       if (name === 'set-cookie') this.setCookies.push(value);
       if (isSecretHeader(name) || name === '__proto__') continue;
       const earlier = Object.hasOwn(headers, name) ? headers[name]! : undefined;

@@ -54,6 +54,8 @@ export type Claim = { slot?: string } | { waitMs: number; why: string } | WebFai
 
 /** Frees the slot of a dead process that cannot be seen to be dead: it was on another machine, say. */
 export const LEASE_MS = 10_000;
+/** A door that waits asks this often: to keep its place in line, and in case the wait was lifted. */
+export const ASK_AGAIN_MS = 2500;
 const POLL_MS = 25;
 const PLACE_KEPT_MS = 250;
 const STRIKES_TO_STOP = 5;
@@ -104,7 +106,7 @@ export function claim(state: HostState, now: number, door: string, pace: Pace, p
   if (due > now || isFull || (line[0] && line[0].door !== door)) {
     const waitMs = due > now ? due - now : POLL_MS;
     const place = line.find((entry) => entry.door === door) ?? line[line.push({ door, expires: 0 }) - 1]!;
-    place.expires = now + waitMs + PLACE_KEPT_MS;
+    place.expires = now + Math.min(waitMs, ASK_AGAIN_MS) + PLACE_KEPT_MS;
     state.line = line;
     return { waitMs, why: due > now ? why : 'another request' };
   }

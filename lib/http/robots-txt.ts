@@ -44,10 +44,21 @@ export class RobotsTxt {
   ) {
     if (!text.includes(':')) return;
     this.lines = text.split(/\r\n?|\n/).map((line) => line.split('#', 1)[0]!.trim());
+    const agents = new Set<string>();
     const forParser = this.lines.map((line) => {
       const [, field = '', value = ''] = /^([a-z-]+)\s*:\s*(.*)/is.exec(line) ?? [];
       if (/^sitemap$/i.test(field) && value) this.sitemaps.push(value);
-      return plainLine(field.toLowerCase(), value);
+      if (!/^user-agent$/i.test(field)) {
+        const rule = plainRule(field.toLowerCase(), value);
+        if (rule) agents.clear();
+        return rule;
+      }
+      // The parser copies each rule for each agent of its group, so all others go by one name, once.
+      const named = /^\*(?!\S)|^[\w-]+/.exec(value)?.[0].toLowerCase();
+      const agent = named === '*' || named === token.toLowerCase() ? named : '?';
+      if (agents.has(agent)) return '';
+      agents.add(agent);
+      return `user-agent: ${agent}`;
     });
     this.parser = parse(`${ANY_ORIGIN}/robots.txt`, forParser.join('\n'));
     this.crawlDelay = Math.min(Math.max(this.parser.getCrawlDelay(token) ?? 0, 0), MAX_CRAWL_DELAY);
@@ -70,8 +81,7 @@ export class RobotsTxt {
 }
 
 /** Leaves the parser only what it reads rightly: other lines would end a group's list of agents. */
-function plainLine(field: string, value: string): string {
-  if (field === 'user-agent') return `${field}: ${/^\*(?!\S)|^[\w-]+/.exec(value)?.[0] ?? '?'}`;
+function plainRule(field: string, value: string): string {
   if (field === 'crawl-delay') return `${field}: ${parseFloat(value.replace(',', '.'))}`;
   return field === 'allow' || field === 'disallow'
     ? `${field}: ${value && AS_QUERY + comparable(value)}`

@@ -1,6 +1,6 @@
 /** Gives each request its turn: within the limits of this process, and in step with others through the store. */
-import { MAX_TIMER_MS, type Caps } from './caps.ts';
-import { claim, isStrike, learn, LEASE_MS, release, renew, startClock } from './pace.ts';
+import type { Caps } from './caps.ts';
+import { ASK_AGAIN_MS, claim, isStrike, learn, LEASE_MS, release, renew, startClock } from './pace.ts';
 import type { Claim, Ending, HostState } from './pace.ts';
 import { Queue } from './queue.ts';
 import type { HostStore } from './store.ts';
@@ -35,6 +35,7 @@ class Lane {
   readonly waiters = new Queue<Waiter>();
   readonly slots = new Set<string>();
   active = 0;
+  granted = 0;
   /** Updates of the store that are under way. */
   updates = 0;
   calmUntil = 0;
@@ -125,7 +126,8 @@ export class Scheduler {
       if (lane.timer || lane.updates > 0 || lane.isReady) return;
       if (this.isPaused || this.room === 0) {
         lane.isReady = true;
-        return this.ready.push(lane);
+        // A host's first page follows its robots.txt while the connection is open, ahead of new hosts.
+        return this.ready[lane.granted === 1 ? 'unshift' : 'push'](lane);
       }
       this.room--;
       if (next.pace.delay === 0 && lane.calmUntil > performance.now())
@@ -152,7 +154,7 @@ export class Scheduler {
         for (const waiter of lane.waiters.drain()) waiter.resolve(answer);
       } else if ('waitMs' in answer) {
         lane.wait = { until: performance.now() + answer.waitMs, why: answer.why };
-        lane.timer = setTimeout(() => this.wake(lane), Math.min(answer.waitMs, MAX_TIMER_MS));
+        lane.timer = setTimeout(() => this.wake(lane), Math.min(answer.waitMs, ASK_AGAIN_MS));
       } else {
         const { slot } = answer;
         const next = lane.waiters.peek();
@@ -168,6 +170,7 @@ export class Scheduler {
   private grant(lane: Lane, waiter: Waiter, slot?: string): void {
     const grantedAt = performance.now();
     lane.active++;
+    lane.granted++;
     if (slot) lane.slots.add(slot);
     waiter.resolve({
       written: () => {
@@ -235,8 +238,6 @@ export class Scheduler {
     for (const lane of this.lanes.values()) {
       if (lane.slots.size > 0) this.update(lane, (state, now) => renew(state, now, lane.slots));
       else if (lane.active + lane.updates + lane.waiters.length === 0) this.lanes.delete(lane.host);
-      // Another process may have lifted a long wait.
-      else if (lane.timer && lane.wait!.until - performance.now() > LEASE_MS) this.wake(lane);
     }
   }
 }

@@ -94,6 +94,8 @@ export interface DoorStatus {
   requests: number;
   /** A limit that the user set has been reached: nothing more will be sent. */
   isCapped: boolean;
+  /** That limit is the one on time. */
+  isTimeUp?: boolean;
   /** For a progress line, such as "example.org: delay, 2 s". */
   waitingFor?: string;
 }

@@ -10,6 +10,9 @@ const MAX_ACTIVE_HOSTS = 4096;
 /** No new work starts while this many results wait to be taken. */
 const MAX_RESULTS = 64;
 
+/** When the door's time is up, an input that stays open is left after this many silent seconds. */
+const MAX_SILENT_SECONDS = 3;
+
 export type Batches<Item> = AsyncIterable<readonly Item[]> | Iterable<readonly Item[]>;
 
 interface Host {
@@ -33,19 +36,27 @@ export async function* forEachByHost<Item extends { url: string }, Result>(
   let failed: { error: unknown } | undefined;
   let unreadable: { error: unknown } | undefined;
   let [isReading, isTaking, isOver] = [true, true, false];
+  let [silentSeconds, startedThisTurn] = [0, 0];
   let wakeTaker: (() => void) | undefined;
   let wakeReader: (() => void) | undefined;
 
   function advance(): void {
     while (!failed && !isOver && results.length < MAX_RESULTS) {
-      const next = backlog.take();
+      const next = startedThisTurn < MAX_RESULTS && backlog.take();
       if (!next) break;
+      // Cache hits do not wait at the door, so thousands started together would all be in memory.
+      if (startedThisTurn++ === 0) setImmediate(nextTurn);
       void run(...next);
     }
     if (!backlog.isFull) wakeReader?.();
     // Waiting for the end of this turn of the event loop gathers its results into one batch.
     if (wakeTaker) setImmediate(wakeTaker);
     wakeTaker = undefined;
+  }
+
+  function nextTurn(): void {
+    startedThisTurn = 0;
+    advance();
   }
 
   async function run(item: Item, host: Host): Promise<void> {
@@ -63,6 +74,7 @@ export async function* forEachByHost<Item extends { url: string }, Result>(
   async function read(): Promise<void> {
     try {
       for await (const batch of batches) {
+        silentSeconds = 0;
         for (const item of batch) backlog.add(item);
         advance();
         if (backlog.isFull) await new Promise<void>((resolve) => (wakeReader = resolve));
@@ -80,6 +92,11 @@ export async function* forEachByHost<Item extends { url: string }, Result>(
     advance();
   };
   door.signal?.addEventListener('abort', onAbort);
+  const watchInput = setInterval(() => {
+    if (!backlog.isDone || !door.status().isTimeUp || ++silentSeconds < MAX_SILENT_SECONDS) return;
+    isReading = false;
+    advance();
+  }, 1000).unref();
   void read();
   try {
     while (results.length > 0 || (!failed && (isReading || !backlog.isDone))) {
@@ -99,6 +116,7 @@ export async function* forEachByHost<Item extends { url: string }, Result>(
     if (problem) throw problem.error;
   } finally {
     isOver = true;
+    clearInterval(watchInput);
     door.signal?.removeEventListener('abort', onAbort);
     door.setPaused(false);
     wakeReader?.();

@@ -1,9 +1,15 @@
 import ipaddr from 'ipaddr.js';
 
+/** A crawl asks about one address for page after page, and parsing it is slow. */
+let last: { address: string; range?: string } = { address: '' };
+
 /** The range that an IP address lies in, or undefined for text that is no IP address. */
 function rangeOf(address: string): string | undefined {
+  if (address === last.address) return last.range;
   const bare = address.replace(/^\[(.*)\]$/, '$1');
-  return /^[\d.]+$|:/.test(bare) && ipaddr.isValid(bare) ? ipaddr.process(bare).range() : undefined;
+  const range = /^[\d.]+$|:/.test(bare) && ipaddr.isValid(bare) ? ipaddr.process(bare).range() : undefined;
+  last = { address, range };
+  return range;
 }
 
 /** IPv6 ranges that stand for hosts on the public internet, beside ordinary unicast. */

@@ -137,4 +137,25 @@ t.test('test mode comes from the environment, and a cap is no error', async (t) 
   t.same([status, records.length, site.paths().length], [0, 500, 10]);
 });
 
+t.test('--for ends it although its input stays open', async (t) => {
+  const { origin } = await serve(t, () => 'page');
+  const { child, finished } = start('exec fetch-polite --for 0');
+  child.stdin.write(`${origin}\n`);
+  t.match(await finished, { status: 0, records: [{ error: { code: 'capped' } }] });
+});
+
+t.test('in a loop, cookies, logins and caps outlast restarts of the pipeline', async (t) => {
+  const site = await serve(t, ({ url }) => ({
+    headers: url === '/0' ? { 'set-cookie': 'id=7' } : {},
+    body: `<a href=/${Number(url.slice(1)) + 1}>on</a>`,
+  }));
+  // tac holds every record back until its input ends.
+  const pipeline = 'fetch-polite --max-requests 3 --basic-auth a:b | links --keep | tac';
+  const { status } = await sh(
+    `echo ${site.origin}/0 | frontier add f.db; frontier run f.db --out out '${pipeline}'`,
+  );
+  t.same([status, site.paths()], [0, ['/0', '/1', '/2']]);
+  t.match(site.requests.at(-1).headers, { cookie: 'id=7', authorization: 'Basic YTpi' });
+});
+
 t.test('a small soak', async (t) => void (await soak(t, { urls: 1500, hosts: 50, tries: 1 })));

@@ -77,6 +77,20 @@ t.test('redirects have limits, and change methods as in a browser', async (t) =>
   t.same([await post('/303'), await post('/307')], ['GET', 'POST']);
 });
 
+t.test('odd hosts, cookies and validators fail at most their own URL', async (t) => {
+  const cookies = ['a=\xe9', 'b', '=', 'c=1; Domain=test', 'd=1; Domain=..; Path=%', 'e=1; Expires=x'];
+  const site = await serve(t, () => ({ headers: { 'set-cookie': cookies } }));
+  const hosts = ['localhost', 'invalid', 'local', 'a_b.example', 'co.uk', 'a.test.', '-'];
+  const urls = hosts.map((host) => `${site.origin.replace('127.0.0.1', host)}/%`);
+  const { fetchAll } = await testDoor(t, { allowPrivate: true });
+  const records = await fetchAll([
+    { url: site.origin, revisit: { etag: 'a\nb' } },
+    'http://127.0.0.1:0/',
+    ...urls,
+  ]);
+  t.same(outcomes(records), ['bad_url', 'connection_failed', ...hosts.map(() => 200)]);
+});
+
 t.test('TLS is verified', async (t) => {
   const { port, caFile } = await serveTls(t);
   const plain = await serve(t, {});

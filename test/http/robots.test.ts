@@ -70,6 +70,11 @@ t.test('a Crawl-delay of over a minute leaves the rest to a later run', async (t
   t.ok(Date.parse(records[2].retry_at) > Date.now() + 3_500_000);
 });
 
+t.test('a group of many agents and many rules stays small', async (t) => {
+  const text = 'User-agent: *\nUser-agent: a\n'.repeat(20_000) + 'Disallow: /x\n'.repeat(30_000);
+  t.equal(new RobotsTxt(text, 'foo').check(new URL('http://a.test/x')).allowed, false);
+});
+
 t.test('rules as sites write them', async (t) => {
   const cases = [
     ['Mozilla/5.0 (compatible; foo/1.0; me@example.org)', 'User-agent: FOO\nDisallow: /', '/a', false],
