@@ -73,7 +73,7 @@ function textBlock(text: Text, { heading, item, type }: Setting): Block {
 function codeBlock(paragraph: Paragraph): Block {
   const { box, runs } = paragraph;
   const named = [runs[0]!.box, runs[0]!.box.parent, box, box.parent, box.parent.parent];
-  const classes = named.map((around) => around.classes).join(' ');
+  const classes = named.map((around) => around.classes.slice(0, 200)).join(' ');
   const language = /(?:^|\s)(?:language|lang|highlight)-([\w+#]+)(?:\s|$)/.exec(classes)?.[1];
   return { type: 'code', ...(language && { language }), text: textOf(paragraph) };
 }

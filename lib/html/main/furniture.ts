@@ -20,13 +20,17 @@ export function dropUnshown(survey: Survey): void {
   const isFoldedText = (box: Box): boolean =>
     (survey.is(box, PANEL) || survey.is(box.parent, PANEL)) && prose(box) > 0;
   /** Some pages hide all their content until a script has run, or give it in `noscript`. */
-  const isThePage = (box: Box): boolean => offered(box) > Math.max(500, 5 * shown);
+  const isThePage = (box: Box): boolean => offered(box) > Math.max(shown > 0 ? 500 : 200, 5 * shown);
   const isFoldTitle = (box: Box): boolean =>
     box.tag.name === 'button' && (headingLevel(box.block.tag) > 0 || survey.isIn(box, PANEL));
   const hasHidingClass = ({ classes }: Box): boolean =>
     /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/:|d-\w\w-/.test(classes);
 
+  /** The name of a glyph in an icon font, or the drawn copy of a formula that is also there as MathML. */
+  const isDrawing = (box: Box): boolean => box.isDecoration && /icon|symbol|katex/.test(box.classes);
+
   survey.drop((box) => {
+    if (isDrawing(box)) return true;
     if (survey.is(box, CONTROL)) return !isFoldTitle(box);
     return (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
   });
@@ -40,10 +44,11 @@ export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void
   const headlines = survey.sum((paragraph) =>
     Number(isHeadline(paragraph) && paragraph.linked < paragraph.size / 2),
   );
+  const distrusted = claims.isThread ? FURNITURE : FURNITURE | COMMENTS;
   const content = survey.sum(
     (paragraph) =>
       (paragraph.prose + 0.2 * paragraph.size) *
-      (survey.isIn(paragraph.box, FURNITURE | COMMENTS) ? FURNITURE_TRUST : 1),
+      (survey.isIn(paragraph.box, distrusted) ? FURNITURE_TRUST : 1),
   );
   // The items of a listing share their classes, and hold its content together.
   const contentByClasses = new Map<string, number>();
@@ -61,16 +66,22 @@ export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void
     !survey.isIn(box, MAIN | ARTICLE) &&
     headingLevel(box.tag) === 0 &&
     (box.tag.name === 'header' || linked(box) > size(box) / 2);
+  const amidText = new Set(survey.paragraphs.filter(({ prose }) => prose > 0).map(({ box }) => box.parent));
+  /** Books and manuals set notes apart in the flow of their text. */
   const isNote = (box: Box): boolean =>
-    box.tag.name === 'aside' && /note|tip|warning|caution|admonition/.test(box.classes);
+    (box.tag.name === 'aside' && /note|tip|warning|caution|admonition/.test(box.classes)) ||
+    (/\bsidebar\b/.test(box.classes) &&
+      box.parent !== root &&
+      amidText.has(box.parent) &&
+      linked(box) < 0.3 * prose(box));
   const isEditablePost = (box: Box): boolean =>
     claims.isThread && box.tag.name === 'form' && prose(box) > 0.3 * size(box);
 
   const isFurniture = (box: Box): boolean => {
-    if (survey.is(box, FURNITURE)) return !isNote(box);
+    if (survey.is(box, FURNITURE)) return true;
     if (survey.is(box, COMMENTS) && !claims.isThread) return true;
     if (survey.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));
     return isSiteHeader(box) && !holdsContent(box);
   };
-  survey.drop((box) => isFurniture(box) && !isOn(path, box) && !isPhrase(box));
+  survey.drop((box) => isFurniture(box) && !isOn(path, box) && !isNote(box) && !isPhrase(box));
 }

@@ -1,6 +1,6 @@
 /** What kind of page this is. Links and short lines are noise around an article, and the substance of a listing. */
 import type { Box } from './box.ts';
-import { BODY } from './names.ts';
+import { BODY, COMMENTS, FURNITURE } from './names.ts';
 import { shapesOf } from './shapes.ts';
 import { type Survey } from './survey.ts';
 
@@ -18,20 +18,37 @@ export interface Claims {
 const CLAIMED_ARTICLE = { minProse: 200, minShare: 0.3 };
 const UNCLAIMED_ARTICLE = { minProse: 2000, minShare: 0.6 };
 const MIN_PROSE_DENSITY = 0.3;
-const THREAD_URL =
-  /[/.](?:forums?|threads?|viewtopic|showthread|discuss(?:ions?)?|questions|community|comments)[/.]/;
+const THREAD_URL = /[/.](?:forums?|foros?|bbs|boards|threads?|viewtopic|showthread)[/.-]/;
+/** Articles have such addresses too. */
+const TALK_URL = /[/.](?:topic|discuss(?:ions?)?|questions|community|comments)[/.]/;
 
-export function claimsOf(types: Set<string>, url: string): Claims {
+export function claimsOf(survey: Survey, types: Set<string>, url: string): Claims {
   const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
-  const isSurelyArticle = types.has('article') && has(/Article$/);
+  const isArticle = has(/^article$|Article$|^BlogPosting$/);
+  const isSurelyArticle = types.has('article') && has(/Article$|^BlogPosting$/);
   return {
-    isArticle: has(/^article$|Article$|^BlogPosting$/),
-    isThread: has(/^(?:DiscussionForumPosting|QAPage)$/) || (THREAD_URL.test(url) && !isSurelyArticle),
+    isArticle,
+    isThread:
+      has(/^(?:DiscussionForumPosting|QAPage)$/) ||
+      THREAD_URL.test(url) ||
+      (TALK_URL.test(url) && !isSurelyArticle) ||
+      isAllComments(survey),
     isProduct:
       has(/^(?:og:)?product$|^Product(?:Group)?$/) &&
       !has(/^(?:ItemList|CollectionPage|product\.group)$/) &&
       !isSurelyArticle,
   };
+}
+
+/** With no text that they could be comments on, comments are the page. */
+function isAllComments(survey: Survey): boolean {
+  let [inComments, elsewhere] = [0, 0];
+  for (const { box, prose } of survey.paragraphs) {
+    if (survey.isIn(box, FURNITURE)) continue;
+    if (survey.isIn(box, COMMENTS)) inComments += prose;
+    else elsewhere += prose;
+  }
+  return inComments > 2 * elsewhere && elsewhere < CLAIMED_ARTICLE.minProse;
 }
 
 export function genreOf(survey: Survey, core: Box, claims: Claims): Genre {

@@ -44,7 +44,7 @@ const ROLES = table({
 });
 
 const WORDS = table({
-  [FURNITURE]: `navbar megamenu submenu subnav topnav sidenav breadcrumb breadcrumbs crumbs footer masthead topbar
+  [FURNITURE]: `navbar breadcrumb breadcrumbs crumbs footer masthead topbar
     copyright cookie cookies consent gdpr modal popup popover dialog offcanvas minicart`,
   [WIDGET]: `nav navigation menu menus sidebar toolbar pagination pager paging toc skip overlay drawer dropdown tooltip
     share sharing sharedaddy social newsletter subscribe subscription signup login signin optin
@@ -65,6 +65,7 @@ const UNSHOWN =
 /** Classes that tell of a state, a topic or a style, and not of what the element is. */
 const INCIDENTAL =
   /^(?:has|is|no|not|with|without|show|hide|tag|category|author)-|[-_](?:has|with|no)[-_]|[:[(/]/;
+const COMPOUND = /(?:nav|menu|footer)$|^nav(?:head|link|list|box)/;
 const BODY_NAME = /(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)$/i;
 const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main)$/i;
 
@@ -104,7 +105,11 @@ function kindsOfName(name: string): number {
   // What follows `--` is a variant, as in `card--social`.
   const words = name.split('--', 1)[0]!.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
   return [...words].reduce(
-    (all, word) => all | (WORDS.get(word.toLowerCase()) ?? 0),
+    (all, word) => all | kindsOfWord(word.toLowerCase()),
     BODY_NAME.test(name) ? BODY : 0,
   );
+}
+
+function kindsOfWord(word: string): number {
+  return WORDS.get(word) ?? (COMPOUND.test(word) ? FURNITURE : 0);
 }

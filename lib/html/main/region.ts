@@ -1,7 +1,7 @@
 /** Finds where the text is densest, and how far around that the content reaches. */
-import { isOn, pathFrom, type Box } from './box.ts';
+import { isCell, isOn, pathFrom, type Box } from './box.ts';
 import { FURNITURE_TRUST } from './furniture.ts';
-import type { Genre } from './genre.ts';
+import type { Claims, Genre } from './genre.ts';
 import { BODY, COMMENTS, FURNITURE, MAIN, WIDGET } from './names.ts';
 import { shapesOf } from './shapes.ts';
 import { isHeadline, type Measured, type Survey } from './survey.ts';
@@ -11,7 +11,7 @@ const MAIN_BONUS = 2;
 const BODY_BONUS = 1.5;
 /** The part of a box's score that counts for its parent, so the smallest box with most of the text wins. */
 const CARRIED = 0.72;
-const PARTS_OF_TEXT = new Set('p li ul ol dd dl blockquote pre td tr tbody'.split(' '));
+const PARTS_OF_TEXT = new Set('p li ul ol dd dl blockquote pre tr tbody'.split(' '));
 
 interface Appetite {
   /** What a character in a link is worth, where any other is worth 1. */
@@ -29,13 +29,13 @@ const APPETITES: Record<Genre, Appetite> = {
 };
 
 /** The box with the most running text close to it. Names only weigh in, as they are often wrong. */
-export function findCore(survey: Survey): Box {
+export function findCore(survey: Survey, { isThread }: Claims): Box {
   const { boxes, root, size } = survey;
   const sizeInMain = survey.sum((paragraph) =>
     survey.isIn(paragraph.box, MAIN | BODY) ? paragraph.size : 0,
   );
   const trustIn = (box: Box): number => {
-    if (survey.is(box, COMMENTS)) return FURNITURE_TRUST;
+    if (survey.is(box, COMMENTS) && !isThread) return FURNITURE_TRUST;
     const wrapsMain = !survey.isIn(box.parent, MAIN | BODY) && sizeInMain(box) > 0.3 * size(box);
     if (wrapsMain || survey.is(box, BODY)) return 1;
     return survey.is(box, FURNITURE) ? FURNITURE_TRUST : survey.is(box, WIDGET) ? WIDGET_TRUST : 1;
@@ -49,9 +49,9 @@ export function findCore(survey: Survey): Box {
     (survey.isIn(box, MAIN) ? MAIN_BONUS : 1) *
     (survey.isIn(box, BODY) ? BODY_BONUS : 1);
   const isOnlyChild = (box: Box): boolean => size(box) === size(box.parent);
-  const score = survey.sum(weightOf, (box) =>
-    isOnlyChild(box) || PARTS_OF_TEXT.has(box.tag.name) ? 1 : CARRIED,
-  );
+  const isPartOfText = (box: Box): boolean =>
+    PARTS_OF_TEXT.has(box.tag.name) || (isCell(box.tag) && survey.count(box) < 3);
+  const score = survey.sum(weightOf, (box) => (isOnlyChild(box) || isPartOfText(box) ? 1 : CARRIED));
   return boxes.reduce((best, box) => (score(box) > 0 && score(box) >= score(best) ? box : best), root);
 }
 

@@ -13,9 +13,9 @@ const MIN_LEAD_PROSE = 60;
 export function mainParagraphs(tree: Tree, url: string): Paragraph[] {
   const survey = new Survey(tree.boxes, tree.paragraphs);
   dropUnshown(survey);
-  const core = findCore(survey);
+  const claims = claimsOf(survey, tree.types, url);
+  const core = findCore(survey, claims);
   const path = pathFrom(core);
-  const claims = claimsOf(tree.types, url);
   claims.isThread ||= survey.isIn(core, COMMENTS);
   dropFurniture(survey, path, claims);
   const genre = genreOf(survey, core, claims);

@@ -17,6 +17,8 @@ export function dropAsides(survey: Survey, path: Box[], region: Box, genre: Genr
   const isMinor = (box: Box): boolean => size(box) < 0.3 * size(region);
   const isLinks = (box: Box, share: number): boolean =>
     box.block === box && !box.table && linked(box) > share * size(box);
+  /** Figures about a post's author. */
+  const isProfile = (box: Box): boolean => box.tag.name === 'dl' && survey.prose(box) === 0;
   const isBesideCore = (box: Box): boolean =>
     isOn(path, box.parent) && !isInCore(box) && !survey.isIn(box, MAIN);
   const isIntroducedList = (box: Box): boolean => box.index > core.index && size(box) > size(core);
@@ -33,7 +35,9 @@ export function dropAsides(survey: Survey, path: Box[], region: Box, genre: Genr
       (survey.is(box, TRIMMING) && isMinor(box)) ||
       (isCard(box) && isLinks(box, 0.3)) ||
       (isLinks(box, 0.7) && !WRITTEN.test(box.tag.name)),
-    thread: (box) => count(box) > 3 && isLinks(box, 0.6) && isMinor(box) && !WRITTEN.test(box.tag.name),
+    thread: (box) =>
+      isMinor(box) &&
+      (isProfile(box) || (count(box) > 3 && isLinks(box, 0.6) && !WRITTEN.test(box.tag.name))),
     product: (box) =>
       (isGrid(box) && size(box) < size(region) / 2) || (count(box) > 3 && isLinks(box, 0.8) && isMinor(box)),
     overview: () => false,

@@ -79,6 +79,13 @@ t.test('a thread keeps every post, however short', async (t) => {
   );
 });
 
+t.test('comments are the page when there is nothing else, and a note amid the text is text', async (t) => {
+  const posts = story.map((post) => `<div class="comment"><div class="comment-body">${post}</div></div>`);
+  t.same(linesOf(site(`<form><div id="comments">${posts.join('')}</div></form>`)), story);
+  const note = `<div class="sidebar"><p>${sentence(7)}</p></div>`;
+  t.same(linesOf(site(`<div>${paragraphs(story)}${note}</div>`)), [...story, sentence(7)]);
+});
+
 t.test('cards are the content of a listing, and asides of a product', async (t) => {
   const cards = times(
     4,
