@@ -45,7 +45,6 @@ export async function* tableRows<Row extends JsonRecord>(
   const parser = parse({
     delimiter: header.delimiter,
     record_delimiter: ['\r\n', '\n', '\r'],
-    from_line: header.line,
     info: true,
     raw: true,
     trim: true,
@@ -60,8 +59,11 @@ export async function* tableRows<Row extends JsonRecord>(
   let rows: Row[] = [];
   type Parsed = { record: string[]; raw: string; info: { lines: number } };
   for await (const { record: cells, raw, info } of through<Parsed>(checkedUtf8(input), parser)) {
+    if (!names) rawHeader += raw.replace(/\r(?!\n)/g, '\r\n');
+    // The parser's own `from_line` passes over the header when comments stand above it.
+    if (info.lines < header.line) continue;
     try {
-      if (!names) [names, rawHeader] = [columnNames(cells, header.column), raw];
+      if (!names) names = columnNames(cells, header.column);
       else if (cells.some((cell, index) => cell !== '' && index >= names!.length)) {
         throw new InputError(
           `more cells than the header has; quote a cell that holds ${quote(header.delimiter)}`,

@@ -66,6 +66,8 @@ t.test('a table keeps its header and its rows', async (t) => {
   const input = `\ufeff${table}\r\nd;http://A.org\r\n`;
   t.equal((await sh('cat > a.csv; dedupe a.csv a.csv', { input })).stdout, table);
   t.same((await sh('dedupe --format ndjson', { input })).records[1], { Name: '-c', url: 'http://a.org/c' });
+  const titled = `My list;\r\n# Exported today\r\n# by me\r\n${table}`;
+  t.equal((await sh('dedupe', { input: `${titled}d;http://A.org\r\n` })).stdout, titled);
 });
 
 t.test('--seen counts failures and the targets of redirects', async (t) => {
