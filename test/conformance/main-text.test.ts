@@ -1,0 +1,112 @@
+/** Scores `extract` on labelled pages, by the metric in each corpus's SOURCES.md. */
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import t from 'tap';
+import { ndjson, sh } from '../support/run.ts';
+
+/** Just under what is reached, for the tuned and the set-aside part. */
+const ARTICLE_FLOORS = [0.973, 0.983];
+const PAGE_TYPES: Record<string, { peer: number; floors: number[] }> = {
+  article: { peer: 0.932, floors: [0.968, 0.93] },
+  documentation: { peer: 0.932, floors: [0.954, 0.938] },
+  service: { peer: 0.844, floors: [0.838, 0.868] },
+  forum: { peer: 0.808, floors: [0.857, 0.729] },
+  collection: { peer: 0.716, floors: [0.806, 0.715] },
+  listing: { peer: 0.707, floors: [0.777, 0.799] },
+  product: { peer: 0.641, floors: [0.63, 0.751] },
+};
+
+interface Scored {
+  id: string;
+  type?: string;
+  truth: string;
+  text: string;
+}
+
+/** Whoever tunes the extractor does not look at these pages, nor at their errors. */
+const isSetAside = ({ id }: Scored) => createHash('sha256').update(id).digest()[0]! % 3 === 0;
+
+async function extractCorpus(name: string): Promise<Scored[]> {
+  const folder = join(process.env.SHARED!, 'corpora', name);
+  const labels = Object.entries<Record<string, string>>(
+    JSON.parse(readFileSync(join(folder, 'truth.json'), 'utf8')),
+  );
+  const pages = labels.map(([id, { url }]) => {
+    const body = gunzipSync(readFileSync(join(folder, `${id}.html.gz`))).toString();
+    return { url, status: 200, content_type: 'text/html', body };
+  });
+  const { records, status } = await sh('extract --fields url,text', { input: ndjson(pages) });
+  t.same(
+    [status, records.map(({ url }) => url)],
+    [0, pages.map(({ url }) => url)],
+    `${name}: a record for each page`,
+  );
+  return labels.map(([id, label], at) => ({
+    id,
+    type: label.type,
+    truth: label.articleBody ?? label.text ?? '',
+    text: records[at].text ?? '',
+  }));
+}
+
+const tokens = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+function shingles(text: string) {
+  const words = tokens(text);
+  const count = words.length === 0 ? 0 : Math.max(1, words.length - 3);
+  return Array.from({ length: count }, (_, at) => words.slice(at, at + 4).join(' '));
+}
+
+function overlap({ text, truth }: Scored, unitsOf: (text: string) => string[]) {
+  const [found, wanted] = [unitsOf(text), unitsOf(truth)];
+  const left = new Map<string, number>();
+  for (const unit of wanted) left.set(unit, (left.get(unit) ?? 0) + 1);
+  for (const unit of found) if (left.get(unit)) left.set(unit, left.get(unit)! - 1);
+  const missed = [...left.values()].reduce((sum, count) => sum + count, 0);
+  return { shared: wanted.length - missed, found: found.length, wanted: wanted.length };
+}
+
+function shingleF1(pages: Scored[]) {
+  const counts = pages.map((page) => overlap(page, shingles));
+  const precision = mean(counts.filter(({ found }) => found).map(({ shared, found }) => shared / found));
+  const recall = mean(counts.filter(({ wanted }) => wanted).map(({ shared, wanted }) => shared / wanted));
+  return (2 * precision * recall) / (precision + recall);
+}
+
+function tokenF1(pages: Scored[]) {
+  const counts = pages.map((page) => overlap(page, (text) => tokens(text.toLowerCase())));
+  return mean(counts.map(({ shared, found, wanted }) => (2 * shared) / (found + wanted || 1)));
+}
+
+function check(
+  name: string,
+  pages: Scored[],
+  f1: (pages: Scored[]) => number,
+  peer: number,
+  floors: number[],
+) {
+  const parts = { tuned: pages.filter((page) => !isSetAside(page)), 'set aside': pages.filter(isSetAside) };
+  Object.entries(parts).forEach(([part, some], at) => {
+    const score = f1(some);
+    t.ok(
+      score >= floors[at]!,
+      `${name}, ${part}: F1 ${score.toFixed(3)} on ${some.length} pages (floor ${floors[at]})`,
+    );
+  });
+  t.comment(`${name}, both parts: F1 ${f1(pages).toFixed(3)} (rs-trafilatura ${peer})`);
+}
+
+check('articles', await extractCorpus('articles'), shingleF1, 0.975, ARTICLE_FLOORS);
+const typedPages = await extractCorpus('page-types');
+for (const [type, { peer, floors }] of Object.entries(PAGE_TYPES)) {
+  check(
+    `page-types ${type}`,
+    typedPages.filter((page) => page.type === type),
+    tokenF1,
+    peer,
+    floors,
+  );
+}
