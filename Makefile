@@ -7,17 +7,58 @@ DEPENDENCIES := node_modules/.package-lock.json
 SOURCES := $(shell find cmd lib -type f) $(wildcard man/*.md) package.json
 TESTS ?= $(shell find test -name '*.test.ts' -not -path 'test/services/*' -not -path 'test/conformance/*')
 
-.PHONY: build test test-services conformance lint typecheck format man clean
+.PHONY: build package install uninstall demo bench test test-services conformance lint typecheck format man clean
 
 build: dist/.built
 
+# npm runs `make package` when it has installed, and must not be called again from there.
 $(DEPENDENCIES): package-lock.json
-	npm install --no-save
+ifneq ($(npm_lifecycle_event),prepare)
+	npm install --no-save --include=dev
 	@touch $@
+endif
 
 dist/.built: $(DEPENDENCIES) $(SOURCES)
 	tsx lib/build/bundle.ts
 	@touch $@
+
+# What `npm pack` and an installation from git build: also the manual, the completions and the library's types.
+package: build
+	tsx lib/build/documents.ts
+	tsc --noEmit false --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/types
+	@echo '{ "type": "module" }' > dist/types/package.json
+
+# Links to this checkout, from /usr/local for root and from ~/.local for others.
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+install: package
+	@mkdir -p "$(PREFIX)/bin"
+	@for command in dist/bin/*; do ln -sf "$(CURDIR)/$$command" "$(PREFIX)/bin/"; done
+	@for page in dist/man/*; do \
+	  mkdir -p "$(PREFIX)/share/man/man$${page##*.}"; ln -sf "$(CURDIR)/$$page" "$(PREFIX)/share/man/man$${page##*.}/"; \
+	done
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo 'Now add $(PREFIX)/bin to PATH.' ;; esac
+
+uninstall:
+	find "$(PREFIX)/bin" "$(PREFIX)/share/man" -lname '$(CURDIR)/dist/*' -delete
+
+# Crawls the bundled site, or with URL=… USER_AGENT=… a real one, into DEMO_DIR.
+DEMO_DIR ?= demo-output
+demo: export PATH := $(CURDIR)/dist/bin:$(PATH)
+demo: build
+ifdef URL
+	@export CRAWLPIPE_USER_AGENT="$${USER_AGENT:-$${CRAWLPIPE_USER_AGENT:-}}"; site=$${URL#*://}; \
+	  man/examples/demo.sh "$(DEMO_DIR)/$${site%%/*}"
+else
+	@rm -rf "$(DEMO_DIR)/moths"
+	@CRAWLPIPE_DELAY=0 node man/examples/serve.mjs man/examples/demo.sh "$(DEMO_DIR)/moths"
+endif
+
+# BENCH names the benchmarks to run, or is `all`; see man/crawlpipe-speed.7.md.
+BENCH ?= scrapy
+bench: export BENCH_DIR ?= $(CURDIR)/.cache/bench
+bench: build
+	test/bench/setup.sh "$$BENCH_DIR"
+	tsx test/bench/run.ts $(BENCH)
 
 test: build
 	@tap $(TESTS)

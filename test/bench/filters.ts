@@ -1,0 +1,113 @@
+/** The benchmarks that read files. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { bash, checkSameCount, compare, home, nodePeer, python, root } from './measure.ts';
+import { plainUrl, type SiteName } from './servers.ts';
+
+/** Makes an input once. */
+async function input(name: string, script: string) {
+  if (!existsSync(join(home, name))) await bash(`(${script}) > partial && mv partial ${name}`);
+  return name;
+}
+
+const urlsOf = (site: SiteName) =>
+  input(`${site}.urls`, `crawl ${plainUrl(site)} --include '[.]html$' --fields url --plain --quiet`);
+const pagesOf = async (site: SiteName) => input(`${site}.ndjson`, `fetch-polite < ${await urlsOf(site)}`);
+
+/** `count` URLs on a thousand hosts, in no order, of which `distinct` differ. */
+const urlList = (count: number, distinct: number) =>
+  input(
+    `urls-${count}-${distinct}`,
+    `awk 'BEGIN { for (i = 0; i < ${count}; i++) { n = i * 7368787 % ${distinct}
+      printf "https://www.site%d.example/articles/%d/page-%d.html\\n", n % 1000, n % 97, n } }'`,
+  );
+
+export async function filters() {
+  const three = `${await pagesOf('pg')} ${await pagesOf('py')} ${await pagesOf('hb')}`;
+  const inputs = {
+    '540 MB of pg, py and hb': await input('large.ndjson', `cat ${three} ${three} ${three} ${three}`),
+    sqlite: await pagesOf('sqlite'),
+  };
+  const commands = {
+    links: 'links',
+    text: 'extract --text full --fields url,title,text',
+    words: 'words',
+    select: "extract --select 'heading=h1, h2' --select 'code=p > code' --fields url,heading,code",
+  };
+  for (const [title, file] of Object.entries(inputs)) {
+    for (const [peer, command] of Object.entries(commands)) {
+      await compare(`${command} on ${title}`, {
+        'from a file': `${command} ${file} > $S/out`,
+        'from a pipe': `cat ${file} | ${command} | cat > $S/out`,
+        [peer === 'select' ? 'parsel' : 'lxml']: `${python}/filters.py ${peer} < ${file} > $S/out`,
+      });
+    }
+  }
+}
+
+export async function mainText() {
+  const inputs = [await pagesOf('pg')];
+  const articles = join(process.env.SHARED ?? join(root, '../shared'), 'corpora/articles');
+  if (existsSync(articles))
+    inputs.push(await input('articles.ndjson', `links --keep --fields url,body ${articles}/*.html.gz`));
+  for (const file of inputs) {
+    const results = await compare(`Main text of ${file}`, {
+      extract: `extract --fields url,title,text ${file} > $S/out`,
+      'extract, all fields': `extract ${file} > $S/out`,
+      'Readability on linkedom': `${nodePeer} readability < ${file} > $S/out`,
+    });
+    checkSameCount(results, Object.keys(results));
+  }
+}
+
+export async function dedupe() {
+  const file = await urlList(5_000_000, 2_500_000);
+  const results = await compare('5 million URLs, half of them repeats', {
+    dedupe: `dedupe < ${file} > $S/out`,
+    'sort -u': `LC_ALL=C sort -u ${file} > $S/out`,
+  });
+  checkSameCount(results, Object.keys(results));
+}
+
+export async function frontier() {
+  const script = `rm -f large.db* && frontier add large.db < ${await urlList(10_000_000, 10_000_000)}`;
+  await compare(
+    '10 million URLs',
+    { 'frontier add': { script, count: 'frontier status large.db --plain' } },
+    1,
+  );
+  await compare('A frontier of 10 million', {
+    'frontier take': 'frontier take large.db > $S/out',
+    'frontier status': 'frontier status large.db > $S/out',
+  });
+  await bash('rm large.db*');
+}
+
+export async function startUp() {
+  const url = plainUrl('pg').replace('index', 'legalnotice');
+  const page = await input('one.ndjson', `fetch-polite ${url}`);
+  const filters = [
+    'links',
+    'extract --text full --fields url,title,text',
+    'extract',
+    'words',
+    'dedupe',
+    'to-sql sqlite:$S/db --table t --pass',
+  ];
+  const fetchers = [
+    'fetch-polite',
+    'robots-check',
+    'fetch-files --dir $S/files',
+    'crawl --max-depth 0 --text full --fields url,text',
+    'crawl --max-depth 0',
+  ];
+  await compare(
+    'One small page',
+    Object.fromEntries([
+      ['bare Node', 'node -e 0 > $S/out'],
+      ...filters.map((command) => [command, `${command} < ${page} > $S/out`]),
+      ...fetchers.map((command) => [command, `echo ${url} | ${command} > $S/out`]),
+    ]),
+    21,
+  );
+}

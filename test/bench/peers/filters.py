@@ -1,0 +1,61 @@
+"""The filters with lxml and parsel, NDJSON in and out. Usage: filters.py links|text|words|select"""
+import json
+import re
+import sys
+from collections import Counter
+from urllib.parse import urljoin
+
+from lxml import etree
+
+parser = etree.HTMLParser(encoding="utf-8")
+pages = map(json.loads, sys.stdin.buffer)
+
+
+def write(record):
+    sys.stdout.write(json.dumps(record, ensure_ascii=False) + "\n")
+
+
+def tree(page):
+    return etree.fromstring(page["body"].encode(), parser)
+
+
+def text(root):
+    etree.strip_elements(root, "script", "style", with_tail=False)
+    return etree.tostring(root, method="text", encoding="unicode")
+
+
+def links():
+    for page in pages:
+        seen = {""}
+        for anchor in tree(page).iter("a"):
+            href = anchor.get("href", "").partition("#")[0]
+            if href not in seen:
+                seen.add(href)
+                url, label = urljoin(page["final_url"], href), "".join(anchor.itertext())
+                write({"url": url, "anchor": label, "parent": page["final_url"], "parent_ip": page["ip"], "depth": 1})
+
+
+def documents():
+    for page in pages:
+        root = tree(page)
+        write({"url": page["url"], "title": root.findtext(".//title"), "text": text(root)})
+
+
+def words():
+    counts, word = Counter(), re.compile(r"\w+(?:['’]\w+)*")
+    for page in pages:
+        counts.update(word.findall(text(tree(page)).lower()))
+    for key in sorted(counts):
+        write({"word": key, "count": counts[key]})
+
+
+def select():
+    from parsel import Selector
+
+    for page in pages:
+        root = Selector(text=page["body"], type="html")
+        first = lambda css: root.css(css)[:1].xpath("string()").get()
+        write({"url": page["url"], "heading": first("h1, h2"), "code": first("p > code")})
+
+
+{"links": links, "text": documents, "words": words, "select": select}[sys.argv[1]]()

@@ -1,0 +1,22 @@
+/** Runs the benchmarks named as arguments, or all of them. */
+import { mkdirSync } from 'node:fs';
+import { cpus } from 'node:os';
+import * as crawls from './crawls.ts';
+import * as filters from './filters.ts';
+import { scratch } from './measure.ts';
+import { startServers } from './servers.ts';
+
+const benchmarks: Record<string, () => Promise<void>> = { ...crawls, ...filters };
+const asked = process.argv.slice(2);
+const names = asked[0] === 'all' ? Object.keys(benchmarks).filter((name) => name !== 'scrapy') : asked;
+if (names.some((name) => !benchmarks[name]))
+  throw new Error(`choose from: all ${Object.keys(benchmarks).join(' ')}`);
+
+console.log(`${cpus().length} cores, ${cpus()[0]!.model}, Node ${process.version}`);
+mkdirSync(scratch, { recursive: true });
+const stopServers = await startServers();
+try {
+  for (const name of names) await benchmarks[name]!();
+} finally {
+  stopServers();
+}
