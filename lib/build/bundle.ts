@@ -1,4 +1,4 @@
-/** Builds dist/: an executable for each command, and a script for each kind of worker thread. */
+/** Builds dist/: an executable for each command, a script for each kind of worker thread, and the library. */
 import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { commandNames } from './commands.ts';
@@ -73,8 +73,8 @@ const launcher: Plugin = {
   },
 };
 
-rmSync('dist', { recursive: true, force: true });
-mkdirSync('dist');
+for (const folder of ['dist/bin', 'dist/workers']) rmSync(folder, { recursive: true, force: true });
+mkdirSync('dist', { recursive: true });
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 writeLanguageModel();
 
@@ -96,5 +96,11 @@ await Promise.all([
     entryPoints: readdirSync('lib/stages/workers').map((file) => `lib/stages/workers/${file}`),
     banner: { js: prologue },
     outdir: 'dist/workers',
+  }),
+  build({
+    ...script,
+    entryPoints: ['lib/index.ts'],
+    banner: { js: prologue },
+    outdir: 'dist/library',
   }),
 ]);

@@ -8,7 +8,9 @@ export type Shell = ChildProcessByStdio<Writable, Readable, null>;
 
 /** These exit with 1 when they match nothing, which in a filter is no error. */
 const GREPS = ['grep', 'egrep', 'fgrep', 'zgrep', 'rg'];
-const PRELUDE = GREPS.map((name) => `${name}() { command ${name} "$@" || return $(($? == 1 ? 0 : $?)); };`).join(' ');
+const PRELUDE = GREPS.map(
+  (name) => `${name}() { command ${name} "$@" || return $(($? == 1 ? 0 : $?)); };`,
+).join(' ');
 
 /** Starts a user's pipeline, with our own commands first on PATH. It fails if any of its stages does. */
 export function startPipeline(pipeline: string, socketPath: string): Shell {

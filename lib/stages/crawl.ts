@@ -32,7 +32,7 @@ export interface CrawlSetting {
 export async function runCrawl(
   starts: readonly UrlRecord[],
   { door, store, destination, run = (loop) => loop.run() }: CrawlSetting,
-  { signal, ...options }: CrawlOptions,
+  options: CrawlOptions,
 ): Promise<void> {
   const sameHost = options.sameHost || !(options.sameSite || options.anyHost);
   const taskOptions = { ...options, sameHost, homeUrls: originsOf(starts), encoding: destination.encoding };
@@ -42,17 +42,14 @@ export async function runCrawl(
     // While no page has been collected, it is worth asking for the start URLs again.
     if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
     const sitemaps = options.sitemaps ? await sitemapsOf(taskOptions.homeUrls, door) : [];
-    await store.commit({ entries: [...starts, ...sitemaps].map((record) => entryOf({ ...record, depth: record.depth ?? 0 })) });
-    await run(
-      new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events), {
-        ...options,
-        signal,
-      }),
-    );
+    await store.commit({
+      entries: [...starts, ...sitemaps].map((record) => entryOf({ ...record, depth: record.depth ?? 0 })),
+    });
+    await run(new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events), options));
   } finally {
     pool.close();
   }
-  if (!signal?.aborted) await checkStarted(store);
+  if (!options.signal?.aborted) await checkStarted(store);
 }
 
 export function originsOf(records: readonly UrlRecord[]): string[] {

@@ -82,7 +82,7 @@ export class TaskPool<Options, Job, Result> {
     const { port1: port, port2 } = new MessageChannel();
     const script = builtPath(`workers/${this.workerName}.js`);
     const worker = new Worker(script, {
-      workerData: { options: this.options, port: port2 },
+      workerData: { options: plainData(this.options), port: port2 },
       transferList: [port2],
     });
     const helper: Helper<Result> = { worker, port, isReady: false, waiting: [] };
@@ -118,4 +118,11 @@ export class TaskPool<Options, Job, Result> {
     else if ('error' in reply) helper.waiting.shift()?.reject(reply.error);
     else helper.waiting.shift()?.resolve(reply.result);
   }
+}
+
+/** Leaves out the callbacks and signals among a caller's options, which no task uses and no thread can be sent. */
+function plainData(options: unknown): unknown {
+  const isPlain = ([, value]: [string, unknown]): boolean =>
+    typeof value !== 'function' && !(value instanceof AbortSignal);
+  return Object.fromEntries(Object.entries(options ?? {}).filter(isPlain));
 }

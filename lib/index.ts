@@ -1,0 +1,22 @@
+/** The library: `import { crawl } from 'crawlpipe'`. man/crawlpipe.3.md documents it. */
+export { InputError, TryLaterError, UsageError } from './errors.ts';
+export type { DoorOptions } from './http/options.ts';
+export { isFailure } from './records/types.ts';
+export type {
+  DocumentRecord,
+  Failure,
+  FailureRecord,
+  JsonRecord,
+  LinkRecord,
+  PageRecord,
+  UrlRecord,
+} from './records/types.ts';
+export type { CrawlOptions } from './stages/crawl.ts';
+export { dedupe } from './stages/dedupe.ts';
+export type { ExtractOptions } from './stages/extract.ts';
+export type { LinkOptions } from './stages/links.ts';
+export { crawl, extract, fetchPolite, links } from './stages/streams.ts';
+export { words, type WordCount, type WordOptions } from './stages/words.ts';
+export { parseName } from './taxa/name.ts';
+export { parseSpec } from './taxa/spec.ts';
+export { urlKey } from './url/key.ts';
