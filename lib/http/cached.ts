@@ -31,9 +31,11 @@ export function withCache(
     const { 'if-none-match': etag, 'if-modified-since': modified, ...headers } = request.headers ?? {};
     // The key of an API is left out, so that a collection can be replayed without it.
     const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
-    const path = cache.pathOf([method, url.href, body, headers, openHeaders, identity.headersFor(url)]);
+    const sent = [method, url.href, body, headers, openHeaders, identity.headersFor(url)];
+    const path = cache.pathOf([...sent, request.cacheVariant]);
 
-    const wantsNews = Boolean(etag ?? modified) || hop.via.some(({ href }) => href === url.href);
+    const wantsNews =
+      request.isFreshNeeded || Boolean(etag ?? modified) || hop.via.some(({ href }) => href === url.href);
     let stored = wantsNews && mode !== 'only' ? undefined : cache.read(path);
     if (stored && stored.body.length > maxBytes) stored = undefined;
     if (stored && mode !== 'refresh') {

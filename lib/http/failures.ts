@@ -60,6 +60,13 @@ export const KINDS = {
   too_complex: 'permanent',
   file_unreadable: 'permanent',
 
+  // An API's answer.
+  api_error: 'permanent',
+  cursor_expired: 'transient',
+  quota_spent: 'transient',
+  restricted: 'blocked',
+  withdrawn: 'blocked',
+
   // The loop.
   out_of_scope: 'permanent',
   trap: 'permanent',

@@ -11,7 +11,8 @@ export function withoutUserinfo(url: string): string {
 
 /** The forms in which a response might repeat these header values. */
 export function secretsIn(values: string[]): string[] {
-  const tokens = values.map((value) => value.replace(/^(?:basic|bearer|token) +/i, ''));
+  // The Internet Archive's scheme is `LOW access:secret`.
+  const tokens = values.map((value) => value.replace(/^(?:(?:basic|bearer|token) +|LOW [^:]*:)/i, ''));
   const forms = new Set(tokens.flatMap((token) => [token, encodeURIComponent(token)]));
   return [...forms].filter((form) => form.length >= MIN_SECRET_LENGTH);
 }

@@ -36,6 +36,10 @@ export interface WebRequest {
    * pacing, the cache and the log all follow it. Undefined leaves the verdict to the door.
    */
   judge?: (response: WebResponse) => Verdict | undefined;
+  /** Keeps apart, in the cache, requests that look the same and have different answers. */
+  cacheVariant?: string;
+  /** A stored answer is known to be out of date. */
+  isFreshNeeded?: boolean;
 }
 
 export type Verdict = 'success' | { error: Failure; retryAt?: number };
