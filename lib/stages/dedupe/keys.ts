@@ -1,7 +1,7 @@
 /** What makes two records the same. */
-import { unescape } from 'node:querystring';
 import { fieldOf } from '../../records/encode.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
+import { bareDoi } from '../../url/doi.ts';
 import { urlKey } from '../../url/key.ts';
 
 export interface Comparison {
@@ -35,7 +35,7 @@ export function isPlaceholder(record: JsonRecord): boolean {
 export function valueKey(field: string, value: unknown): string {
   if (typeof value !== 'string') return value === undefined || value === null ? '' : JSON.stringify(value);
   if (isUrlField(field)) return addressKey(value.trim());
-  if (isDoiField(field)) return doiKey(value);
+  if (isDoiField(field)) return bareDoi(value) ?? value.trim();
   return value.trim() === '' ? '' : value;
 }
 
@@ -44,12 +44,4 @@ export function addressKey(text: string): string {
   if (key === text) return key;
   // Other columns may follow a URL, and its key would lose them with the fragment.
   return text.includes('\t') || (text.includes('#') && text.includes(' ')) ? text : key;
-}
-
-/** DOIs ignore the case of ASCII letters, and come bare, after `doi:` or as a resolver's URL. */
-function doiKey(text: string): string {
-  const [, resolver, doi] =
-    /^(?:((?:https?:\/\/)?(?:dx\.|www\.)?doi\.org\/)|doi:? *)?(10\..*)/is.exec(text.trim()) ?? [];
-  if (doi === undefined) return text.trim();
-  return (resolver ? unescape(doi) : doi).replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
 }
