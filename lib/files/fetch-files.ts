@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { failure, FailureError } from '../http/failures.ts';
 import { withoutUserinfo } from '../http/secrets.ts';
 import type { Door, WebFailure } from '../http/types.ts';
-import type { JsonRecord, UrlRecord } from '../records/types.ts';
+import { isFailure, type JsonRecord, type UrlRecord } from '../records/types.ts';
 import { forEachByHost, type Batches } from '../stages/by-host.ts';
 import { carriedOver, failureRecord } from '../stages/page-record.ts';
 import { requestFor } from '../stages/web-request.ts';
@@ -114,6 +114,8 @@ async function prepare(
     if (typeof input.pdf_url === 'string') input.pdf_url = withoutUserinfo(input.pdf_url);
     try {
       if (url === '' && dest === '') {
+        // An earlier stage knows better why there is no file.
+        if (isFailure(input)) return input;
         return failureRecord(input, {
           error: failure('no_file', `it has no ${'pdf_url' in input ? 'pdf_url' : 'url'}`),
         });

@@ -1,7 +1,7 @@
 /** What a record asks for: where the file comes from, and what it must be. */
 import { InputError, quote } from '../errors.ts';
 import { urlRecord, type ListFormat } from '../records/read.ts';
-import type { JsonRecord, UrlRecord } from '../records/types.ts';
+import { isFailure, type JsonRecord, type UrlRecord } from '../records/types.ts';
 import { isAddress, typedUrl } from '../url/typed.ts';
 
 const DIGEST_LENGTHS = { md5: 32, sha1: 40, sha256: 64 };
@@ -38,7 +38,7 @@ export function wantedBy(record: JsonRecord): Wanted {
   const dest = valueOf(record, 'dest');
   let url = '';
   if ('pdf_url' in record) url = typedPdfUrl(record);
-  else if (dest === undefined || valueOf(record, 'url')) url = urlRecord(record).url;
+  else if (valueOf(record, 'url') || (dest === undefined && !isFailure(record))) url = urlRecord(record).url;
 
   const size = valueOf(record, 'size');
   if (size !== undefined && !/^\d{1,15}$/.test(size)) {
