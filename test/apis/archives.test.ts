@@ -113,7 +113,7 @@ t.test('archive: files, which fetch-files downloads and checks', async (t) => {
   const outcomes = Object.fromEntries(
     records.map(({ name, identifier, error }) => [name ?? identifier, error?.code]),
   );
-  t.match(outcomes, { 'damaged.pdf': /checksum/, 'lent.pdf': 'restricted', dark: 'withdrawn' });
+  t.match(outcomes, { 'damaged.pdf': 'wrong_checksum', 'lent.pdf': 'restricted', dark: 'withdrawn' });
   t.equal(readFileSync(`${api.cwd}/out/book/scans/a #1.pdf`, 'utf8'), PDF);
   t.notOk(api.asked.some(({ path }) => path.startsWith('/download/lent')));
 });
@@ -139,11 +139,11 @@ const wayback: Api = ({ params }) => {
 t.test('wayback: the captures of each URL', async (t) => {
   const api = await serveApi(t, wayback);
   const { status, stderr, records } = await api.sh(
-    "fetch-api wayback --from 2001-04 --until 2002 --filter statuscode:200 '*.example.org' blocked.example never.example down.example",
+    "fetch-api wayback --from 2001-04 --until 2002 --filter statuscode:200 '*.example.org' blocked.example never.example down.example --max-tries 1",
   );
   t.same(
     records.map(({ captured_at, error }) => captured_at ?? error.code),
-    [...[1, 2, 3].map((day) => `2001-04-0${day}T12:00:00Z`), 'restricted', 'not_found', 'api_error'],
+    [...[1, 2, 3].map((day) => `2001-04-0${day}T12:00:00Z`), 'restricted', 'not_found', 'bad_response'],
   );
   t.match(records[0], {
     url: `${api.origin}/web/20010401120000id_/http://example.org/?a=b`,
@@ -156,7 +156,7 @@ t.test('wayback: the captures of each URL', async (t) => {
     to: '2002',
     filter: 'statuscode:200',
   });
-  t.match([status, stderr], [0, '3 failed']);
+  t.match([status, stderr], [75, '3 failed']);
 
   const busy = await api.sh('fetch-api wayback busy.example --max-tries 1');
   t.equal(busy.status, 75);
