@@ -24,9 +24,10 @@ export function productToken(userAgent: string): string {
 /** The text of a robots.txt, less a last line that the size limit may have cut. */
 export function robotsText(bytes: Buffer): string {
   const end = bytes.length < MAX_ROBOTS_BYTES ? undefined : bytes.lastIndexOf('\n', MAX_ROBOTS_BYTES) + 1;
+  const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
   // A byte order mark is passed over at the start, even a damaged one. Elsewhere it is no white space.
   return bytes
-    .toString('utf8', 0, end)
+    .toString(isUtf16 ? 'utf16le' : 'utf8', 0, end)
     .replaceAll('\ufeff', '\ufffd')
     .replace(/^\ufffd/, '');
 }

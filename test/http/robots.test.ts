@@ -29,6 +29,7 @@ t.test('what each answer to robots.txt means', async (t) => {
     [redirect('/robots.txt'), 200],
     [redirect('/rules'), 'robots_disallowed'],
     [`\ufeff${FORBID_X}`, 'robots_disallowed'],
+    [{ body: Buffer.from(`\ufeff${FORBID_X}`, 'utf16le') }, 'robots_disallowed'],
     [FORBID_X + '# padding\n'.repeat(200_000), 'robots_disallowed'],
   ] as const;
   const strict = await testDoor(t);
