@@ -1,4 +1,5 @@
 /** What the scan notes down from the elements that lead to other pages or describe this one. */
+import { isNameAt } from './tags.ts';
 import type { TextBuilder } from './text-builder.ts';
 
 /** A stretch of the scan's `text`. */
@@ -53,11 +54,22 @@ export function noAttributes(): Attributes {
   };
 }
 
-export const ATTRIBUTES = [
+const ATTRIBUTES = [
   ...(['href', 'rel', 'src', 'alt', 'title', 'name', 'content', 'http-equiv'] as const),
   ...(['property', 'itemprop', 'datetime', 'lang', 'xml:lang', 'type'] as const),
 ];
 export type Attributes = Record<(typeof ATTRIBUTES)[number], string | undefined>;
+
+/** Most names are told from these by their length alone. */
+const ATTRIBUTES_BY_LENGTH = Array.from({ length: 11 }, (_, length) =>
+  ATTRIBUTES.filter((name) => name.length === length),
+);
+
+export function attributeAt(html: string, start: number, end: number): keyof Attributes | undefined {
+  if (end - start >= ATTRIBUTES_BY_LENGTH.length) return undefined;
+  for (const name of ATTRIBUTES_BY_LENGTH[end - start]!) if (isNameAt(html, start, end, name)) return name;
+  return undefined;
+}
 
 export class ScanNotes {
   readonly scan: Scan = {
@@ -135,7 +147,7 @@ export class ScanNotes {
   private noteMeta({ name, property, itemprop, content = '', 'http-equiv': header }: Attributes): void {
     if (name?.toLowerCase() === 'robots') this.scan.robots += ` ${content}`;
     else if (header?.toLowerCase() === 'refresh') this.addLink(refreshTarget(content), 'refresh');
-    else for (const key of new Set([name, property, itemprop, header])) if (key) this.addMeta(key, content);
+    else for (const key of [name, property, itemprop, header]) if (key) this.addMeta(key, content);
   }
 
   private addMeta(name: string, value: string | undefined): void {

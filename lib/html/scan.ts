@@ -1,7 +1,7 @@
 /** One pass over a page for its links, its metadata and its visible text. It builds no tree. */
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
-import { ATTRIBUTES, noAttributes, ScanNotes, type Attributes, type Scan } from './scan-notes.ts';
+import { attributeAt, noAttributes, ScanNotes, type Attributes, type Scan } from './scan-notes.ts';
 import { isHidingStyle, isNameAt, tagAt, type Tag } from './tags.ts';
 import { TextBuilder } from './text-builder.ts';
 
@@ -70,7 +70,7 @@ class Scanner implements TokenizerCallbacks {
     if (isNameAt(html, start, end, 'style')) this.attributeName = 'style';
     else if (isNameAt(html, start, end, 'hidden')) this.isTagHidden = true;
     else if (this.attributes) {
-      this.attributeName = ATTRIBUTES.find((name) => isNameAt(html, start, end, name));
+      this.attributeName = attributeAt(html, start, end);
     }
   }
 

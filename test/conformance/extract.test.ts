@@ -13,6 +13,17 @@ const read = (path: string) => {
   return new TextDecoder().decode(path.endsWith('.gz') ? gunzipSync(bytes) : bytes);
 };
 
+/** The stock adapter takes `xlink:href` for `href`, which a browser does not. */
+const treeAdapter: typeof adapter = {
+  ...adapter,
+  createElement: (tagName, namespace, attributes) =>
+    adapter.createElement(
+      tagName,
+      namespace,
+      attributes.map(({ prefix, name, value }) => ({ name: prefix ? `${prefix}:${name}` : name, value })),
+    ),
+};
+
 const SELECTORS = [
   'html',
   'table > tbody > tr > td:first-child',
@@ -40,10 +51,10 @@ t.test('--select agrees with parse5 and css-select', async (t) => {
       .map((url) => ({ url, content_type: 'text/html', body: read(url) }));
     const { records } = await sh(`extract ${options}`, { input: ndjson(pages) });
     for (const [place, { url, body }] of pages.entries()) {
-      const tree = parse(body, { treeAdapter: adapter });
+      const tree = parse(body, { treeAdapter });
       for (const [index, css] of SELECTORS.entries()) {
         const found = selectAll(css, tree, { quirksMode: tree['x-mode'] === 'quirks' });
-        const expected = found.map((element) => serializeOuter(element, { treeAdapter: adapter }));
+        const expected = found.map((element) => serializeOuter(element, { treeAdapter }));
         matches[index]! += found.length;
         if (JSON.stringify(records[place][index]) !== JSON.stringify(expected)) differences.push([url, css]);
       }
