@@ -2,6 +2,7 @@ import { defineCommand } from '../lib/cli/command.ts';
 import { dedupeSink } from '../lib/cli/dedupe-sink.ts';
 import { flag, names, refuse, repeatable, single, text, withDefault } from '../lib/cli/options.ts';
 import { quote, UsageError } from '../lib/errors.ts';
+import { LOOP_VARIABLE } from '../lib/frontier/loop-protocol.ts';
 import { DEFAULT_THRESHOLD, dedupeFiles } from '../lib/stages/dedupe.ts';
 
 export default defineCommand({
@@ -40,7 +41,8 @@ export default defineCommand({
     if (options.wholeLine && options.by) throw new UsageError('--by and --whole-line exclude each other');
     if (given.has('threshold') && !options.near) throw new UsageError('--threshold needs --near');
     const by = options.wholeLine ? [] : (options.by ?? [options.near ? 'text' : 'url']);
-    const settings = { ...options, by, near: options.near ? options.threshold : undefined };
+    const isInLoop = Boolean(process.env[LOOP_VARIABLE]) && by.length > 0;
+    const settings = { ...options, by, isInLoop, near: options.near ? options.threshold : undefined };
     const sink = dedupeSink(output, settings, given.has('format') || options.plain || given.has('fields'));
     const onWarning = (message: string): void => report.warn(message);
     if (await dedupeFiles(operands, { ...context, onWarning }, settings, sink)) {

@@ -1,18 +1,16 @@
-import { LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
 import type { DedupeSink } from '../stages/dedupe.ts';
 import { firstLines, recordsOf, type Marking } from '../stages/dedupe/output.ts';
 import type { Output } from './output.ts';
 
 /** Writes lines as they came, unless an option or a loop calls for records. */
 export function dedupeSink(output: Output, marking: Marking, isFormatGiven: boolean): DedupeSink {
-  const { by, mark, showKey } = marking;
-  const skip = Boolean(process.env[LOOP_VARIABLE]) && by.length > 0;
-  const asRecords = isFormatGiven || mark || showKey || skip;
+  const { by, mark, showKey, isInLoop } = marking;
+  const asRecords = isFormatGiven || mark || showKey || isInLoop;
   output.asked.mainField = showKey ? 'key' : (by[0] ?? 'line');
   let lastHeader: string | undefined;
   return {
     async write(batch) {
-      if (asRecords) return output.write(recordsOf(batch, { ...marking, skip }));
+      if (asRecords) return output.write(recordsOf(batch, marking));
       const lines = firstLines(batch);
       if (lines.length === 0) return;
       const header = batch.table?.header;

@@ -48,12 +48,12 @@ export async function dedupeFiles(
   options: DedupeOptions,
   sink: DedupeSink,
 ): Promise<boolean> {
-  const { by, near, seen = [] } = options;
+  const { by, near, isInLoop, seen = [] } = options;
   const { signal } = context;
   const memory = new Memory(options);
   const state =
     options.state === undefined ? undefined : await DedupeState.open(options.state, options, memory);
-  const pool = await TaskPool.create('dedupe', printsTask, { by, near });
+  const pool = await TaskPool.create('dedupe', printsTask, { by, near, isInLoop });
   const forEachBatch = (
     input: AsyncIterable<Lines>,
     isSeen: boolean,
@@ -61,7 +61,8 @@ export async function dedupeFiles(
   ): Promise<void> =>
     forEachInOrder(
       input,
-      () => pool.capacity,
+      // Blocks are large and quickly done, so a longer queue would only cost memory.
+      () => pool.capacity / 2,
       async (lines) => ({ ...lines, ...(await pool.run({ block: lines.block, isSeen })) }),
       handle,
     );

@@ -127,6 +127,14 @@ t.test('--state remembers only what was written', async (t) => {
   t.match(await sh('dedupe --state urls', { cwd }), { status: 1, stderr: /cannot open the dedupe state/ });
 });
 
+t.test('in a loop, duplicates are skipped, and a repeated page is not its own duplicate', async (t) => {
+  const [a, b] = ['a', 'b'].map((url) => ({ url, title: 'same' }));
+  const options = { cwd: tempDir(), env: { CRAWLPIPE_LOOP: 'loop' }, input: ndjson([a, b]) };
+  for (const round of ['first', 'resumed']) {
+    t.same((await sh('dedupe --by title --state s', options)).records, [a, { ...b, skip: true }], round);
+  }
+});
+
 t.test('--near drops, marks and remembers', async (t) => {
   const cwd = tempDir();
   const text = Array.from({ length: 60 }, (_, n) => `word${n}`).join(' ');

@@ -9,6 +9,8 @@ export interface Comparison {
   by: readonly string[];
   /** The least similarity of near-duplicates. Without it, keys must be equal. */
   near?: number;
+  /** A resumed loop repeats the pages that were under way, and none may be taken for its own duplicate. */
+  isInLoop?: boolean;
 }
 
 export function isUrlField(field: string): boolean {

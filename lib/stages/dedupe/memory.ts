@@ -9,12 +9,14 @@ export type Prints = Pick<Printed, 'prints' | 'labels'>;
 export interface Verdicts {
   /** For each line, 1 if it is the first of its kind or has no key. */
   isFirst: Uint8Array;
-  /** For each line that is a near-duplicate, the earlier record. */
+  /** For each line that is a duplicate, the earlier record, where that is known. */
   matches: ({ label: string | null; similarity: number } | undefined)[];
 }
 
 export class Memory {
   private readonly set = new FingerprintSet();
+  /** Pairs of a fingerprint and the label of the record that had it first. */
+  private readonly owners = new Set<string>();
   private readonly index?: SketchIndex;
   private readonly labels: Printed['labels'] = [];
   private readonly printLength: number;
@@ -26,10 +28,11 @@ export class Memory {
 
   learn({ prints, labels }: Prints): void {
     for (let at = 0; at < prints.length; at += this.printLength) {
+      const label = labels[at / this.printLength] ?? null;
       if (this.index) {
         this.index.add(prints, at);
-        this.labels.push(labels[at / this.printLength] ?? null);
-      } else this.set.add(prints, at);
+        this.labels.push(label);
+      } else if (this.set.add(prints, at) && label) this.owners.add(ownership(prints, at, label));
     }
   }
 
@@ -40,8 +43,13 @@ export class Memory {
     for (let line = 0; line < kinds.length; line++) {
       const at = line * this.printLength;
       if (kinds[line] !== KEYED) isFirst[line] = Number(kinds[line] === KEYLESS);
-      else if (!this.index) isFirst[line] = Number(this.set.add(prints, at));
-      else {
+      else if (!this.index) {
+        isFirst[line] = Number(this.set.add(prints, at));
+        const label = labels[line];
+        if (label && isFirst[line]) this.owners.add(ownership(prints, at, label));
+        else if (label && this.owners.has(ownership(prints, at, label)))
+          matches[line] = { label, similarity: 1 };
+      } else {
         const match = this.index.findOrAdd(prints, at);
         if (match) matches[line] = { label: this.labels[match.entry]!, similarity: match.similarity };
         else this.labels.push(labels[line] ?? null);
@@ -60,8 +68,12 @@ export class Memory {
       if (kinds[line] !== KEYED || chosen?.[line] === 0) continue;
       for (let word = 0; word < this.printLength; word++)
         selected[length++] = prints[line * this.printLength + word]!;
-      if (this.index) selectedLabels.push(labels[line] ?? null);
+      if (labels.length > 0) selectedLabels.push(labels[line] ?? null);
     }
     return { prints: selected.subarray(0, length), labels: selectedLabels };
   }
+}
+
+function ownership(prints: Int32Array, at: number, label: string): string {
+  return `${prints[at]} ${label}`;
 }

@@ -12,8 +12,8 @@ export interface Marking {
   by: readonly string[];
   /** Keep duplicates, and say of each record whether it is one. */
   mark?: boolean;
-  /** Keep duplicates with `skip`, so that a loop still follows their links. */
-  skip?: boolean;
+  /** Keep duplicates with `skip`, so that the loop still follows their links. */
+  isInLoop?: boolean;
   showKey?: boolean;
 }
 
@@ -34,14 +34,13 @@ export function firstLines({ block, table, ends, isFirst }: Judged): Uint8Array 
 }
 
 /** The same as records, in which a bare line fills the field that is compared. */
-export function recordsOf(judged: Judged, { by, mark, skip, showKey }: Marking): JsonRecord[] {
+export function recordsOf(judged: Judged, { by, mark, isInLoop, showKey }: Marking): JsonRecord[] {
   const { block, kinds, ends, isFirst, matches, labels } = judged;
   const records: JsonRecord[] = [];
   for (let line = 0; line < kinds.length; line++) {
     const match = matches[line];
-    // A resumed loop repeats the pages that were under way, and each would be the duplicate of itself.
-    const isDuplicate = !isFirst[line] && !(skip && match?.label && match.label === labels[line]);
-    if (kinds[line] === IGNORED || (isDuplicate && !mark && !skip)) continue;
+    const isDuplicate = !isFirst[line] && !(isInLoop && match?.label && match.label === labels[line]);
+    if (kinds[line] === IGNORED || (isDuplicate && !mark && !isInLoop)) continue;
     const text = block.bytes.toString('utf8', ends[line - 1] ?? 0, ends[line]).trim();
     const record = by.length > 0 && text[0] === '{' ? parseExactly(text) : { [by[0] ?? 'line']: text };
     if (showKey) record.key = by.length > 0 ? keyOf(record, by) : text;

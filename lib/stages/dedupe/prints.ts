@@ -26,7 +26,7 @@ export interface Printed {
   kinds: Uint8Array;
   ends: Int32Array;
   prints: Int32Array;
-  /** For sketches, the `url` or `id` of each line's record. */
+  /** For sketches and in a loop, the `url` or `id` of each line's record. */
   labels: (string | null)[];
   /** For a file of what is done already, the fingerprints of the URLs that its pages were redirected to. */
   targets: number[];
@@ -129,11 +129,13 @@ class Printer {
   private printRecord(start: number, end: number): number {
     if (!this.isAllAscii && !isUtf8(this.bytes.subarray(start, end))) throw new InputError(NOT_UTF8);
     const record = parseExactly(this.bytes.toString('utf8', start, end));
-    const { by, near } = this.comparison;
+    const { by, near, isInLoop } = this.comparison;
     if (!this.job.isSeen && isPlaceholder(record)) return KEYLESS;
-    if (near !== undefined) this.labels[this.line] = valueKey('', record.url ?? record.id) || null;
-    else if (
+    if (near !== undefined || isInLoop)
+      this.labels[this.line] = valueKey('', record.url ?? record.id) || null;
+    if (
       this.job.isSeen &&
+      near === undefined &&
       by.join() === 'url' &&
       this.printKey(keyOf(record, ['final_url'])) === KEYED
     ) {
