@@ -55,7 +55,13 @@ export default defineCommand({
           (door) =>
             runCrawl(
               starts,
-              { door, store, destination, run: (loop) => runLoop(loop, report) },
+              {
+                door,
+                store,
+                destination,
+                run: (loop) => runLoop(loop, report),
+                onWarning: (message) => report.warn(message),
+              },
               { ...options, signal },
             ),
           { authOrigin },

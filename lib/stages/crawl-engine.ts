@@ -19,6 +19,7 @@ export function crawlEngine(
   pool: TaskPool<CrawlTaskOptions, RawPage, Visit>,
   scope: Scope,
   { deliver, fail }: EngineEvents,
+  onWarning?: (message: string) => void,
 ): Engine {
   const parsing = new Set<Promise<void>>();
   let isStopped = false;
@@ -32,7 +33,10 @@ export function crawlEngine(
     if (response.status === 304) {
       return deliver({ claim, visit: fetchNote({ url: record.url, final_url: response.url, status: 304 }) });
     }
-    const parsed = pool.run({ input: record, response }).then((visit) => deliver({ claim, visit }), fail);
+    const parsed = pool.run({ input: record, response }).then((visit) => {
+      if (visit.warning) onWarning?.(visit.warning);
+      deliver({ claim, visit });
+    }, fail);
     parsing.add(parsed);
     await parsed;
     parsing.delete(parsed);

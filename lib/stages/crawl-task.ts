@@ -23,8 +23,10 @@ export async function crawlTask(options: CrawlTaskOptions): Promise<Task<RawPage
     const page = new Page(pageRecord(raw));
     const document = await extract(page);
     // A spec says itself which links to follow; they still have to be in scope.
-    const links = await findLinks(document.links ? new Page(document) : page, recentLinks.isNew);
-    const visit = visitOf({ ...document, links }, encode);
+    let warning: string | undefined;
+    const source = document.links ? new Page(document) : page;
+    const links = await findLinks(source, recentLinks.isNew, (message) => (warning = message));
+    const visit = { ...visitOf({ ...document, links }, encode), warning };
     return visit.error ? visit : { ...visit, ...fetchNote(page.record) };
   };
 }

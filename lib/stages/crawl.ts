@@ -27,11 +27,12 @@ export interface CrawlSetting {
   destination: Destination;
   /** Runs the loop; a command also shows its progress and sums it up. */
   run?: (loop: Loop) => Promise<void>;
+  onWarning?: (message: string) => void;
 }
 
 export async function runCrawl(
   starts: readonly UrlRecord[],
-  { door, store, destination, run = (loop) => loop.run() }: CrawlSetting,
+  { door, store, destination, run = (loop) => loop.run(), onWarning }: CrawlSetting,
   options: CrawlOptions,
 ): Promise<void> {
   const sameHost = options.sameHost || !(options.sameSite || options.anyHost);
@@ -45,7 +46,9 @@ export async function runCrawl(
     await store.commit({
       entries: [...starts, ...sitemaps].map((record) => entryOf({ ...record, depth: record.depth ?? 0 })),
     });
-    await run(new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events), options));
+    await run(
+      new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events, onWarning), options),
+    );
   } finally {
     pool.close();
   }

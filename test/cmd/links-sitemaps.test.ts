@@ -143,7 +143,7 @@ t.test('a crawl goes through an index to the pages that are listed', async (t) =
     '/': '<title>Home</title>',
     '/index.xml': {
       headers: { 'content-type': 'text/xml' },
-      body: '<sitemapindex><sitemap><loc>/1.xml.gz</loc></sitemap></sitemapindex>',
+      body: '<sitemapindex><sitemap><loc>/1.xml.gz</loc></sitemap><sitemap><lo',
     },
     '/1.xml.gz': () => ({
       headers: { 'content-type': 'application/gzip' },
@@ -154,5 +154,8 @@ t.test('a crawl goes through an index to the pages that are listed', async (t) =
   const { records, stderr } = await sh(
     `crawl --sitemaps --max-depth 1 --include '[.]html$' --fields title ${origin}/`,
   );
-  t.same([records.map(({ title }) => title).sort(), stderr], [['Home', 'Listed'], '']);
+  t.same(
+    [records.map(({ title }) => title).sort(), stderr],
+    [['Home', 'Listed'], `crawl: ${origin}/index.xml: cut short; links may be missing\n`],
+  );
 });
