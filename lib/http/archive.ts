@@ -21,7 +21,7 @@ export interface Archive {
 
 const RECORD_END = Buffer.from('\r\n\r\n');
 /** Below this, a stream and another thread cost more than compressing does. */
-const SMALL_BYTES = 8192;
+const SMALL_BYTES = 1 << 18;
 
 export async function openArchive(name: string): Promise<Archive> {
   const isZipped = /\.gz$/i.test(name);

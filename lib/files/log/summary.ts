@@ -38,7 +38,8 @@ export const LOG_LIST: ListFormat<TimedRow> = {
   isItem: () => false,
   check(row) {
     const { time, host, kind } = row;
-    if (typeof host !== 'string' || host === '') throw new InputError('not a row of a request log: no host');
+    if (typeof host !== 'string' || host === '')
+      throw new InputError('not a row of a request log: no "host"');
     // Any other form of date would be read by this machine's time zone and customs.
     row.at =
       typeof time === 'string' && /^\d{4}-\d\d-\d\dT.*(?:Z|[+-]\d\d:?\d\d)$/.test(time)
@@ -48,7 +49,10 @@ export const LOG_LIST: ListFormat<TimedRow> = {
     if (kind && !FAILURE_KINDS.includes(kind as FailureKind))
       throw new InputError('its kind is not one of failure');
     for (const field of ['bytes', 'latency_ms']) {
-      if (!(Number(row[field] ?? 0) >= 0)) throw new InputError(`its ${field} is not a number`);
+      const value = row[field];
+      if (!(typeof value === 'number' ? value >= 0 : typeof value === 'string' && /^\d+$/.test(value))) {
+        throw new InputError(`its ${field} is missing, or not a whole number`);
+      }
     }
     return row as TimedRow;
   },
@@ -91,8 +95,8 @@ export class Site {
     this.times[kind || 'succeeded'].push(at);
     if (kind) count(this.failures, `${kind} ${code}`);
     if (status || !UNSENT.test(code)) this.sentTimes.push(at);
-    if (status) this.latencies.push(Number(latency ?? 0));
-    this.bytes += Number(bytes ?? 0);
+    if (status) this.latencies.push(Number(latency));
+    this.bytes += Number(bytes);
     count(this.purposes, purpose);
     count(this.userAgents, String(agent ?? ''));
   }
