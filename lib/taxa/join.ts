@@ -1,5 +1,6 @@
 /** Joins the pages of a layered crawl into one tree. */
 import type { LayerPage, PageIndex } from './page-index.ts';
+import { nameAt, parseRows, type ParsedRow } from './parse-rows.ts';
 import { Placer } from './place.ts';
 import { isChecklist, RANKS } from './ranks.ts';
 import { regrouped, Taxon, UNRANKED } from './taxon.ts';
@@ -12,28 +13,87 @@ export interface JoinOptions {
 /** A page, and the taxon that led to it. */
 type Step = [page: LayerPage, anchor: Taxon];
 
+/** A page that lists several of the taxa that lead to it. Each takes its own rows. */
+interface SharedPage {
+  firstAnchor: Taxon;
+  rowsByName: Map<string | undefined, ParsedRow[]>;
+  claimed: Set<string | undefined>;
+  missing: string[];
+}
+
 export function joinPages(index: PageIndex, { ranks }: JoinOptions = {}): Taxon {
   const root = new Taxon();
-  const hasRanks = isChecklist(index.fields);
-  const anchorsOfPages = new Map<LayerPage, Set<Taxon>>();
+  const joiner = new Joiner(index);
+  for (const page of index.startsFirst()) joiner.start(page, root);
+  for (const url of index.missingStarts()) root.miss(url);
 
-  function isFirstVisit(page: LayerPage, anchor: Taxon): boolean {
-    const anchors = anchorsOfPages.get(page) ?? new Set();
+  if (ranks) return regrouped(root, (level) => level === UNRANKED || ranks.includes(RANKS[level]!));
+  for (const taxon of root.walk()) if (taxon.above) return regrouped(root, () => true);
+  return root;
+}
+
+class Joiner {
+  private readonly hasRanks: boolean;
+  private readonly anchorsOfPages = new Map<LayerPage, Set<Taxon>>();
+  private readonly sharedPages = new Map<LayerPage, SharedPage>();
+
+  constructor(private readonly index: PageIndex) {
+    this.hasRanks = isChecklist(index.fields);
+  }
+
+  /** Adds a page and all that it leads to, unless another page has led to it. */
+  start(start: LayerPage, root: Taxon): void {
+    if (this.anchorsOfPages.has(start)) return;
+    this.follow([[start, root]]);
+    // What no taxon has claimed from a shared page goes beside the first one that led there.
+    for (const [page, { firstAnchor, rowsByName, claimed }] of this.sharedPages) {
+      this.sharedPages.delete(page);
+      claimed.delete(firstAnchor.name.canonical);
+      const rows = [...rowsByName].flatMap(([name, rows]) => (claimed.has(name) ? [] : rows));
+      this.follow(this.place(page, firstAnchor, rows, []));
+    }
+  }
+
+  /** Depth first, which is the site's order. */
+  private follow(steps: Step[]): void {
+    const stack = steps.reverse();
+    for (let step; (step = stack.pop()); ) {
+      if (this.isFirstVisit(...step)) for (const next of this.visit(...step).reverse()) stack.push(next);
+    }
+  }
+
+  private isFirstVisit(page: LayerPage, anchor: Taxon): boolean {
+    const anchors = this.anchorsOfPages.get(page) ?? new Set();
     if (anchors.has(anchor)) return false;
-    anchorsOfPages.set(page, anchors.add(anchor));
+    this.anchorsOfPages.set(page, anchors.add(anchor));
     return true;
   }
 
-  /** A page and its `next` pages. Going depth first keeps `1 2 3 … 90` in order. */
-  function withNextPages(first: LayerPage, anchor: Taxon): { pages: LayerPage[]; missing: string[] } {
+  private visit(page: LayerPage, anchor: Taxon): Step[] {
+    const { canonical, level } = anchor.name;
+    let shared = this.sharedPages.get(page);
+    if (shared?.firstAnchor.level !== level || !shared.rowsByName.has(canonical)) {
+      const { pages, missing } = this.withNextPages(page, anchor);
+      const rows = parseRows(pages, anchor, this.hasRanks);
+      const rowsByName = byNameAt(level, rows);
+      const nameCount = rowsByName.size - Number(rowsByName.has(undefined));
+      if (shared || nameCount < 2 || !rowsByName.has(canonical)) return this.place(page, anchor, rows, missing);
+      this.sharedPages.set(page, (shared = { firstAnchor: anchor, rowsByName, claimed: new Set(), missing }));
+    }
+    shared.claimed.add(canonical);
+    return this.place(page, anchor, shared.rowsByName.get(canonical)!, shared.missing);
+  }
+
+  /** Going depth first keeps the pages of `1 2 3 … 90` in order. */
+  private withNextPages(first: LayerPage, anchor: Taxon): { pages: LayerPage[]; missing: string[] } {
     const pages: LayerPage[] = [];
     const missing: string[] = [];
     const stack = [first];
-    for (let page; (page = stack.pop());) {
-      if (!isFirstVisit(page, anchor)) continue;
+    for (let page; (page = stack.pop()); ) {
+      if (pages.length > 0 && !this.isFirstVisit(page, anchor)) continue;
       pages.push(page);
       for (const url of page.next.toReversed()) {
-        const next = index.find(url, page.layer);
+        const next = this.index.find(url, page.layer);
         if (next) stack.push(next);
         else missing.push(url);
       }
@@ -41,35 +101,33 @@ export function joinPages(index: PageIndex, { ranks }: JoinOptions = {}): Taxon 
     return { pages, missing };
   }
 
-  function visit([first, anchor]: Step): Step[] {
-    const { pages, missing } = withNextPages(first, anchor);
-    const placer = new Placer(anchor, hasRanks);
-    const rows = pages.flatMap(({ rows, url }) => rows.map((row) => placer.parse(row, url)));
+  /** Returns the steps that the rows lead on to. */
+  private place({ layer, childLayer }: LayerPage, anchor: Taxon, rows: ParsedRow[], missing: string[]): Step[] {
+    const placer = new Placer(anchor, rows);
     const taxa = rows.map((row) => placer.place(row));
     for (const url of missing) ownerOf(taxa, anchor).miss(url);
 
     const steps: Step[] = [];
     for (const [at, taxon] of taxa.entries()) {
       // Ranks only go down, so a cycle soon meets the same taxon again. Rows without ranks have no such floor.
-      const mayRepeat = first.childLayer > first.layer || taxon.level !== UNRANKED;
+      const mayRepeat = childLayer > layer || taxon.level !== UNRANKED;
       for (const url of rows[at]!.source.urls ?? []) {
-        const page = index.find(url, first.childLayer);
+        const page = this.index.find(url, childLayer);
         if (!page) taxon.miss(url);
-        else if (mayRepeat || !anchorsOfPages.has(page)) steps.push([page, taxon]);
+        else if (mayRepeat || !this.anchorsOfPages.has(page)) steps.push([page, taxon]);
       }
     }
     return steps;
   }
+}
 
-  for (const start of index.startsFirst()) {
-    const stack: Step[] = anchorsOfPages.has(start) ? [] : [[start, root]];
-    for (let step; (step = stack.pop());) for (const next of visit(step).reverse()) stack.push(next);
+function byNameAt(level: number, rows: ParsedRow[]): SharedPage['rowsByName'] {
+  const groups: SharedPage['rowsByName'] = new Map();
+  for (const row of rows) {
+    const name = nameAt(row.names, level)?.canonical;
+    if (!groups.get(name)?.push(row)) groups.set(name, [row]);
   }
-  for (const url of index.missingStarts()) root.miss(url);
-
-  if (ranks) return regrouped(root, (level) => level === UNRANKED || ranks.includes(RANKS[level]!));
-  for (const taxon of root.walk()) if (taxon.above) return regrouped(root, () => true);
-  return root;
+  return groups;
 }
 
 /** The taxon whose list these are: the lowest above all of them, or else the one that led to their page. */

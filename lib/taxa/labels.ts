@@ -8,7 +8,9 @@ const MAX_LABEL_LENGTH = 80;
 export function rankOfLabel(label: string): string | undefined {
   const words = tidy(label.slice(-MAX_LABEL_LENGTH)).replace(/ ?\([^()]*\)/g, '');
   const last = words.split(/[,;|>›»–]/).at(-1)!;
-  return rankOfWord(last.trim().replace(/^(?:extant|extinct|fossil|included) /i, ''));
+  const word = last.trim().replace(/^(?:extant|extinct|fossil|included|overview of) /i, '');
+  // The F of an index from A to Z is no form.
+  return word.length > 3 ? rankOfWord(word) : undefined;
 }
 
 export class LabelTracker {

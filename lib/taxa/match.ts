@@ -1,5 +1,5 @@
 /** Finds the names of a user's own list in a checklist. */
-import { InputError, quote } from '../errors.ts';
+import { quote, UsageError } from '../errors.ts';
 import type { ListFormat } from '../records/read.ts';
 import type { JsonRecord } from '../records/types.ts';
 import { capitalised, tidy } from './name-words.ts';
@@ -14,22 +14,20 @@ export interface Match {
 }
 
 /** The headers under which people keep scientific names, best first. */
-export const NAME_COLUMNS = [
-  ...['name', 'scientificName', 'scientific_name', 'scientific name', 'taxon', 'species'],
-];
+export const NAME_COLUMNS = 'scientificName,scientific_name,scientific name,taxon,name,species'.split(',');
 
 /** How to read a list of names. A bare line becomes a record with the first of `columns`. */
 export function nameList(columns: readonly string[]): ListFormat<JsonRecord> {
+  let count = 0;
   return {
     columns,
     isItem: () => false,
     check(record) {
-      const keys = Object.keys(record);
-      if (!columns.some((column) => column in record)) {
-        throw new InputError(`no field ${quote(columns[0]!)} in this record; give its name with --column`);
-      }
-      if (keys.length === 1 && /[\t;|]|,(?![ \d])/.test(String(record[keys[0]!]))) {
-        throw new InputError(`no column ${quote(columns[0]!)} in this table; give its header with --column`);
+      const values = Object.values(record);
+      const isUnknownHeader = values.length === 1 && /[\t;|]|,(?![ \d])/.test(String(values[0]));
+      if (++count === 1 && (isUnknownHeader || !columns.some((column) => column in record))) {
+        // Unlike an InputError, this ends the file.
+        throw new UsageError(`no column ${quote(columns[0]!)}; name the one that holds the names with --column`);
       }
       return record;
     },

@@ -57,7 +57,7 @@ export function tidy(text: string): string {
 export function wordsOf(text: string): string[] {
   // Old floras number their varieties with Greek letters.
   const plain = text.replace(/(?<=[ .])[α-ω][ .]+(?=\p{Ll})/gu, ' ');
-  return plain.match(/\((?:[^()]|\([^()]*\))*\)[,.;]?|×|\p{L}+\.(?=\p{Ll}{4,}(?: |$))|[^ (×]+|\(/gu) ?? [];
+  return plain.match(/\((?:[^()]|\([^()]*\))*\)[,.;]?|×|\p{L}+\.(?=(?:\p{Ll}\.)?\p{Ll}{4,}(?: |$))|[^ (×]+|\(/gu) ?? [];
 }
 
 export const isHybridSign = (word = ''): boolean => word === '×' || word === 'x' || word === 'X';

@@ -3,10 +3,14 @@
 # Each page gives its lineage and its children under Taxonavigation, with a label for each rank.
 layers:
   - name: taxon
+    # The names between that heading and the next.
     labelled: >
-      :is(table.mw-collapsed p, table.mw-collapsed + p, :has(> #Taxonavigation) + p) :is(a, .selflink)
-    # The children come after the page's own name. A red link (.new) has no page yet.
+      :has(> #Taxonavigation) ~ :is(p, table):not(:has(> #Taxonavigation) ~ :is(h2, .mw-heading) ~ *)
+      :is(a, .selflink)
+    # The children come after the page's own name, in its paragraph or a later one. A red link (.new) has no page.
     follow: >
-      :is(table.mw-collapsed, :has(> #Taxonavigation)) + p > :is(.selflink, :has(.selflink)) ~ a:not(.new),
-      :is(table.mw-collapsed, :has(> #Taxonavigation)) + p > :is(.selflink, :has(.selflink)) ~ * a:not(.new)
+      :has(> #Taxonavigation) ~ p:not(:has(> #Taxonavigation) ~ :is(h2, .mw-heading) ~ *)
+      a:not(.new):is(
+        :is(.selflink, :has(.selflink)) ~ *,
+        :is(.selflink, i:has(.selflink), b:has(.selflink), p:has(.selflink)) ~ * *)
     then: taxon
