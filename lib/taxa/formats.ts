@@ -1,6 +1,6 @@
 /** A checklist as an indented tree, as Newick, and as a Darwin Core taxon table. */
 import type { JsonRecord } from '../records/types.ts';
-import { splitCitation } from './name.ts';
+import { splitCitation } from './citation.ts';
 import { GENUS, SPECIES } from './ranks.ts';
 import type { TableOptions } from './table.ts';
 import type { Taxon } from './taxon.ts';

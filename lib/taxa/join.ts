@@ -57,7 +57,7 @@ class Joiner {
   /** Depth first, which is the site's order. */
   private follow(steps: Step[]): void {
     const stack = steps.reverse();
-    for (let step; (step = stack.pop()); ) {
+    for (let step; (step = stack.pop());) {
       if (this.isFirstVisit(...step)) for (const next of this.visit(...step).reverse()) stack.push(next);
     }
   }
@@ -77,7 +77,8 @@ class Joiner {
       const rows = parseRows(pages, anchor, this.hasRanks);
       const rowsByName = byNameAt(level, rows);
       const nameCount = rowsByName.size - Number(rowsByName.has(undefined));
-      if (shared || nameCount < 2 || !rowsByName.has(canonical)) return this.place(page, anchor, rows, missing);
+      if (shared || nameCount < 2 || !rowsByName.has(canonical))
+        return this.place(page, anchor, rows, missing);
       this.sharedPages.set(page, (shared = { firstAnchor: anchor, rowsByName, claimed: new Set(), missing }));
     }
     shared.claimed.add(canonical);
@@ -89,7 +90,7 @@ class Joiner {
     const pages: LayerPage[] = [];
     const missing: string[] = [];
     const stack = [first];
-    for (let page; (page = stack.pop()); ) {
+    for (let page; (page = stack.pop());) {
       if (pages.length > 0 && !this.isFirstVisit(page, anchor)) continue;
       pages.push(page);
       for (const url of page.next.toReversed()) {
@@ -102,7 +103,12 @@ class Joiner {
   }
 
   /** Returns the steps that the rows lead on to. */
-  private place({ layer, childLayer }: LayerPage, anchor: Taxon, rows: ParsedRow[], missing: string[]): Step[] {
+  private place(
+    { layer, childLayer }: LayerPage,
+    anchor: Taxon,
+    rows: ParsedRow[],
+    missing: string[],
+  ): Step[] {
     const placer = new Placer(anchor, rows);
     const taxa = rows.map((row) => placer.place(row));
     for (const url of missing) ownerOf(taxa, anchor).miss(url);

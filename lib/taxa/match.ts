@@ -2,8 +2,9 @@
 import { quote, UsageError } from '../errors.ts';
 import type { ListFormat } from '../records/read.ts';
 import type { JsonRecord } from '../records/types.ts';
+import { splitCitation } from './citation.ts';
 import { capitalised, tidy } from './name-words.ts';
-import { parseName, splitCitation, type Name } from './name.ts';
+import { parseName, type Name } from './name.ts';
 import { rankOfWord } from './ranks.ts';
 import type { Taxon } from './taxon.ts';
 
@@ -27,7 +28,9 @@ export function nameList(columns: readonly string[]): ListFormat<JsonRecord> {
       const isUnknownHeader = values.length === 1 && /[\t;|]|,(?![ \d])/.test(String(values[0]));
       if (++count === 1 && (isUnknownHeader || !columns.some((column) => column in record))) {
         // Unlike an InputError, this ends the file.
-        throw new UsageError(`no column ${quote(columns[0]!)}; name the one that holds the names with --column`);
+        throw new UsageError(
+          `no column ${quote(columns[0]!)}; name the one that holds the names with --column`,
+        );
       }
       return record;
     },

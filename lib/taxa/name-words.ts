@@ -57,7 +57,11 @@ export function tidy(text: string): string {
 export function wordsOf(text: string): string[] {
   // Old floras number their varieties with Greek letters.
   const plain = text.replace(/(?<=[ .])[α-ω][ .]+(?=\p{Ll})/gu, ' ');
-  return plain.match(/\((?:[^()]|\([^()]*\))*\)[,.;]?|×|\p{L}+\.(?=(?:\p{Ll}\.)?\p{Ll}{4,}(?: |$))|[^ (×]+|\(/gu) ?? [];
+  return (
+    plain.match(
+      /\((?:[^()]|\([^()]*\))*\)[,.;]?|×|\p{L}+\.(?=(?:\p{Ll}\.)?\p{Ll}{4,}(?: |$))|[^ (×]+|\(/gu,
+    ) ?? []
+  );
 }
 
 export const isHybridSign = (word = ''): boolean => word === '×' || word === 'x' || word === 'X';
@@ -82,7 +86,7 @@ export function beginsRemark(word: string): boolean {
 
 /** Whether a word inside a name, such as `var.` or `sect.`, gives the rank of the next. */
 export function isRankWord(word = ''): boolean {
-  if (!(word[0]! >= 'a')) return false;
+  if (!/^[a-z]/.test(word)) return false;
   return (
     rankOfWord(word) !== undefined ||
     OTHER_INFRASPECIFIC.has(bare(word)) ||

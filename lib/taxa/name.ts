@@ -1,4 +1,5 @@
 /** Splits a scientific name into its canonical form, authorship and year. */
+import { endsCitation, hasYear, joinCitation } from './citation.ts';
 import {
   bare,
   beginsRemark,
@@ -42,24 +43,14 @@ export interface NameContext {
 
 /** A longer text is a paragraph. */
 const MAX_NAME_LENGTH = 500;
-const YEAR = /(?:, ?| )?([([])?\b(1[5-9]\d[\d?]|20\d[\d?])(?!\d)[a-z?]?/;
 /** Latin nouns end so, and few surnames do. */
-const LATIN_ENDING = /(?:us|um|a|is|es|ops|[aeiy]x|odon)$/;
+const LATIN_NOUN = /^[A-Z][a-z]*(?:us|um|a|is|es|ops|[aeiy]x|odon)$/;
 
 export function parseName(verbatim: string, context: NameContext = {}): Name {
   const text = tidy(verbatim);
   const name: Name = { verbatim, canonical: text, isExtinct: /[†✝]/.test(verbatim) };
   if (text.length <= MAX_NAME_LENGTH) new NameReader(wordsOf(text), context, name).read();
   return name;
-}
-
-/** The year is that of the first description: `(L.) Sw. 1788` has none, since 1788 dates the combination. */
-export function splitCitation(citation = ''): { authorship?: string; year?: string } {
-  const found = YEAR.exec(citation);
-  const before = citation.slice(0, found?.index);
-  if (!found || /^\([^)]*\).*\p{L}/u.test(before)) return { authorship: citation || undefined };
-  const after = citation.slice(found.index + found[0].length + (found[1] ? 1 : 0));
-  return { authorship: (before + after).trim() || undefined, year: found[2] };
 }
 
 class NameReader {
@@ -96,7 +87,8 @@ class NameReader {
         break;
       }
       if (this.readRankedPart() || this.readEpithet()) continue;
-      if (beginsRemark(word) || isOpenNomenclature(word) || this.followsCitation(word)) break;
+      if (beginsRemark(word) || isOpenNomenclature(word)) break;
+      if (this.authors.length > 0 && endsCitation(this.authors.at(-1)!, words, this.at)) break;
       this.authors.push(word);
     }
     name.canonical = this.parts.join(' ') + otherParent;
@@ -104,8 +96,7 @@ class NameReader {
     if (this.rankWords.length > 0) {
       name.ranked = this.parts.flatMap((part, index) => [this.rankWords[index] ?? [], part].flat()).join(' ');
     }
-    name.citation =
-      this.authors.join(' ').replace(/^[ ,]+|(?<=\d[a-z]?) ?:.*|(?<=[\d)])\.$|[,;]$/g, '') || undefined;
+    name.citation = joinCitation(this.authors);
   }
 
   /** `Family Pieridae`, `Familia: Pieridae`, `subgen. Aporia`. */
@@ -144,17 +135,15 @@ class NameReader {
     const inner = word?.[0] === '(' && /^\((?:subg(?:en)?\. )?(\p{L}+\.?|s\. ?str\.)\)$/u.exec(word)?.[1];
     if (!inner) return;
     const subgenus = capitalised(inner);
-    const next = this.words[this.at + 1];
-    if (
-      isEpithet(bare(next)) ||
-      isHybridSign(next) ||
-      isAbbreviation(next && latin(next) === next ? next : '')
-    ) {
+    const next = this.words[this.at + 1] ?? '';
+    if (isEpithet(bare(next)) || isHybridSign(next) || /^[a-z]\.$/.test(next)) {
       if (isUninomial(inner)) this.name.subgenus = subgenus;
-    } else if (this.level === SUBGENUS && isUninomial(inner)) this.parts = [subgenus];
-    else if (this.mayHaveEpithets && LATIN_ENDING.test(inner) && !/[^a-z]/i.test(inner))
+    } else if (
+      isUninomial(inner) &&
+      (this.level === SUBGENUS || (this.mayHaveEpithets && LATIN_NOUN.test(inner)))
+    ) {
       this.parts = [subgenus];
-    else return;
+    } else return;
     this.at++;
   }
 
@@ -185,10 +174,11 @@ class NameReader {
     const { words, parts, authors } = this;
     const sign = parts.length === 1 && isHybridSign(words[this.at]) ? '×' : '';
     const word = words[this.at + sign.length] ?? '';
-    if (!(word[0]! >= 'a' || word[0]! <= '9') || authors.at(-1)?.endsWith(',')) return false;
+    if (!/^[\p{Ll}\d]/u.test(word) || authors.at(-1)?.endsWith(',')) return false;
     const next = words[this.at + sign.length + 1];
     const isFirst = parts.length === 1 && authors.length === 0;
-    const stem = word.endsWith('.') && (next !== undefined || word.length < 6) ? word : bare(word);
+    // A full stop may end a name, but after a short word it marks an abbreviation.
+    const stem = word.endsWith('.') && (word.length < 6 || authors.length > 0) ? word : bare(word);
     if (isFirst && isAbbreviation(word) && (isEpithet(next) || isRankWord(next))) {
       parts.push(expanded(word, this.context.species?.split(' ')[1]));
     } else if (
@@ -196,22 +186,12 @@ class NameReader {
       (isFirst && this.mayHaveEpithets && isAlsoEpithet(word) && !isAuthorWord(next))
     ) {
       // After a year, words that no author follows are a common name.
-      if (YEAR.test(authors.at(-1) ?? '') && !/^[\p{Lu}(]/u.test(next ?? '')) return false;
+      if (hasYear(authors.at(-1)) && !/^[\p{Lu}(]/u.test(next ?? '')) return false;
       parts.push(sign + latin(stem));
     } else return false;
     this.authors = [];
     this.at = word.endsWith(',') ? this.skipCommonName() - 1 : this.at + sign.length;
     return true;
-  }
-
-  /** A citation ends at its year, but for a later author who emends it or moves the species. */
-  private followsCitation(word: string): boolean {
-    const last = this.authors.at(-1);
-    if (last === undefined) return false;
-    if (last[0] === '(' ? word[0] === '(' && !YEAR.test(word) : /\d{4}[a-z.,;:]?$/.test(last)) {
-      return !/^(?:emend|ex|in)\b/.test(word) && !this.words.slice(this.at).some(isRankWord);
-    }
-    return isEpithet(word);
   }
 }
 

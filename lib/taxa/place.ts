@@ -16,7 +16,8 @@ export class Placer {
     this.lineage = anchor.lineage;
     for (const { names } of rows) {
       for (const { level, canonical } of names) {
-        if (level <= anchor.level) this.rivals.set(level, (this.rivals.get(level) ?? new Set<string>()).add(canonical));
+        if (level <= anchor.level)
+          this.rivals.set(level, (this.rivals.get(level) ?? new Set<string>()).add(canonical));
       }
     }
   }

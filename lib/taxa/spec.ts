@@ -38,7 +38,9 @@ type Part = Node | null | undefined;
 type Entry = { key: string; at: Part; value: Part };
 
 /** Throws a UsageError that names the line of the first mistake. */
-export function parseSpec(text: string, fileName?: string): Layer[] {
+export function parseSpec(source: string, fileName?: string): Layer[] {
+  // A spec copied from a web page has no-break spaces, which YAML would take for letters.
+  const text = source.replaceAll('\u00a0', ' ').replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const refuseLine = (line: number, problem: string): never => {

@@ -1,6 +1,6 @@
 /** A checklist as a table: each taxon with its lineage. */
 import type { JsonRecord } from '../records/types.ts';
-import { splitCitation } from './name.ts';
+import { splitCitation } from './citation.ts';
 import { levelOf, RANKS } from './ranks.ts';
 import { UNRANKED, type RankedName, type Taxon } from './taxon.ts';
 

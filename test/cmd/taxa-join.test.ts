@@ -87,7 +87,7 @@ t.test("lineages for a user's names: homonyms are told apart by lineage, else ma
 
   const unnamed = await sh('taxa-join --match names pages', { cwd });
   t.has(unnamed, { status: 1, stdout: '' });
-  t.match(unnamed.stderr, /^taxa-join: .*holds the names with --column\n$/);
+  t.match(unnamed.stderr, /^taxa-join: .*holds the names with --column\ntaxa-join: incomplete/);
   const epithets = await sh('taxa-join --match - pages', { cwd, input: 'Genus,Species\nMorus,alba\n' });
   t.has(epithets.records, [{ Genus: 'Morus', match: 'matched', checklist_species: 'Morus alba' }]);
 });
@@ -164,7 +164,7 @@ t.test("bioparser's Wikispecies example, and ours", async (t) => {
   const article = (
     lines: string[],
     name = '',
-  ) => `<!doctype html><div id="mw-content-text"><h2>Taxonavigation</h2>
+  ) => `<!doctype html><div id="mw-content-text"><h2><span id="Taxonavigation">Taxonavigation</span></h2>
     <table class="mw-collapsed"><tr><td><p>Ordo: ${link('Lepidoptera')}</table>
     <p>${[`Familia: ${link('Pieridae')}`, `Subfamilia: ${link('Pierinae')}`, ...lines].join('<br>')}</p>
     <h2>Name</h2><p>${name}</p></div>`;
@@ -177,7 +177,11 @@ t.test("bioparser's Wikispecies example, and ours", async (t) => {
       `Subtribus: ${link('Aporiina')} – ${link('Pierina')}`,
     ]),
     '/wiki/Pierina': article([tribe, `Subtribus: ${self('Pierina')}`]),
-    '/wiki/Aporiina': article([tribe, `Subtribus: ${self('Aporiina')}`, `</p><p>Genera: <i>${link('Aporia')}</i>`]),
+    '/wiki/Aporiina': article([
+      tribe,
+      `Subtribus: ${self('Aporiina')}`,
+      `</p><p>Genera: <i>${link('Aporia')}</i>`,
+    ]),
     '/wiki/Aporia': article([
       ...subtribe,
       `Genus: <i>${self('Aporia')}</i>`,

@@ -169,7 +169,13 @@ t.test('a spec as people save it', async (t) => {
   const text =
     '#title\r\nlayers:\r\n  top:  # first\r\n    fields: {genus: "#g"} #id\r\n    #next: a\r\n    follow:\r\n';
   const json = '{\n\t"layers": [\n\t\t{"fields": {"genus": "#g"}}\n\t]\n}';
-  for (const content of [text, `\ufeff${text}`, Buffer.from(`\ufeff${text}`, 'utf16le'), json]) {
+  for (const content of [
+    text,
+    `\ufeff${text}`,
+    Buffer.from(`\ufeff${text}`, 'utf16le'),
+    json,
+    text.replaceAll(' ', '\u00a0'),
+  ]) {
     const extract = await extractorOf(content);
     t.strictSame((await extract(new Page({ url: SITE, body: '<i id=g>A</i>' }))).rows, [{ genus: 'A' }]);
   }

@@ -70,7 +70,11 @@ check(
   'a page shared by genera of two subfamilies, with one that nothing leads to',
   [
     family({ subfamily: 'Ainae', ...genus('Aus', 'p') }, { subfamily: 'Binae', ...genus('Bus', 'p') }),
-    page('p', 2, ['Cus', 'Bus', 'Aus'].map((genus) => ({ genus, species: 'dus' }))),
+    page(
+      'p',
+      2,
+      ['Cus', 'Bus', 'Aus'].map((genus) => ({ genus, species: 'dus' })),
+    ),
   ],
   ['Fidae', '.Ainae', '..Aus', '...Aus dus', '..Cus', '...Cus dus', '.Binae', '..Bus', '...Bus dus'],
 );
@@ -218,7 +222,9 @@ t.test('any tangle of pages ends, loses no name, and does not depend on their or
   const { below, pick, fraction } = seeded('tangle');
   const some = <Item>(most: number, make: () => Item) => Array.from({ length: below(most + 1) }, make);
   const row = (): LayerRow => ({
-    ...Object.fromEntries(some(3, () => [pick(['family', 'tribe', 'genus']), pick(['Aa', 'Bb', 'Cc', 'Dd'])])),
+    ...Object.fromEntries(
+      some(3, () => [pick(['family', 'tribe', 'genus']), pick(['Aa', 'Bb', 'Cc', 'Dd'])]),
+    ),
     urls: some(2, () => `${below(7)}`),
   });
   const faults = [];
@@ -231,7 +237,8 @@ t.test('any tangle of pages ends, loses no name, and does not depend on their or
     );
     const tree = [...treeLines(joined(records))].join('');
     const shuffled = [...treeLines(joined(records.toSorted(() => fraction() - 0.5)))].join('');
-    if (tree !== shuffled || [...'bcdefg'].some((letter) => !tree.includes(`Aus ${letter}us`))) faults.push(records);
+    if (tree !== shuffled || [...'bcdefg'].some((letter) => !tree.includes(`Aus ${letter}us`)))
+      faults.push(records);
   }
   t.strictSame(faults.slice(0, 1), []);
 });

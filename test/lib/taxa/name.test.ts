@@ -1,5 +1,6 @@
 import t from 'tap';
-import { parseName, splitCitation, type NameContext } from '../../../lib/taxa/name.ts';
+import { splitCitation } from '../../../lib/taxa/citation.ts';
+import { parseName, type NameContext } from '../../../lib/taxa/name.ts';
 
 function split(text: string, context?: NameContext) {
   const { canonical, citation } = parseName(text, context);
@@ -30,6 +31,8 @@ t.test('a name is split into canonical name, authorship and year', async (t) => 
     'Malus sect. Sorbomalus Zabel': 'Sorbomalus|Zabel|',
     '† Balistes vegai Lopez, Carr & Lorenzo, 2019 (Miocene)': 'Balistes vegai|Lopez, Carr & Lorenzo|2019',
     'Balistes vetula Linnaeus, 1758 queen triggerfish': 'Balistes vetula|Linnaeus|1758',
+    'Abalistes stellaris (Bloch, 1801) Starry Triggerfish': 'Abalistes stellaris|(Bloch)|1801',
+    'Balistes vetula.': 'Balistes vetula||',
     'Balistes vetula (queen triggerfish)': 'Balistes vetula||',
     'Balistes vetula, queen triggerfish': 'Balistes vetula||',
     'Balistes vetula L. – Queen triggerfish': 'Balistes vetula|L.|',
