@@ -27,7 +27,7 @@ export interface HarvestOptions {
   perHost?: number;
   /** Something that needs no action. */
   onNotice?: (message: string) => void;
-  /** Results are missing, and another run would not bring them. */
+  /** The service ended a listing with results missing. */
   onShortfall?: (message: string) => void;
 }
 
@@ -38,8 +38,7 @@ interface Progress {
   written: number;
   /** The least and the latest total that the service has announced. */
   totals?: [number, number];
-  /** Set at the end; empty if nothing is missing. */
-  shortfall?: string;
+  isDone?: boolean;
 }
 
 interface Job {
@@ -110,7 +109,7 @@ export class Harvest {
   /** Fetches a job's first page, and returns the rest of the work, which must wait for the jobs before it. */
   private async begin(job: Job): Promise<() => Promise<void>> {
     const progress = this.ledger.read<Progress>(`job ${job.key}`) ?? { written: 0 };
-    if (progress.shortfall !== undefined) return () => Promise.resolve(this.tell(progress.shortfall));
+    if (progress.isDone) return () => Promise.resolve();
     const listing = this.plan.listing(job.inputs);
     const steps = walk(listing, this.client, progress.place, () =>
       this.options.onNotice?.(
@@ -122,9 +121,9 @@ export class Harvest {
     return async () => {
       try {
         for (let step = await first; !step.done; step = await steps.next()) {
-          await this.ledger.atOnce(() => this.take(step.value, listing, job, progress));
+          const shortfall = await this.ledger.atOnce(() => this.take(step.value, listing, job, progress));
           if (this.written >= this.limit) throw new Stop();
-          this.tell(progress.shortfall);
+          if (shortfall) this.options.onShortfall?.(shortfall);
         }
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
@@ -133,8 +132,16 @@ export class Harvest {
     };
   }
 
-  /** Writes the new results of a page. One that the limit cuts short is read again by the next run. */
-  private async take(step: Step, listing: Listing, job: Job, progress: Progress): Promise<void> {
+  /**
+   * Writes the new results of a page, and returns what is missing if it was the last. The next run reads the page
+   * again if the limit cut it short, or if the listing ended there too early.
+   */
+  private async take(
+    step: Step,
+    listing: Listing,
+    job: Job,
+    progress: Progress,
+  ): Promise<string | undefined> {
     const { results, place, total } = step;
     const fresh: JsonRecord[] = [];
     let index = 0;
@@ -147,27 +154,31 @@ export class Harvest {
       if (isNew) fresh.push(result);
     }
     progress.written += fresh.length;
-    progress.place = index < results.length ? place : step.next;
+    const isWhole = index === results.length;
+    progress.place = (isWhole && step.next) || place;
     if (total !== undefined) progress.totals = [Math.min(progress.totals?.[0] ?? total, total), total];
     if (!this.plan.inputs) this.total = progress.totals?.[1];
-    if (!progress.place) progress.shortfall = this.reckon(step, listing, progress);
-    if (progress.shortfall === '') for (const key of job.inputKeys) this.ledger.add(ANSWERED, key);
-    if (progress.shortfall !== '' || !this.plan.inputs) this.ledger.note(`job ${job.key}`, progress);
+    const isLast = isWhole && !step.next;
+    const shortfall = isLast ? this.reckon(step, listing, progress) : undefined;
+    progress.isDone = isLast && !shortfall;
+    if (progress.isDone && this.plan.inputs) for (const key of job.inputKeys) this.ledger.add(ANSWERED, key);
+    else this.ledger.note(`job ${job.key}`, progress);
     await this.write(fresh);
+    return shortfall;
   }
 
   /** A total that moved during the walk excuses a difference; fewer results than it ever announced do not. */
-  private reckon({ shortfall }: Step, { isTotalRough }: Listing, { written, totals }: Progress): string {
+  private reckon(
+    { shortfall }: Step,
+    { isTotalRough }: Listing,
+    { written, totals }: Progress,
+  ): string | undefined {
     const [least, latest] = totals ?? [written, written];
     const counts = `got ${written} results of the ${latest} announced`;
     if (shortfall) return totals ? `${counts}: ${shortfall}` : shortfall;
     if (written < least && !isTotalRough) return counts;
     if (written !== latest) this.options.onNotice?.(counts);
-    return '';
-  }
-
-  private tell(shortfall: string | undefined): void {
-    if (shortfall) this.options.onShortfall?.(shortfall);
+    return undefined;
   }
 
   private async write(records: JsonRecord[]): Promise<void> {

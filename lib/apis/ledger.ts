@@ -34,7 +34,9 @@ export class Ledger {
 
   /** Without a path it is a temporary file, which goes with the process. */
   static async open(path = ''): Promise<Ledger> {
-    return new Ledger(await openDatabase(path, FORMAT));
+    const database = await openDatabase(path, FORMAT);
+    if (path === '') database.pragma('journal_mode = MEMORY');
+    return new Ledger(database);
   }
 
   read<Value>(name: string): Value | undefined {
@@ -62,11 +64,12 @@ export class Ledger {
   }
 
   /** All that `work` notes is kept, or none of it. */
-  async atOnce(work: () => Promise<void>): Promise<void> {
+  async atOnce<Result>(work: () => Promise<Result>): Promise<Result> {
     this.database.exec('BEGIN');
     try {
-      await work();
+      const result = await work();
       this.database.exec('COMMIT');
+      return result;
     } finally {
       if (this.database.inTransaction) this.database.exec('ROLLBACK');
     }

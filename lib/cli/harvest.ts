@@ -121,7 +121,7 @@ function sumUp(
   const renewal =
     retryAt && `${error.code === 'quota_spent' ? 'it renews at' : 'try again after'} ${when(retryAt)}`;
   const advice = options.out ? 'the same command carries on' : 'with --out, a run can be resumed';
-  const extent = `stopped short after ${written}${total === undefined ? '' : ` of ${total}`} records`;
+  const extent = `incomplete after ${written}${total === undefined ? '' : ` of ${total}`} records`;
   const message = `${extent}: ${[error.message, renewal, advice].filter(Boolean).join('; ')}`;
   if (error.code === 'capped') return report.warn(message);
   if (!leavesWork(error)) return report.badInput(message);

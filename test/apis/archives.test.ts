@@ -246,7 +246,10 @@ t.test('gbif: names, and the rows of taxa-join', async (t) => {
     family: 'Pieridae',
     checklistKey: '7ddf754f-d193-4cc9-b351-99906754a03b',
   });
-  t.match((await api.sh("fetch-api gbif 'Pieris rapae'")).records, [
-    { name: 'Pieris rapae', gbif_name: 'Pieris rapae (L.)' },
-  ]);
+  const checklist = await api.sh(`
+    echo '<h1>Pieridae</h1><li><i>Pieris rapae</i> (Linnaeus, 1758)' > page.html
+    echo 'layers: [{fields: {family: h1, species: li}}]' > spec.yaml
+    extract --spec spec.yaml page.html | taxa-join | fetch-api gbif`);
+  t.match(checklist.records, [{ family: 'Pieridae', name: 'Pieris rapae', gbif_name: 'Pieris rapae (L.)' }]);
+  t.equal(api.asked.at(-1)!.params.get('taxonRank'), 'SPECIES');
 });

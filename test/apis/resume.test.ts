@@ -86,6 +86,14 @@ t.test('a spent quota exits 75 and says when it renews', async (t) => {
   );
 });
 
+t.test('a list that ended short is not taken for finished', async (t) => {
+  const glitch = json({ meta: { count: 250, next_cursor: null }, results: [] });
+  const api = await serveApi(t, except(openalex(250), { 2: glitch }));
+  const run = () => api.sh('fetch-api openalex --search x --out out --fields doi --plain');
+  t.match(await run(), { status: 1, stderr: 'got 100 results of the 250' });
+  t.same([(await run()).status, linesIn(api)], [0, dois(250)]);
+});
+
 t.test('an input that fails for now is left for the next run', async (t) => {
   const api = await serveApi(t, except(crossref(0), { 2: { status: 500 } }));
   const run = () =>
