@@ -35,7 +35,7 @@ export async function createEncoder(encoding: Encoding): Promise<Encoder> {
   const { stringify } = await import('csv-stringify/sync');
   const row = (cells: unknown[]): string =>
     encoding.format === 'csv'
-      ? stringify([cells.map(spreadsheetCell)], { quoted_match: /[\r;]/ })
+      ? stringify([cells.map(spreadsheetCell)], { quoted_match: /[\r;]|^[\s#]|\s$/ })
       : `${cells.map((cell) => oneLine(spreadsheetCell(cell))).join('\t')}\n`;
   return { header: row(fields!), encode: (record) => row(fields!.map((field) => fieldOf(record, field))) };
 }

@@ -25,6 +25,7 @@ function isSameName(cell: string, column: string): boolean {
 export function findHeader(head: string, columns: readonly string[]): TableHeader | undefined {
   for (const [index, line] of head.split(/\r\n?|\n/, HEADER_SEARCH_LINES).entries()) {
     if (/^\s*[{<]/.test(line)) return undefined;
+    if (/^\s*# /.test(line)) continue;
     for (const column of columns) {
       const fitting = DELIMITERS.filter((mark) => line.split(mark).some((cell) => isSameName(cell, column)));
       // A lone column has no delimiter, and commas in its cells are text.
@@ -51,8 +52,8 @@ export async function* tableRows<Row extends JsonRecord>(
     relax_quotes: true,
     relax_column_count: true,
     skip_records_with_empty_values: true,
-    comment: '#',
-    comment_no_infix: true,
+    skip_records_with_error: true,
+    on_skip: (error) => void onBadInput(`${placeOf(input.name, Number(error?.lines))}: ${error?.message}`),
   });
   let names: string[] | undefined;
   let rawHeader = '';
@@ -60,8 +61,7 @@ export async function* tableRows<Row extends JsonRecord>(
   type Parsed = { record: string[]; raw: string; info: { lines: number } };
   for await (const { record: cells, raw, info } of through<Parsed>(checkedUtf8(input), parser)) {
     if (!names) rawHeader += raw.replace(/\r(?!\n)/g, '\r\n');
-    // The parser's own `from_line` passes over the header when comments stand above it.
-    if (info.lines < header.line) continue;
+    if (info.lines < header.line || (names && isComment(raw, cells, names, header.column))) continue;
     try {
       if (!names) names = columnNames(cells, header.column);
       else if (cells.some((cell, index) => cell !== '' && index >= names!.length)) {
@@ -99,6 +99,11 @@ function columnNames(cells: string[], sought: string): string[] {
     names.add(names.has(name) ? `${name}_${index + 1}` : name);
   }
   return [...names];
+}
+
+/** A whole row may begin with a number such as `#12`, and is then no comment. */
+function isComment(raw: string, cells: string[], names: string[], sought: string): boolean {
+  return /^\s*#/.test(raw) && (/^\s*#\s/.test(raw) || names[0] === sought || cells.length < names.length);
 }
 
 /** As happens when files are joined with `cat`. */

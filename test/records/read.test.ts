@@ -46,10 +46,15 @@ t.test('a table, as spreadsheets save it', async (t) => {
     'semicolons, title and empty rows': `Moths;;\n;;\nid; URL ;\n007;${A};\n;;\n`,
     'tabs in UTF-16': utf16(`id\tURL\r\n007\t${A}\r\n`),
     'a hint for Excel': `sep=;\nid;url\n007;${A}\n`,
+    comments: `# id, url\nid,url\n#none\n# 8,${B}\n007,"${A}"\n`,
     'the header twice': `id,url\nid,url\n007,"${A}"\n`,
   };
   for (const [form, content] of Object.entries(forms))
     t.strictSame(await read(content), { records: [{ id: '007', url: A }], problems: [] }, form);
+});
+
+t.test('a row that begins with # is no comment', async (t) => {
+  t.strictSame((await read(`#,url\n#1,${B}\n`)).records, [{ '#': '#1', url: B }]);
 });
 
 t.test('what is ambiguous is named with its cause', async (t) => {
@@ -60,6 +65,10 @@ t.test('what is ambiguous is named with its cause', async (t) => {
   t.match(await read(Buffer.from(`${A}\n${B}\n`, 'latin1')), {
     records: [{ url: B }],
     problems: [/^line 1: not UTF-8/],
+  });
+  t.match(await read(`id,url\n1,${B}\n"2,${B}\n`), {
+    records: [{ id: '1' }],
+    problems: [/Quote Not Closed/],
   });
   t.match((await read(`${B}\tMoths\n`)).problems, [/^line 1: .*needs a header/]);
   t.match((await read(`${B}\nmoth sites\n{"id":1}\n`)).problems, [/^line 2: not a URL/, /^line 3: no url/]);
