@@ -1,6 +1,7 @@
 /** Stand-ins for the scholarly services, on loopback. They follow the services' documentation, with made-up data. */
 import type { IncomingHttpHeaders } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { pdfOf } from './pdf.ts';
 import { sh, start, tempDir, type RunOptions } from './run.ts';
 import { serve, type Reply } from './server.ts';
 
@@ -147,7 +148,7 @@ export function openalex(total: number): Api {
   const budget = { 'x-ratelimit-remaining': '973', 'x-ratelimit-reset': '3600' };
   return ({ path, params, origin, target }) => {
     if (path.startsWith('/pdf/'))
-      return { headers: { 'content-type': 'application/pdf' }, body: `%PDF-1.4\n${path}\n%%EOF\n` };
+      return { headers: { 'content-type': 'application/pdf' }, body: pdfOf([[path]]) };
     const [, entity, id] = /^\/(\w+)(?:\/(.+))?/.exec(decodeURIComponent(path))!;
     const make = (n: number) =>
       entity === 'works' ? openalexWork(n, origin) : { id: `https://openalex.org/A${n}` };

@@ -24,12 +24,14 @@ export interface RunOptions {
 export function start(script: string, { cwd = tempDir(), env }: RunOptions = {}) {
   // tap puts its own loader into every child's NODE_OPTIONS, which slows it and changes what signals do.
   const nodeOptions = `NODE_OPTIONS=${env?.NODE_OPTIONS ?? ''}`;
-  const child = spawn('env', [nodeOptions, 'bash', '--norc', '-o', 'pipefail', '-c', script], {
+  const child = spawn('env', [nodeOptions, 'bash', '-o', 'pipefail', '-c', script], {
     cwd,
     detached: true,
     env: {
       PATH: `${join(root, 'dist/bin')}:${process.env.PATH}`,
       HOME: cwd,
+      // Else every bash would take the socket on its stdin for a remote login, and read its start-up files.
+      SHLVL: '2',
       CRAWLPIPE_STATE_DIR: tempDir(),
       CRAWLPIPE_DELAY: '0',
       ...env,

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Usage: corpus.sh URL [DATABASE]
+# Keeps a table of a site's pages up to date. DATABASE can also be mariadb://USER@HOST/NAME or postgres://….
+set -euo pipefail
+
+crawl "$1" --sitemaps --revisit 7d --out corpus.ndjson || [ $? = 75 ]
+# A page that changed is in the file again, further down; its newest text is the one to keep.
+tac corpus.ndjson | dedupe | dedupe --near |
+  to-sql "${2:-sqlite:corpus.db}" --table pages --key url --fields url,title,tags,lang,text

@@ -1,0 +1,5 @@
+# The checklist of the bundled site, from /moths/.
+layers:
+  - fields: { common_name: 'main li' }
+    follow: 'main li'
+  - fields: { species: 'main i' }
