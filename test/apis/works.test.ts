@@ -1,4 +1,7 @@
 import t from 'tap';
+import { SERVICES } from '../../lib/apis/catalogue.ts';
+import { Client } from '../../lib/apis/client.ts';
+import { openDoor } from '../../lib/http/door.ts';
 import {
   BUDGET_SPENT,
   crossref,
@@ -11,7 +14,7 @@ import {
   serveApi,
   TOO_FAST,
 } from '../support/apis.ts';
-import { ndjson } from '../support/run.ts';
+import { ndjson, tempDir } from '../support/run.ts';
 
 const common = ({ id, doi, title, authors, year, url, pdf_url }: Record<string, unknown>) => [
   id,
@@ -111,9 +114,15 @@ t.test('crossref: DOIs however they are typed', async (t) => {
 
 t.test('crossref: the pace is the one that responses announce', async (t) => {
   const api = await serveApi(t, crossref(0, { perSecond: 10 }));
-  await api.sh(`fetch-api crossref ${dois(6).join(' ')}`, { env: { CRAWLPIPE_DELAY: undefined } });
-  t.ok(api.asked[5]!.at - api.asked[0]!.at >= 450);
-  t.ok(api.asked[5]!.at - api.asked[1]!.at < 3900, 'faster than before it knew');
+  const door = await openDoor({ stateDir: tempDir() });
+  t.teardown(() => door.close());
+  const client = new Client(SERVICES.crossref, door, { baseUrl: api.origin, env: {} });
+  const ask = (doi: string) => client.ask({ path: `/works/${doi}` }, () => {}, {});
+  await ask('10.5555/first');
+  t.same(client.pace, { delay: 0.1, perHost: 3 });
+  const startedAt = performance.now();
+  await Promise.all(dois(4).map(ask));
+  t.ok(performance.now() - startedAt >= 290);
   t.notOk(api.asked.some(({ path }) => path === '/robots.txt'));
 });
 
