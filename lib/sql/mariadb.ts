@@ -1,7 +1,7 @@
 /** MariaDB and MySQL. */
 import type { RowDataPacket } from 'mysql2/promise';
 import { codeOf } from '../errors.ts';
-import { CONNECT_TIMEOUT_MS, type ServerAddress } from './address.ts';
+import { CONNECT_TIMEOUT_MS, type ServerAddress } from '../records/database-address.ts';
 import { digestOf } from './names.ts';
 import { kindOfType, type Connection } from './types.ts';
 

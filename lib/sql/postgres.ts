@@ -1,5 +1,5 @@
 import { codeOf } from '../errors.ts';
-import { CONNECT_TIMEOUT_MS, type ServerAddress } from './address.ts';
+import { CONNECT_TIMEOUT_MS, type ServerAddress } from '../records/database-address.ts';
 import {
   doubleQuoted as quote,
   inTransaction,

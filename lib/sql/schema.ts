@@ -1,6 +1,6 @@
 /** Keeps a table able to hold the rows that come: it adds columns and the key, and widens types. */
 import { InputError, quote } from '../errors.ts';
-import { databaseReason } from './address.ts';
+import { databaseReason } from '../records/database-address.ts';
 import { columnNames, digestOf, folded, withSuffix } from './names.ts';
 import type { Row } from './row.ts';
 import type { Cell, Column, ColumnKind, Connection } from './types.ts';

@@ -1,7 +1,7 @@
 /** Stores rows in one table, a batch to a transaction. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, quote } from '../errors.ts';
-import { databaseReason, type Address } from './address.ts';
+import { databaseReason, type Address } from '../records/database-address.ts';
 import { connectMariadb } from './mariadb.ts';
 import { connectPostgres } from './postgres.ts';
 import { bytesOf, type Row } from './row.ts';

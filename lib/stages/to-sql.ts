@@ -2,7 +2,7 @@
 import { InputError, quote, UsageError } from '../errors.ts';
 import { fieldOf } from '../records/encode.ts';
 import { isFailure, type JsonRecord } from '../records/types.ts';
-import { parseAddress } from '../sql/address.ts';
+import { parseAddress } from '../records/database-address.ts';
 import { isFitName } from '../sql/names.ts';
 import { bytesOf, rowOf, type Row } from '../sql/row.ts';
 import { connect, Table } from '../sql/table.ts';
