@@ -43,6 +43,7 @@ export async function createEncoder(encoding: Encoding): Promise<Encoder> {
 /** A field by its name, or by a path with dots such as `error.code`. */
 export function fieldOf(record: JsonRecord, name: string): unknown {
   if (Object.hasOwn(record, name)) return record[name];
+  if (!name.includes('.')) return undefined;
   let value: unknown = record;
   for (const step of name.split('.')) {
     if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
