@@ -1,4 +1,5 @@
 /** `taxa-join`: reads all pages, then writes the checklist or the user's own list with its lineages. */
+import { setFlagsFromString } from 'node:v8';
 import { quote, UsageError } from '../errors.ts';
 import { isTable, type Format } from '../records/encode.ts';
 import { parseRecord, readLines, readList } from '../records/read.ts';
@@ -32,11 +33,9 @@ export async function runTaxaJoin(context: JoinContext, options: TaxaJoinOptions
   if (options.match)
     for await (const batch of readList([options.match], context, nameList(columns))) listed.push(batch);
 
-  const index = new PageIndex();
-  for await (const records of readLines(operands, context, (line) => checkLayerRecord(parseRecord(line)))) {
-    for (const record of records) index.add(record);
-  }
-  const root = joinPages(index, { ranks });
+  const root = await readChecklist(context, ranks);
+  // After so many objects that stay, V8 may guess that the rows will stay too, and memory then doubles.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const table = new TaxonTable(root, { ...options, ranks });
 
   if (options.match) await writeMatches(context, listed.flat(), new NameMatcher(root, columns), table);
@@ -48,6 +47,17 @@ export async function runTaxaJoin(context: JoinContext, options: TaxaJoinOptions
     await writeRows(context, darwinCoreRows(root), DARWIN_CORE_COLUMNS, []);
   } else await writeRows(context, table.rows(), table.columns, KNOWN_COLUMNS);
   for (const warning of warningsOn(root)) report.warn(warning);
+}
+
+/** A function of its own, so that the pages are freed before the writing begins. */
+async function readChecklist(context: JoinContext, ranks: string[] | undefined): Promise<Taxon> {
+  const index = new PageIndex();
+  for await (const records of readLines(context.operands, context, (line) =>
+    checkLayerRecord(parseRecord(line)),
+  )) {
+    for (const record of records) index.add(record);
+  }
+  return joinPages(index, { ranks });
 }
 
 function fail(error: Error): never {
@@ -126,10 +136,12 @@ function* warningsOn(root: Taxon): Generator<string> {
   if (flags[0]) yield `flagged: ${flags[0]}${andMore(flags)}`;
 }
 
+const BATCH_SIZE = 100;
+
 function* batches<Item>(items: Iterable<Item>): Generator<Item[]> {
   let batch: Item[] = [];
   for (const item of items) {
-    if (batch.push(item) < 500) continue;
+    if (batch.push(item) < BATCH_SIZE) continue;
     yield batch;
     batch = [];
   }
