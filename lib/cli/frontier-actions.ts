@@ -7,6 +7,7 @@ import { addUrls, listUrls, markDone, retryUrls, statusOf, takeUrls } from '../f
 import { STATES, type FrontierStore, type State } from '../frontier/store.ts';
 import { createEncoder } from '../records/encode.ts';
 import { readUrls, urlsFromOperands } from '../records/read.ts';
+import { checkSpecsOf } from './check-specs.ts';
 import type { Context } from './command.ts';
 import { loopOptions, runLoop, sumUp, withFrontierAndOutput } from './loop.ts';
 import { choice, duration, flag, flagName, integer, text, withDefault } from './options.ts';
@@ -53,6 +54,7 @@ const ACTIONS: Record<string, Action> = {
         throw new UsageError(
           "run needs a pipeline, such as 'fetch-polite | links --keep --same-host | extract'",
         );
+      await checkSpecsOf(pipeline);
       const { options, signal, report } = context;
       if (options.verbose) process.env.CRAWLPIPE_VERBOSE = '1';
       await withFrontierAndOutput(

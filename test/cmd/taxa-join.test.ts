@@ -247,6 +247,11 @@ t.test('a mistake in the spec stops a crawl before any request', async (t) => {
   const cwd = folderWith({ spec: 'layers:\n  - fields:\n      order: #top\n' });
   const result = await sh(`crawl --spec spec ${origin}/`, { cwd });
   t.match(result, { status: 2, stderr: /^crawl: spec: line 3: YAML reads "#top" as a comment/ });
+  const loop = await sh(
+    `frontier add db ${origin}/; frontier run db 'fetch-polite | extract --spec "spec"'`,
+    { cwd },
+  );
+  t.match(loop, { status: 2, stderr: /^frontier: spec: line 3: / });
   t.strictSame(requests, []);
 });
 
