@@ -70,6 +70,7 @@ test-services: build
 # Scores the commands against outside test data, read in place from SHARED.
 conformance: export SHARED ?= $(abspath ../shared)
 conformance: build
+	$(if $(wildcard $(SHARED)/corpora),,$(error no test data in $(SHARED)/corpora; set SHARED to the folder that holds it))
 	tap --timeout 600 --reporter tap test/conformance/*.test.ts
 
 lint: $(DEPENDENCIES)
