@@ -1,7 +1,6 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { choice, flag, integer, repeatable, withDefault } from '../lib/cli/options.ts';
-import { InputError } from '../lib/errors.ts';
-import { readLines } from '../lib/records/read.ts';
+import { readStopWords } from '../lib/records/stop-words.ts';
 import { countWordsInFiles, wordList } from '../lib/stages/words.ts';
 
 export default defineCommand({
@@ -30,13 +29,3 @@ export default defineCommand({
     for (const batch of wordList(table, { ...options, stopWords })) await output.write(batch);
   },
 });
-
-async function readStopWords(paths: string[]): Promise<string[]> {
-  const onBadInput = (message: string): never => {
-    throw new InputError(message);
-  };
-  const batches: string[][] = [];
-  if (paths.length > 0)
-    for await (const lines of readLines(paths, { onBadInput }, String)) batches.push(lines);
-  return batches.flat();
-}

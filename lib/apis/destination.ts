@@ -1,6 +1,6 @@
 /** A harvest's output file, with its state beside it. */
 import { InputError } from '../errors.ts';
-import { createEncoder, type Encoding } from '../records/encode.ts';
+import { createEncoder, fileStart, type Encoding } from '../records/encode.ts';
 import { EMPTY_FILE, OutFile, type OutMark } from '../records/out-file.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Destination } from './harvest.ts';
@@ -39,7 +39,7 @@ export async function withOutFile(
 
     async function write(records: JsonRecord[]): Promise<void> {
       const lines = records.map(encode).join('');
-      mark = await file.append(mark.length === 0 ? header + lines : lines);
+      mark = await file.append(mark.length === 0 ? fileStart(encoding) + header + lines : lines);
       state.note('out', mark);
     }
     await use({ ledger, write, isResumable: true });

@@ -14,7 +14,8 @@ export function dedupeSink(output: Output, marking: Marking, isFormatGiven: bool
       const lines = firstLines(batch);
       if (lines.length === 0) return;
       const header = batch.table?.header;
-      if (header !== undefined && header.trim() !== lastHeader?.trim()) await output.writeText(header);
+      if (header !== undefined && header.trim() !== lastHeader?.trim())
+        await output.writeTable(header, { ...output.asked, format: header.includes('\t') ? 'tsv' : 'csv' });
       lastHeader = header;
       await output.writeText(lines);
     },

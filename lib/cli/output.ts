@@ -1,4 +1,4 @@
-import { createEncoder, isTable, type Encoder, type Encoding } from '../records/encode.ts';
+import { createEncoder, fileStart, isTable, type Encoder, type Encoding } from '../records/encode.ts';
 import { TableSpool } from '../records/table-spool.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Stdout } from './stdout.ts';
@@ -52,6 +52,11 @@ export class Output {
     return this.stdout.write(text);
   }
 
+  /** Writes a table's text, which is marked for spreadsheets if it begins a file, and never in a pipe. */
+  writeTable(text: string, encoding = this.asked): Promise<void> {
+    return this.stdout.write(this.stdout.isEmptyFile ? fileStart(encoding) + text : text);
+  }
+
   /** Resolves when what was written has left the process, a table that waits for its header aside. */
   flush(): Promise<void> {
     return this.stdout.flush();
@@ -60,7 +65,7 @@ export class Output {
   async close(): Promise<void> {
     const spool = this.spool;
     this.spool = undefined;
-    if (spool) for await (const lines of spool.table(this.asked)) await this.stdout.write(lines);
+    if (spool) for await (const lines of spool.table(this.asked)) await this.writeTable(lines);
     await this.stdout.flush();
   }
 
@@ -69,7 +74,7 @@ export class Output {
     if (this.encoder) return this.encoder;
     this.encoder = encoder;
     if (this.needsSpool) this.spool = new TableSpool();
-    else if (encoder.header) await this.stdout.write(encoder.header);
+    else if (encoder.header) await this.writeTable(encoder.header);
     return encoder;
   }
 }

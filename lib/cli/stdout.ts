@@ -20,6 +20,10 @@ export class Stdout {
     if (!this.isFile) process.stdout.on('error', () => {});
   }
 
+  get isEmptyFile(): boolean {
+    return this.isFile && this.gathered === '' && fstatSync(STDOUT).size === 0;
+  }
+
   /** `data` must end on a whole line. Resolves when there is room for more. */
   async write(data: string | Uint8Array): Promise<void> {
     if (typeof data === 'string') {

@@ -1,7 +1,7 @@
 /** Where a loop's records go. */
 import { dirname, relative, resolve } from 'node:path';
 import { InputError } from '../errors.ts';
-import { createEncoder, type Encoding } from '../records/encode.ts';
+import { createEncoder, fileStart, type Encoding } from '../records/encode.ts';
 import { EMPTY_FILE, type OutFile, type OutMark } from '../records/out-file.ts';
 import type { Changes, FrontierStore } from './store.ts';
 
@@ -48,7 +48,7 @@ export async function fileDestination(
   return {
     encoding,
     async write(lines) {
-      const mark = await file.append(length === 0 ? header + lines : lines);
+      const mark = await file.append(length === 0 ? fileStart(encoding) + header + lines : lines);
       length = mark.length;
       return settingOf(mark);
     },

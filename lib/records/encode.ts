@@ -1,4 +1,5 @@
 /** Records to lines of NDJSON, CSV, TSV or plain text. */
+import { guardedCell } from './formula.ts';
 import { isFailure, type JsonRecord } from './types.ts';
 
 export const FORMATS = ['ndjson', 'csv', 'tsv', 'plain'] as const;
@@ -35,8 +36,8 @@ export async function createEncoder(encoding: Encoding): Promise<Encoder> {
   const { stringify } = await import('csv-stringify/sync');
   const row = (cells: unknown[]): string =>
     encoding.format === 'csv'
-      ? stringify([cells.map(spreadsheetCell)], { quoted_match: /[\r;]|^[\s#]|\s$/ })
-      : `${cells.map((cell) => oneLine(spreadsheetCell(cell))).join('\t')}\n`;
+      ? stringify([cells.map(csvCell)], { quoted_match: /[\r;]|^[\s#]|\s$/ })
+      : `${cells.map(tsvCell).join('\t')}\n`;
   return { header: row(fields!), encode: (record) => row(fields!.map((field) => fieldOf(record, field))) };
 }
 
@@ -74,8 +75,17 @@ function oneLine(text: string): string {
   return text.replace(/[\t\r\n]+/g, ' ');
 }
 
-/** A spreadsheet runs text that begins like a formula; an apostrophe before it keeps it text. */
-function spreadsheetCell(value: unknown): string {
-  const text = asText(value);
-  return /^\s*[=+\-@＝＋－＠]/.test(text) && !/^[+-]\d+(\.\d+)?(e[+-]?\d+)?$/.test(text) ? `'${text}` : text;
+/** Any reader takes a quote at the start of a cell for quoting, and could then find a formula or swallow rows. */
+function tsvCell(value: unknown): string {
+  const text = oneLine(guardedCell(asText(value)));
+  return /^\s*"/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function csvCell(value: unknown): string {
+  return guardedCell(asText(value));
+}
+
+/** What a file begins with, before its header. Excel takes CSV without a byte order mark for a legacy encoding. */
+export function fileStart({ format }: Encoding): string {
+  return format === 'csv' ? '\ufeff' : '';
 }

@@ -1,9 +1,10 @@
 /** Reads records, URLs and plain lists, in batches of whatever has arrived. */
 import { InputError, quote } from '../errors.ts';
 import { isAddress, typedUrl } from '../url/typed.ts';
-import { asUtf8, peek, readInputs, type Input, type InputContext } from './input.ts';
+import { peek, readInputs, type Input, type InputContext } from './input.ts';
 import { lineBlocks, parseLines } from './lines.ts';
-import { findHeader, HEADER_SEARCH_LINES, tableRows, type TableHeader } from './table.ts';
+import { findHeader, findOtherHeader, HEADER_SEARCH_LINES, tableRows, type TableHeader } from './table.ts';
+import { asRecordText, JSON_ARRAY } from './text.ts';
 import type { JsonRecord, UrlRecord } from './types.ts';
 
 export function parseRecord(line: string): JsonRecord {
@@ -17,19 +18,14 @@ export function parseRecord(line: string): JsonRecord {
   return value as JsonRecord;
 }
 
-/** NDJSON. */
-export function readRecords(paths: readonly string[], context: InputContext): AsyncGenerator<JsonRecord[]> {
-  return readLines(paths, context, parseRecord);
-}
-
-/** One item a line, such as words. */
+/** One record a line, read by `parse`. */
 export function readLines<Item>(
   paths: readonly string[],
   context: InputContext,
   parse: (line: string) => Item,
 ): AsyncGenerator<Item[]> {
-  return readInputs(paths, context, async function* ({ name, chunks }) {
-    for await (const block of lineBlocks({ name, chunks: asUtf8(chunks) })) {
+  return readInputs(paths, context, async function* (input) {
+    for await (const block of lineBlocks(asRecordText(input))) {
       yield parseLines(block, context.onBadInput, parse);
     }
   });
@@ -51,32 +47,50 @@ export function readList<Item extends JsonRecord>(
   context: InputContext,
   format: ListFormat<Item>,
 ): AsyncGenerator<Item[]> {
+  const column = format.columns[0]!;
   const parse = (line: string): Item =>
-    format.check(
-      line[0] === '{' ? parseRecord(line) : { [format.columns[0]!]: line.replace(/^"(.*)"$/, '$1') },
-    );
+    format.check(line[0] === '{' ? parseRecord(line) : { [column]: bareValue(line) });
   return readInputs(paths, context, async function* (source) {
-    const [header, input] = await sniffTable(source, format);
+    const [header, input, start] = await sniffTable(source, format);
     if (header) return yield* tableRows(input, header, context.onBadInput, format.check);
+    const otherHeader = findOtherHeader(start, format.isItem);
+    if (otherHeader !== undefined) {
+      throw new InputError(
+        `${input.name ?? 'stdin'}: no column ${quote(column)} in the header ${quote(otherHeader)}; rename one`,
+      );
+    }
     for await (const block of lineBlocks(input)) yield parseLines(block, context.onBadInput, parse);
   });
 }
 
-/** Gives the input as UTF-8, and its header if it is a table. It waits for no more lines than it must. */
+/** A line without the quotes around it or the comment after it. */
+function bareValue(line: string): string {
+  if (line.startsWith('["')) throw new InputError(JSON_ARRAY);
+  return line
+    .replace(/\s#\s.*/, '')
+    .trimEnd()
+    .replace(/^"(.*)"$/, '$1');
+}
+
+/** Gives a table's header, the input as text, and how that starts. It waits for no more lines than it must. */
 export async function sniffTable(
-  { name, chunks }: Input,
+  source: Input,
   { columns, isItem }: Omit<ListFormat<unknown>, 'check'>,
-): Promise<[TableHeader | undefined, Input]> {
+): Promise<[TableHeader | undefined, Input, string]> {
   const startOf = (head: Buffer): string => head.toString('utf8', 0, 1 << 16);
-  const [head, text] = await peek(asUtf8(chunks), (bytes) => {
+  const [head, text] = await peek(asRecordText(source).chunks, (bytes) => {
     const start = startOf(bytes);
     const lines = start.split('\n', HEADER_SEARCH_LINES + 1).slice(0, -1);
     if (bytes.length >= 1 << 16 || lines.length === HEADER_SEARCH_LINES || /^\s*\{/.test(start)) return true;
     return lines.some((line) => isItem(line.trim())) || findHeader(lines.join('\n'), columns) !== undefined;
   });
-  const header = findHeader(startOf(head), columns);
-  const above = startOf(head).split('\n', (header?.line ?? 1) - 1);
-  return [above.some((line) => isItem(line.trim())) ? undefined : header, { name, chunks: text }];
+  const start = startOf(head);
+  const header = findHeader(start, columns);
+  const above = start.split('\n', header?.line ?? 0).map((line) => line.trim());
+  // One word above a row of several columns is a title, even where words are items.
+  const isWide = above.pop()?.includes(header!.delimiter);
+  const isList = above.some((line) => isItem(line) && !(isWide && /^\p{L}+$/u.test(line)));
+  return [isList ? undefined : header, { name: source.name, chunks: text }, start];
 }
 
 export function urlRecord(record: JsonRecord): UrlRecord {

@@ -1,6 +1,7 @@
 /** Reads CSV and TSV as people and spreadsheets save them. */
 import { isUtf8 } from 'node:buffer';
 import { InputError, quote } from '../errors.ts';
+import { unguardedCell } from './formula.ts';
 import { through, type Input, type InputContext } from './input.ts';
 import { lineBlocks, NOT_UTF8, placeOf } from './lines.ts';
 import type { JsonRecord } from './types.ts';
@@ -17,8 +18,12 @@ export interface TableHeader {
   column: string;
 }
 
+function bareCell(cell: string): string {
+  return cell.replaceAll('"', '').trim();
+}
+
 function isSameName(cell: string, column: string): boolean {
-  return cell.replaceAll('"', '').trim().toLowerCase() === column.toLowerCase();
+  return bareCell(cell).toLowerCase() === column.toLowerCase();
 }
 
 /** Finds the row that names one of `columns`, in any case, among the first lines of a file. */
@@ -33,6 +38,19 @@ export function findHeader(head: string, columns: readonly string[]): TableHeade
     }
   }
   return undefined;
+}
+
+/** The header of a table whose rows hold items, for a file in which `findHeader` found none. */
+export function findOtherHeader(head: string, isItem: (cell: string) => boolean): string | undefined {
+  const lines = head.split(/\r?\n/, HEADER_SEARCH_LINES).filter((line) => /^\s*[^\s#]/.test(line));
+  if (/^\s*[{[]/.test(lines[0] ?? '')) return undefined;
+  const cellsOf = (line: string, mark: string): string[] => line.split(mark).map(bareCell);
+  const row = lines.findIndex((line) => DELIMITERS.some((mark) => cellsOf(line, mark).some(isItem)));
+  const header = lines[row - 1];
+  if (header === undefined) return undefined;
+  const isShared = (mark: string): boolean =>
+    header.includes(mark) && cellsOf(lines[row]!, mark).length >= cellsOf(header, mark).length;
+  return DELIMITERS.some(isShared) ? header : undefined;
 }
 
 /** One record for each row of UTF-8 `input`. `check` may amend it, or refuse it with an InputError. */
@@ -59,7 +77,8 @@ export async function* tableRows<Row extends JsonRecord>(
   let rawHeader = '';
   let rows: Row[] = [];
   type Parsed = { record: string[]; raw: string; info: { lines: number } };
-  for await (const { record: cells, raw, info } of through<Parsed>(checkedUtf8(input), parser)) {
+  for await (const { record, raw, info } of through<Parsed>(checkedUtf8(input), parser)) {
+    const cells = record.map(unguardedCell);
     if (!names) rawHeader += raw.replace(/\r(?!\n)/g, '\r\n');
     if (info.lines < header.line || (names && isComment(raw, cells, names, header.column))) continue;
     try {

@@ -1,9 +1,10 @@
 /** Reads pages in every form that a command takes them: NDJSON, WARC, or saved documents. */
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../errors.ts';
-import { asUtf8, peek, readInputs, type Input, type InputContext } from '../records/input.ts';
+import { peek, readInputs, type Input, type InputContext } from '../records/input.ts';
 import { lineBlocks, parseLines, type LineBlock } from '../records/lines.ts';
 import { parseRecord } from '../records/read.ts';
+import { asRecordText } from '../records/text.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
 import { isWarc, readWarc, type WarcRecord } from '../records/warc.ts';
 import { archivedPage, holdsPage, MAX_DOCUMENT_BYTES } from './archived-page.ts';
@@ -35,7 +36,7 @@ export function readPageBatches(paths: readonly string[], context: InputContext)
         yield { archived };
     } else if (isDocument || (type && !start.startsWith('{"')))
       yield [await readDocument({ name, chunks }, type)];
-    else yield* lineBlocks({ name, chunks: asUtf8(chunks) });
+    else yield* lineBlocks(asRecordText({ name, chunks }));
   });
 }
 

@@ -11,20 +11,24 @@ export function isAddress(text: string): boolean {
   return /^https?:/i.test(text) || (HOST_FIRST.test(text) && !FILE_NAME.test(text));
 }
 
-/** The URL as it was typed, with a scheme put before a bare host name: https, or http for this machine. */
+/** Puts a scheme before an address that begins with a host name: https, or http for this machine. */
+export function withScheme(text: string): string {
+  if (!HOST_FIRST.test(text) || FILE_NAME.test(text)) return text;
+  const address = text.replace(/^\/\//, '');
+  return `${/^(?:localhost|127\.[\d.]+|\[::1\])(?:[:/?#]|$)/i.test(address) ? 'http' : 'https'}://${address}`;
+}
+
+/** The URL as it was typed, with a scheme if it had none. */
 export function typedUrl(typed: string): string {
   const text = typed.trim();
-  if (HAS_SCHEME.test(text)) {
-    if (text.includes('\t') || text.includes('\r')) {
-      throw new InputError(`not one URL: ${quote(text)}; a table needs a header that names its url column`);
-    }
-    if (URL.parse(text)) return text;
-  } else if (FILE_NAME.test(text)) {
-    throw new InputError(`not a URL: ${quote(text)}; to read a file of URLs, use < ${text}`);
-  } else if (HOST_FIRST.test(text)) {
-    const address = text.replace(/^\/\//, '');
-    const url = `${/^(?:localhost|127\.[\d.]+|\[::1\])(?:[:/?#]|$)/i.test(address) ? 'http' : 'https'}://${address}`;
-    if (URL.parse(url)) return url;
+  const url = HAS_SCHEME.test(text) ? text : withScheme(text);
+  if (url.includes('\t') || url.includes('\r')) {
+    throw new InputError(`not one URL: ${quote(text)}; a table needs a header that names its url column`);
   }
-  throw new InputError(`not a URL: ${quote(text)}`);
+  if (url.includes(' ') && / https?:\/\//i.test(url)) {
+    throw new InputError(`not one URL: ${quote(text)}; put each on a line of its own`);
+  }
+  if (HAS_SCHEME.test(url) && URL.parse(url)) return url;
+  const advice = FILE_NAME.test(text) ? `; to read a file of URLs, use < ${text}` : '';
+  throw new InputError(`not a URL: ${quote(text)}${advice}`);
 }

@@ -40,7 +40,7 @@ t.test('after kill -9, a search carries on from its cursor', async (t) => {
     crossref(9),
     'fetch-api crossref --search x --page-size 2 --format csv --fields doi',
   );
-  t.same([status, lines, api.asked.length], [0, ['doi', ...dois(9)], 5 + 3]);
+  t.same([status, lines, api.asked.length], [0, ['\ufeffdoi', ...dois(9)], 5 + 3]);
   t.match(await api.sh('fetch-api crossref --search x --page-size 2 --format csv --fields doi --out out'), {
     status: 0,
     stderr: /^$/,

@@ -19,6 +19,17 @@ t.test('formats', async (t) => {
   t.match(await output('--format csv', [...Array(3000).fill(page), { ...page, late: 1 }]), /^url,.*,late\n/);
 });
 
+t.test('a CSV file begins with the mark that tells Excel it is UTF-8', async (t) => {
+  const written = async (script: string) =>
+    (await sh(`cat > in; ${script}; cat out`, { input: ndjson([{ text: 'é' }]) })).stdout;
+  const table = 'word,count\né,1\n';
+  t.equal(await written('words --format csv in > out'), `\ufeff${table}`);
+  t.equal(await written('words --format csv --fields word,count in > out'), `\ufeff${table}`);
+  t.equal(await written('words --format csv in | dedupe --by word > out'), `\ufeff${table}`);
+  t.equal(await written('words --format csv in | cat > out'), table);
+  t.equal(await written('echo title > out; words --format csv in >> out'), `title\n${table}`);
+});
+
 t.test('a bad line or file is named, and the rest is processed', async (t) => {
   const result = await sh(`${EXTRACT} missing.html - --fields url`, {
     input: `${ndjson([page])}{"url\n[1]\n{"url":"x"}\n${ndjson([page])}`,

@@ -236,7 +236,7 @@ t.test('a CSV file gets its header once', async (t) => {
   const line = `crawl ${site.origin}/p/0 --out c.csv --format csv --fields title,depth`;
   t.equal(
     (await sh(`${line} --max-pages 1 && ${line} && cat c.csv`)).stdout,
-    'title,depth\npage 0,0\npage 1,1\npage 2,1\n',
+    '\ufefftitle,depth\npage 0,0\npage 1,1\npage 2,1\n',
   );
 });
 

@@ -88,6 +88,19 @@ t.test('--seen counts failures and the targets of redirects', async (t) => {
   });
 });
 
+t.test('--seen takes a list as people type it', async (t) => {
+  const input = 'https://a.org/x\nwww.b.org\nFile.am\nfile.am\n';
+  for (const seen of [
+    'https://a.org/x#top \rhttps://www.b.org\r',
+    'a.org/x\nwww.b.org/\n',
+    'Done\nid;URL\n1;a.org/x\n2;www.b.org\n',
+  ]) {
+    const cwd = tempDir();
+    writeFileSync(`${cwd}/seen`, seen);
+    t.same((await sh('dedupe --seen seen', { cwd, input })).lines, ['File.am', 'file.am'], seen);
+  }
+});
+
 t.test('streams, and keeps order in a large input', async (t) => {
   const { child, output, finished } = start('dedupe');
   child.stdin.write('first\n');

@@ -57,6 +57,18 @@ t.test('options', async (t) => {
   t.same(await listOf(text, { minCount: 2 }), ['the', 'zebra']);
   const script = String.raw`printf '\xef\xbb\xbfThe\r\n' > stop; words --plain --sort count --stop-words stop`;
   t.same((await sh(script, { input: ndjson([{ text }]) })).lines, ['zebra', 'ant', '𐐨𐐨']);
+  const lists = [
+    ' | Snowball, with no zebra\nthe | not ant\n',
+    '# zebra\rthe # not ant\r',
+    '["a",\n"the"]',
+    'a, the; of',
+    '{"word":"the","count":2}\n',
+    'word,count\nthe,2\n',
+  ];
+  for (const list of lists) {
+    const stopped = 'cat > stop; words --plain --stop-words stop <<< \'{"text":"the zebra ant word count"}\'';
+    t.same((await sh(stopped, { input: list })).lines, ['ant', 'count', 'word', 'zebra'], list);
+  }
   t.match(await sh('words --stop-words none'), { status: 1, stderr: /^words: none: no such file/ });
 });
 

@@ -1,8 +1,9 @@
 /** Reads lines unparsed, and the rows of a table both as records and as they were written. */
-import { asUtf8, readInputs, type InputContext } from '../../records/input.ts';
+import { readInputs, type InputContext } from '../../records/input.ts';
 import { lineBlocks, type LineBlock } from '../../records/lines.ts';
 import { sniffTable } from '../../records/read.ts';
 import { tableRows } from '../../records/table.ts';
+import { asText } from '../../records/text.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import { isAddress } from '../../url/typed.ts';
 
@@ -30,7 +31,7 @@ export function readLinesOrRows(
     const [header, input] =
       by.length > 0
         ? await sniffTable({ name, chunks }, { columns: by, isItem })
-        : [undefined, { name, chunks: asUtf8(chunks) }];
+        : [undefined, asText({ name, chunks })];
     if (!header) {
       for await (const block of lineBlocks(input)) yield { block };
       return;

@@ -3,6 +3,7 @@ import { fieldOf } from '../../records/encode.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
 import { bareDoi } from '../../url/doi.ts';
 import { urlKey } from '../../url/key.ts';
+import { withScheme } from '../../url/typed.ts';
 
 export interface Comparison {
   /** The fields to compare. None means the whole line. */
@@ -36,14 +37,18 @@ export function isPlaceholder(record: JsonRecord): boolean {
 /** Empty for no value. A number is its digits, as it would be in a table. */
 export function valueKey(field: string, value: unknown): string {
   if (typeof value !== 'string') return value === undefined || value === null ? '' : JSON.stringify(value);
-  if (isUrlField(field)) return addressKey(value.trim());
+  if (isUrlField(field)) return addressKey(withScheme(value.trim()));
   if (isDoiField(field)) return bareDoi(value) ?? value.trim();
   return value.trim() === '' ? '' : value;
 }
 
+/** A bare line such as `Makefile.am` or `1.5` is no address, but `www.a.org` and `a.org/b` are. */
+const SURELY_ADDRESS = /^\s*(?:www\.|[\w.-]+\.[a-z]{2,}(?::\d+)?\/|(?:localhost|127\.[\d.]+):\d)/i;
+
 export function addressKey(text: string): string {
-  const key = urlKey(text);
+  const key = urlKey(!text.startsWith('http') && SURELY_ADDRESS.test(text) ? withScheme(text.trim()) : text);
   if (key === text) return key;
+  const address = text.trim();
   // Other columns may follow a URL, and its key would lose them with the fragment.
-  return text.includes('\t') || (text.includes('#') && text.includes(' ')) ? text : key;
+  return address.includes('\t') || (address.includes('#') && address.includes(' ')) ? text : key;
 }
