@@ -1,13 +1,14 @@
 /** Keeps connections open between requests, and their number bounded however many hosts there are. */
 import type { Socket } from 'node:net';
+import type { Dispatcher } from 'undici';
 import Client from 'undici/lib/dispatcher/client.js';
 import { Connector } from './connect.ts';
 import { FailureError } from './failures.ts';
 import type { DoorOptions } from './options.ts';
 import { proxyFor } from './proxy.ts';
 import { withQuickParser } from './quick-parser.ts';
+import { MAX_HEADER_BYTES, tidyHeads } from './tidy-head.ts';
 
-export const MAX_HEADER_BYTES = 100_000;
 /** With the default concurrency, this stays under the common limit of 1,024 open files. */
 const MAX_IDLE = 600;
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -18,6 +19,7 @@ export class Connection {
   readonly origin: string;
   ip?: string;
   private socket?: Socket;
+  private expectHead?: () => void;
 
   constructor(
     url: URL,
@@ -40,6 +42,16 @@ export class Connection {
     });
   }
 
+  /** Whether the connection broke, as against being closed in good order. */
+  get isBroken(): boolean {
+    return Boolean(this.socket?.errored);
+  }
+
+  send(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): void {
+    this.expectHead?.();
+    this.client.dispatch(request, handler);
+  }
+
   /** Fails its request, if it has one, with `reason`. */
   destroy(reason?: Error): void {
     this.client.destroy(reason ?? null, () => {});
@@ -55,6 +67,7 @@ export class Connection {
         if (this.client.destroyed) this.destroy();
       });
       this.ip = ip;
+      this.expectHead = tidyHeads(socket);
       return socket;
     } catch (error) {
       this.socket?.destroy();

@@ -5,11 +5,12 @@ import type { Spool } from '../records/spool.ts';
 import type { Failure } from '../records/types.ts';
 import { Body, Enough, type BodyPlan } from './body.ts';
 import { MAX_TIMER_MS } from './caps.ts';
-import { MAX_HEADER_BYTES, type Connection } from './connections.ts';
+import type { Connection } from './connections.ts';
 import { failure, FailureError } from './failures.ts';
 import { targetOf } from './hop.ts';
 import { proxyHeaders } from './proxy.ts';
 import { blankBytes, blankHeaders, isSecretHeader, withoutUserinfo } from './secrets.ts';
+import { MAX_HEADER_BYTES } from './tidy-head.ts';
 import type { Headers, ResponseHead } from './types.ts';
 
 export interface Outgoing {
@@ -63,7 +64,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const proxy = url.protocol === 'http:' && connection.proxy;
     const path = proxy ? url.href : targetOf(url);
     const sent = proxy ? { ...headers, ...proxyHeaders(proxy) } : headers;
-    connection.client.dispatch({ path, method, headers: sent, body }, this);
+    connection.send({ path, method, headers: sent, body }, this);
   }
 
   get received(): number {
@@ -124,6 +125,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onComplete(): void {
     if (this.isOver) return;
+    // undici takes a reset for the end of a body that has no other end.
+    const isFramed = this.head!.headers['transfer-encoding'] ?? this.body?.declaredLength === this.received;
+    if (this.body && !isFramed && this.connection.isBroken) return this.onError(new Error('reset'));
     this.isWhole = true;
     const ending = this.body?.end();
     if (!ending) return this.finish();
@@ -162,7 +166,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
       return failure('headers_too_large', `the headers are larger than ${MAX_HEADER_BYTES} bytes`);
     }
     if (this.head) return failure('truncated', `the body broke off after ${this.received} bytes`);
-    if (error.name === 'HTTPParserError') return failure('bad_response', messageOf(error));
+    if (error.name === 'HTTPParserError' || code === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH')
+      return failure('bad_response', messageOf(error));
     return failure('connection_lost', `no response: ${messageOf(error)}`);
   }
 

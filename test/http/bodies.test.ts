@@ -78,6 +78,17 @@ t.test('a broken or boundless body is a failure with its reason, and the run goe
       (socket) => socket.end(`${ok}transfer-encoding: chunked\r\n\r\n3\r\nabc\r\n`),
       'truncated',
     ],
+    '/reset': [
+      (socket) =>
+        socket.write(`${ok}connection: close\r\n\r\nabc`, () =>
+          setTimeout(() => socket.resetAndDestroy(), 100),
+        ),
+      'truncated',
+    ],
+    '/two-lengths': [
+      (socket) => socket.end(`${ok}content-length: 2\r\ncontent-length: 3\r\n\r\nabc`),
+      'bad_response',
+    ],
     '/short-gzip': [(socket) => socket.write(gzipped(gzipSync(text).subarray(0, 5000))), 'truncated'],
     '/corrupt-gzip': [(socket) => socket.write(gzipped(corrupt)), 'bad_encoding'],
     '/garbage': [(socket) => socket.end('SSH-2.0-OpenSSH\r\n'), 'bad_response'],
@@ -94,6 +105,29 @@ t.test('a broken or boundless body is a failure with its reason, and the run goe
   const { fetchOne } = await testDoor(t, { maxBytes: 5e6 });
   for (const [path, [, expected]] of Object.entries(cases))
     t.same(outcomes([await fetchOne(origin + path)]), [expected], path);
+});
+
+t.test('a sloppy head is read as browsers read it, whole or in pieces', async (t) => {
+  const body = 'a\n\n b';
+  const [ok, rest] = ['HTTP/1.1 200 OK\r\n', `Content-Length: 5\r\n\r\n${body}`];
+  const replies = [
+    `HTTP/1.1 200 OK\nX: 1 2\nContent-Length: 5\n\n${body}`,
+    `${ok}X: 1 2\r\nContent-Length: 5\r\n${rest}`,
+    `${ok}X: 1 2\r\nPowered By: me\r\nWarning in line 3\r\n${rest}`,
+    `${ok}X : 1 2\r\n${rest}`,
+    `${ok}X: 1\r\n\t2\r\n${rest}`,
+    `${ok}X: 1\x012\r\n${rest}`,
+    `${ok}X: 1 2\r\nContent-Length: 9\r\nTransfer-Encoding: chunked\r\n\r\n5\r\n${body}\r\n0\r\n\r\n`,
+    `HTTP/1.1 100 Continue\r\n\r\n${ok}X: 1 2\r\n${rest}`,
+  ];
+  const origin = await serveRaw(t, async (path, socket) => {
+    const reply = replies[parseInt(path.slice(1))];
+    socket.setNoDelay();
+    for (const piece of path.endsWith('?pieces') ? reply : [reply]) await sleep(0, socket.write(piece));
+  });
+  const urls = replies.flatMap((_, index) => [`${origin}/${index}`, `${origin}/${index}?pieces`]);
+  for (const page of await (await testDoor(t)).fetchAll(urls))
+    t.same([page.error, page.headers?.x, page.body], [undefined, '1 2', body], page.url);
 });
 
 t.test('the deadline covers the whole request', async (t) => {
