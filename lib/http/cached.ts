@@ -32,7 +32,8 @@ export function withCache(
     // The key of an API is left out, so that a collection can be replayed without it.
     const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
     const sent = [method, url.href, body, headers, openHeaders, identity.headersFor(url)];
-    const path = cache.pathOf([...sent, request.cacheVariant]);
+    // Cookies change from run to run, but a visitor with a file of them is not shown what a stranger is.
+    const path = cache.pathOf([...sent, Boolean(options.cookies), request.cacheVariant]);
 
     const wantsNews =
       request.isFreshNeeded || Boolean(etag ?? modified) || hop.via.some(({ href }) => href === url.href);

@@ -87,3 +87,14 @@ t.test('a body that was refused or cut is not stored', async (t) => {
   );
   t.same(entriesOf(cacheDir), []);
 });
+
+t.test("a stranger's answer is not served to a visitor with cookies", async (t) => {
+  const site = await serve(t, ({ headers }) => `<p>${headers.cookie ?? 'please log in'}`);
+  const [cacheDir, cookies] = [tempDir(), join(tempDir(), 'cookies.txt')];
+  writeFileSync(cookies, '127.0.0.1\tFALSE\t/\tFALSE\t0\tid\t7\n');
+  const bodyWith = async (options) =>
+    (await (await testDoor(t, { cacheDir, ...options })).fetchOne(site.origin)).body;
+  t.equal(await bodyWith({ cache: 'use' }), '<p>please log in');
+  t.equal(await bodyWith({ cache: 'use', cookies }), '<p>id=7');
+  t.equal(await bodyWith({ cache: 'only', cookies }), '<p>id=7');
+});
