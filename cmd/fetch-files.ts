@@ -1,9 +1,9 @@
-import { resolve } from 'node:path';
 import { defineCommand } from '../lib/cli/command.ts';
 import { doorOptions } from '../lib/cli/door-options.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
-import { flag, names, text, withDefault } from '../lib/cli/options.ts';
-import { checkFiles, fetchFiles } from '../lib/files/fetch-files.ts';
+import { flag, names, text } from '../lib/cli/options.ts';
+import { checkFiles } from '../lib/files/check-files.ts';
+import { fetchFiles } from '../lib/files/fetch-files.ts';
 import { FILE_LIST } from '../lib/files/wanted.ts';
 import { readList, urlsFromOperands } from '../lib/records/read.ts';
 import { formatBytes } from '../lib/text/quantities.ts';
@@ -17,26 +17,34 @@ export default defineCommand({
   examples: [
     'fetch-files --dir data < urls.txt',
     'fetch-api openalex --search moths | fetch-files --dir pdf --expect pdf',
-    'fetch-files --check --dir pdf pdf/*.pdf',
+    'fetch-files --check pdf/*.pdf',
   ],
   mainField: 'path',
   writesFailures: true,
   options: {
-    dir: withDefault('.', text('DIR', 'The folder for the files, which is made if need be.')),
+    dir: text('DIR', 'The folder for the files, which is made if need be; else the current one.'),
     expect: names('TYPE', 'The real type that a file must have, such as `pdf`, or `jpg,png`, or `any`.'),
-    check: flag('Make no request: read the files that are on disk, and verify them.'),
+    check: flag(
+      'Make no request: read the files that are on disk, and exit with 1 if any is wrong or missing.',
+    ),
     retryFailed: flag('Ask again for the files that an earlier run found to fail for good.'),
     ...doorOptions,
   },
   async run(context) {
-    const { operands, options, signal } = context;
+    const { operands, options, report, signal } = context;
     const isFromStdin = operands.every((operand) => operand === '-');
     const inputs = isFromStdin ? readList([], context, FILE_LIST) : urlsFromOperands(operands, context);
     if (options.check) {
-      const files = operands.map((operand) =>
-        /^https?:/i.test(operand) ? { url: operand } : { dest: resolve(operand) },
-      );
-      return writeFetched(checkFiles(isFromStdin ? inputs : [files], { ...options, signal }), context);
+      const isUrl = (operand: string): boolean => /^https?:/i.test(operand);
+      const named = operands.map((operand) => (isUrl(operand) ? { url: operand } : { path: operand }));
+      const checked = checkFiles(isFromStdin ? inputs : [named], {
+        // The name of a file says where it is.
+        dir: isFromStdin || operands.some(isUrl) ? options.dir : undefined,
+        expect: options.expect,
+        signal,
+        onBadFile: () => report.fail(),
+      });
+      return writeFetched(checked, context);
     }
     await withDoor(context, (door, loop) => {
       let latest: [place: string, bytes: number, total?: number] | undefined;

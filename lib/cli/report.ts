@@ -10,6 +10,7 @@ const MAX_BAD_LINES_NAMED = 100;
 export class Report {
   quiet = false;
   private badInputs = 0;
+  private hasFailed = false;
   private hasWorkLeft = false;
   private readonly failures = new Map<string, number>();
   private progressTimer?: NodeJS.Timeout;
@@ -41,6 +42,11 @@ export class Report {
   /** Counts failure records for the closing line. */
   countFailure(code: string, count = 1): void {
     this.failures.set(code, (this.failures.get(code) ?? 0) + count);
+  }
+
+  /** Asks for exit status 1, for a reason that a record gives. */
+  fail(): void {
+    this.hasFailed = true;
   }
 
   /** Asks for exit status 75: the same command has more to do later. */
@@ -79,7 +85,7 @@ export class Report {
       const total = counts.reduce((sum, [, count]) => sum + count, 0);
       this.warn(`${total} failed: ${counts.map(([code, count]) => `${count} ${code}`).join(', ')}`);
     }
-    if (this.badInputs > 0) return 1;
+    if (this.badInputs > 0 || this.hasFailed) return 1;
     return this.hasWorkLeft ? 75 : 0;
   }
 }

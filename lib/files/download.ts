@@ -8,6 +8,7 @@ import type { KnownFile } from './ledger.ts';
 import { Transfer, type TransferPlan } from './transfer.ts';
 import { inspect, isWebPage, typeFailure, verify } from './verify.ts';
 
+const NO_CONTENT = 204;
 const RANGE_NOT_SATISFIABLE = 416;
 
 /** The caller has the target's place to itself. */
@@ -50,7 +51,7 @@ export async function download(
     }
     transfer.discard();
     // Where only the closing of the connection marks the end, a short file may be the network's doing.
-    const isUnframed = !headers['content-length'] && !headers['transfer-encoding'];
+    const isUnframed = status !== NO_CONTENT && !headers['content-length'] && !headers['transfer-encoding'];
     const isShort = error.code === 'damaged_file' || facts.size < (expected.size ?? 0);
     return { url, status, error: isUnframed && isShort ? failure('truncated', error.message) : error };
   }

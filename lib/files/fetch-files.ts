@@ -44,7 +44,8 @@ export async function* fetchFiles(
   door: Door,
   options: FileOptions = {},
 ): AsyncGenerator<FileRecord[], void> {
-  const { folder, settle } = await prepare(options, door.signal);
+  const types = await expectedTypes(options.expect ?? []);
+  const folder = await Folder.open(options.dir ?? '.', door.signal);
   const { failures } = folder.ledger;
 
   async function obtain({ record, url }: Wanted, target: Target): Promise<Outcome> {
@@ -73,6 +74,8 @@ export async function* fetchFiles(
     yield* forEachByHost(wanted(), door, (file) =>
       settle(
         file.url === '' ? { ...file, dest: undefined } : file,
+        folder,
+        types,
         async (target) =>
           folder.vouchedFor(target) ?? folder.exclusively(target.place, () => obtain(file, target)),
       ),
@@ -82,54 +85,32 @@ export async function* fetchFiles(
   }
 }
 
-/** Reads each record's file anew and makes no request. One record for each input, in input order. */
-export async function* checkFiles(
-  batches: Batches<JsonRecord>,
-  options: FileOptions & { signal?: AbortSignal } = {},
-): AsyncGenerator<FileRecord[], void> {
-  const { folder, settle } = await prepare(options, options.signal);
-  try {
-    for await (const records of batches) {
-      for (const record of records)
-        yield [await settle(wantedBy(record), (target) => folder.examine(target))];
-    }
-  } finally {
-    folder.ledger.close();
-  }
-}
-
-type Settle = (file: Wanted, work: (target: Target) => Promise<Outcome>) => Promise<FileRecord>;
-
-/** `settle` finds a file's target, and makes a record of what `work` does with it. */
-async function prepare(
-  { dir = '.', expect = [] }: FileOptions,
-  signal?: AbortSignal,
-): Promise<{ folder: Folder; settle: Settle }> {
-  const types = await expectedTypes(expect);
-  const folder = await Folder.open(dir, signal);
+/** Finds a file's target, and makes a record of what `work` does with it. */
+export async function settle(
+  { record, url, dest = '', size, digests }: Wanted,
+  folder: Folder,
+  types: string[],
+  work: (target: Target) => Promise<Outcome>,
+): Promise<FileRecord> {
   const extension = types.length === 1 && types[0] !== 'any' ? types[0] : undefined;
-
-  const settle: Settle = async ({ record, url, dest = '', size, digests }, work) => {
-    const { path, downloaded, ...input } = record;
-    if (typeof input.pdf_url === 'string') input.pdf_url = withoutUserinfo(input.pdf_url);
-    try {
-      if (url === '' && dest === '') {
-        // An earlier stage knows better why there is no file.
-        if (isFailure(input)) return input;
-        return failureRecord(input, {
-          error: failure('no_file', `it has no ${'pdf_url' in input ? 'pdf_url' : 'url'}`),
-        });
-      }
-      const place = folder.placeOf(dest === '' || dest.endsWith('/') ? dest + nameFor(url, extension) : dest);
-      const outcome = await work({ place, source: urlKey(url), expected: { types, size, digests } });
-      if ('error' in outcome) return failureRecord(input, outcome);
-      const { facts, origin, isNew = false } = outcome;
-      const found = { size: facts.size, sha256: facts.digests.sha256, content_type: facts.mediaType };
-      return { ...carriedOver(input), path: join(dir, place), ...found, ...origin, downloaded: isNew };
-    } catch (error) {
-      if (error instanceof FailureError) return failureRecord(input, { error: error.failure });
-      throw error;
+  const { path, downloaded, ...input } = record;
+  if (typeof input.pdf_url === 'string') input.pdf_url = withoutUserinfo(input.pdf_url);
+  try {
+    if (url === '' && dest === '') {
+      // An earlier stage knows better why there is no file.
+      if (isFailure(input)) return input;
+      return failureRecord(input, {
+        error: failure('no_file', `it has no ${'pdf_url' in input ? 'pdf_url' : 'url'}`),
+      });
     }
-  };
-  return { folder, settle };
+    const place = folder.placeOf(dest === '' || dest.endsWith('/') ? dest + nameFor(url, extension) : dest);
+    const outcome = await work({ place, source: urlKey(url), expected: { types, size, digests } });
+    if ('error' in outcome) return failureRecord(input, outcome);
+    const { facts, origin, isNew = false } = outcome;
+    const found = { size: facts.size, sha256: facts.digests.sha256, content_type: facts.mediaType };
+    return { ...carriedOver(input), path: join(folder.dir, place), ...found, ...origin, downloaded: isNew };
+  } catch (error) {
+    if (error instanceof FailureError) return failureRecord(input, { error: error.failure });
+    throw error;
+  }
 }

@@ -1,5 +1,5 @@
 /** A folder of downloads. A file has its own name only once it is whole and verified. */
-import { lstatSync, mkdirSync, realpathSync, renameSync, statSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, realpathSync, renameSync, statSync, type Stats } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError, quote, reasonOf } from '../errors.ts';
@@ -7,7 +7,7 @@ import { failure, FailureError } from '../http/failures.ts';
 import { Queue } from '../http/queue.ts';
 import { waitForLock } from '../records/lock.ts';
 import type { Failure } from '../records/types.ts';
-import { openLedger, type KnownFile, type Ledger } from './ledger.ts';
+import { NO_LEDGER, openLedger, type KnownFile, type Ledger } from './ledger.ts';
 import { placeIn, shortHash, WORK_FOLDER } from './names.ts';
 import { inspect, verify } from './verify.ts';
 import type { Algorithm, Expectation } from './wanted.ts';
@@ -28,6 +28,8 @@ export class Folder {
   private readonly waitingToLock = new Queue<() => void>();
 
   private constructor(
+    /** As it was named. */
+    readonly dir: string,
     private readonly root: string,
     readonly ledger: Ledger,
     private readonly signal?: AbortSignal,
@@ -39,7 +41,15 @@ export class Folder {
     } catch (error) {
       throw new InputError(`cannot write to ${JSON.stringify(dir)}: ${reasonOf(error)}`);
     }
-    return new Folder(realpathSync(dir), await openLedger(join(dir, WORK_FOLDER, 'ledger.db')), signal);
+    return Folder.visit(dir, signal);
+  }
+
+  /** Leaves no trace in a folder that has had no download. */
+  static async visit(dir: string, signal?: AbortSignal): Promise<Folder> {
+    if (!existsSync(dir)) throw new InputError(`no folder ${JSON.stringify(dir)}`);
+    const work = join(dir, WORK_FOLDER);
+    const ledger = existsSync(work) ? await openLedger(join(work, 'ledger.db')) : NO_LEDGER;
+    return new Folder(dir, realpathSync(dir), ledger, signal);
   }
 
   placeOf(dest: string): string {

@@ -40,6 +40,10 @@ export interface Ledger {
   close(): void;
 }
 
+const NO_TABLE: Table<never> = { get: () => undefined, set() {}, delete() {} };
+/** Knows nothing, and keeps nothing. */
+export const NO_LEDGER: Ledger = { files: NO_TABLE, partials: NO_TABLE, failures: NO_TABLE, close() {} };
+
 const FORMAT: FileFormat = {
   name: 'download ledger',
   mark: 'CPdl',

@@ -13,6 +13,7 @@ export interface Facts {
   /** The usual extension of its real type. Text has none, HTML and XML aside. */
   type?: string;
   mediaType?: string;
+  isText?: boolean;
   /** It begins as a PDF, and does not end as one. */
   lacksEnd?: boolean;
 }
@@ -34,6 +35,8 @@ const SYNONYMS: Record<string, string> = {
 const TEXT_TYPES = /^(?:txt|csv|tsv|json|ndjson|xml|svg)$/;
 /** A name with one of these promises a type that its first bytes show without fail. */
 const SURE_TYPES = /^(?:pdf|zip|docx|xlsx|pptx|epub|bz2|xz|7z)$/;
+/** A name with one of these is often untrue, as a PNG called .jpg is, but the file is never text. */
+const BINARY_TYPES = /^(?:jpg|png|gif|webp|tif|jp2|gz|tar|zst|rar|mp[34]|wav|flac|ogg|mov|webm|parquet)$/;
 /** What other types are, seen from outside. */
 const CONTAINERS: Record<string, RegExp> = {
   zip: /^(?:docx|xlsx|pptx|epub|od[tspg]|jar|apk|xpi)$/,
@@ -82,12 +85,12 @@ export async function inspect(path: string, { digests }: Expectation, signal?: A
     const buffer = Buffer.allocUnsafe(Math.min(size, READ_SIZE));
     const readAt = async (position: number): Promise<Buffer> =>
       buffer.subarray(0, (await file.read(buffer, 0, buffer.length, position)).bytesRead);
-    let kind: Pick<Facts, 'type' | 'mediaType'> = {};
+    let kind: Pick<Facts, 'type' | 'mediaType' | 'isText'> = {};
     let bytes: Buffer = buffer;
     for (let position = 0; position < size; position += READ_SIZE) {
       signal?.throwIfAborted();
       bytes = await readAt(position);
-      if (position === 0) kind = await kindOf(bytes);
+      if (position === 0) kind = { ...(await kindOf(bytes)), isText: isText(bytes) };
       for (const [, hash] of hashes) hash.update(bytes);
     }
     if (kind.type === 'pdf' && size > READ_SIZE) bytes = await readAt(size - PDF_TRAILER_BYTES);
@@ -100,6 +103,10 @@ export async function inspect(path: string, { digests }: Expectation, signal?: A
   } finally {
     await file.close();
   }
+}
+
+function isText(head: Buffer): boolean {
+  return !/[^\t\n\r -\xff]/.test(head.toString('latin1', 0, 4096));
 }
 
 /** A PDF can hold an earlier `%%EOF`, so no object may follow the last. Padding may. */
@@ -156,6 +163,10 @@ export function verify(facts: Facts, name: string, expected: Expectation): Failu
     if (found !== digest) return failure('wrong_checksum', `expected ${algorithm} ${digest}, found ${found}`);
   }
   if (digests.length > 0 || expected.types.includes('any')) return undefined;
+  const named = canonical(extensionOf(name));
+  if (facts.isText && expected.types.length === 0 && BINARY_TYPES.test(named)) {
+    return failure('wrong_type', `expected ${named}, found text; to keep it, use --expect any`);
+  }
   if (facts.size === 0 && expected.size !== 0) return failure('damaged_file', 'the file is empty');
   return facts.lacksEnd ? failure('damaged_file', 'it begins as a PDF, and does not end as one') : undefined;
 }

@@ -79,6 +79,8 @@ t.test('only a verified file gets its name', async (t) => {
     '/error.csv': file('\n<html><h1>Sorry</h1>'),
     '/text.pdf': file('no such paper'),
     '/cut.pdf': file(`${PDF}2 0 obj\n<<`),
+    '/photo.jpg': file('{"error": "quota"}'),
+    '/none': (_request, response) => void response.writeHead(204).end(),
     '/empty': file(''),
     '/data': file('a,b\n'),
     '/page.html': '<html>',
@@ -92,6 +94,8 @@ t.test('only a verified file gets its name', async (t) => {
     ['/error.csv', 'wrong_type'],
     ['/text.pdf', 'wrong_type'],
     ['/cut.pdf', 'damaged_file'],
+    ['/photo.jpg', 'wrong_type'],
+    ['/none', 'damaged_file'],
     ['/empty', 'damaged_file'],
     ['/short', 'truncated'],
     ['/data', 'wrong_size', { size: 5 }],
@@ -274,8 +278,9 @@ t.test('checks what is on disk, and replaces a bad file without losing it', asyn
   t.match(checked.records, [
     { path: 'good.pdf', sha256: digest(PDF) },
     { error: { code: 'wrong_type' } },
-    { error: { code: 'missing_file' } },
+    { dest: 'none.pdf', error: { code: 'missing_file' } },
   ]);
+  t.same([checked.status, readdirSync(cwd).sort()], [1, ['good.pdf', 'page.pdf']]);
 
   const inputs = ['good.pdf', 'page.pdf'].map((dest) => ({ url: `${origin}/${dest}`, dest }));
   await fetchFiles(cwd, inputs);
@@ -286,6 +291,25 @@ t.test('checks what is on disk, and replaces a bad file without losing it', asyn
   t.same((await fetchFiles(cwd, inputs, '--check')).codes, ['wrong_checksum', 'ok']);
   await fetchFiles(cwd, inputs);
   t.same([paths(), read(cwd, 'good.pdf')], [['/page.pdf', '/good.pdf'], PDF]);
+});
+
+t.test('--check finds the files of a download with none of its options', async (t) => {
+  const { origin } = await serve(t, { '/get?id=1': file(PDF) });
+  const cwd = tempDir();
+  const inputs = [{ url: `${origin}/get?id=1`, dest: 'a/' }, { url: `${origin}/gone` }, { pdf_url: null }];
+  const { records } = await fetchFiles(cwd, inputs, '--dir pdf --expect pdf');
+  const codes = ['ok', 'not_found', 'no_file'];
+  t.match(await fetchFiles(cwd, records, '--check'), { status: 0, codes });
+
+  await sh('cp -a pdf copy', { cwd });
+  writeFileSync(join(cwd, records[0].path), PDF.replace('1.4', '1.5'));
+  t.match(await fetchFiles(cwd, records, '--check --dir copy'), { status: 0, codes });
+  t.match(await fetchFiles(cwd, records, '--check'), { status: 1, codes: ['wrong_checksum'] });
+  t.match(await sh(`fetch-files --check ${cwd}/pdf/a/* no/such.pdf`), {
+    status: 1,
+    records: [{ error: { code: 'wrong_checksum' } }, { error: { code: 'missing_file' } }],
+  });
+  t.match(await fetchFiles(cwd, records, '--check --dir typo'), { status: 1, stderr: /no folder "typo"/ });
 });
 
 t.test('reads a table, and names the rows that make no sense', async (t) => {
