@@ -44,7 +44,9 @@ export default defineCommand({
     for await (const records of urlsFromOperands(operands, context))
       for (const record of records) starts.push(record);
     const location = options.state ?? (options.out === undefined ? undefined : `${options.out}.state`);
-    const authOrigin = options.authOrigin.length > 0 ? options.authOrigin : originsOf(starts);
+    // A resumed crawl asks only for links, from which the door cannot tell whom to log in to.
+    const origins = originsOf(starts);
+    const login = options.authOrigin.length === 0 && origins.length === 1 ? { authOrigin: origins } : {};
 
     await withFrontierAndOutput(
       context,
@@ -64,7 +66,7 @@ export default defineCommand({
               },
               { ...options, signal },
             ),
-          { authOrigin },
+          login,
         ),
     );
   },

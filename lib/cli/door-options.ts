@@ -67,13 +67,13 @@ export const doorOptions = alsoFromEnvironment({
   ),
   header: repeatable(
     "'NAME: VALUE'",
-    'Send this header to the origins of the URLs that you gave. Can be repeated.',
+    'Send this header to the site that you named; see `--auth-origin`. Can be repeated.',
     String,
   ),
-  basicAuth: text('USER:PASSWORD', 'Log in to the origins of the URLs that you gave.'),
+  basicAuth: text('USER:PASSWORD', 'Log in to the site that you named; see `--auth-origin`.'),
   authOrigin: repeatable(
     'URL',
-    'Send `--header` and `--basic-auth` to this origin and no other. Can be repeated.',
+    'Send `--header` and `--basic-auth` to this origin and no other. Needed if the input is links, or of several origins. Can be repeated.',
     origin,
   ),
   cookies: text('FILE', 'Start with the cookies in this cookies.txt file, which is not changed.'),

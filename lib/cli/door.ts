@@ -6,23 +6,27 @@ import { leavesWork } from '../http/failures.ts';
 import type { DoorOptions } from '../http/options.ts';
 import type { Door } from '../http/types.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
+import { isWeb } from '../url/key.ts';
+import { typedUrl } from '../url/typed.ts';
 import type { Context } from './command.ts';
 import type { doorOptions } from './door-options.ts';
 
-type DoorContext = Pick<Context<typeof doorOptions>, 'report' | 'signal'> & {
+type DoorContext = Pick<Context<typeof doorOptions>, 'operands' | 'report' | 'signal'> & {
   options: DoorOptions & { verbose?: boolean };
 };
 
 /** Runs `use` with a door set up from a command's options, as a member of `frontier run` if it is inside one. */
 export async function withDoor<Result>(
-  { options, report, signal }: DoorContext,
+  context: DoorContext,
   use: (door: Door, loop?: LoopMember) => Promise<Result>,
   overrides?: DoorOptions,
 ): Promise<Result> {
+  const { options, report, signal } = context;
   const loop = await joinLoop();
   try {
     const door = await openDoor({
       ...options,
+      authOrigin: authOriginsOf(context),
       signal: loop ? AbortSignal.any([signal, loop.signal]) : signal,
       soFar: loop ?? { requests: 0, startedAt: performance.timeOrigin },
       sessionFile: loop && join(dirname(process.env[LOOP_VARIABLE]!), 'session.json'),
@@ -39,6 +43,20 @@ export async function withDoor<Result>(
   } finally {
     await loop?.leave();
   }
+}
+
+/** The user's headers go to the URLs on the command line, unless `--auth-origin` says otherwise. */
+function authOriginsOf({ options, operands }: DoorContext): string[] {
+  if (options.authOrigin?.length) return options.authOrigin;
+  return operands.flatMap((operand) => {
+    try {
+      const url = new URL(typedUrl(operand));
+      return isWeb(url) ? url.origin : [];
+    } catch {
+      // It is `-`, or will be reported when it is read.
+      return [];
+    }
+  });
 }
 
 /** Writes a fetcher's records. Progress, the count of failures and status 75 are the loop's, if there is one. */

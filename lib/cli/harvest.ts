@@ -58,7 +58,8 @@ export async function runHarvest(context: ApiContext): Promise<void> {
     }
   }
 
-  await withDoor(context, async (door) => {
+  // The operands are a service and identifiers, not URLs to log in to.
+  await withDoor({ ...context, operands: [] }, async (door) => {
     const client = new Client(service, door, {
       baseUrl,
       param,

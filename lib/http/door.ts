@@ -129,7 +129,7 @@ class OpenDoor implements Door {
     this.stopped.signal.throwIfAborted();
     const url = URL.parse(request.url);
     if (!url) return { error: failure('bad_url', `not a URL: ${quote(withoutUserinfo(request.url))}`) };
-    if (!request.isLink) this.identity.trust(url);
+    this.identity.note(url, request.isLink);
     this.pending++;
     try {
       return await work(firstHop(request, url));

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { quote, UsageError } from '../errors.ts';
 import { isLoopbackLiteral } from '../url/address.ts';
+import { isWeb } from '../url/key.ts';
 import { Cookies, readCookiesTxt, type SavedCookies } from './cookies.ts';
 import type { DoorOptions } from './options.ts';
 import { basicAuth, basicAuthOf } from './secrets.ts';
@@ -10,7 +11,7 @@ type Fields = Record<string, string>;
 
 export const LOOPBACK_USER_AGENT = 'crawlpipe';
 /** These say what kind of answer is wanted, and can go anywhere. */
-const OPEN_HEADER = /^(?:accept|accept-language|from|cache-control)$/;
+const OPEN_HEADER = /^(?:accept|accept-language|from|cache-control|referer)$/;
 const OUR_HEADER =
   /^(?:user-agent|host|connection|keep-alive|upgrade|expect|content-length|transfer-encoding)$/;
 const SECRET_NAME = /auth|key|token|secret|cookie|session|pass/;
@@ -27,11 +28,13 @@ export class Identity {
   readonly cookies = new Cookies();
   private readonly usersHeaders: Fields = {};
   private readonly hasUsersHeaders: boolean;
+  /** Those that get the user's headers. */
   private readonly origins: Set<string>;
   /** From `user:password@` in the URLs that the user gave. */
   private readonly logins = new Map<string, string>();
   private readonly hasContact: boolean;
   private hasWarned = false;
+  private ambiguity?: UsageError;
 
   constructor(private readonly options: DoorOptions) {
     this.userAgent = options.userAgent?.trim() || LOOPBACK_USER_AGENT;
@@ -75,25 +78,43 @@ export class Identity {
     );
   }
 
-  /** Takes note of a URL that the user gave, as against one that a link or redirect led to. */
-  trust(url: URL): void {
-    const login = basicAuthOf(url);
+  /**
+   * Takes note of a URL that is asked for. Links that have lost their trail look like the user's own URLs, so the
+   * origin for the user's headers is taken from the input only if there is just one.
+   */
+  note(url: URL, isLink = false): void {
+    const login = !isLink && basicAuthOf(url);
     if (login) this.logins.set(url.origin, login);
-    if (this.hasUsersHeaders && !this.options.authOrigin?.length) this.origins.add(url.origin);
+    if (!this.hasUsersHeaders || this.options.authOrigin?.length || !isWeb(url)) return;
+    if (!isLink) this.origins.add(url.origin);
+    if (this.origins.size === 1 && !this.ambiguity) return;
+    const problem = this.origins.size === 0 ? 'the URLs are links' : 'the URLs have several origins';
+    // Requests that are accepted and not yet sent must not take the headers with them.
+    this.origins.clear();
+    throw (this.ambiguity ??= new UsageError(
+      `${problem}: say with --auth-origin URL which site is to get --header and --basic-auth`,
+    ));
   }
 
   /** The user's headers that this origin may see. */
   headersFor({ origin }: URL): Fields | undefined {
     const login = this.logins.get(origin);
     const headers = this.hasUsersHeaders && this.origins.has(origin) ? this.usersHeaders : undefined;
-    if (this.hasUsersHeaders && this.origins.size === 0 && !this.hasWarned) {
-      this.hasWarned = true;
-      this.options.onWarning?.(
-        `--header and --basic-auth do not follow links; to send them, add --auth-origin ${origin}`,
-      );
-    }
     return login ? { ...headers, authorization: login } : headers;
   }
+
+  /** Says once that the user's headers were kept from an origin that asks for a login, or seems the same site. */
+  warnIfWithheld({ origin }: URL, status?: number): void {
+    if (!this.hasUsersHeaders || this.hasWarned || this.origins.has(origin)) return;
+    const isTwin = [...this.origins].some((trusted) => siteOf(trusted) === siteOf(origin));
+    if (!isTwin && status !== 401 && status !== 403) return;
+    this.hasWarned = true;
+    this.options.onWarning?.(`--header and --basic-auth were not sent to ${origin}; see --auth-origin`);
+  }
+}
+
+function siteOf(origin: string): string {
+  return origin.replace(/^https?:\/\/(?:www\.)?/, '');
 }
 
 /** The values, of the user's headers, that look like secrets by their names. */

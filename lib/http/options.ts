@@ -33,7 +33,7 @@ export interface DoorOptions {
   header?: string[];
   /** As `user:password`. */
   basicAuth?: string;
-  /** Where `header` and `basicAuth` go. Unset, to the origins of the URLs that no link led to. */
+  /** Where `header` and `basicAuth` go. Unset, the URLs that no link led to must have one origin, which gets them. */
   authOrigin?: string[];
   /** A cookies.txt file to start from. */
   cookies?: string;

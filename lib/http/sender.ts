@@ -56,6 +56,7 @@ export class Sender {
     try {
       await exchange.done.finally(() => this.connections.giveBack(connection));
       if (!noCookies) for (const cookie of exchange.setCookies) this.identity.cookies.store(cookie, url);
+      if (!hop.robots) this.identity.warnIfWithheld(url, exchange.head?.status);
       const outcome = outcomeOf(exchange, hop);
       this.writeLog(hop, outcome, {
         purpose: purposeOf(hop, isRetry),

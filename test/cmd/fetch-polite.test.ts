@@ -158,4 +158,42 @@ t.test('in a loop, cookies, logins and caps outlast restarts of the pipeline', a
   t.match(site.requests.at(-1).headers, { cookie: 'id=7', authorization: 'Basic YTpi' });
 });
 
+t.test('a login goes only where the user clearly meant it, and the user is told', async (t) => {
+  const other = await serve(t, () => ({ status: 401 }));
+  const own = await serve(t, {
+    '/': `<a href=${other.origin}/x>x</a><a href=/a>a</a>`,
+    '/a': 'a',
+    '/away': redirect(other.origin),
+  });
+  const env = { CRAWLPIPE_BASIC_AUTH: 'a:b' };
+  const loginsAt = ({ requests }) => requests.splice(0).filter(({ headers }) => headers.authorization).length;
+  const several = /^[\w-]+: the URLs have several origins: .*--auth-origin.*\n$/;
+  const cases = [
+    [`fetch-polite ${own.origin} | links --plain | fetch-polite`, 2, several],
+    [`fetch-polite ${own.origin} | links --plain | crawl`, 2, several],
+    [`fetch-polite ${own.origin} | links | fetch-polite`, 2, /the URLs are links: .*--auth-origin/],
+    [
+      `fetch-polite ${own.origin} | links --plain | fetch-polite --auth-origin ${own.origin}`,
+      0,
+      /not sent to/,
+    ],
+    [`echo ${own.origin}/away | fetch-polite`, 0, `were not sent to ${other.origin};`],
+  ] as const;
+  for (const [script, status, stderr] of cases) {
+    t.match(await sh(script, { env }), { status, stderr }, script);
+    t.same([loginsAt(own) > 0, loginsAt(other)], [true, 0], script);
+  }
+  await sh(`fetch-polite ${own.origin}/a ${other.origin}`, { env });
+  t.same([loginsAt(own), loginsAt(other)], [2, 2]);
+});
+
+t.test('one page 10,000 times fits in a small heap', async (t) => {
+  const { origin } = await serve(t, () => 'x'.repeat(10_000));
+  const { status, stdout } = await sh('fetch-polite --per-host 8 --plain | wc -c', {
+    input: `${origin}/\n`.repeat(10_000),
+    env: { NODE_OPTIONS: '--max-old-space-size=40' },
+  });
+  t.same([status, Number(stdout)], [0, 10_000 * 10_001]);
+});
+
 t.test('a small soak', async (t) => void (await soak(t, { urls: 1500, hosts: 50, tries: 1 })));
