@@ -7,6 +7,8 @@ import { getEncoding } from 'encoding-sniffer/sniffer';
 
 /** A browser starts over when it meets a declaration beyond the standard's first 1,024 bytes. */
 const DECLARATION_SEARCH_BYTES = 16_384;
+/** Enough for a byte order mark, or for `<?x` in UTF-16. */
+const SIGNATURE_BYTES = 6;
 
 /** The tables of the older encodings take as long to load as all the rest of a command. */
 const load = createRequire(import.meta.url);
@@ -23,7 +25,7 @@ export function decodeBody(bytes: Buffer, contentType: string, isMarkup: boolean
   const isValidUtf8 = isPlainAscii || isUtf8(bytes);
   const defaultsToUtf8 = /xml|json/.test(contentType) || !isPlainAscii;
   const charset = getEncoding(bytes, {
-    maxBytes: isMarkup ? DECLARATION_SEARCH_BYTES : 3,
+    maxBytes: isMarkup ? declarationsEnd(bytes) : SIGNATURE_BYTES,
     transportLayerEncodingLabel: /;\s*charset=["']?([^\s"';,]+)/i.exec(contentType)?.[1],
     defaultEncoding: isValidUtf8 && defaultsToUtf8 ? 'utf-8' : 'windows-1252',
   }).toLowerCase();
@@ -33,6 +35,16 @@ export function decodeBody(bytes: Buffer, contentType: string, isMarkup: boolean
     return { text: text.charCodeAt(0) === 0xfeff ? text.slice(1) : text, charset };
   }
   return { text: encodings().legacyHookDecode(bytes, charset), charset };
+}
+
+/** The sniffer is slow and never stops early, so it is given nothing past the last tag that can name an encoding. */
+function declarationsEnd(bytes: Buffer): number {
+  const head = bytes.toString('latin1', 0, DECLARATION_SEARCH_BYTES);
+  const lastMention = [...head.matchAll(/charset|encoding\s*=/gi)].at(-1);
+  if (!lastMention) return SIGNATURE_BYTES;
+  // An attribute may hold a `>`, but a `<` as well hardly ever.
+  const nextTag = head.indexOf('<', head.indexOf('>', lastMention.index));
+  return nextTag > lastMention.index ? nextTag : head.length;
 }
 
 /** Several times faster than `toString('utf8')`. */

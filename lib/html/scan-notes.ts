@@ -1,5 +1,5 @@
 /** What the scan notes down from the elements that lead to other pages or describe this one. */
-import { isNameAt } from './tags.ts';
+import type { Markup } from './markup.ts';
 import type { TextBuilder } from './text-builder.ts';
 
 /** A stretch of the scan's `text`. */
@@ -34,43 +34,6 @@ export interface Scan {
   linkedData: string[];
 }
 
-export function noAttributes(): Attributes {
-  const none = undefined;
-  return {
-    href: none,
-    rel: none,
-    src: none,
-    alt: none,
-    title: none,
-    name: none,
-    content: none,
-    'http-equiv': none,
-    property: none,
-    itemprop: none,
-    datetime: none,
-    lang: none,
-    'xml:lang': none,
-    type: none,
-  };
-}
-
-const ATTRIBUTES = [
-  ...(['href', 'rel', 'src', 'alt', 'title', 'name', 'content', 'http-equiv'] as const),
-  ...(['property', 'itemprop', 'datetime', 'lang', 'xml:lang', 'type'] as const),
-];
-export type Attributes = Record<(typeof ATTRIBUTES)[number], string | undefined>;
-
-/** Most names are told from these by their length alone. */
-const ATTRIBUTES_BY_LENGTH = Array.from({ length: 11 }, (_, length) =>
-  ATTRIBUTES.filter((name) => name.length === length),
-);
-
-export function attributeAt(html: string, start: number, end: number): keyof Attributes | undefined {
-  if (end - start >= ATTRIBUTES_BY_LENGTH.length) return undefined;
-  for (const name of ATTRIBUTES_BY_LENGTH[end - start]!) if (isNameAt(html, start, end, name)) return name;
-  return undefined;
-}
-
 export class ScanNotes {
   readonly scan: Scan = {
     title: '',
@@ -92,40 +55,10 @@ export class ScanNotes {
     return this.link !== undefined || this.heading !== undefined;
   }
 
-  open(element: string, attributes: Attributes): void {
-    const { href, rel = '', src, alt, title } = attributes;
-    switch (element) {
-      case 'a':
-        this.close('a');
-        this.link = this.addLink(href, rel, title);
-        break;
-      case 'img':
-        if (this.link && alt) this.link.label = alt;
-        break;
-      case 'area':
-        this.addLink(href, rel, alt);
-        break;
-      case 'frame':
-      case 'iframe':
-        this.addLink(src, rel, title);
-        break;
-      case 'base':
-        this.scan.base ??= href;
-        break;
-      case 'link':
-        if (/(?:^|\s)(?:next|prev)(?:\s|$)/i.test(rel)) this.addLink(href, rel, title);
-        else if (/^\s*canonical\s*$/i.test(rel)) this.addMeta('link:canonical', href);
-        break;
-      case 'meta':
-        return this.noteMeta(attributes);
-      case 'html':
-        return this.addMeta('html:lang', attributes.lang ?? attributes['xml:lang']);
-      case 'time':
-        return this.addMeta(`time:${attributes.itemprop ?? ''}`, attributes.datetime);
-      case 'h1':
-        this.close('h1');
-        this.scan.headings.push((this.heading = { start: this.text.length, end: this.text.length }));
-    }
+  open(element: string, tag: Markup): void {
+    if (element !== 'a') return this.openOther(element, tag);
+    this.close('a');
+    this.link = this.addLink(tag, 'href', 'title');
   }
 
   close(element: string): void {
@@ -140,14 +73,54 @@ export class ScanNotes {
 
   finish(): Scan {
     this.close('a');
-    this.scan.text = this.text.toString();
+    this.scan.text = this.text.finish();
     return this.scan;
   }
 
-  private noteMeta({ name, property, itemprop, content = '', 'http-equiv': header }: Attributes): void {
+  private openOther(element: string, tag: Markup): void {
+    switch (element) {
+      case 'img':
+        if (this.link) this.link.label = tag.attribute('alt') || this.link.label;
+        break;
+      case 'area':
+        this.addLink(tag, 'href', 'alt');
+        break;
+      case 'frame':
+      case 'iframe':
+        this.addLink(tag, 'src', 'title');
+        break;
+      case 'base':
+        this.scan.base ??= tag.attribute('href');
+        break;
+      case 'link':
+        return this.noteLink(tag);
+      case 'meta':
+        return this.noteMeta(tag);
+      case 'html':
+        return this.addMeta('html:lang', tag.attribute('lang') ?? tag.attribute('xml:lang'));
+      case 'time':
+        return this.addMeta(`time:${tag.attribute('itemprop') ?? ''}`, tag.attribute('datetime'));
+      case 'h1':
+        this.close('h1');
+        this.scan.headings.push((this.heading = { start: this.text.length, end: this.text.length }));
+    }
+  }
+
+  private noteLink(tag: Markup): void {
+    const rel = tag.attribute('rel') ?? '';
+    if (/(?:^|\s)(?:next|prev)(?:\s|$)/i.test(rel)) this.addLink(tag, 'href', 'title');
+    else if (/^\s*canonical\s*$/i.test(rel)) this.addMeta('link:canonical', tag.attribute('href'));
+  }
+
+  private noteMeta(tag: Markup): void {
+    const [name, header] = [tag.attribute('name'), tag.attribute('http-equiv')];
+    const content = tag.attribute('content') ?? '';
     if (name?.toLowerCase() === 'robots') this.scan.robots += ` ${content}`;
-    else if (header?.toLowerCase() === 'refresh') this.addLink(refreshTarget(content), 'refresh');
-    else for (const key of [name, property, itemprop, header]) if (key) this.addMeta(key, content);
+    else if (header?.toLowerCase() === 'refresh') this.pushLink(refreshTarget(content), 'refresh');
+    else {
+      for (const key of [name, tag.attribute('property'), tag.attribute('itemprop'), header])
+        if (key) this.addMeta(key, content);
+    }
   }
 
   private addMeta(name: string, value: string | undefined): void {
@@ -158,7 +131,11 @@ export class ScanNotes {
     else this.scan.meta.set(key, [value]);
   }
 
-  private addLink(href: string | undefined, rel = '', label = ''): ScannedLink | undefined {
+  private addLink(tag: Markup, target: string, label: string): ScannedLink | undefined {
+    return this.pushLink(tag.attribute(target), tag.attribute('rel'), tag.attribute(label));
+  }
+
+  private pushLink(href: string | undefined, rel = '', label = ''): ScannedLink | undefined {
     if (!href) return undefined;
     const link = { href, rel, start: this.text.length, end: this.text.length, label };
     this.scan.links.push(link);

@@ -1,8 +1,8 @@
 /** One pass over a page for its links, its metadata and its visible text. It builds no tree. */
-import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
-import { attributeAt, noAttributes, ScanNotes, type Attributes, type Scan } from './scan-notes.ts';
-import { isHidingStyle, isNameAt, tagAt, type Tag } from './tags.ts';
+import { decodeHTML } from 'entities/decode';
+import { markupOf, type Markup, type MarkupReader } from './markup.ts';
+import { ScanNotes, type Scan } from './scan-notes.ts';
+import type { Tag } from './tags.ts';
 import { TextBuilder } from './text-builder.ts';
 
 export type { Scan, ScannedLink } from './scan-notes.ts';
@@ -11,28 +11,17 @@ export type { Scan, ScannedLink } from './scan-notes.ts';
 const MAX_HIDDEN_DEPTH = 256;
 
 const text = new TextBuilder();
-const NO_TAG = tagAt('', 0, 0);
 
 export function scanHtml(html: string, wantsText: boolean): Scan {
   text.clear();
-  const scanner = new Scanner(html, wantsText);
-  const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: isXhtml(html) }, scanner);
-  tokenizer.write(html);
-  tokenizer.end();
+  const markup = markupOf(html);
+  const scanner = new Scanner(markup, wantsText);
+  markup.readWith(scanner);
   return scanner.notes.finish();
 }
 
-/** Only in XHTML does `<script src="x"/>` end the script. */
-export function isXhtml(html: string): boolean {
-  return html.startsWith('<?xml');
-}
-
-class Scanner implements TokenizerCallbacks {
+class Scanner implements MarkupReader {
   readonly notes = new ScanNotes(text);
-  private tag = NO_TAG;
-  private attributes?: Attributes;
-  private attributeName: keyof Attributes | 'style' | undefined;
-  private isTagHidden = false;
   /** The hidden element that the scan is in, then those open inside it. */
   private readonly hidden: Tag[] = [];
   private tooDeep = 0;
@@ -42,102 +31,72 @@ class Scanner implements TokenizerCallbacks {
   private foreignDepth = 0;
 
   constructor(
-    private readonly html: string,
+    private readonly markup: Markup,
     private readonly wantsText: boolean,
   ) {}
 
-  ontext(start: number, end: number): void {
-    if (this.hidden.length > 0) {
-      if (this.unseen === undefined) return;
-      const source = this.html.slice(start, end);
-      if (this.unseen === 'linkedData') this.notes.scan.linkedData.push(source);
-      else this.notes.scan.title ||= decodeHTML(source).replace(/\s+/g, ' ').trim();
-    } else if (this.wantsText || this.notes.needsText) {
-      if (this.verbatimDepth > 0) text.addVerbatim(decodeHTML(this.html.slice(start, end)));
-      else text.addSource(this.html, start, end);
-    }
+  text(start: number, end: number): void {
+    const { source } = this.markup;
+    if (this.hidden.length === 0) {
+      if (this.wantsText || this.notes.needsText) text.addSource(source, start, end, this.verbatimDepth > 0);
+    } else if (this.unseen !== undefined) this.noteUnseen(source.text.slice(start, end));
   }
 
-  onopentagname(start: number, end: number): void {
-    this.tag = tagAt(this.html, start, end);
-    this.isTagHidden = this.tag.isUnseen;
-    this.attributes = this.tag.isNoted ? noAttributes() : undefined;
-  }
-
-  onattribname(start: number, end: number): void {
-    const { html } = this;
-    this.attributeName = undefined;
-    if (isNameAt(html, start, end, 'style')) this.attributeName = 'style';
-    else if (isNameAt(html, start, end, 'hidden')) this.isTagHidden = true;
-    else if (this.attributes) {
-      this.attributeName = attributeAt(html, start, end);
-    }
-  }
-
-  onattribdata(start: number, end: number): void {
-    if (this.attributeName === undefined) return;
-    const value = this.html.slice(start, end);
-    if (this.attributeName === 'style') this.isTagHidden ||= isHidingStyle(value);
-    else this.attributes![this.attributeName] ??= value.includes('&') ? decodeHTMLAttribute(value) : value;
-  }
-
-  onopentagend(): void {
-    const { tag, hidden } = this;
-    if (this.attributes) this.notes.open(tag.name, this.attributes);
+  open(tag: Tag, isSelfClosed: boolean): void {
+    const { markup } = this;
+    if (tag.isNoted) this.notes.open(tag.name, markup);
     if (tag.isForeign) this.foreignDepth++;
     if (tag.keepsSpaces) this.verbatimDepth++;
+    if (this.hidden.length > 0 || tag.isUnseen || markup.hides()) this.openHidden(tag);
+    else text.separate(tag);
+    if (isSelfClosed && !tag.isVoid) this.close(tag);
+  }
+
+  close(tag: Tag): void {
+    if (tag.isForeign && this.foreignDepth > 0) this.foreignDepth--;
+    if (tag.keepsSpaces && this.verbatimDepth > 0) this.verbatimDepth--;
+    if (tag.isNoted) this.notes.close(tag.name);
+    if (this.hidden.length > 0) this.closeHidden(tag);
+    if (this.hidden.length === 0) text.separate(tag);
+  }
+
+  /** For a tag that hides its content, or lies in one that does. */
+  private openHidden(tag: Tag): void {
+    const { hidden } = this;
     this.unseen = tag.isUnseen ? this.kindOfUnseen(tag) : undefined;
     if (hidden.length > 0 && this.isEndOfHidden(tag)) hidden.length = 0;
-    if (hidden.length === 0) text.separate(tag);
+    if (hidden.length === 0) {
+      text.separate(tag);
+      // Scripts reveal a page that hides its whole body until they have loaded.
+      if (!(tag.isUnseen || this.markup.hides()) || tag.name === 'body' || tag.name === 'html') return;
+    }
     if (tag.isVoid) return;
-    // Scripts reveal a page that hides its whole body until they have loaded.
-    if (hidden.length === 0 && (!this.isTagHidden || tag.name === 'body' || tag.name === 'html')) return;
     if (hidden.length < MAX_HIDDEN_DEPTH) hidden.push(tag);
     else this.tooDeep++;
   }
 
-  onselfclosingtag(): void {
-    this.onopentagend();
-    if (!this.tag.isVoid && (this.foreignDepth > 0 || isXhtml(this.html))) this.close(this.tag);
-  }
-
-  onclosetag(start: number, end: number): void {
-    this.close(tagAt(this.html, start, end));
-  }
-
-  isInForeignContext(): boolean {
-    return this.foreignDepth > 0;
-  }
-
-  onend(): void {}
-  onattribentity(): void {}
-  onattribend(): void {}
-  oncdata(): void {}
-  oncomment(): void {}
-  ondeclaration(): void {}
-  onprocessinginstruction(): void {}
-  ontextentity(): void {}
-
-  private close(tag: Tag): void {
-    const { hidden } = this;
+  private closeHidden(tag: Tag): void {
     this.unseen = undefined;
-    if (tag.isForeign && this.foreignDepth > 0) this.foreignDepth--;
-    if (tag.keepsSpaces && this.verbatimDepth > 0) this.verbatimDepth--;
-    if (tag.isNoted) this.notes.close(tag.name);
-    if (this.tooDeep > 0) this.tooDeep--;
-    else if (hidden.length > 0) {
-      const depth = hidden.findLastIndex((open) => open.name === tag.name);
-      // A block that was opened before the hidden element closes that too. A stray `</p>` closes nothing.
-      const closesParent =
-        (tag.isBlock && tag.name !== 'p' && !tag.isVoid) || tag.name === 'ruby' || tag.isForeign;
-      if (depth >= 0 || closesParent) hidden.length = Math.max(depth, 0);
+    if (this.tooDeep > 0) {
+      this.tooDeep--;
+      return;
     }
-    if (hidden.length === 0) text.separate(tag);
+    const depth = this.hidden.findLastIndex((open) => open.name === tag.name);
+    // A block that was opened before the hidden element closes that too. A stray `</p>` closes nothing.
+    const closesParent =
+      (tag.isBlock && tag.name !== 'p' && !tag.isVoid) || tag.name === 'ruby' || tag.isForeign;
+    if (depth >= 0 || closesParent) this.hidden.length = Math.max(depth, 0);
+  }
+
+  private noteUnseen(content: string): void {
+    const { scan } = this.notes;
+    if (this.unseen === 'linkedData') scan.linkedData.push(content);
+    else scan.title ||= decodeHTML(content).replace(/\s+/g, ' ').trim();
   }
 
   private kindOfUnseen({ name }: Tag): typeof this.unseen {
     if (name === 'title' && this.foreignDepth === 0) return 'title';
-    return name === 'script' && /ld\+json/i.test(this.attributes?.type ?? '') ? 'linkedData' : undefined;
+    return name === 'script' && /ld\+json/i.test(this.markup.raw('type') ?? '') ? 'linkedData' : undefined;
   }
 
   /** Whether an opening tag ends the hidden element, whose own end tag was left out. */

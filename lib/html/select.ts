@@ -3,7 +3,7 @@ import { compile, type Options } from 'css-select';
 import { Document, isDocument, isTag, isText, type AnyNode, type Element, type ParentNode } from 'domhandler';
 import * as domutils from 'domutils';
 import { messageOf, quote, UsageError } from '../errors.ts';
-import { isHidingStyle, tagAt } from './tags.ts';
+import { isHidingStyle, tagNamed } from './tags.ts';
 import { TextBuilder } from './text-builder.ts';
 import { TooComplexError } from './tree.ts';
 
@@ -111,22 +111,22 @@ export function textOf(node: AnyNode): string {
   const keepsSpaces = (element: AnyNode | null): boolean =>
     element !== null && ((isTag(element) && isVerbatim(element)) || keepsSpaces(element.parent));
   addText(node, keepsSpaces(node));
-  return text.toString();
+  return text.finish();
 }
 
 function isVerbatim({ name }: Element): boolean {
-  return name === 'script' || name === 'style' || tagAt(name, 0, name.length).keepsSpaces;
+  return name === 'script' || name === 'style' || tagNamed(name).keepsSpaces;
 }
 
 /** It recurses no deeper than `parseTree` allows. */
 function addText(node: AnyNode, keepsSpaces: boolean): void {
-  if (isText(node)) return keepsSpaces ? text.addVerbatim(node.data) : text.addText(node.data);
+  if (isText(node)) return text.addText(node.data, keepsSpaces);
   for (const child of 'children' in node ? node.children : []) {
     if (!isTag(child)) {
       addText(child, keepsSpaces);
       continue;
     }
-    const tag = tagAt(child.name, 0, child.name.length);
+    const tag = tagNamed(child.name);
     const { hidden, style } = child.attribs;
     const isHidden = tag.isUnseen || hidden !== undefined || (style !== undefined && isHidingStyle(style));
     text.separate(tag);

@@ -1,4 +1,5 @@
 /** What the scan needs to know about each element, found from a name's place in the page without copying it. */
+import type { Source } from './source.ts';
 
 export interface Tag {
   name: string;
@@ -34,7 +35,7 @@ const SPACED = namesOf('button img input select td text textarea th');
 const ENDS_AT_SIBLING = namesOf('dd dt li option p rp rt td th tr');
 const KEEPS_SPACES = namesOf('listing plaintext pre textarea xmp');
 const FOREIGN = namesOf('math svg');
-const NOTED = namesOf('a area base frame h1 html iframe img link meta script time');
+const NOTED = namesOf('a area base frame h1 html iframe img link meta time');
 
 function describe(name: string): Tag {
   return {
@@ -50,24 +51,22 @@ function describe(name: string): Tag {
   };
 }
 
-const SLOTS = 1024;
-const recentTags: Tag[] = new Array<Tag>(SLOTS).fill(describe(''));
+/** By a hash of the name. An element with a strange name takes the place of another until that comes again. */
+const recentTags: Tag[] = new Array<Tag>(1024).fill(describe(''));
+const slotAfter = (slot: number, unit: number): number => (slot * 37 + (unit | 0x20)) & 1023;
 
-export function tagAt(html: string, start: number, end: number): Tag {
-  let hash = 0;
-  for (let at = start; at < end; at++) hash = (hash * 37 + (html.charCodeAt(at) | 0x20)) % SLOTS;
-  const tag = recentTags[hash]!;
-  if (isNameAt(html, start, end, tag.name)) return tag;
-  return (recentTags[hash] = describe(html.slice(start, end).toLowerCase()));
+export function tagAt(source: Source, start: number, end: number): Tag {
+  let slot = 0;
+  for (let at = start; at < end; at++) slot = slotAfter(slot, source.charCodeAt(at));
+  const tag = recentTags[slot]!;
+  return source.isNameAt(start, end, tag.name) ? tag : tagNamed(source.text.slice(start, end).toLowerCase());
 }
 
-/** Whether the text between two offsets is `name`, in any case. */
-export function isNameAt(html: string, start: number, end: number, name: string): boolean {
-  if (end - start !== name.length) return false;
-  for (let index = 0; index < name.length; index++) {
-    if ((html.charCodeAt(start + index) | 0x20) !== name.charCodeAt(index)) return false;
-  }
-  return true;
+export function tagNamed(name: string): Tag {
+  let slot = 0;
+  for (let at = 0; at < name.length; at++) slot = slotAfter(slot, name.charCodeAt(at));
+  if (recentTags[slot]!.name !== name) recentTags[slot] = describe(name);
+  return recentTags[slot]!;
 }
 
 export function isHidingStyle(style: string): boolean {

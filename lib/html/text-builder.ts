@@ -1,12 +1,20 @@
 import { decodeHTML } from 'entities/decode';
+import { withRoom } from '../text/typed-arrays.ts';
+import { Source } from './source.ts';
 import type { Tag } from './tags.ts';
 
-const [NEWLINE, SPACE, AMPERSAND, NO_BREAK_SPACE] = [0x0a, 0x20, 0x26, 0xa0];
+const NEWLINE = 0x0a;
+const RETURN = 0x0d;
+const SPACE = 0x20;
+const AMPERSAND = 0x26;
+const NO_BREAK_SPACE = 0xa0;
+
+const decoded = new Source();
 
 /** Gathers a page's text, folding white space as a browser does. */
 export class TextBuilder {
   length = 0;
-  private units = new Uint16Array(1 << 16);
+  private units = new Uint16Array(1 << 19);
   /** The space or line break that is owed before the next character, or 0. */
   private gap = 0;
 
@@ -15,6 +23,7 @@ export class TextBuilder {
   }
 
   breakLine(): void {
+    while (this.length > 0 && this.units[this.length - 1] === NEWLINE) this.length--;
     this.gap = NEWLINE;
   }
 
@@ -29,44 +38,38 @@ export class TextBuilder {
   }
 
   /** Adds a stretch of HTML that holds no tags. */
-  addSource(html: string, start: number, end: number): void {
-    const stop = this.addFolded(html, start, end, AMPERSAND);
-    if (stop === end) return;
-    this.addText(decodeHTML(html.slice(stop, end)));
+  addSource(source: Source, start: number, end: number, keepsSpaces: boolean): void {
+    const stop = this.add(source.units, start, end, keepsSpaces, AMPERSAND);
+    if (stop < end) this.addText(decodeHTML(source.text.slice(stop, end)), keepsSpaces);
   }
 
   /** Adds text whose entities are already decoded. */
-  addText(text: string): void {
-    this.addFolded(text, 0, text.length, -1);
+  addText(text: string, keepsSpaces: boolean): void {
+    this.add(decoded.load(text).units, 0, text.length, keepsSpaces, -1);
   }
 
-  /** Adds text with its spaces and line breaks as they are. */
-  addVerbatim(text: string): void {
-    const units = this.withRoomFor(text.length);
-    const kept = (this.gap === NEWLINE ? text.replace(/^[\r\n]+/, '') : text).replace(/\r\n?/g, '\n');
-    if (kept === '') return;
-    if (this.gap !== 0 && this.length > 0) units[this.length++] = this.gap;
-    const endsLine = kept.endsWith('\n');
-    for (let at = 0; at < kept.length - Number(endsLine); at++) units[this.length++] = kept.charCodeAt(at);
-    this.gap = endsLine ? NEWLINE : 0;
-  }
-
-  toString(): string {
+  finish(): string {
+    this.breakLine();
     return Buffer.from(this.units.buffer, 0, this.length * 2).toString('utf16le');
   }
 
   /** Returns where it stopped: at `end`, or at the first `stopAt`. */
-  private addFolded(text: string, start: number, end: number, stopAt: number): number {
-    const units = this.withRoomFor(end - start);
+  private add(from: Uint16Array, start: number, end: number, keepsSpaces: boolean, stopAt: number): number {
+    const units = (this.units = withRoom(this.units, this.length + end - start + 1));
     let { length, gap } = this;
     let at = start;
     for (; at < end; at++) {
-      const unit = text.charCodeAt(at);
-      if (unit <= SPACE || unit === NO_BREAK_SPACE) {
-        gap ||= SPACE;
-        continue;
+      let unit = from[at]!;
+      if (unit <= AMPERSAND || unit === NO_BREAK_SPACE) {
+        if (unit === stopAt) break;
+        if (!keepsSpaces && (unit <= SPACE || unit === NO_BREAK_SPACE)) {
+          gap ||= SPACE;
+          continue;
+        }
+        if (unit === RETURN && from[at + 1] === NEWLINE) continue;
+        if (unit === RETURN) unit = NEWLINE;
+        if (unit === NEWLINE && gap === NEWLINE) continue;
       }
-      if (unit === stopAt) break;
       if (gap !== 0 && length > 0) units[length++] = gap;
       gap = 0;
       units[length++] = unit;
@@ -74,14 +77,5 @@ export class TextBuilder {
     this.length = length;
     this.gap = gap;
     return at;
-  }
-
-  private withRoomFor(count: number): Uint16Array {
-    if (this.length + count >= this.units.length) {
-      const larger = new Uint16Array(2 * (this.length + count));
-      larger.set(this.units);
-      this.units = larger;
-    }
-    return this.units;
   }
 }

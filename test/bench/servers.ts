@@ -25,11 +25,11 @@ export const MANY_HOSTS = Array.from(
 export const manyHostsLog = join(home, 'nginx/hosts.log');
 
 function configuration() {
-  const text = `<title>Page $1</title><p>${'Some words about the page. '.repeat(20)}</p>`;
-  const links = Array.from({ length: 10 }, (_, digit) => `<a href=p\${1}${digit}>more</a>`).join('');
+  const text = `<title>Page $page</title><p>${'Some words about the page. '.repeat(20)}</p>`;
+  const links = Array.from({ length: 10 }, (_, digit) => `<a href=p\${page}${digit}>more</a>`).join('');
   const generated = [4, 5, 6].map(
-    (digits) => `location ~ "^/${digits}/p(\\d{0,${digits - 1}})$" { return 200 "${text}${links}"; }
-      location ~ "^/${digits}/p(\\d{${digits}})$" { return 200 "${text}"; }`,
+    (digits) => `location ~ "^/${digits}/p(?<page>\\d{0,${digits - 1}})$" { return 200 "${text}${links}"; }
+      location ~ "^/${digits}/p(?<page>\\d{${digits}})$" { return 200 "${text}"; }`,
   );
   const sites = SITES.map(
     (site) => `server { listen 127.0.0.1:${port(site, 0)}; root ${home}/sites/${site}; }

@@ -25,4 +25,4 @@ site sqlite sqlite3-doc sqlite3
   -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1 -keyout server.key -out server.pem 2>/dev/null
 [ -x python/bin/scrapy ] || micromamba create -y -q -p "$PWD/python" -c conda-forge scrapy lxml parsel
 [ -d node_modules/linkedom ] ||
-  npm install --prefix . --ignore-scripts @crawlee/cheerio@3 @spider-rs/spider-rs @mozilla/readability linkedom
+  npm install --prefix . --ignore-scripts --no-audit @crawlee/cheerio@3 @spider-rs/spider-rs@0.0.157 @mozilla/readability linkedom

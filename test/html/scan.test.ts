@@ -17,6 +17,8 @@ const VISIBLE_TEXT = [
   ['a hidden span left open', '<div>a<span hidden>b</div>c', 'a\nc'],
   ['a body that scripts reveal', '<body style="display:none">a', 'a'],
   ['pre', 'a<pre>\n  x &lt; 1\r\n\n  <b>y</b>\n</pre>b  c', 'a\n  x < 1\n\n  y\nb c'],
+  ['blank lines in pre', '<pre><b>a</b>\n\n<b>b</b>\n<b></b>\nc\n\n</pre>d', 'a\n\nb\n\nc\nd'],
+  ['svg left open', '<div><svg></div><script>"<p>a</p>"</script>b', 'b'],
   ['ruby', '<ruby>漢<rp>(</rp><rt>かん</rt><rp>)</rp>字<rt>じ</ruby>です', '漢字です'],
   ['svg', 'a <svg><title>icon</title><path d="M0"/><style/><text>b</text></svg> c', 'a b c'],
   ['unclosed tags', '<ul><li><i>a<li>b</ul><p>c<p>d <a href="', 'a\nb\nc\nd'],

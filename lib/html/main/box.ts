@@ -1,5 +1,5 @@
 /** The elements of the lean tree, and how tags open and close them. */
-import { tagAt, type Tag } from '../tags.ts';
+import { tagNamed, type Tag } from '../tags.ts';
 
 export const isCell = (tag: Tag): boolean => tag.name === 'td' || tag.name === 'th';
 export const headingLevel = ({ name }: Tag): number =>
@@ -78,7 +78,7 @@ const SHIELDS = new Map(Object.entries({ li: ['ul', 'ol', 'menu'], dd: ['dl'], d
 
 /** The open elements. Each tag costs a constant time, however deep they nest. */
 export class OpenBoxes {
-  current = new Box(tagAt('body', 0, 4));
+  current = new Box(tagNamed('body'));
   private readonly innermost = new Map<string, Box | undefined>();
 
   push(box: Box): void {

@@ -1,10 +1,9 @@
 /** A lean tree of a page: its elements as boxes, and its text as paragraphs that point into them. */
-import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
-import { isXhtml } from '../scan.ts';
-import { isHidingStyle, isNameAt, tagAt, type Tag } from '../tags.ts';
+import { decodeHTML } from 'entities/decode';
+import { markupOf, type Markup, type MarkupReader } from '../markup.ts';
+import type { Tag } from '../tags.ts';
 import { TextBuilder } from '../text-builder.ts';
-import { Box, OpenBoxes, withoutEmpty } from './box.ts';
+import { Box, isCell, OpenBoxes, withoutEmpty } from './box.ts';
 
 /** Text between two tags. It begins with the space or line break that sets it off from the run before. */
 export interface Run {
@@ -27,33 +26,14 @@ export interface Tree {
   paragraphs: Paragraph[];
 }
 
-const ATTRIBUTES = [
-  'class',
-  'href',
-  'id',
-  'style',
-  'role',
-  'itemprop',
-  'aria-hidden',
-  'colspan',
-  'rowspan',
-  'start',
-  'itemtype',
-  'property',
-  'content',
-  'type',
-] as const;
-
 const text = new TextBuilder();
-const NO_TAG = tagAt('', 0, 0);
 
 export function parseTree(html: string): Tree {
   text.clear();
-  const builder = new TreeBuilder(html);
-  const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: isXhtml(html) }, builder);
-  tokenizer.write(html);
-  tokenizer.end();
-  return builder.tree;
+  const markup = markupOf(html);
+  const builder = new TreeBuilder(markup);
+  markup.readWith(builder);
+  return builder.finish();
 }
 
 export function textOf({ box, runs }: Paragraph): string {
@@ -94,113 +74,86 @@ function passingRuns({ box, runs }: Paragraph, passes: (box: Box) => boolean): R
   return passing;
 }
 
-class TreeBuilder implements TokenizerCallbacks {
-  private readonly open = new OpenBoxes();
-  readonly tree: Tree = { types: new Set(), boxes: [this.open.current], paragraphs: [] };
-  /** The element whose start tag is being read. */
-  private box = new Box(NO_TAG);
-  private attribute?: (typeof ATTRIBUTES)[number];
+class TreeBuilder implements MarkupReader {
+  private readonly boxes = new OpenBoxes();
+  private readonly tree: Tree = { types: new Set(), boxes: [this.boxes.current], paragraphs: [] };
   private linkedData?: Box;
-  private content = '';
   private paragraph?: Paragraph;
   private isAfterBreak = false;
   /** The runs whose text is still in `text`, and where each ends there. */
   private readonly foldedRuns: Run[] = [];
   private readonly foldedEnds: number[] = [];
 
-  constructor(private readonly html: string) {}
+  constructor(private readonly markup: Markup) {}
 
-  ontext(start: number, end: number): void {
-    const box = this.open.current;
+  text(start: number, end: number): void {
+    const box = this.boxes.current;
+    const { source } = this.markup;
     if (box.isUnseen) {
       if (box === this.linkedData) {
-        for (const [, type] of this.html.slice(start, end).matchAll(/"@type"\s*:[\s[]*"(\w+)"/g))
+        for (const [, type] of source.text.slice(start, end).matchAll(/"@type"\s*:[\s[]*"(\w+)"/g))
           this.tree.types.add(type!);
       }
-    } else if (box.pre) this.addRun(box, decodeHTML(this.html.slice(start, end)));
+    } else if (box.pre) this.addRun(box, decodeHTML(source.text.slice(start, end)));
     else {
       const before = text.length;
-      text.addSource(this.html, start, end);
+      text.addSource(source, start, end, false);
       if (text.length === before) return;
       this.foldedRuns.push(this.addRun(box, ''));
       this.foldedEnds.push(text.length);
     }
   }
 
-  onopentagname(start: number, end: number): void {
-    this.box = new Box(tagAt(this.html, start, end));
-  }
-
-  onattribname(start: number, end: number): void {
-    const { html } = this;
-    this.attribute = undefined;
-    if (this.open.current.isUnseen) return;
-    if (isNameAt(html, start, end, 'hidden')) this.box.hides = true;
-    for (const name of ATTRIBUTES) if (isNameAt(html, start, end, name)) this.attribute = name;
-  }
-
-  onattribdata(start: number, end: number): void {
-    const { attribute, box } = this;
-    if (attribute === undefined) return;
-    const value = this.html.slice(start, end);
-    if (attribute === 'class') box.classes = value;
-    else if (attribute === 'id') box.id = value;
-    else if (attribute === 'role' || attribute === 'itemprop' || attribute === 'property') box.role = value;
-    else if (attribute === 'href') box.href ??= value.includes('&') ? decodeHTMLAttribute(value) : value;
-    else if (attribute === 'style') box.hides ||= isHidingStyle(value);
-    else if (attribute === 'aria-hidden') box.isDecoration = value === 'true';
-    else if (attribute === 'itemtype') this.tree.types.add(value.slice(value.lastIndexOf('/') + 1));
-    else if (attribute === 'type') this.linkedData = value === 'application/ld+json' ? box : undefined;
-    else if (attribute === 'content') this.content = value;
-    else (box.numbers ??= {})[attribute] = Number.parseInt(value);
-  }
-
-  onopentagend(): void {
-    const { box, open } = this;
-    const { tag } = box;
+  open(tag: Tag, isSelfClosed: boolean): void {
+    const { boxes } = this;
+    const box = new Box(tag);
+    if (this.markup.hasAttributes && !boxes.current.isUnseen) this.describe(box);
     // Scripts reveal a page that hides its whole body until they have loaded, so these three say nothing.
     if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
-    open.closeImpliedBy(tag);
-    if (box.role === 'og:type') this.tree.types.add(this.content);
-    if (tag.name === 'img') open.current.images++;
+    boxes.closeImpliedBy(tag);
+    if (tag.name === 'img') boxes.current.images++;
     if (!box.hides) this.separate(tag);
     if (tag.isVoid) return;
-    open.push(box);
+    boxes.push(box);
     this.tree.boxes.push(box);
+    if (isSelfClosed && boxes.current === box) boxes.close(tag);
   }
 
-  onselfclosingtag(): void {
-    this.onopentagend();
-    const { box, open } = this;
-    if (open.current === box && (box.isForeign || isXhtml(this.html))) open.close(box.tag);
+  close(tag: Tag): void {
+    const { isHidden } = this.boxes.current;
+    this.boxes.close(tag);
+    if (isHidden === this.boxes.current.isHidden) this.separate(tag);
   }
 
-  onclosetag(start: number, end: number): void {
-    const tag = tagAt(this.html, start, end);
-    const { isHidden } = this.open.current;
-    this.open.close(tag);
-    if (isHidden === this.open.current.isHidden) this.separate(tag);
-  }
-
-  isInForeignContext(): boolean {
-    return this.open.current.isForeign;
-  }
-
-  onend(): void {
+  finish(): Tree {
     this.tree.boxes = withoutEmpty(this.tree.boxes);
-    const all = text.toString();
+    const all = text.finish();
     this.foldedRuns.forEach(
       (run, at) => (run.text = all.slice(at && this.foldedEnds[at - 1], this.foldedEnds[at])),
     );
+    return this.tree;
   }
 
-  onattribentity(): void {}
-  onattribend(): void {}
-  oncdata(): void {}
-  oncomment(): void {}
-  ondeclaration(): void {}
-  onprocessinginstruction(): void {}
-  ontextentity(): void {}
+  private describe(box: Box): void {
+    const { markup } = this;
+    const { name } = box.tag;
+    box.classes = markup.raw('class') ?? '';
+    box.id = markup.raw('id') ?? '';
+    box.role = markup.raw('itemprop') ?? markup.raw('role') ?? markup.raw('property') ?? '';
+    box.hides = markup.hides();
+    box.isDecoration = markup.raw('aria-hidden') === 'true';
+    const itemType = markup.raw('itemtype');
+    if (itemType !== undefined) this.tree.types.add(itemType.slice(itemType.lastIndexOf('/') + 1));
+    if (name === 'a') box.href = markup.attribute('href');
+    else if (name === 'script' && markup.raw('type') === 'application/ld+json') this.linkedData = box;
+    else if (box.role === 'og:type') this.tree.types.add(markup.raw('content') ?? '');
+    else if (name === 'ol' || isCell(box.tag)) {
+      for (const attribute of ['colspan', 'rowspan', 'start'] as const) {
+        const value = markup.raw(attribute);
+        if (value !== undefined) (box.numbers ??= {})[attribute] = Number.parseInt(value);
+      }
+    }
+  }
 
   private addRun(box: Box, runText: string): Run {
     const run = { box, text: runText };
@@ -212,7 +165,7 @@ class TreeBuilder implements TokenizerCallbacks {
   }
 
   private separate(tag: Tag): void {
-    const box = this.open.current;
+    const box = this.boxes.current;
     if (box.isUnseen) return;
     if (box.pre && this.paragraph?.box === box.pre) {
       const endsLine = tag.isBlock && !this.paragraph.runs.at(-1)!.text.endsWith('\n');
