@@ -1,5 +1,5 @@
 /** Asks a service through the door, with its keys and at its pace. */
-import { quote, UsageError } from '../errors.ts';
+import { quote } from '../errors.ts';
 import type { Door, Pace, Verdict, WebRequest, WebResponse } from '../http/types.ts';
 import { ApiError, explain, fail, toReply } from './reply.ts';
 import type { ApiRequest, Environment, Params, Query, Quota, Reply, Service } from './types.ts';
@@ -16,7 +16,6 @@ export type CacheHints = Pick<WebRequest, 'cacheVariant' | 'isFreshNeeded'>;
 
 /** These belong to a key or a query. The door must not retry them, store them, or make other runs wait. */
 const NOT_THE_HOSTS = new Set(['quota_spent', 'cursor_expired', 'api_error']);
-const KEY_PARAMETER = /^(?:api[_-]?key|insttoken|access[_-]?token)$/i;
 
 export class Client {
   pace: Pace;
@@ -42,10 +41,6 @@ export class Client {
     this.credentials = { ...(Object.fromEntries(keys) as Record<string, string>), ...credentials };
     this.ownParams = service.params?.(settings) ?? {};
     for (const [name, value] of param) (this.usersParams[name] ??= []).push(value);
-    const key = Object.keys(this.usersParams).find((name) => KEY_PARAMETER.test(name));
-    if (key && service.credentials) {
-      throw new UsageError(`the parameter ${quote(key)} would put a key in URLs; set it in the environment`);
-    }
   }
 
   /** `isStored` says that the answer was given before this run, and came from the cache. */

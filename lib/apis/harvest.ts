@@ -47,7 +47,9 @@ interface Job {
   inputKeys: string[];
 }
 
-const ANSWERED = 'answered';
+/** Inputs that need no new job: answered, or in a batch that is kept. */
+const TAKEN = 'taken';
+const KEPT_BATCH = 'batch ';
 /** Failures that are the service's answer about an input, and no fault of the request. */
 const ANSWERS = new Set(['not_found', 'restricted', 'withdrawn']);
 /** Thrown to end a harvest that has reached its limit, or can only fail from here on. */
@@ -87,14 +89,15 @@ export class Harvest {
     });
   }
 
-  /** Batches are always filled, so that the next run makes the same ones and can carry on inside one. */
+  /** A batch that an earlier run left half written comes first and as it was, whatever the list holds now. */
   private async *jobs(batches: AsyncIterable<JsonRecord[]> | JsonRecord[][]): AsyncGenerator<Job> {
     let job: Job = { key: '', inputs: [], inputKeys: [] };
     if (!this.plan.inputs) yield job;
+    yield* this.ledger.readAll<Job>(KEPT_BATCH);
     for await (const inputs of batches) {
       for (const input of inputs) {
         const key = this.ledger.keyOfInput(input);
-        if (this.ledger.has(ANSWERED, key)) continue;
+        if (this.ledger.has(TAKEN, key)) continue;
         job.key ||= key;
         job.inputKeys.push(key);
         if (job.inputs.push(isFailure(input) ? withoutResponse(input) : input) < (this.plan.batchSize ?? 1))
@@ -161,10 +164,22 @@ export class Harvest {
     const isLast = isWhole && !step.next;
     const shortfall = isLast ? this.reckon(step, listing, progress) : undefined;
     progress.isDone = isLast && !shortfall;
-    if (progress.isDone && this.plan.inputs) for (const key of job.inputKeys) this.ledger.add(ANSWERED, key);
-    else this.ledger.note(`job ${job.key}`, progress);
+    if (progress.isDone && this.plan.inputs) this.finish(job);
+    else this.keep(job, progress);
     await this.write(fresh);
     return shortfall;
+  }
+
+  private finish({ key, inputKeys }: Job): void {
+    for (const inputKey of inputKeys) this.ledger.add(TAKEN, inputKey);
+    this.ledger.drop(KEPT_BATCH + key);
+  }
+
+  private keep(job: Job, progress: Progress): void {
+    this.ledger.note(`job ${job.key}`, progress);
+    if (!this.plan.batchSize) return;
+    for (const inputKey of job.inputKeys) this.ledger.add(TAKEN, inputKey);
+    this.ledger.note(KEPT_BATCH + job.key, job);
   }
 
   /** A total that moved during the walk excuses a difference; fewer results than it ever announced do not. */
@@ -192,7 +207,8 @@ export class Harvest {
   }
 
   /** A request that is itself at fault ends the harvest, unless the fault can lie with one input. */
-  private async giveUp({ inputs, inputKeys }: Job, { outcome, code, message }: ApiError): Promise<void> {
+  private async giveUp(job: Job, { outcome, code, message }: ApiError): Promise<void> {
+    const { inputs } = job;
     const { retryable, kind } = outcome.error;
     const isAboutInput =
       inputs.length > 0 && !this.plan.batchSize && (ANSWERS.has(code) || kind === 'permanent');
@@ -204,7 +220,7 @@ export class Harvest {
       return;
     }
     await this.ledger.atOnce(async () => {
-      for (const key of inputKeys) this.ledger.add(ANSWERED, key);
+      this.finish(job);
       await this.write(
         inputs.slice(0, this.limit - this.written).map((input) => failureRecord(input, outcome)),
       );

@@ -24,6 +24,8 @@ export class Ledger {
     this.statements = {
       read: database.prepare('SELECT value FROM notes WHERE name = ?').pluck(),
       note: database.prepare('REPLACE INTO notes VALUES (?, ?)'),
+      readAll: database.prepare('SELECT value FROM notes WHERE name GLOB ?').pluck(),
+      drop: database.prepare('DELETE FROM notes WHERE name = ?'),
       has: database.prepare('SELECT 1 FROM seen WHERE scope = ? AND key = ?').pluck(),
       add: database.prepare('INSERT OR IGNORE INTO seen VALUES (?, ?)'),
       meet: database
@@ -42,6 +44,14 @@ export class Ledger {
   read<Value>(name: string): Value | undefined {
     const text = this.statements.read.get(name) as string | undefined;
     return text === undefined ? undefined : (JSON.parse(text) as Value);
+  }
+
+  readAll<Value>(prefix: string): Value[] {
+    return (this.statements.readAll.all(`${prefix}*`) as string[]).map((text) => JSON.parse(text) as Value);
+  }
+
+  drop(name: string): void {
+    this.statements.drop.run(name);
   }
 
   note(name: string, value: unknown): void {

@@ -4,10 +4,15 @@ import { UsageError } from '../errors.ts';
 import type { WebFailure } from '../http/types.ts';
 import type { ListFormat } from '../records/read.ts';
 import type { JsonRecord } from '../records/types.ts';
-import type { Ask, Listing, Plan } from './types.ts';
+import type { Ask, Listing, Plan, Query } from './types.ts';
 
 export function search<Position>(listing: Listing<Position>): Plan {
   return { listing: () => listing };
+}
+
+/** Whether the query asks for a list, and not about inputs. An address for the polite pool selects nothing. */
+export function isSearch({ search, filter, entity, param = [] }: Query): boolean {
+  return (search ?? filter ?? entity) !== undefined || param.some(([name]) => name !== 'mailto');
 }
 
 export function onePage(find: (ask: Ask) => Promise<JsonRecord[]>): Listing {

@@ -52,6 +52,8 @@ export interface Service {
   pace: Pace;
   /** Headers that hold keys. One without a value is left out. */
   credentials?(env: Environment): Record<string, string | undefined>;
+  /** Parameters that its plans set or cannot work with, each with the option to use instead, if there is one. */
+  reserved?: Record<string, string>;
   /** Parameters for every request. */
   params?(env: Environment): Params;
   /**

@@ -3,6 +3,7 @@ import { InputError, quote } from '../errors.ts';
 import type { ListFormat } from '../records/read.ts';
 import type { JsonRecord } from '../records/types.ts';
 import { bareDoi } from '../url/doi.ts';
+import { ApiError } from './reply.ts';
 
 export interface Work {
   id: string | undefined;
@@ -31,6 +32,27 @@ export function workRecord(
     pdf_url: pdfUrl ?? null,
   };
   return Object.assign({}, common, own, common);
+}
+
+const COMMON_FIELDS = ['id', 'doi', 'title', 'authors', 'year', 'url', 'pdf_url'];
+
+/** The fields to ask a service for. It does not know the common ones, which are made of its `sources`. */
+export function fieldsToAsk(select: string[], sources: string[]): string {
+  return [...new Set([...select.filter((field) => !COMMON_FIELDS.includes(field)), ...sources])].join(',');
+}
+
+/** A DOI may end in punctuation, but one copied from a citation more often has the sentence's. */
+export async function findAsCited(
+  id: string,
+  find: (id: string) => Promise<JsonRecord>,
+): Promise<JsonRecord> {
+  try {
+    return await find(id);
+  } catch (error) {
+    const isUnknown = error instanceof ApiError && error.code === 'not_found';
+    if (isUnknown && /\w\)?[.,;]$/.test(id)) return find(id.slice(0, -1));
+    throw error;
+  }
 }
 
 export const DOI_LIST: ListFormat<JsonRecord> = {

@@ -253,3 +253,21 @@ t.test('gbif: names, and the rows of taxa-join', async (t) => {
   t.match(checklist.records, [{ family: 'Pieridae', name: 'Pieris rapae', gbif_name: 'Pieris rapae (L.)' }]);
   t.equal(api.asked.at(-1)!.params.get('taxonRank'), 'SPECIES');
 });
+
+t.test('gbif: tables as people lay them out', async (t) => {
+  const api = await serveApi(t, () => json({ diagnostics: { matchType: 'NONE' } }));
+  for (const input of [
+    'Family,Genus,Species,Subspecies\nPieridae,Pieris,rapae,\n,Pieris,napi,adalwinda\n,Aglais,Aglais io,\n',
+    'Name,Scientific name\nSmall white,Pieris rapae\n',
+  ])
+    await api.sh('fetch-api gbif', { input });
+  t.same(
+    api.asked.map(({ params }) => [params.get('scientificName'), params.get('family')]),
+    [
+      ['Pieris rapae', 'Pieridae'],
+      ['Pieris napi adalwinda', null],
+      ['Aglais io', null],
+      ['Pieris rapae', null],
+    ],
+  );
+});

@@ -8,6 +8,7 @@ import {
   oai,
   openalex,
   range,
+  scopus,
   serveApi,
   type Api,
 } from '../support/apis.ts';
@@ -170,4 +171,23 @@ t.test('a file is never mixed with another query, or overwritten', async (t) => 
     fetch-api crossref --search b --out out --restart; echo $? $(wc -l < out)`);
   t.equal(stdout, '1 mine\n1\n0 2\n');
   t.match(stderr, /no state.*--restart\n.*another query.*--restart\n$/);
+});
+
+t.test('a batch that a limit cut short is finished, though the list has changed inside it', async (t) => {
+  const api = await serveApi(t, openalex(9));
+  const { lines } = await api.sh(`fetch-api openalex W1 W2 W3 --limit 2 --plain --out ids &&
+    for run in 1 2; do fetch-api openalex W0 W1 W7 W2 W3 --plain --out ids; done; cat ids`);
+  t.same(
+    lines,
+    [1, 2, 3, 0, 7].map((n) => `https://openalex.org/W${n}`),
+  );
+});
+
+t.test('a trial with a small limit does not make the rest cost more of the quota', async (t) => {
+  const api = await serveApi(t, scopus(300));
+  const { lines } = await api.sh(
+    'fetch-api scopus --search x --out o --limit 2 && fetch-api scopus --search x --out o && cat o',
+    { env: { ELSEVIER_API_KEY: 'a-good-key' } },
+  );
+  t.same([lines.length, api.asked.length], [300, 3]);
 });

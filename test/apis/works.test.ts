@@ -277,3 +277,24 @@ t.test('scopus: no match, and a spent quota in either unit of time', async (t) =
   for (const result of [await run(), await run()])
     t.match(result, { status: 75, stderr: 'it renews at 2030-03-17T17:46:40Z' });
 });
+
+t.test('an address for the polite pool does not turn a look-up into a list of everything', async (t) => {
+  for (const [name, service] of Object.entries({ crossref: crossref(9), openalex: openalex(9) })) {
+    const api = await serveApi(t, service);
+    const { records } = await api.sh(`fetch-api ${name} --param mailto=me@example.org --fields doi`, {
+      input: '10.5555/w1\n',
+    });
+    t.same(records, [{ doi: '10.5555/w1' }]);
+  }
+});
+
+t.test("openalex: a DOI with its sentence's full stop", async (t) => {
+  const api = await serveApi(t, (asked) => (asked.path.endsWith('.') ? { status: 404 } : openalex(9)(asked)));
+  t.match((await api.sh('fetch-api openalex 10.5555/w1.')).records, [{ title: 'Work 1' }]);
+});
+
+t.test('the common fields can be selected, though no service knows them', async (t) => {
+  const api = await serveApi(t, crossref(1));
+  await api.sh('fetch-api crossref --search x --select doi,year,volume');
+  t.equal(api.asked[0]!.params.get('select'), 'volume,DOI,title,author,issued,URL,link');
+});

@@ -94,6 +94,11 @@ t.test('wrong usage is refused before any request', async (t) => {
     'json --paging page --next n': '--next does not apply',
     "openalex --search ''": 'expected some text',
     'openalex --search x --param api_key=k': 'would put a key in URLs',
+    "openalex --path 'works?api_key=k'": 'would put a key in URLs',
+    'crossref --filter a:b --param filter=c:d': 'use --filter',
+    'oai --param metadataPrefix=mods': 'use --prefix',
+    'wayback example.org --param output=json': 'use --format',
+    'json --paging page --param page=3': 'use --start',
     'openalex --search x --page-size 101': 'at most 100',
     'scopus --search x': 'ELSEVIER_API_KEY',
     'oai extra': 'takes no operand',
@@ -101,7 +106,9 @@ t.test('wrong usage is refused before any request', async (t) => {
   };
   for (const [words, stderr] of Object.entries(cases))
     t.match(await api.sh(`fetch-api ${words}`), { status: 2, stderr });
-  t.equal(api.asked.length, 0);
+  const pasted = await serveApi(t, () => json({}), '/oai?verb=Identify');
+  t.match(await pasted.sh('fetch-api oai'), { status: 2, stderr: 'use --verb' });
+  t.equal(api.asked.length + pasted.asked.length, 0);
 });
 
 t.test('from a search to its open PDFs, and to a database', async (t) => {

@@ -9,7 +9,7 @@ import { escape, escapePath } from '../client.ts';
 import { atMost, lookUp, search, withInput } from '../plans.ts';
 import { countOf, explain, fail, isObject, jsonOf, listAt, many, textAt } from '../reply.ts';
 import type { Plan, Query, Reply, Service } from '../types.ts';
-import { workRecord } from '../works.ts';
+import { fieldsToAsk, workRecord } from '../works.ts';
 
 const [LEAST_COUNT, USUAL_COUNT, MAX_COUNT] = [100, 5000, 10_000];
 const COMMON_SOURCES = ['identifier', 'title', 'creator', 'date', 'year', 'external-identifier'];
@@ -21,6 +21,13 @@ export const archive: Service = {
   baseUrl: 'https://archive.org',
   // It publishes no limit.
   pace: { delay: 1, perHost: 1 },
+  reserved: {
+    q: '--search',
+    fields: '--select',
+    sorts: '--sort',
+    count: '--page-size or --limit',
+    cursor: '',
+  },
   credentials: ({ IA_ACCESS_KEY_ID: access, IA_SECRET_ACCESS_KEY: secret }) => ({
     authorization: access && secret && `LOW ${access}:${secret}`,
   }),
@@ -66,7 +73,7 @@ function list(
 ): Plan {
   const params = {
     q,
-    fields: [...new Set([...COMMON_SOURCES, ...select])].join(','),
+    fields: fieldsToAsk(select, COMMON_SOURCES),
     sorts: sort?.replace(/:(asc|desc)\b/g, ' $1'),
     count: Math.max(LEAST_COUNT, atMost(MAX_COUNT, pageSize ?? Math.min(USUAL_COUNT, limit))),
   };

@@ -1,10 +1,10 @@
 import { quote, UsageError } from '../../errors.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import { escapePath } from '../client.ts';
-import { atMost, depthLimit, lookUp, search, withInput } from '../plans.ts';
-import { ApiError, countOf, explain, fail, isObject, jsonOf, listAt, many, textAt } from '../reply.ts';
-import type { Ask, Page, Params, Plan, Query, Reply, Service } from '../types.ts';
-import { DOI_LIST, workRecord } from '../works.ts';
+import { atMost, depthLimit, isSearch, lookUp, search, withInput } from '../plans.ts';
+import { countOf, explain, fail, isObject, jsonOf, listAt, many, textAt } from '../reply.ts';
+import type { Page, Params, Plan, Query, Reply, Service } from '../types.ts';
+import { DOI_LIST, fieldsToAsk, findAsCited, workRecord } from '../works.ts';
 
 const MAX_ROWS = 1000;
 /** A thousand works with their references can pass the door's limit on a body. */
@@ -17,6 +17,16 @@ export const crossref: Service = {
   baseUrl: 'https://api.crossref.org',
   // The slowest of its pools, until a response says which one we are in.
   pace: { delay: 1, perHost: 1 },
+  reserved: {
+    query: '--search',
+    filter: '--filter',
+    select: '--select',
+    sort: '--sort',
+    order: '--sort',
+    rows: '--page-size or --limit',
+    cursor: '',
+    offset: '',
+  },
   params: (env) => ({ mailto: env.CROSSREF_MAILTO || undefined }),
   credentials: ({ CROSSREF_PLUS_TOKEN: token }) => ({
     'crossref-plus-api-token': token && `Bearer ${token}`,
@@ -37,9 +47,13 @@ export const crossref: Service = {
   },
 
   plan(query, { hasInputs, limit }) {
-    if (!hasInputs && (query.search ?? query.filter ?? query.entity ?? query.param))
-      return list(query, limit);
-    return lookUp(DOI_LIST, async (ask, input) => [withInput(await find(ask, input.doi as string), input)]);
+    if (!hasInputs && isSearch(query)) return list(query, limit);
+    return lookUp(DOI_LIST, async (ask, input) => {
+      const found = await findAsCited(input.doi as string, (doi) =>
+        ask({ path: `/works/${escapePath(doi)}` }, readWork),
+      );
+      return [withInput(found, input)];
+    });
   },
 };
 
@@ -52,7 +66,7 @@ function list(query: Query, limit: number): Plan {
   const params: Params = {
     query: query.search,
     filter: query.filter?.join(','),
-    select: select && [...new Set([...select, ...(isWorks ? COMMON_SOURCES : [])])].join(','),
+    select: select && (isWorks ? fieldsToAsk(select, COMMON_SOURCES) : select.join(',')),
     sort,
     order,
     rows,
@@ -84,17 +98,6 @@ function list(query: Query, limit: number): Plan {
       );
     },
   });
-}
-
-/** A DOI may end in punctuation, but one copied from a citation more often has the sentence's. */
-async function find(ask: Ask, doi: string): Promise<JsonRecord> {
-  try {
-    return await ask({ path: `/works/${escapePath(doi)}` }, readWork);
-  } catch (error) {
-    if (error instanceof ApiError && error.code === 'not_found' && /\w\)?[.,;]$/.test(doi))
-      return find(ask, doi.slice(0, -1));
-    throw error;
-  }
 }
 
 function readWork(reply: Reply): JsonRecord {

@@ -53,6 +53,8 @@ export function anyPath(query: Query): Plan {
   if (nextPath === undefined) throw new UsageError(`--paging ${paging} needs --next`);
   if (isNumbered && start && countOf(start) === undefined)
     throw new UsageError(`--start: expected a number, not ${quote(start)}`);
+  if (isNumbered && query.param?.some(([name]) => name === parameter))
+    throw new UsageError(`--paging ${paging} sets the parameter ${quote(parameter!)}; use --start`);
   const isJsonBody = body !== undefined && /^\s*[{[]/.test(body);
   if (isJsonBody && !parseJson(body)) throw new UsageError(`--body: not JSON: ${quote(body)}`);
   const type = isJsonBody ? 'application/json' : 'application/x-www-form-urlencoded';

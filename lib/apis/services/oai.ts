@@ -31,6 +31,14 @@ const VERBS: Record<string, { params?: (query: Query) => Params; item?: string }
 
 export const oai: Service = {
   pace: UNKNOWN_PACE,
+  reserved: {
+    verb: '--verb',
+    metadataPrefix: '--prefix',
+    from: '--from',
+    until: '--until',
+    set: '--set',
+    resumptionToken: '',
+  },
   // Some repositories send the protocol's errors with 200, and others with 422.
   check: ({ status, text }) => status !== 429 && status < 500 && /<(?:\w+:)?OAI-PMH[\s>]/.test(text),
 

@@ -1,9 +1,9 @@
 import type { JsonRecord } from '../../records/types.ts';
 import { escapePath } from '../client.ts';
-import { atMost, failureRecord, onePage, search, withInput } from '../plans.ts';
+import { atMost, failureRecord, isSearch, onePage, search, withInput } from '../plans.ts';
 import { ApiError, countOf, explain, fail, isObject, jsonOf, listAt, many, textAt } from '../reply.ts';
 import type { Ask, Page, Plan, Query, Quota, Reply, Service } from '../types.ts';
-import { workRecord } from '../works.ts';
+import { fieldsToAsk, findAsCited, workRecord } from '../works.ts';
 import { filterGroups, ID_LIST, idOf, parseId } from './openalex-ids.ts';
 
 /** Of results on a page, and of values in a filter. */
@@ -23,6 +23,16 @@ export const openalex: Service = {
   baseUrl: 'https://api.openalex.org',
   pace: { delay: 0.01, perHost: 1 },
   credentials: ({ OPENALEX_API_KEY: key }) => ({ authorization: key && `Bearer ${key}` }),
+  reserved: {
+    search: '--search',
+    filter: '--filter',
+    select: '--select',
+    sort: '--sort',
+    per_page: '--page-size or --limit',
+    'per-page': '--page-size or --limit',
+    cursor: '',
+    page: '',
+  },
   quotaOf,
 
   check(reply) {
@@ -35,8 +45,7 @@ export const openalex: Service = {
   },
 
   plan(query, { hasInputs, limit }) {
-    if (!hasInputs && (query.search ?? query.filter ?? query.entity ?? query.param))
-      return list(query, limit);
+    if (!hasInputs && isSearch(query)) return list(query, limit);
     const { select } = query;
     return {
       inputs: ID_LIST,
@@ -89,7 +98,9 @@ function list(query: Query, limit: number): Plan {
 
 function selection(entity: string, select: string[] | undefined): string | undefined {
   const own = select?.map((field) => (field === 'abstract' ? 'abstract_inverted_index' : field));
-  return own && [...new Set([...own, ...(entity === 'works' ? COMMON_SOURCES : ['id'])])].join(',');
+  return (
+    own && (entity === 'works' ? fieldsToAsk(own, COMMON_SOURCES) : [...new Set([...own, 'id'])].join(','))
+  );
 }
 
 /** One list for many ids. What that misses is asked for alone, which is free and follows merged records. */
@@ -107,10 +118,12 @@ async function find(ask: Ask, inputs: JsonRecord[], select: string[] | undefined
   }
   const records: JsonRecord[] = [];
   for (const [index, { entity, scheme, value }] of ids.entries()) {
-    const path = `/${entity}/${scheme === 'openalex' ? '' : `${scheme}:`}${escapePath(value)}`;
+    const start = `/${entity}/${scheme === 'openalex' ? '' : `${scheme}:`}`;
+    const params = { select: selection(entity, select) };
+    const findAlone = (id: string): Promise<JsonRecord> =>
+      ask({ path: start + escapePath(id), params }, (reply) => result(entity, jsonOf(reply)));
     try {
-      const request = { path, params: { select: selection(entity, select) } };
-      records.push(withInput(found.get(value) ?? result(entity, await ask(request, jsonOf)), inputs[index]!));
+      records.push(withInput(found.get(value) ?? (await findAsCited(value, findAlone)), inputs[index]!));
     } catch (error) {
       if (!(error instanceof ApiError) || error.code !== 'not_found') throw error;
       records.push(failureRecord(inputs[index]!, error.outcome));

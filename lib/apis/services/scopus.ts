@@ -3,7 +3,7 @@ import type { JsonRecord } from '../../records/types.ts';
 import { atMost, depthLimit, search } from '../plans.ts';
 import { ApiError, countOf, explain, fail, listAt, many, textAt } from '../reply.ts';
 import type { Ask, Page, Quota, Reply, Service } from '../types.ts';
-import { workRecord } from '../works.ts';
+import { fieldsToAsk, workRecord } from '../works.ts';
 
 const SUBSCRIBERS_COUNT = 200;
 /** For everyone else, and for the complete view. */
@@ -21,6 +21,14 @@ interface Position {
 export const scopus: Service = {
   baseUrl: 'https://api.elsevier.com',
   pace: { delay: 1 / 9, perHost: 1 },
+  reserved: {
+    query: '--search',
+    field: '--select',
+    sort: '--sort',
+    count: '--page-size or --limit',
+    start: '--page',
+    cursor: '',
+  },
   quotaOf,
 
   credentials(env) {
@@ -37,12 +45,13 @@ export const scopus: Service = {
     }
   },
 
-  plan({ search: query, select, sort, page, pageSize, param = [] }, { limit }) {
+  plan({ search: query, select, sort, page, pageSize, param = [] }) {
     if (!query) throw new UsageError('scopus needs --search');
     const isComplete = param.some(([name, value]) => name === 'view' && /complete/i.test(value));
     const most = isComplete ? SMALL_COUNT : SUBSCRIBERS_COUNT;
-    const count = atMost(most, pageSize ?? (page ? SMALL_COUNT : Math.min(most, limit)));
-    const field = select && [...new Set([...select, ...COMMON_SOURCES])].join(',');
+    // A limit does not shrink it: a resumed run keeps to it, and the quota counts requests.
+    const count = atMost(most, pageSize ?? (page ? SMALL_COUNT : most));
+    const field = select && fieldsToAsk(select, COMMON_SOURCES);
     const fetchPage = (ask: Ask, position: Position): Promise<Page<Position>> =>
       ask({ path: '/content/search/scopus', params: { query, field, sort, ...position } }, (reply) =>
         read(reply, position),

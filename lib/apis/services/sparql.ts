@@ -18,6 +18,7 @@ const ENGINE_ERROR = /Virtuoso \w+ Error .*|\bjava\.[\w.]*TimeoutException/;
 
 export const sparql: Service = {
   pace: UNKNOWN_PACE,
+  reserved: { query: '--query' },
 
   /** A query that has run out of time would do so again, and count against us. */
   check({ status, json, text }) {

@@ -14,6 +14,17 @@ export const wayback: Service = {
   baseUrl: 'https://web.archive.org',
   // Four fifths of its 30 searches a minute.
   pace: { delay: 2.5, perHost: 1 },
+  reserved: {
+    url: 'an operand',
+    from: '--from',
+    to: '--until',
+    filter: '--filter',
+    limit: '--page-size or --limit',
+    fl: '--fields',
+    output: '--format',
+    showResumeKey: '',
+    resumeKey: '',
+  },
 
   check(reply) {
     // The status of a replayed capture is the archived site's.
