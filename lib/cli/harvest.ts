@@ -5,6 +5,7 @@ import { Client } from '../apis/client.ts';
 import { withOutFile } from '../apis/destination.ts';
 import { Harvest, type Destination } from '../apis/harvest.ts';
 import { Ledger } from '../apis/ledger.ts';
+import { describeSetback, timeText } from '../apis/setback.ts';
 import type { Query } from '../apis/types.ts';
 import { InputError, quote, UsageError } from '../errors.ts';
 import { leavesWork } from '../http/failures.ts';
@@ -110,20 +111,16 @@ function sumUp(
   { quota }: Client,
   { options, report }: ApiContext,
 ): void {
-  const when = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
   for (const [code, count] of failures) report.countFailure(code, count);
   if (quota && (options.verbose || isatty(2))) {
     report.warn(
-      `${quota.remaining} left of the quota${quota.renewsAt ? `, which renews at ${when(quota.renewsAt)}` : ''}`,
+      `${quota.remaining} left of the quota${quota.renewsAt ? `, which renews at ${timeText(quota.renewsAt)}` : ''}`,
     );
   }
   if (!setback) return;
-  const { error, retryAt } = setback;
-  const renewal =
-    retryAt && `${error.code === 'quota_spent' ? 'it renews at' : 'try again after'} ${when(retryAt)}`;
+  const { error } = setback;
   const advice = options.out ? 'the same command carries on' : 'with --out, a run can be resumed';
-  const extent = `incomplete after ${written}${total === undefined ? '' : ` of ${total}`} records`;
-  const message = `${extent}: ${[error.message, renewal, advice].filter(Boolean).join('; ')}`;
+  const message = `${describeSetback(setback, written, total)}; ${advice}`;
   if (error.code === 'capped') return report.warn(message);
   if (!leavesWork(error)) return report.badInput(message);
   report.error(message);

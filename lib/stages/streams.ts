@@ -1,26 +1,44 @@
 /** The stages one record at a time, as a program chains them. */
-import { on, EventEmitter } from 'node:events';
+import { quote, UsageError } from '../errors.ts';
+import { fetchFiles as fetchFileBatches, type FileOptions, type FileRecord } from '../files/fetch-files.ts';
+import { FILE_LIST } from '../files/wanted.ts';
 import type { Destination } from '../frontier/destination.ts';
 import { withFrontier } from '../frontier/open.ts';
 import { Page } from '../html/page.ts';
 import { openDoor } from '../http/door.ts';
 import type { DoorOptions } from '../http/options.ts';
 import { parseRecord, urlRecord } from '../records/read.ts';
-import type { DocumentRecord, LinkRecord, PageRecord, UrlRecord } from '../records/types.ts';
+import type { DocumentRecord, JsonRecord, LinkRecord, PageRecord, UrlRecord } from '../records/types.ts';
+import { gathered } from '../sql/gather.ts';
+import { bytesOf, type Row } from '../sql/row.ts';
+import { joinPages } from '../taxa/join.ts';
+import { checkLayerRecord, PageIndex } from '../taxa/page-index.ts';
+import { rankOfWord } from '../taxa/ranks.ts';
+import { TaxonTable, type TableOptions } from '../taxa/table.ts';
+import { pull } from '../threads/pull.ts';
 import { originsOf, runCrawl, type CrawlOptions } from './crawl.ts';
 import { createExtractor, type ExtractOptions } from './extract.ts';
 import { fetchPages, type FetchOptions } from './fetch.ts';
 import { createLinkFinder, type LinkOptions } from './links.ts';
+import { SqlLoader, type SqlOptions } from './to-sql.ts';
 
 type Stream<Item> = Iterable<Item> | AsyncIterable<Item>;
-/** A lone string is one URL, not a list of characters. */
-type Urls = string | Stream<string | UrlRecord>;
+/** A lone string is one item, not a list of characters. */
+export type Items<Item> = string | Stream<string | Item>;
+type Urls = Items<UrlRecord>;
 
-async function* urlBatches(urls: Urls): AsyncGenerator<UrlRecord[]> {
-  for await (const url of typeof urls === 'string' ? [urls] : urls) {
-    yield [urlRecord(typeof url === 'string' ? { url } : { ...url })];
+/** A string stands for a record with that `field` alone. */
+export async function* batchesOf<Item>(
+  items: Items<JsonRecord>,
+  field: string,
+  check: (record: JsonRecord) => Item,
+): AsyncGenerator<Item[]> {
+  for await (const item of typeof items === 'string' ? [items] : items) {
+    yield [check(typeof item === 'string' ? { [field]: item } : { ...item })];
   }
 }
+
+const urlBatches = (urls: Urls): AsyncGenerator<UrlRecord[]> => batchesOf(urls, 'url', urlRecord);
 
 export async function* fetchPolite(
   urls: Urls,
@@ -54,35 +72,63 @@ export async function* crawl(
 ): AsyncGenerator<DocumentRecord> {
   const starts: UrlRecord[] = [];
   for await (const batch of urlBatches(urls)) starts.push(...batch);
-  const batches = new EventEmitter();
-  const abandoned = new Error('the crawl was left');
-  let handedOver: { resolve: (setting: undefined) => void; reject: (error: Error) => void } | undefined;
-  const destination: Destination = {
-    encoding: { format: 'ndjson', mainField: 'url', fields: options.fields },
-    write: (lines) =>
-      new Promise((resolve, reject) => {
-        handedOver = { resolve, reject };
-        batches.emit('lines', lines);
-      }),
-  };
-
-  const arriving = on(batches, 'lines', { close: ['end'] }) as AsyncIterable<[string]>;
-  const running = withFrontier(options.state, { create: true }, async (store) => {
-    await store.beginRun();
-    const door = await openDoor({ authOrigin: originsOf(starts), ...options });
-    await runCrawl(starts, { door, store, destination }, options).finally(() => door.close());
-  }).then(
-    () => batches.emit('end'),
-    (error: unknown) => error !== abandoned && batches.emit('error', error),
+  const encoding: Destination['encoding'] = { format: 'ndjson', mainField: 'url', fields: options.fields };
+  const batches = pull<string>((write) =>
+    withFrontier(options.state, { create: true }, async (store) => {
+      await store.beginRun();
+      const door = await openDoor({ authOrigin: originsOf(starts), ...options });
+      await runCrawl(starts, { door, store, destination: { encoding, write } }, options).finally(() =>
+        door.close(),
+      );
+    }),
   );
+  for await (const lines of batches) {
+    for (const line of lines.split('\n')) if (line !== '') yield parseRecord(line) as DocumentRecord;
+  }
+  options.signal?.throwIfAborted();
+}
+
+export async function* fetchFiles(
+  files: Items<JsonRecord>,
+  options: DoorOptions & FileOptions = {},
+): AsyncGenerator<FileRecord> {
+  const door = await openDoor(options);
   try {
-    for await (const [lines] of arriving) {
-      for (const line of lines.split('\n')) if (line !== '') yield parseRecord(line) as DocumentRecord;
-      handedOver?.resolve(undefined);
-    }
-    options.signal?.throwIfAborted();
+    for await (const records of fetchFileBatches(batchesOf(files, 'url', FILE_LIST.check), door, options))
+      yield* records;
   } finally {
-    handedOver?.reject(abandoned);
-    await running;
+    await door.close();
+  }
+}
+
+/** Reads every page before it gives a row. */
+export async function* taxaJoin(
+  pages: Stream<JsonRecord>,
+  options: TableOptions = {},
+): AsyncGenerator<JsonRecord> {
+  const ranks = options.ranks?.map((word) => {
+    const rank = rankOfWord(word);
+    if (!rank) throw new UsageError(`unknown rank ${quote(word)}`);
+    return rank;
+  });
+  const index = new PageIndex();
+  for await (const page of pages) index.add(checkLayerRecord(page));
+  yield* new TaxonTable(joinPages(index, { ranks }), { ...options, ranks }).rows();
+}
+
+/** Resolves when every record is committed. */
+export async function toSql(
+  records: Stream<JsonRecord>,
+  database: string,
+  options?: Omit<SqlOptions, 'isInLoop'>,
+): Promise<void> {
+  const loader = await SqlLoader.open(database, options);
+  async function* rows(): AsyncGenerator<(Row | undefined)[]> {
+    for await (const record of records) yield [loader.rowFor(record)];
+  }
+  try {
+    for await (const batch of gathered(rows(), (row) => (row ? bytesOf(row) : 0))) await loader.store(batch);
+  } finally {
+    await loader.close();
   }
 }

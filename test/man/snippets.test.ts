@@ -1,7 +1,9 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { exampleSite } from '../support/example-site.ts';
+import { serveApi } from '../support/apis.ts';
+import { exampleApis } from '../support/example-apis.ts';
+import { EXAMPLES, exampleSite } from '../support/example-site.ts';
 import { root, sh, tempDir } from '../support/run.ts';
 import { serve } from '../support/server.ts';
 
@@ -23,18 +25,35 @@ for (const path of [
   if (blocks.length === 0) continue;
   t.test(`the examples in ${path} run, in order`, async (t) => {
     const { origin } = await serve(t, exampleSite);
-    const script = blocks.join('\n').replaceAll('https://example.org', origin);
+    const api = await serveApi(t, exampleApis);
+    const script = blocks
+      .join('\n')
+      .replace(/(?<=--base-url )https:\/\/[\w.]+/g, api.origin)
+      .replace(/\bfetch-api \w+\b(?! --base-url)/g, `$& --base-url ${api.origin}`)
+      .replaceAll('https://example.org', origin);
     const outside = (script.match(/https?:\/\/\S+/gi) ?? []).filter((url) => !ONLY_NAMED.test(url));
-    if (!t.strictSame(outside, [], 'they reach no real site')) return;
+    const unpointed = script.match(/\bfetch-api (?!\w+ --base-url).*/g) ?? [];
+    if (!t.strictSame([...outside, ...unpointed], [], 'they reach no real site')) return;
 
     const cwd = tempDir();
     mkdirSync(join(cwd, 'node_modules'));
     symlinkSync(root, join(cwd, 'node_modules/crawlpipe'));
-    // The library does not read the environment, and would keep its two seconds.
-    const { status, stderr } = await sh(
-      `set -e\n${script.replace('{ userAgent:', '{ delay: 0, userAgent:')}`,
-      { cwd },
-    );
+    copyFileSync(join(EXAMPLES, 'moths.yaml'), join(cwd, 'moths.yaml'));
+    // The library does not read the environment, and would keep its two seconds and the real services.
+    const options = `{ delay: 0, baseUrl: '${api.origin}', userAgent:`;
+    const { status, stdout, stderr } = await sh(`set -e\n${script.replaceAll('{ userAgent:', options)}`, {
+      cwd,
+      env: { TOKEN: 'an-example-key' },
+    });
     t.equal(status, 0, stderr || 'with status 0');
+    if (path !== 'man/fetch-api.1.md') return;
+    t.same(
+      [readdirSync(join(cwd, 'books/item0')), stderr],
+      [['item0.pdf'], 'fetch-files: 2 failed: 2 no_file\n'],
+    );
+    t.match(
+      stdout,
+      /"path":"pdf\/[^]*"name":"Arctia caja","item":"[^]*^Arctia caja,EXACT,[^]*"id":"speech1"/m,
+    );
   });
 }
