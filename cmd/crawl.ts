@@ -6,6 +6,7 @@ import { linkOptions } from '../lib/cli/link-options.ts';
 import { loopOptions, runLoop, withFrontierAndOutput } from '../lib/cli/loop.ts';
 import { flag, text } from '../lib/cli/options.ts';
 import { UsageError } from '../lib/errors.ts';
+import { stateDirFor } from '../lib/http/store.ts';
 import { urlsFromOperands } from '../lib/records/read.ts';
 import type { UrlRecord } from '../lib/records/types.ts';
 import { originsOf, runCrawl } from '../lib/stages/crawl.ts';
@@ -26,7 +27,7 @@ export default defineCommand({
     ...loopOptions,
     state: text(
       'DB',
-      'The frontier, which lets a run carry on. With `--out FILE` it is FILE.state unless set.',
+      'The frontier, which lets a run carry on: a file, or a `postgres://` URL that workers share. With `--out FILE` it is FILE.state unless set.',
     ),
     anyHost: flag('Follow links to every host.'),
     sitemaps: flag("Also start from the sitemaps that the start hosts' robots.txt names."),
@@ -66,7 +67,7 @@ export default defineCommand({
               },
               { ...options, signal },
             ),
-          login,
+          { ...login, stateDir: stateDirFor(location, options.stateDir) },
         ),
     );
   },

@@ -24,8 +24,11 @@ export function reasonOf(error: unknown): string {
   return /^E[A-Z]+: ([^,]+)/.exec(messageOf(error))?.[1] ?? messageOf(error);
 }
 
-/** Quotes outside text for a message: short, on one line, and free of terminal control codes. */
+const DATABASE_PASSWORD = /^((?:postgres(?:ql)?|mariadb|mysql):\/[^:?]*)(?::.*(?=@))?([^?]*).*/is;
+
+/** Quotes outside text for a message: short, on one line, and free of terminal control codes and database passwords. */
 export function quote(text: string, maxLength = 60): string {
+  text = text.replace(DATABASE_PASSWORD, '$1$2');
   const shown = text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
   return JSON.stringify(shown).replace(/[\x7f-\x9f]/g, '\ufffd');
 }

@@ -63,7 +63,10 @@ export const doorOptions = alsoFromEnvironment({
   allowPrivate: flag('Also fetch private addresses that a name resolves to or a public page leads to.'),
   stateDir: showingDefault(
     '~/.local/state/crawlpipe',
-    text('DIR', 'Where processes share host clocks, robots.txt and stopped hosts.'),
+    text(
+      'DIR',
+      'Where processes share host clocks, robots.txt and stopped hosts: a folder, or a `postgres://` URL.',
+    ),
   ),
   header: repeatable(
     "'NAME: VALUE'",

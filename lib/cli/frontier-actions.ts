@@ -5,6 +5,8 @@ import { withFrontier } from '../frontier/open.ts';
 import { PipelineEngine } from '../frontier/pipeline-engine.ts';
 import { addUrls, listUrls, markDone, retryUrls, statusOf, takeUrls } from '../frontier/plumbing.ts';
 import { STATES, type FrontierStore, type State } from '../frontier/store.ts';
+import { stateDirFor } from '../http/store.ts';
+import { SEEN_SERVER_VARIABLE, stateServer } from '../records/database-address.ts';
 import { createEncoder } from '../records/encode.ts';
 import { readUrls, urlsFromOperands } from '../records/read.ts';
 import { checkSpecsOf } from './check-specs.ts';
@@ -40,7 +42,7 @@ const ACTIONS: Record<string, Action> = {
     options: [],
     maxOperands: Infinity,
     run: (context, location, urls) =>
-      withFrontier(location, { create: true }, async (store) => {
+      withFrontier(location, { create: true, signal: context.signal }, async (store) => {
         await addUrls(store, urlsFromOperands(urls, context), (url) =>
           context.onBadInput(`not a web address: ${quote(url)}`),
         );
@@ -57,6 +59,7 @@ const ACTIONS: Record<string, Action> = {
       await checkSpecsOf(pipeline);
       const { options, signal, report } = context;
       if (options.verbose) process.env.CRAWLPIPE_VERBOSE = '1';
+      shareServer(location);
       await withFrontierAndOutput(
         context,
         { location, ...EXISTING, isRun: true, restart },
@@ -72,8 +75,8 @@ const ACTIONS: Record<string, Action> = {
   take: {
     options: ['limit', 'lease'],
     maxOperands: 0,
-    run: ({ options, output }, location) =>
-      withFrontier(location, EXISTING, async (store) => {
+    run: ({ options, output, signal }, location) =>
+      withFrontier(location, { ...EXISTING, signal }, async (store) => {
         for await (const records of takeUrls(store, options.limit, options.lease))
           await output.write(records);
       }),
@@ -93,8 +96,8 @@ const ACTIONS: Record<string, Action> = {
   status: {
     options: ['check', 'failures', 'list'],
     maxOperands: 0,
-    run: ({ options, output, report }, location) =>
-      withFrontier(location, EXISTING, async (store) => {
+    run: ({ options, output, report, signal }, location) =>
+      withFrontier(location, { ...EXISTING, signal }, async (store) => {
         const status = await statusOf(store);
         const listed: State[] | undefined = options.failures
           ? ['retryable', 'failed']
@@ -110,20 +113,38 @@ const ACTIONS: Record<string, Action> = {
   retry: {
     options: ['code'],
     maxOperands: 0,
-    run: ({ options, output }, location) =>
-      withFrontier(location, EXISTING, async (store) => {
+    run: ({ options, output, signal }, location) =>
+      withFrontier(location, { ...EXISTING, signal }, async (store) => {
         output.asked.mainField = 'requeued';
         await output.write([{ requeued: await retryUrls(store, options.code) }]);
       }),
   },
+  move: {
+    options: [],
+    maxOperands: 1,
+    async run({ output, signal }, location, [url = '']) {
+      const { moveFrontier } = await import('../frontier/move.ts');
+      const stateDir = process.env.CRAWLPIPE_STATE_DIR || undefined;
+      output.asked.mainField = 'moved';
+      await output.write([{ moved: await moveFrontier(location, url, { stateDir, signal }) }]);
+    },
+  },
 };
+
+/** Tells a pipeline's fetchers of the frontier's server. The environment, unlike a command line, hides a password. */
+function shareServer(location: string): void {
+  const server = stateServer(location);
+  if (!server) return;
+  process.env.CRAWLPIPE_STATE_DIR = stateDirFor(location, process.env.CRAWLPIPE_STATE_DIR);
+  process.env[SEEN_SERVER_VARIABLE] = server.name;
+}
 
 export async function runFrontierAction(context: FrontierContext): Promise<void> {
   const [name, location, ...operands] = context.operands;
   if (name === undefined) throw new UsageError(`name an action: ${Object.keys(ACTIONS).join(', ')}`);
   if (!Object.hasOwn(ACTIONS, name)) throw unknownName('action', name, Object.keys(ACTIONS));
   const action = ACTIONS[name]!;
-  if (!location) throw new UsageError(`${name} needs the frontier's file`);
+  if (!location) throw new UsageError(`${name} needs the frontier's file or URL`);
   if (operands.length > action.maxOperands) {
     throw new UsageError(
       `unexpected ${quote(operands[action.maxOperands]!)}${name === 'run' ? '; put the pipeline in quotes' : ''}`,

@@ -1,10 +1,12 @@
 /** What `crawl` and `frontier` share: their options, their output, and what they say of a run. */
 import { UsageError } from '../errors.ts';
-import { fileDestination, outSettingName, type Destination } from '../frontier/destination.ts';
+import { fileDestination, type Destination } from '../frontier/destination.ts';
 import type { Loop } from '../frontier/loop.ts';
 import { withFrontier } from '../frontier/open.ts';
+import { outSettingName } from '../frontier/out-name.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import type { Tally } from '../frontier/tally.ts';
+import { isPostgres } from '../records/database-address.ts';
 import { isTable } from '../records/encode.ts';
 import { OutFile } from '../records/out-file.ts';
 import { DEFAULT_TRAP_DEPTH } from '../url/traps.ts';
@@ -25,12 +27,12 @@ export const loopOptions = {
   },
 };
 
-type LoopContext = Pick<Context, 'output'> & { options: { out?: string; restart: boolean } };
+type LoopContext = Pick<Context, 'output' | 'signal'> & { options: { out?: string; restart: boolean } };
 
 export interface FrontierUse {
   location: string | undefined;
   create: boolean;
-  /** Whether to hold the frontier as its one run. */
+  /** Whether to begin a run: a file's only one, or one of a server's workers. */
   isRun: boolean;
   /** What `--restart` does to the frontier. */
   restart: (store: FrontierStore) => Promise<unknown>;
@@ -38,7 +40,7 @@ export interface FrontierUse {
 
 /** Opens a frontier and the place for its records, `--out` or stdout, for the length of `work`. */
 export async function withFrontierAndOutput(
-  { options: { out, restart }, output }: LoopContext,
+  { options: { out, restart }, output, signal }: LoopContext,
   use: FrontierUse,
   work: (store: FrontierStore, destination: Destination) => Promise<void>,
 ): Promise<void> {
@@ -48,9 +50,10 @@ export async function withFrontierAndOutput(
       `--format ${output.asked.format} needs --fields here, since rows are written as they come`,
     );
   }
+  if (isPostgres(out)) throw new UsageError('--out names a file; to-sql puts records in a database');
   const file = out === undefined ? undefined : await OutFile.open(out);
   try {
-    await withFrontier(location, use, async (store) => {
+    await withFrontier(location, { ...use, signal }, async (store) => {
       if (use.isRun) await store.beginRun();
       if (restart) await use.restart(store);
       if (file) {

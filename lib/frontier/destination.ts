@@ -1,5 +1,4 @@
 /** Where a loop's records go. */
-import { dirname, relative, resolve } from 'node:path';
 import { InputError } from '../errors.ts';
 import { createEncoder, fileStart, type Encoding } from '../records/encode.ts';
 import { EMPTY_FILE, type OutFile, type OutMark } from '../records/out-file.ts';
@@ -9,17 +8,13 @@ export interface Destination {
   encoding: Encoding;
   /** Resolves when the lines are safe, with what the frontier must note in the transaction that marks them done. */
   write(lines: string): Promise<Changes['setting']>;
+  /** Takes back the last `write`, where that can be done. */
+  retract?(): void;
 }
 
 interface OutSetting extends OutMark {
   /** The format and header, which must stay the same through the file. */
   layout: string;
-}
-
-/** The name under which a frontier notes a file. It survives moving or renaming the two together. */
-export function outSettingName(outPath: string, frontierPath: string): string {
-  const isOwnState = resolve(frontierPath) === resolve(`${outPath}.state`);
-  return isOwnState ? 'out' : `out ${relative(dirname(frontierPath), outPath)}`;
 }
 
 /** Carries on with `file` from where the frontier last noted it, or empties it to `restart`. */
@@ -43,14 +38,16 @@ export async function fileDestination(
       `the output was begun as ${noted.layout}; keep to that, or start over with --restart`,
     );
   }
-  let { length } = file.resumeAt(restart ? EMPTY_FILE : noted);
+  let mark = file.resumeAt(restart ? EMPTY_FILE : noted);
+  let markBefore = mark;
   if (!noted) await store.commit({ setting: settingOf(EMPTY_FILE) });
   return {
     encoding,
     async write(lines) {
-      const mark = await file.append(length === 0 ? fileStart(encoding) + header + lines : lines);
-      length = mark.length;
+      markBefore = mark;
+      mark = await file.append(mark.length === 0 ? fileStart(encoding) + header + lines : lines);
       return settingOf(mark);
     },
+    retract: () => void (mark = file.resumeAt(markBefore)),
   };
 }

@@ -6,6 +6,8 @@ import type { Entry, Note, Row } from './store.ts';
 
 /** 96 bits: among a billion URLs, the odds that any two collide are under one in a hundred billion. */
 const KEY_DIGITS = 24;
+/** Longer than any name in the DNS, and short enough for every store's index. */
+const MAX_HOST_LENGTH = 500;
 
 export function keyOf(url: string, layer: UrlRecord['layer']): string {
   return hash('sha256', `${layer ?? 1} ${urlKey(url)}`).slice(0, KEY_DIGITS);
@@ -14,7 +16,7 @@ export function keyOf(url: string, layer: UrlRecord['layer']): string {
 export function entryOf(record: UrlRecord): Entry {
   return {
     key: keyOf(record.url, record.layer),
-    host: hostOf(record.url),
+    host: hostOf(record.url).slice(0, MAX_HOST_LENGTH),
     depth: Math.min(Math.max(Math.trunc(Number(record.depth)) || 0, 0), 2 ** 30),
     record: JSON.stringify(record),
   };

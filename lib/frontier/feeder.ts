@@ -1,5 +1,6 @@
 /** Decides which URLs to hand out next: breadth first within a host, and each host in its turn. */
 import { claimOf, type Claim } from './entry.ts';
+import { Share } from './share.ts';
 import type { Demand, FrontierStore } from './store.ts';
 
 /** Enough of one host to keep many connections and a whole pipeline busy. */
@@ -10,13 +11,20 @@ const MAX_IN_LINE = 10_000;
 /** How soon URLs that another process has added are noticed. */
 const SWEEP_INTERVAL_MS = 1000;
 
+interface Held {
+  claim: Claim;
+  since: number;
+}
+
 export class Feeder {
   /** The claims that are out. */
   size = 0;
-  private readonly held = new Map<string, Set<Claim>>();
+  /** By host and id. */
+  private readonly held = new Map<string, Map<number, Held>>();
   /** Hosts that may have work, in the order of their turns. */
   private readonly line = new Set<string>();
   private readonly restingUntil = new Map<string, number>();
+  private readonly share?: Share;
   private sweepCursor = '';
   private nextSweepAt = 0;
 
@@ -24,11 +32,14 @@ export class Feeder {
   constructor(
     private readonly store: FrontierStore,
     private readonly leaseEnd?: number,
-  ) {}
+  ) {
+    if (store.crew && leaseEnd === undefined) this.share = new Share(() => store.crew!(), HOST_WINDOW);
+  }
 
-  /** Hands out up to `limit` more. With nothing out and nothing returned, there is no work. */
+  /** Hands out up to `limit` more. With nothing out and nothing returned, there is no work now. */
   async next(limit = Infinity): Promise<Claim[]> {
-    const room = Math.min(limit, TOTAL_WINDOW - this.size);
+    const window = Math.min(TOTAL_WINDOW, (await this.share?.limit(this.size)) ?? Infinity);
+    const room = Math.min(limit, window - this.size);
     if (room <= 0) return [];
     if (Date.now() >= this.nextSweepAt) await this.sweep();
     const claims = await this.takeTurns(room);
@@ -43,13 +54,26 @@ export class Feeder {
     return [];
   }
 
+  /** After `next` has found no work: whether other workers may yet find links, or die and leave their URLs. */
+  async expectsMore(): Promise<boolean> {
+    return (await this.share?.mayGrow()) ?? false;
+  }
+
+  /** In a shared frontier, the URLs that are todo or held by any worker. */
+  queuedForAll(): number | undefined {
+    return this.share?.queued;
+  }
+
   claims(): Claim[] {
-    return [...this.held.values()].flatMap((claims) => [...claims]);
+    return [...this.held.values()].flatMap((claims) => [...claims.values()].map(({ claim }) => claim));
   }
 
   release(claim: Claim): void {
     const claims = this.held.get(claim.host);
-    if (!claims?.delete(claim)) return;
+    const held = claims?.get(claim.id);
+    if (!claims || held?.claim !== claim) return;
+    this.share?.learn(Date.now() - held.since, this.held.size);
+    claims.delete(claim.id);
     if (claims.size === 0) this.held.delete(claim.host);
     this.size--;
     this.wake(claim.host);
@@ -80,31 +104,36 @@ export class Feeder {
       const demands = this.demands(room - claims.length);
       const rows = demands.length > 0 ? await this.store.take(demands, this.leaseEnd) : [];
       for (const claim of rows.map(claimOf)) {
-        this.held.set(claim.host, (this.held.get(claim.host) ?? new Set<Claim>()).add(claim));
+        const held = this.held.get(claim.host) ?? new Map<number, Held>();
+        // A worker that was wrongly taken for dead can be given its own URLs again.
+        if (held.has(claim.id)) continue;
+        this.held.set(claim.host, held.set(claim.id, { claim, since: Date.now() }));
         claims.push(claim);
+        this.size++;
       }
-      this.size += rows.length;
     }
     return claims;
   }
 
   private demands(room: number): Demand[] {
     const window = Math.min(
-      HOST_WINDOW,
+      Math.floor(this.share?.hostWindow ?? HOST_WINDOW),
       Math.max(2, Math.floor(TOTAL_WINDOW / (this.held.size + this.line.size))),
     );
-    const share = Math.max(1, Math.floor(room / this.line.size));
+    const portion = Math.max(1, Math.floor(room / this.line.size));
     const demands: Demand[] = [];
     for (const host of this.line) {
       if (room === 0) break;
       this.line.delete(host);
-      const held = [...(this.held.get(host) ?? [])];
-      const count = Math.min(window - held.length, share, room);
+      const held = [...(this.held.get(host)?.values() ?? [])];
+      const count = Math.min(window - held.length, portion, room);
       if (count <= 0 || Date.now() < (this.restingUntil.get(host) ?? 0)) continue;
       demands.push({
         host,
         count,
-        heldDepth: held.length > 0 ? Math.min(...held.map(({ depth }) => depth)) : undefined,
+        heldDepth: held.length > 0 ? Math.min(...held.map(({ claim }) => claim.depth)) : undefined,
+        // While the sweep has more hosts ahead, workers keep out of each other's way.
+        isShy: this.sweepCursor !== '',
       });
       room -= count;
     }

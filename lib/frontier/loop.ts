@@ -41,6 +41,8 @@ const BATCH_WAIT_MS = 10;
 const MAX_UNSETTLED = 256;
 /** How often an otherwise idle loop looks for URLs that others have added or that have become due. */
 const IDLE_WAIT_MS = 1000;
+/** The same, for a worker that has nothing while others work. */
+const CREW_WAIT_MS = 200;
 
 export class Loop {
   readonly tally: Tally = emptyTally();
@@ -73,7 +75,11 @@ export class Loop {
       await this.requeueDue();
       while (!this.failed && !signal?.aborted) {
         await this.handOut();
-        if (this.feeder.size === 0) break;
+        if (this.feeder.size === 0) {
+          if (this.room() <= 0 || !(await this.feeder.expectsMore())) break;
+          await this.sleep(CREW_WAIT_MS);
+          continue;
+        }
         if (this.results.length === 0) await this.sleep(IDLE_WAIT_MS);
         if (!this.isBatchFull()) await this.sleep(BATCH_WAIT_MS);
         await this.settle(this.results.splice(0));
@@ -101,18 +107,21 @@ export class Loop {
     this.tally.hasWorkLeft = retryable > 0;
   }
 
+  /** How many more claims the user's limits allow. */
+  private room(): number {
+    if (this.isCapped || this.engine.isCapped()) return 0;
+    return (this.options.maxPages ?? Infinity) - this.tally.written - this.feeder.size;
+  }
+
   private async handOut(): Promise<void> {
-    if (this.isCapped || this.engine.isCapped()) return;
-    const { maxPages = Infinity, trapDepth } = this.options;
-    const claims = (await this.feeder.next(maxPages - this.tally.written - this.feeder.size)).filter(
-      (claim) => {
-        const reason = trapReason(claim.record, trapDepth);
-        if (reason === undefined) return true;
-        this.tally.trap ??= `${claim.record.url}: ${reason}`;
-        this.receive({ claim, visit: { url: claim.record.url, error: failure('trap', reason) } });
-        return false;
-      },
-    );
+    const { trapDepth } = this.options;
+    const claims = (await this.feeder.next(this.room())).filter((claim) => {
+      const reason = trapReason(claim.record, trapDepth);
+      if (reason === undefined) return true;
+      this.tally.trap ??= `${claim.record.url}: ${reason}`;
+      this.receive({ claim, visit: { url: claim.record.url, error: failure('trap', reason) } });
+      return false;
+    });
     if (claims.length > 0) this.engine.submit(claims);
   }
 
@@ -151,6 +160,7 @@ export class Loop {
       else if (visit?.error && state === 'todo') this.feeder.rest(claim.host, restEnd(visit.retry_at));
       count(this.tally, result);
     }
+    this.tally.queued = this.feeder.queuedForAll() ?? this.tally.queued;
   }
 }
 

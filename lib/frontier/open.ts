@@ -1,23 +1,45 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { InputError } from '../errors.ts';
+import { stateServer } from '../records/database-address.ts';
 import { SqliteFrontier } from './sqlite-store.ts';
 import type { FrontierStore } from './store.ts';
+
+/** The setting of a local frontier that says where it has gone. */
+export const MOVED = 'moved';
+
+export interface OpenOptions {
+  create: boolean;
+  /** Ends the wait for a server that is down. */
+  signal?: AbortSignal;
+}
 
 /** Opens the frontier at `location` for the length of `work`. Without a location it is a temporary one. */
 export async function withFrontier<Result>(
   location: string | undefined,
-  { create }: { create: boolean },
+  options: OpenOptions,
   work: (store: FrontierStore) => Promise<Result>,
 ): Promise<Result> {
-  let path = location ?? '';
-  // Every name of the file must lead to one lock.
-  if (existsSync(path)) path = realpathSync(path);
-  else if (!create)
-    throw new InputError(`no frontier at ${JSON.stringify(location)}; frontier add makes one`);
-  const store = await SqliteFrontier.open(path);
+  const server = stateServer(location);
+  const store = server
+    ? ((await (await import('./postgres-store.ts')).PostgresFrontier.open(server, options)) ??
+      absent(server.name))
+    : await openFile(location ?? '', options);
   try {
+    // A run from the old state would cut the output back to where it was at the move.
+    const moved = await store.setting(MOVED);
+    if (moved) throw new InputError(`the frontier ${JSON.stringify(location)} ${moved}`);
     return await work(store);
   } finally {
     await store.close();
   }
+}
+
+export function openFile(path: string, { create }: OpenOptions): Promise<SqliteFrontier> {
+  // Every name of the file must lead to one lock.
+  if (existsSync(path)) return SqliteFrontier.open(realpathSync(path));
+  return create ? SqliteFrontier.open(path) : absent(path);
+}
+
+function absent(name: string): never {
+  throw new InputError(`no frontier at ${JSON.stringify(name)}; frontier add makes one`);
 }

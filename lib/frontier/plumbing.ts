@@ -6,7 +6,7 @@ import type { Destination } from './destination.ts';
 import { claimOf, entryOf, keyOf } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './settle.ts';
-import type { Entry, FrontierStore, State } from './store.ts';
+import { isFinished, type Entry, type FrontierStore, type State } from './store.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 import { visitOf } from './visit.ts';
 
@@ -58,9 +58,7 @@ export async function markDone(
     const records = batch.filter(({ url }) => hostOf(url) !== '');
     await store.commit({ entries: records.map(({ url, depth, layer }) => entryOf({ url, depth, layer })) });
     const byKey = new Map(records.map((record) => [keyOf(record.url, record.layer), record]));
-    const rows = (await store.find([...byKey.keys()])).filter(
-      ({ state }) => state !== 'done' && state !== 'alias',
-    );
+    const rows = (await store.find([...byKey.keys()])).filter((row) => !isFinished(row));
     const results = rows.map((row) => ({ claim: claimOf(row), visit: visitOf(byKey.get(row.key)!, encode) }));
     for (const result of (await settle(store, destination, results)).settled) count(tally, result);
   }

@@ -3,7 +3,15 @@ import { wasUntried } from '../http/failures.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';
 import { entryOf, keyOf, type Claim } from './entry.ts';
-import type { Entry, FrontierStore, Note, State, Update } from './store.ts';
+import {
+  isFinished,
+  Overtaken,
+  type Entry,
+  type FrontierStore,
+  type Note,
+  type State,
+  type Update,
+} from './store.ts';
 import type { Visit } from './visit.ts';
 
 /** A URL that has failed in this many runs is given up, until `frontier retry`. */
@@ -20,15 +28,40 @@ export interface Settled extends Result {
   isWritten: boolean;
 }
 
+interface Settlement {
+  settled: Settled[];
+  added: number;
+}
+
 export async function settle(
   store: FrontierStore,
   destination: Destination,
   results: readonly Result[],
-): Promise<{ settled: Settled[]; added: number }> {
+): Promise<Settlement> {
+  // Each new try finds at least one more page finished, so this ends.
+  for (;;) {
+    try {
+      return await trySettle(store, destination, results);
+    } catch (error) {
+      if (!(error instanceof Overtaken)) throw error;
+      destination.retract!();
+    }
+  }
+}
+
+async function trySettle(
+  store: FrontierStore,
+  destination: Destination,
+  results: readonly Result[],
+): Promise<Settlement> {
   const pageKeys = results.map(({ claim, visit }) =>
     visit?.final_url && !visit.error ? keyOf(visit.final_url, claim.record.layer) : claim.key,
   );
-  const owners = await ownersOf(store, pageKeys);
+  const keys = [...new Set([...pageKeys, ...results.map(({ claim }) => claim.key)])];
+  const finished = (await store.find(keys)).filter(isFinished);
+  /** For each page that is done, the row under which it was written. */
+  const owners = new Map(finished.map(({ key, id, sameAs }) => [key, sameAs ?? id]));
+  const unowned = keys.filter((key) => !owners.has(key));
   const entries: Entry[] = [];
   const updates: Update[] = [];
   let lines = '';
@@ -40,6 +73,8 @@ export async function settle(
       return { claim, visit, state: update.state, isWritten: false };
     }
     for (const entry of visit.entries ?? []) entries.push(entry);
+    // A URL is handed out twice if its first holder is wrongly taken for dead.
+    if (owners.get(claim.key) === claim.id) return { claim, visit, state: 'done', isWritten: false };
     const pageKey = pageKeys[index]!;
     const owner = owners.get(pageKey) ?? claim.id;
     if (owner !== claim.id) {
@@ -49,6 +84,7 @@ export async function settle(
     }
 
     owners.set(pageKey, claim.id);
+    if (!owners.has(claim.key)) owners.set(claim.key, claim.id);
     const { digest = claim.note.digest, final_url } = visit;
     const isWritten = visit.line !== undefined && digest !== claim.note.digest;
     if (isWritten) lines += visit.line;
@@ -62,13 +98,9 @@ export async function settle(
   });
 
   const setting = lines === '' ? undefined : await destination.write(lines);
-  return { settled, added: await store.commit({ entries, updates, setting }) };
-}
-
-/** For each of these pages that is done, the row under which it was written. */
-async function ownersOf(store: FrontierStore, keys: string[]): Promise<Map<string, number>> {
-  const rows = (await store.find(keys)).filter(({ state }) => state === 'done' || state === 'alias');
-  return new Map(rows.map(({ key, id, sameAs }) => [key, sameAs ?? id]));
+  // Lines that cannot be taken back stand, even if another process has written the same page meanwhile.
+  const changes = { entries, updates, setting, unfinished: setting && destination.retract && unowned };
+  return { settled, added: await store.commit(changes) };
 }
 
 function unfinished({ key, host, note }: Claim, visit: Visit | undefined): Update {

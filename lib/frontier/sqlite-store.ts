@@ -4,12 +4,14 @@ import { codeOf, InputError, messageOf, TryLaterError } from '../errors.ts';
 import { openDatabase, type Database, type FileFormat } from '../records/database.ts';
 import { tryLock, type Unlock } from '../records/lock.ts';
 import {
+  Overtaken,
   STATES,
   type Changes,
   type Demand,
   type FrontierStore,
   type Requeue,
   type Row,
+  type Setting,
   type State,
 } from './store.ts';
 
@@ -45,7 +47,7 @@ const FORMAT: FileFormat = {
     END;`,
 };
 
-const ROW = 'id, lower(hex(key)) AS key, host, depth, state, same_as AS sameAs, record, note';
+const ROW = 'id, lower(hex(key)) AS key, host, depth, state, time, same_as AS sameAs, record, note';
 const HELD_BY_A_RUN = `${IS_RARE} AND state = 'taken' AND time IS NULL`;
 const LIST_BATCH = 1000;
 const CACHE_KIB = 64_000;
@@ -75,7 +77,7 @@ export class SqliteFrontier implements FrontierStore {
     if (!this.unlock) throw new TryLaterError(`another run is working on ${JSON.stringify(this.path)}`);
   }
 
-  async commit({ entries = [], updates = [], setting }: Changes): Promise<number> {
+  async commit({ entries = [], updates = [], unfinished = [], setting }: Changes): Promise<number> {
     const insert = this.sql(`
       INSERT INTO urls (key, host, depth, record) VALUES (unhex(?), ?, ?, ?)
       ON CONFLICT (key) DO UPDATE SET depth = excluded.depth, record = excluded.record
@@ -83,7 +85,9 @@ export class SqliteFrontier implements FrontierStore {
     const update = this.sql(`
       UPDATE urls SET state = ?, time = ?, same_as = ?, note = ?
       WHERE key = unhex(?) AND state NOT IN ('done', 'alias')`);
+    const finished = this.sql(`SELECT 1 FROM urls WHERE key = unhex(?) AND state IN ('done', 'alias')`);
     return this.write(() => {
+      if (unfinished.some((key) => finished.get(key))) throw new Overtaken();
       const before = this.total();
       for (const { key, host, depth, record } of entries) insert.run(key, host, depth, record);
       for (const { key, state, time, sameAs, note } of updates) update.run(state, time, sameAs, note, key);
@@ -148,6 +152,10 @@ export class SqliteFrontier implements FrontierStore {
 
   async setting(name: string): Promise<string | undefined> {
     return this.sql('SELECT value FROM settings WHERE name = ?').pluck().get(name) as string | undefined;
+  }
+
+  settings(): Setting[] {
+    return this.sql('SELECT name, value FROM settings').all() as Setting[];
   }
 
   async reset(): Promise<void> {

@@ -8,6 +8,10 @@ import type { Failure, Validators } from '../records/types.ts';
 export const STATES = ['todo', 'taken', 'done', 'alias', 'retryable', 'failed', 'dropped'] as const;
 export type State = (typeof STATES)[number];
 
+export function isFinished(row: { state: State } | undefined): boolean {
+  return row?.state === 'done' || row?.state === 'alias';
+}
+
 /** A link record, ready to be stored. */
 export interface Entry {
   /** 24 hexadecimal digits, from the URL's key and the layer. */
@@ -33,15 +37,19 @@ export interface Note {
 export interface Row extends Entry {
   id: number;
   state: State;
+  /** Milliseconds since 1970: when a page was visited, from when a retryable one is due, or when a lease ends. */
+  time: number | null;
   /** For an alias, the row under which its page was written. */
   sameAs: number | null;
   /** JSON of a Note. */
   note: string | null;
 }
 
-export interface Update extends Pick<Row, 'key' | 'state' | 'sameAs' | 'note'> {
-  /** Milliseconds since 1970: when a page was visited, or from when a retryable one is due. */
-  time: number | null;
+export type Update = Pick<Row, 'key' | 'state' | 'time' | 'sameAs' | 'note'>;
+
+export interface Setting {
+  name: string;
+  value: string;
 }
 
 /** Applied in this order, in one transaction. */
@@ -50,14 +58,29 @@ export interface Changes {
   entries?: readonly Entry[];
   /** Rows that are `done` or `alias` are left as they are. */
   updates?: readonly Update[];
-  setting?: { name: string; value: string };
+  setting?: Setting;
+  /** If one of these keys is `done` or `alias` by now, nothing is applied and `Overtaken` is thrown. */
+  unfinished?: readonly string[];
 }
+
+/** Another process has finished a page first. */
+export class Overtaken extends Error {}
 
 export interface Demand {
   host: string;
   count: number;
   /** The least depth among the host's rows that the caller holds. */
   heldDepth?: number;
+  /** Take nothing if another run holds rows of the host. */
+  isShy?: boolean;
+}
+
+/** The runs that share a frontier, and their work. */
+export interface Crew {
+  workers: number;
+  todo: number;
+  /** Rows that the runs have taken. */
+  held: number;
 }
 
 /** Rows to make todo again. */
@@ -69,16 +92,19 @@ export interface Requeue {
   code?: string;
 }
 
+/** Times are given by the caller's clock; a store on another machine converts them to its own. */
 export interface FrontierStore {
   /** Until `close`, rows taken without a lease are this process's, and todo again as soon as it dies. */
   beginRun(): Promise<void>;
+  /** Only a store that several runs can share has this. */
+  crew?(): Promise<Crew>;
   /** Returns the number of new rows. */
   commit(changes: Changes): Promise<number>;
   /** In order, the hosts after `after` that have todo rows. */
   hostsWithWork(after: string, limit: number): Promise<string[]>;
   /**
    * Marks as taken, for each demand, the host's first todo rows by depth and age. None is more than one level deeper
-   * than the shallowest that is held or todo, so every row has its true depth before it is handed out.
+   * than the shallowest that is todo or held by any run, so every row has its true depth before it is handed out.
    */
   take(demands: readonly Demand[], leaseEnd?: number): Promise<Row[]>;
   find(keys: readonly string[]): Promise<Row[]>;
@@ -88,9 +114,9 @@ export interface FrontierStore {
   /** In batches, oldest first. */
   list(states: readonly State[]): AsyncIterable<Row[]>;
   setting(name: string): Promise<string | undefined>;
-  /** Makes every row todo, as if it had never been tried, and forgets the settings. */
+  /** Makes every row todo, as if it had never been tried, and forgets the settings. Not while others run. */
   reset(): Promise<void>;
-  /** Forgets everything. */
+  /** Forgets everything. Not while others run. */
   clear(): Promise<void>;
   close(): Promise<void>;
 }

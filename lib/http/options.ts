@@ -65,6 +65,7 @@ export const DEFAULTS = {
 
 export const TEST_MODE_REQUESTS = 10;
 export const ROBOTS_LIFETIME_MS = 86_400_000;
+export const HOST_LIFETIME_MS = 30 * 86_400_000;
 
 export function stateDirOf({ stateDir }: Pick<DoorOptions, 'stateDir'>): string {
   return stateDir ?? xdgFolder('XDG_STATE_HOME', '.local/state');

@@ -185,8 +185,8 @@ export class Scheduler {
         const isTrouble = isStrike(ending) || Boolean(ending.waitMs);
         if (isTrouble) lane.calmUntil = 0;
         if (slot || isTrouble || lane.hasStrikes) {
-          const age = performance.now() - grantedAt;
           const change = (state: HostState, now: number): void => {
+            const age = performance.now() - grantedAt;
             if (slot) release(state, slot);
             // Two milliseconds make up for the rounding of the store's clock.
             learn(state, now, ending, now - age + 2, waiter.pace);

@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError, messageOf, reasonOf } from '../errors.ts';
 import { openDatabase, type Database, type FileFormat } from '../records/database.ts';
-import { ROBOTS_LIFETIME_MS } from './options.ts';
+import { HOST_LIFETIME_MS, ROBOTS_LIFETIME_MS } from './options.ts';
 import type { HostState } from './pace.ts';
 import type { HostStore, StoredHost, StoredRobots } from './store.ts';
 
@@ -18,8 +18,6 @@ const FORMAT: FileFormat = {
     CREATE TABLE swept (time INTEGER NOT NULL);
     INSERT INTO swept VALUES (0);`,
 };
-
-const HOST_LIFETIME_MS = 30 * 86_400_000;
 
 const LIST = `
   SELECT host, coalesce(state, '{}') AS state,

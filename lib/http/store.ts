@@ -1,4 +1,5 @@
 /** What all of a user's processes share about hosts. The rules that use it are in pace.ts and robots.ts. */
+import { isPostgres, stateServer } from '../records/database-address.ts';
 import { stateDirOf, type DoorOptions } from './options.ts';
 import type { HostState } from './pace.ts';
 import { openSqliteStore } from './sqlite-store.ts';
@@ -33,6 +34,13 @@ export interface StoredHost {
   now: number;
 }
 
-export function openStore(options: Pick<DoorOptions, 'stateDir'>): Promise<HostStore> {
+/** The workers of a frontier in PostgreSQL keep their hosts there too, unless they name another server for them. */
+export function stateDirFor(frontier: string | undefined, stateDir: string | undefined): string | undefined {
+  return isPostgres(frontier) && !isPostgres(stateDir) ? frontier : stateDir;
+}
+
+export async function openStore(options: Pick<DoorOptions, 'stateDir' | 'signal'>): Promise<HostStore> {
+  const server = stateServer(options.stateDir);
+  if (server) return (await import('./postgres-store.ts')).openPostgresStore(server, options.signal);
   return openSqliteStore(stateDirOf(options));
 }

@@ -2,6 +2,8 @@
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 
 export const CONNECT_TIMEOUT_MS = 10_000;
+/** Names a server that a parent process has reached, so that its absence is an outage to wait out and no mistake. */
+export const SEEN_SERVER_VARIABLE = 'CRAWLPIPE_SEEN_SERVER';
 
 export interface ServerAddress {
   kind: 'mariadb' | 'postgres';
@@ -49,4 +51,17 @@ export function databaseReason(error: unknown): string {
   return /^SASL.*password must be/.test(message)
     ? 'no password given'
     : message || (codeOf(error) ?? 'no answer');
+}
+
+export function isPostgres(location: string | undefined): location is string {
+  return /^postgres(?:ql)?:/i.test(location ?? '');
+}
+
+/** The server that keeps a frontier or the hosts' state. Undefined for a path. */
+export function stateServer(location: string | undefined): ServerAddress | undefined {
+  if (/^postgres(?:ql)?:\/\//i.test(location ?? '')) return parseAddress(location!) as ServerAddress;
+  // A mistyped URL must not become the name of a file, with its password in it.
+  if (/^\s*[a-z][\w+]+:\/|^postgres(?:ql)?:/i.test(location ?? ''))
+    throw new UsageError('state is kept at a path, or at postgres://USER@HOST/NAME');
+  return undefined;
 }

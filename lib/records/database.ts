@@ -61,10 +61,10 @@ function checkFormat(database: Database, format: FileFormat): void {
   if (database.pragma('application_id', { simple: true }) !== applicationId(format)) {
     throw new Error(`it is a database, but not a ${format.name}`);
   }
-  const version = database.pragma('user_version', { simple: true }) as number;
-  if (version > format.version) {
-    throw new Error(
-      `its format version is ${version}, and this release reads ${format.version}; upgrade crawlpipe`,
-    );
-  }
+  checkVersion(database.pragma('user_version', { simple: true }) as number, format.version);
+}
+
+export function checkVersion(found: number, known: number): void {
+  if (found > known)
+    throw new Error(`its format version is ${found}, and this release reads ${known}; upgrade crawlpipe`);
 }

@@ -4,6 +4,7 @@ import type { Destination } from '../frontier/destination.ts';
 import { claimOf, entryOf } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
+import { withoutUserinfo } from '../http/secrets.ts';
 import type { Door } from '../http/types.ts';
 import type { UrlRecord } from '../records/types.ts';
 import { TaskPool } from '../threads/pool.ts';
@@ -76,6 +77,6 @@ async function checkStarted(store: FrontierStore): Promise<void> {
   for await (const [row] of store.list(['failed', 'retryable'])) {
     const { record, note } = claimOf(row!);
     const others = failed + retryable > 1 ? `all ${failed + retryable} start URLs failed; ` : '';
-    throw new InputError(`${others}cannot start from ${record.url}: ${note.error?.message}`);
+    throw new InputError(`${others}cannot start from ${withoutUserinfo(record.url)}: ${note.error?.message}`);
   }
 }

@@ -7,6 +7,7 @@ import { withFrontier } from '../frontier/open.ts';
 import { Page } from '../html/page.ts';
 import { openDoor } from '../http/door.ts';
 import type { DoorOptions } from '../http/options.ts';
+import { stateDirFor } from '../http/store.ts';
 import { parseRecord, urlRecord } from '../records/read.ts';
 import type { DocumentRecord, JsonRecord, LinkRecord, PageRecord, UrlRecord } from '../records/types.ts';
 import { gathered } from '../sql/gather.ts';
@@ -74,9 +75,10 @@ export async function* crawl(
   for await (const batch of urlBatches(urls)) starts.push(...batch);
   const encoding: Destination['encoding'] = { format: 'ndjson', mainField: 'url', fields: options.fields };
   const batches = pull<string>((write) =>
-    withFrontier(options.state, { create: true }, async (store) => {
+    withFrontier(options.state, { create: true, signal: options.signal }, async (store) => {
       await store.beginRun();
-      const door = await openDoor({ authOrigin: originsOf(starts), ...options });
+      const stateDir = stateDirFor(options.state, options.stateDir);
+      const door = await openDoor({ authOrigin: originsOf(starts), ...options, stateDir });
       await runCrawl(starts, { door, store, destination: { encoding, write } }, options).finally(() =>
         door.close(),
       );

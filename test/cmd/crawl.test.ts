@@ -4,6 +4,7 @@ import t from 'tap';
 import { sh, start, tempDir, until } from '../support/run.ts';
 import { NOT_FOUND, redirect, serve } from '../support/server.ts';
 import { page, pathsOf, recordsIn, treePaths, treeSite } from '../support/site.ts';
+import { newFrontier } from '../support/stores.ts';
 
 t.jobs = 3;
 
@@ -81,11 +82,11 @@ t.test('writes a page with several URLs once', async (t) => {
     '/later': page('later', '/later'),
     '/new': page('new'),
   });
-  const cwd = tempDir();
-  const { records } = await sh(`crawl ${site.origin}/ --per-host 4 --state s.db`, { cwd });
+  const [cwd, db] = [tempDir(), await newFrontier()];
+  const { records } = await sh(`crawl ${site.origin}/ --per-host 4 --state ${db}`, { cwd });
   t.strictSame(records.map(({ title }) => title).sort(), ['later', 'new', 'start']);
   t.equal(site.paths().filter((path) => path === '/later').length, 1);
-  t.match((await sh('frontier status s.db', { cwd })).records, [{ done: 3, alias: 3, todo: 0 }]);
+  t.match((await sh(`frontier status ${db}`, { cwd })).records, [{ done: 3, alias: 3, todo: 0 }]);
 });
 
 t.test('gives each host its turn', async (t) => {
@@ -137,10 +138,10 @@ t.test('a host that refuses is left for a later run, and the others go on', asyn
     url === '/robots.txt' ? NOT_FOUND : url === '/' ? page('start', ...hrefs) : { status: 429 },
   );
   const willing = await serve(t, treeSite(20));
-  const cwd = tempDir();
-  const result = await sh(`crawl ${refusing.origin}/ ${willing.origin}/p/0 --state s.db`, { cwd });
+  const [cwd, db] = [tempDir(), await newFrontier()];
+  const result = await sh(`crawl ${refusing.origin}/ ${willing.origin}/p/0 --state ${db}`, { cwd });
   t.same([result.status, result.records.length], [75, 21]);
-  const [{ todo, retryable }] = (await sh('frontier status s.db', { cwd })).records;
+  const [{ todo, retryable }] = (await sh(`frontier status ${db}`, { cwd })).records;
   t.equal(todo + retryable, 300);
   t.ok(refusing.paths().length <= 6);
 });
@@ -154,12 +155,12 @@ t.test('ends in a trap, and says why', async (t) => {
   t.ok(folders.paths().length < 10);
 
   const years = await serve(t, ({ url }) => page('year', `?y=${Number(url!.split('=')[1] ?? 0) + 1}`));
-  const cwd = tempDir();
-  t.match(await sh(`crawl ${years.origin}/ --state s.db --fields url`, { cwd }), {
+  const [cwd, db] = [tempDir(), await newFrontier()];
+  t.match(await sh(`crawl ${years.origin}/ --state ${db} --fields url`, { cwd }), {
     status: 0,
     stderr: /chain of 1001 links/,
   });
-  t.equal((await sh(`crawl ${years.origin}/ --state s.db --trap-depth 1005`, { cwd })).records.length, 5);
+  t.equal((await sh(`crawl ${years.origin}/ --state ${db} --trap-depth 1005`, { cwd })).records.length, 5);
 });
 
 t.test('--revisit writes only what has changed', async (t) => {
@@ -173,9 +174,9 @@ t.test('--revisit writes only what has changed', async (t) => {
     '/same': () => `${page('same')}<!-- ${served++} -->`,
     '/fresh': page('fresh'),
   });
-  const cwd = tempDir();
+  const [cwd, db] = [tempDir(), await newFrontier()];
   const titles = async (age: string) =>
-    (await sh(`crawl ${site.origin}/ --state s.db --revisit ${age}`, { cwd })).records.map(
+    (await sh(`crawl ${site.origin}/ --state ${db} --revisit ${age}`, { cwd })).records.map(
       ({ title }) => title,
     );
   t.strictSame(await titles('0'), ['start', 'first', 'same']);

@@ -1,12 +1,13 @@
 import t from 'tap';
-import { sh, tempDir } from '../support/run.ts';
+import { sh } from '../support/run.ts';
 import { serve } from '../support/server.ts';
+import { newStateDir } from '../support/stores.ts';
 
 t.test('it shows why a host is held, and forgets it and its robots.txt', async (t) => {
   let reply = { status: 429, headers: { 'retry-after': '3600' } };
   const [busy, calm] = [await serve(t, { '/': () => reply }), await serve(t, { '/': 'page' })];
   const { host } = new URL(busy.origin);
-  const env = { CRAWLPIPE_STATE_DIR: tempDir() };
+  const env = { CRAWLPIPE_STATE_DIR: await newStateDir() };
   t.equal((await sh(`fetch-polite --delay 0.01 ${busy.origin} ${calm.origin}`, { env })).status, 75);
   const { records } = await sh('fetch-hosts', { env });
   t.match(

@@ -3,20 +3,22 @@ import { join } from 'node:path';
 import t from 'tap';
 import { ndjson, sh, start, tempDir, until } from '../support/run.ts';
 import { redirect, serve, type Site } from '../support/server.ts';
+import { newFrontier } from '../support/stores.ts';
 import { page, pathsOf, PIPELINE, recordsIn, treePaths, treeSite } from '../support/site.ts';
 
 t.jobs = 3;
 
 async function frontierOf(t, pages: Site = treeSite(21), startPath = '/p/0') {
   const site = await serve(t, pages);
-  const cwd = tempDir();
-  await sh(`frontier add s.db ${site.origin}${startPath}`, { cwd });
+  const [cwd, db] = [tempDir(), await newFrontier()];
+  await sh(`frontier add ${db} ${site.origin}${startPath}`, { cwd });
   return {
     site,
     cwd,
+    db,
     run: (pipeline: string, env = {}) =>
-      sh('frontier run s.db --out c.ndjson "$P"', { cwd, env: { P: pipeline, ...env } }),
-    status: async () => (await sh('frontier status s.db', { cwd })).records[0],
+      sh(`frontier run ${db} --out c.ndjson "$P"`, { cwd, env: { P: pipeline, ...env } }),
+    status: async () => (await sh(`frontier status ${db}`, { cwd })).records[0],
     written: () => pathsOf(recordsIn(cwd, 'c.ndjson')),
   };
 }
@@ -38,15 +40,15 @@ for (const pipeline of [
 }
 
 t.test('records that a filter drops are counted, and can be brought back', async (t) => {
-  const { cwd, run, status, written } = await frontierOf(t);
+  const { cwd, db, run, status, written } = await frontierOf(t);
   t.match(await run(`${PIPELINE} | grep nothing-has-this`), {
     status: 0,
     stderr: /^frontier: 1 dropped .*frontier retry/,
   });
-  t.match((await sh('frontier retry s.db', { cwd })).records, [{ requeued: 1 }]);
+  t.match((await sh(`frontier retry ${db}`, { cwd })).records, [{ requeued: 1 }]);
   t.match(await run(`${PIPELINE} | jq -c 'select(.title != "page 1")'`), { status: 0, stderr: /1 dropped/ });
   t.match(await status(), { done: 16, dropped: 1, todo: 0 });
-  await sh('frontier retry s.db', { cwd });
+  await sh(`frontier retry ${db}`, { cwd });
   t.match(await run(PIPELINE), QUIET_SUCCESS);
   t.strictSame(written(), treePaths(21));
 });
@@ -64,17 +66,17 @@ t.test('no filter can hide a failure or a redirect', async (t) => {
     '/old': redirect('/new'),
     '/new': page('new'),
   };
-  const { cwd, run, status } = await frontierOf(t, pages, '/');
+  const { cwd, db, run, status } = await frontierOf(t, pages, '/');
   const result = await run(`${PIPELINE} | grep -v not_found | jq -c '{url, links}'`, {
     CRAWLPIPE_MAX_TRIES: '1',
   });
   t.match(result, { status: 75, stderr: /^frontier: 2 failed: [^\n]*\n$/ });
   t.match(await status(), { done: 2, alias: 1, failed: 2, retryable: 1, dropped: 0 });
-  t.match((await sh('frontier status s.db --failures', { cwd })).records, [
+  t.match((await sh(`frontier status ${db} --failures`, { cwd })).records, [
     { url: /gone$/, status: 404, error: { kind: 'permanent' } },
     { url: /broken$/, state: 'retryable', tries: 1 },
   ]);
-  t.equal((await sh('frontier status s.db --check', { cwd })).status, 75);
+  t.equal((await sh(`frontier status ${db} --check`, { cwd })).status, 75);
 });
 
 t.test('a cap holds across restarts of the pipeline', async (t) => {
@@ -114,8 +116,8 @@ for (const [pipeline, message] of [
 }
 
 t.test('a pipeline whose parent is killed stops fetching', async (t) => {
-  const { site, cwd } = await frontierOf(t, treeSite(100));
-  const run = start(`exec frontier run s.db 'fetch-polite --delay 0.1 | links --keep'`, { cwd });
+  const { site, cwd, db } = await frontierOf(t, treeSite(100));
+  const run = start(`exec frontier run ${db} 'fetch-polite --delay 0.1 | links --keep'`, { cwd });
   await until(() => site.paths().length >= 7);
   run.child.kill('SIGKILL');
   const asked = site.paths().length;
@@ -124,28 +126,28 @@ t.test('a pipeline whose parent is killed stops fetching', async (t) => {
 });
 
 t.test('add keeps each URL once for each layer, with its fields; take leases them', async (t) => {
-  const cwd = tempDir();
+  const [cwd, db] = [tempDir(), await newFrontier()];
   const input = `${ndjson([
     { url: 'http://a.test/1', id: 7 },
     { url: 'http://a.test/1', layer: 2 },
   ])}HTTP://A.test:80/1#top\n{"url\nhttp://a.test/2\nb.test/1\n`;
-  t.match(await sh('frontier add s.db', { cwd, input }), {
+  t.match(await sh(`frontier add ${db}`, { cwd, input }), {
     status: 1,
     stderr: /^frontier: line 4: not JSON: .*\n$/,
   });
-  t.strictSame((await sh('frontier take s.db --limit 2 --lease 0', { cwd })).records, [
+  t.strictSame((await sh(`frontier take ${db} --limit 2 --lease 0`, { cwd })).records, [
     { url: 'http://a.test/1', id: 7 },
     { url: 'https://b.test/1' },
   ]);
-  t.equal((await sh('frontier take s.db', { cwd })).records.length, 4, 'a lease that has run out is void');
-  t.equal((await sh('frontier take s.db', { cwd })).stdout, '');
+  t.equal((await sh(`frontier take ${db}`, { cwd })).records.length, 4, 'a lease that has run out is void');
+  t.equal((await sh(`frontier take ${db}`, { cwd })).stdout, '');
   const done = ndjson([
     { url: 'http://a.test/1', links: [{ url: 'http://a.test/2' }, { url: 'http://a.test/3' }] },
   ]);
-  t.strictSame((await sh('frontier done s.db', { cwd, input: done + done })).records, [
+  t.strictSame((await sh(`frontier done ${db}`, { cwd, input: done + done })).records, [
     { url: 'http://a.test/1' },
   ]);
-  t.match((await sh('frontier status s.db', { cwd })).records, [{ todo: 1, taken: 3, done: 1, total: 5 }]);
+  t.match((await sh(`frontier status ${db}`, { cwd })).records, [{ todo: 1, taken: 3, done: 1, total: 5 }]);
 });
 
 t.test('refuses what is not a frontier, and wrong usage', async (t) => {

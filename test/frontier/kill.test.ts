@@ -3,23 +3,26 @@ import { seeded } from '../support/random.ts';
 import { sh, start, tempDir } from '../support/run.ts';
 import { serve } from '../support/server.ts';
 import { pathsOf, PIPELINE, recordsIn, treePaths, treeSite } from '../support/site.ts';
+import { newFrontier } from '../support/stores.ts';
 
 t.jobs = 2;
 
 const PAGES = 1500;
 const env = { CRAWLPIPE_PER_HOST: '8' };
 const LINES = {
-  crawl: (url: string) => `crawl ${url} --state s.db --out c.ndjson --text full --fields url,text`,
-  'frontier run': () => `frontier run s.db --out c.ndjson '${PIPELINE} --text full --fields url,text'`,
+  crawl: (db: string, url: string) =>
+    `crawl ${url} --state ${db} --out c.ndjson --text full --fields url,text`,
+  'frontier run': (db: string) =>
+    `frontier run ${db} --out c.ndjson '${PIPELINE} --text full --fields url,text'`,
 };
 
 for (const [name, lineFor] of Object.entries(LINES)) {
   t.test(`${name}, killed at random moments, writes each page exactly once`, async (t) => {
     const random = seeded(name);
     const site = await serve(t, treeSite(PAGES));
-    const cwd = tempDir();
-    const line = lineFor(`${site.origin}/p/0`);
-    await sh(`frontier add s.db ${site.origin}/p/0`, { cwd });
+    const [cwd, db] = [tempDir(), await newFrontier()];
+    const line = lineFor(db, `${site.origin}/p/0`);
+    await sh(`frontier add ${db} ${site.origin}/p/0`, { cwd });
 
     for (let round = 0; round < 8; round++) {
       const signal = round % 2 ? 'SIGTERM' : 'SIGKILL';
@@ -46,9 +49,9 @@ for (const [name, lineFor] of Object.entries(LINES)) {
       const reply = tree(request, response);
       return typeof reply === 'string' ? reply + 'filler '.repeat(3000) : reply;
     });
-    const cwd = tempDir();
-    const line = lineFor(`${site.origin}/p/0`);
-    await sh(`frontier add s.db ${site.origin}/p/0`, { cwd });
+    const [cwd, db] = [tempDir(), await newFrontier()];
+    const line = lineFor(db, `${site.origin}/p/0`);
+    await sh(`frontier add ${db} ${site.origin}/p/0`, { cwd });
     // A limit on the size of files fails a write as a full disk does: first the frontier's, then the output's.
     for (const [kilobytes, file] of [
       [64, /s\.db|c\.ndjson|state/],

@@ -3,6 +3,7 @@ import { entryOf, type Claim } from '../../lib/frontier/entry.ts';
 import { Loop, type Engine, type EngineEvents } from '../../lib/frontier/loop.ts';
 import { withFrontier } from '../../lib/frontier/open.ts';
 import { seeded } from '../support/random.ts';
+import { newFrontier } from '../support/stores.ts';
 
 /** Loops over a random web, answering in random order, and stopped at random, against a plain breadth-first search. */
 for (const seed of [1, 2, 3, 4, 5]) {
@@ -42,7 +43,7 @@ for (const seed of [1, 2, 3, 4, 5]) {
       encoding: { format: 'ndjson', mainField: 'url' } as const,
       write: async (lines: string) => void (written += lines),
     };
-    await withFrontier(undefined, { create: true }, async (store) => {
+    await withFrontier(await newFrontier(), { create: true }, async (store) => {
       await store.commit({ entries: [entryOf({ url: urls[0]! })] });
       while ((await store.counts()).todo > 0)
         await new Loop(store, destination, createEngine, { maxPages: random.below(200) }).run();

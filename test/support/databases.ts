@@ -39,7 +39,7 @@ export async function sqliteFile(): Promise<TestDatabase> {
   return { url: `sqlite:${path}`, query };
 }
 
-export async function startPostgres(t: Test): Promise<TestServer> {
+export async function startPostgres(t: Test) {
   const { default: pg } = await import('pg');
   const { folder, port, account } = await makeHome();
   const newest = Math.max(...readdirSync('/usr/lib/postgresql').map(Number));
@@ -48,15 +48,24 @@ export async function startPostgres(t: Test): Promise<TestServer> {
   const setup = '-D data -U tester --pwfile password -A scram-sha-256 -E UTF8 --locale C --no-sync';
   execFileSync(`${bin}/initdb`, setup.split(' '), account);
   const url = `postgres://tester:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}/postgres`;
-  async function query(sql: string) {
-    const client = new pg.Client(url).on('error', () => {});
+  async function query(sql: string, database = url) {
+    const client = new pg.Client(database).on('error', () => {});
     client.setTypeParser(pg.types.builtins.INT8, Number);
     await client.connect();
     return (await client.query(sql).finally(() => client.end())).rows;
   }
   const options = ['-D', 'data', '-h', '127.0.0.1', '-p', String(port), '-k', ''];
   // SIGINT does not wait for clients to leave.
-  return keepRunning(t, folder, { url, query }, () => spawn(`${bin}/postgres`, options, account), 'SIGINT');
+  const launch = () => spawn(`${bin}/postgres`, options, account);
+  const server = await keepRunning(t, folder, { url, query }, launch, 'SIGINT');
+  let databases = 0;
+  async function newDatabase(): Promise<TestDatabase> {
+    const name = `test${++databases}`;
+    await query(`CREATE DATABASE ${name}`);
+    const own = url.replace(/postgres$/, name);
+    return { url: own, query: (sql) => query(sql, own) };
+  }
+  return { ...server, newDatabase };
 }
 
 export async function startMariadb(t: Test): Promise<TestServer> {

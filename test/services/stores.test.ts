@@ -1,0 +1,14 @@
+/** The tests that `make test` runs on SQLite, on PostgreSQL. */
+import t from 'tap';
+import { usePostgres } from '../support/stores.ts';
+
+await usePostgres(t);
+await Promise.all([
+  import('../frontier/store.test.ts'),
+  import('../frontier/model.test.ts'),
+  import('../frontier/kill.test.ts'),
+  import('../http/store.test.ts'),
+  import('../cmd/frontier.test.ts'),
+  import('../cmd/crawl.test.ts'),
+  import('../cmd/fetch-hosts.test.ts'),
+]);
