@@ -1,9 +1,11 @@
 /** Joins the pages of a layered crawl into one tree. */
+import { withImpliedParents } from './implied-parents.ts';
 import type { LayerPage, PageIndex } from './page-index.ts';
 import { nameAt, parseRows, type ParsedRow } from './parse-rows.ts';
 import { Placer } from './place.ts';
-import { isChecklist, RANKS } from './ranks.ts';
+import { GENUS, isChecklist, RANKS, SPECIES } from './ranks.ts';
 import { regrouped, Taxon, UNRANKED } from './taxon.ts';
+import { ROW_KEYS } from './types.ts';
 
 export interface JoinOptions {
   /** Leave out all other ranks. */
@@ -35,10 +37,12 @@ export function joinPages(index: PageIndex, { ranks }: JoinOptions = {}): Taxon 
 class Joiner {
   private readonly hasRanks: boolean;
   private readonly anchorsOfPages = new Map<LayerPage, Set<Taxon>>();
+  /** The taxa that are so far known to lead to each page. */
+  private readonly parentsOfPages = new Map<LayerPage, Taxon[]>();
   private readonly sharedPages = new Map<LayerPage, SharedPage>();
 
   constructor(private readonly index: PageIndex) {
-    this.hasRanks = isChecklist(index.fields);
+    this.hasRanks = isChecklist([...index.fields].filter((field) => !ROW_KEYS.includes(field)));
   }
 
   /** Adds a page and all that it leads to, unless another page has led to it. */
@@ -74,7 +78,9 @@ class Joiner {
     let shared = this.sharedPages.get(page);
     if (shared?.firstAnchor.level !== level || !shared.rowsByName.has(canonical)) {
       const { pages, missing } = this.withNextPages(page, anchor);
-      const rows = parseRows(pages, anchor, this.hasRanks);
+      const isInLowerNames = level === GENUS || level === SPECIES;
+      const parents = isInLowerNames ? (this.parentsOfPages.get(page) ?? []) : [];
+      const rows = parseRows(withImpliedParents(pages, parents, anchor.rank!), anchor, this.hasRanks);
       const rowsByName = byNameAt(level, rows);
       const nameCount = rowsByName.size - Number(rowsByName.has(undefined));
       if (shared || nameCount < 2 || !rowsByName.has(canonical))
@@ -122,6 +128,9 @@ class Joiner {
         if (!page) taxon.miss(url);
         else if (mayRepeat || !this.anchorsOfPages.has(page)) steps.push([page, taxon]);
       }
+    }
+    for (const [page, taxon] of steps) {
+      if (!this.parentsOfPages.get(page)?.push(taxon)) this.parentsOfPages.set(page, [taxon]);
     }
     return steps;
   }

@@ -24,6 +24,8 @@ const OTHER_INFRASPECIFIC = setOf(`ab aberration agamosp agamossp agamovar biova
 const OTHER_INFRAGENERIC = setOf('div unr unranked');
 
 const EPITHET = /^(?:\d{1,2}-?(?=\p{Ll}{3})|\p{Ll}['-]?)\p{Ll}+(?:-\p{Ll}+)*$|^\p{Ll}{2,}'\p{Ll}+$/u;
+/** `(12)` or `(1800 species)` after a higher taxon, but no year. */
+const COUNT = /^\((?:\d{1,3}|\d[\d,.]* \p{Ll}[^)]*)\)/u;
 const UNINOMIAL = /^\p{Lu}\p{L}+(?:-\p{L}+)*$/u;
 
 /** As the codes of nomenclature spell them. Other letters lose their marks. */
@@ -53,10 +55,17 @@ export function tidy(text: string): string {
     .trim();
 }
 
+/** A list's own number or bullet, and the word that marks a bacterium as not yet cultured. */
+const LIST_MARKS = /^(?:\d+[.)] ?|[•·*–—-] ?|Candidatus )+/;
+/**
+ * What parts two words as a space does: the Greek letter by which old floras number a variety, a mark on an epithet,
+ * and the capital of an author whose element follows that of the name without a space.
+ */
+const GAPS = /([ .])[α-ω][ .]+(?=\p{Ll})|(?:[*?]+(?= |$)|(?=[A-Z]))(?<= [a-z]{4,}[*?]*)/gu;
+
 /** A group in parentheses is one word, and so are a hybrid sign and the `var.` of `var.alba`. */
 export function wordsOf(text: string): string[] {
-  // Old floras number their varieties with Greek letters.
-  const plain = text.replace(/(?<=[ .])[α-ω][ .]+(?=\p{Ll})/gu, ' ');
+  const plain = text.replace(LIST_MARKS, '').replace(GAPS, '$1 ');
   return (
     plain.match(
       /\((?:[^()]|\([^()]*\))*\)[,.;]?|×|\p{L}+\.(?=(?:\p{Ll}\.)?\p{Ll}{4,}(?: |$))|[^ (×]+|\(/gu,
@@ -80,6 +89,7 @@ export function isEpithet(word = ''): boolean {
 export function beginsRemark(word: string): boolean {
   if (word[0] !== '(')
     return REMARK_WORDS.has(bare(word)) || /^(?:[-–—=:"“]|s\. ?(?:l|s|str|lat)\.)/.test(word);
+  if (COUNT.test(word)) return true;
   // A common name, or the parents of a hybrid.
   return !/\d{3}/.test(word) && word.split(/[ ()]/).some((inner) => inner === '×' || isEpithet(inner));
 }

@@ -45,6 +45,8 @@ export interface NameContext {
 const MAX_NAME_LENGTH = 500;
 /** Latin nouns end so, and few surnames do. */
 const LATIN_NOUN = /^[A-Z][a-z]*(?:us|um|a|is|es|ops|[aeiy]x|odon)$/;
+/** Old works and spreadsheets give epithets a capital: `Pinus Strobus`. */
+const CAPITALISED_EPITHET = /^[A-Z](?:[a-z]{2,}(?:a|ae|i|is|ns|um|us)|[A-Z]{2,})$/;
 
 export function parseName(verbatim: string, context: NameContext = {}): Name {
   const text = tidy(verbatim);
@@ -91,6 +93,9 @@ class NameReader {
       if (this.authors.length > 0 && endsCitation(this.authors.at(-1)!, words, this.at)) break;
       this.authors.push(word);
     }
+    // A species is never its genus alone: this is a common name, or a cultivar.
+    if (this.level >= SPECIES && this.parts.length === 1 && this.authors.length > 0 && !name.statedRank)
+      return;
     name.canonical = this.parts.join(' ') + otherParent;
     if (otherParent) return;
     if (this.rankWords.length > 0) {
@@ -174,14 +179,20 @@ class NameReader {
     const { words, parts, authors } = this;
     const sign = parts.length === 1 && isHybridSign(words[this.at]) ? '×' : '';
     const word = words[this.at + sign.length] ?? '';
-    if (!/^[\p{Ll}\d]/u.test(word) || authors.at(-1)?.endsWith(',')) return false;
     const next = words[this.at + sign.length + 1];
     const isFirst = parts.length === 1 && authors.length === 0;
+    const hasCapital =
+      isFirst &&
+      this.level >= SPECIES &&
+      CAPITALISED_EPITHET.test(word) &&
+      !/^(?:[\d&]|et$)/.test(next ?? '');
+    if (!(hasCapital || /^[\p{Ll}\d]/u.test(word)) || authors.at(-1)?.endsWith(',')) return false;
     // A full stop may end a name, but after a short word it marks an abbreviation.
     const stem = word.endsWith('.') && (word.length < 6 || authors.length > 0) ? word : bare(word);
     if (isFirst && isAbbreviation(word) && (isEpithet(next) || isRankWord(next))) {
       parts.push(expanded(word, this.context.species?.split(' ')[1]));
     } else if (
+      hasCapital ||
       isEpithet(stem) ||
       (isFirst && this.mayHaveEpithets && isAlsoEpithet(word) && !isAuthorWord(next))
     ) {

@@ -48,7 +48,7 @@ const RANK_OF_WORD = new Map(
 );
 
 /** Ranks that other kinds of list also use as the names of their fields. */
-const EVERYDAY_WORDS = new Set(['domain', 'section', 'subsection', 'series', 'form']);
+const EVERYDAY_WORDS = new Set(['domain', 'class', 'order', 'section', 'subsection', 'series', 'form']);
 
 /** A rank's place in `RANKS`; -1 for any other word. */
 export function levelOf(rank: string): number {
@@ -64,7 +64,8 @@ export function rankOfWord(word: string): string | undefined {
   return RANK_OF_WORD.get((word.endsWith('.') ? word.slice(0, -1) : word).toLowerCase());
 }
 
-/** Whether these are the fields of a checklist, so that `section` and `series` among them are ranks too. */
-export function isChecklist(fields: Iterable<string>): boolean {
-  return [...fields].some((field) => LEVELS.has(field) && !EVERYDAY_WORDS.has(field));
+/** Whether these are the fields of a checklist, so that `section` and `class` among them are ranks too. */
+export function isChecklist(fields: string[]): boolean {
+  if (fields.some((field) => LEVELS.has(field) && !EVERYDAY_WORDS.has(field))) return true;
+  return fields.length > 0 && fields.every((field) => field === 'class' || field === 'order');
 }

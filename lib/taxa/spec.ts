@@ -75,6 +75,8 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
   }
 
   function selectorAt(at: Part, css: string): Selector {
+    // CSS would take them for letters of an element's name, which then matches nothing.
+    if (/^[“”„‘’]|=[“”„‘’]/.test(css)) refuse(at, `curly quotes in ${quote(css)}; use straight ones`);
     try {
       return compileSelector(css);
     } catch (error) {
@@ -85,7 +87,11 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
   function fieldsOf(part: Part): Field[] {
     if (!part || (isScalar(part) && !part.value)) return [];
     const names = new Set<string>();
-    return entriesOf(part, 'fields as NAME: SELECTOR').map((entry) => {
+    // No value at all is more often a slip, such as the `i` of `{species: li, i}`, and is refused below.
+    const isBlank = ({ value }: Entry): boolean =>
+      isScalar(value) && typeof value.value === 'string' && !value.tag && value.value.trim() === '';
+    const entries = entriesOf(part, 'fields as NAME: SELECTOR').filter((entry) => !isBlank(entry));
+    return entries.map((entry) => {
       const typed = entry.key.replace(/(?<=.)_node$/, '');
       const name = levelOf(typed.toLowerCase()) >= 0 ? typed.toLowerCase() : typed;
       const value = parseValueSelector(textOf(entry));
@@ -130,9 +136,8 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
   if (entries.length === 0) refuse(list, 'no layers');
 
   const drafts = entries.map(layerOf);
-  const hasRanks = drafts.some(
-    ({ labelled, fields }) => labelled || isChecklist(fields.map(({ name }) => name)),
-  );
+  const fieldNames = drafts.flatMap(({ fields }) => fields.map(({ name }) => name));
+  const hasRanks = drafts.some(({ labelled }) => labelled) || isChecklist(fieldNames);
   return drafts.map(({ then, at, ...layer }) => {
     if (layer.name && findLayer(drafts, layer.name)?.number !== layer.number) {
       refuse(at, `another layer is already known as ${quote(layer.name)}`);
@@ -161,6 +166,10 @@ function withLevels({ fields, labelled }: Layer, hasRanks: boolean): Field[] {
     .sort((a, b) => a.level - b.level);
 }
 
+/** `#id` on a line of its own, indented below a key that takes a selector. `#next: a` is a key turned off. */
+const SELECTOR_BELOW_KEY =
+  /^( *(?:- +)?)(?:follow|next|labelled): *(?:[^\s"'#|>].*)?\n( *)(#[^\s#](?:(?!: ).)*)$/gm;
+
 /** `#id` after a key or an unquoted value. A real comment has a space after its `#`. */
 function findSelectorAsComment(text: string): { line: number; text: string } | undefined {
   let line = 1;
@@ -170,6 +179,11 @@ function findSelectorAsComment(text: string): { line: number; text: string } | u
     line += token.split('\n').length - 1;
     if (token.endsWith('\n')) before = '';
     else if (/[^\s\p{Cc}]/u.test(token)) before = token;
+  }
+  for (const { 1: beforeKey, 2: indent, 3: comment, index } of text.matchAll(SELECTOR_BELOW_KEY)) {
+    if (indent!.length > beforeKey!.length) {
+      return { line: text.slice(0, index).split('\n').length + 1, text: comment!.trim() };
+    }
   }
   return undefined;
 }

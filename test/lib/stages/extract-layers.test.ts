@@ -144,6 +144,10 @@ t.test('a mistake in a spec is named with its line', async (t) => {
     [`${layer}      order: #Coleoptera i\n`, 'line 4: YAML reads "#Coleoptera i" as a comment'],
     [`${layer}    follow: div #list a\n`, 'line 4: YAML reads "#list a" as a comment'],
     ['layers:\n  - fields: {order: #top}\n', 'line 2: YAML reads "#top}" as a comment'],
+    [`${layer}    follow:\n      #list a\n`, 'line 5: YAML reads "#list a" as a comment'],
+    [`${layer}    follow: p,\n      #list\n`, 'line 5: YAML reads "#list" as a comment'],
+    [`${layer}      order: “#top”\n`, 'line 4: curly quotes'],
+    [`${layer}    follow: a[rel=‘x’]\n`, 'line 4: curly quotes'],
     [`${layer}    folow: a\n`, 'line 4: unknown key "folow"'],
     [`${layer}    follow: "a >"\n`, 'line 4: invalid selector "a >"'],
     [`${layer}    follow: [href]\n`, 'line 4: expected text for "follow"'],
@@ -168,7 +172,7 @@ t.test('a mistake in a spec is named with its line', async (t) => {
 t.test('a spec as people save it', async (t) => {
   const text =
     '#title\r\nlayers:\r\n  top:  # first\r\n    fields: {genus: "#g"} #id\r\n    #next: a\r\n    follow:\r\n';
-  const json = '{\n\t"layers": [\n\t\t{"fields": {"genus": "#g"}}\n\t]\n}';
+  const json = '{\n\t"layers": [\n\t\t{"fields": {"genus": "#g", "species": " "}}\n\t]\n}';
   for (const content of [
     text,
     `\ufeff${text}`,

@@ -55,6 +55,45 @@ check(
 );
 
 check(
+  'genera that share a page which names only species',
+  [
+    family(genus('Aus', 'p'), genus('Bus', 'p'), genus('Alus', 'p')),
+    page(
+      'p',
+      2,
+      ['B. bus', 'cus', 'Alus (Xus) dus', 'A. eus', 'Aus fus'].map((species) => ({ species })),
+    ),
+  ],
+  [
+    'Fidae',
+    '.Aus',
+    '..Aus fus',
+    '.Bus',
+    '..Bus bus',
+    '..Bus cus',
+    '.Alus',
+    '..Xus',
+    '...Alus dus',
+    '..Alus eus',
+  ],
+);
+
+check(
+  'species that share a page which names only subspecies',
+  [
+    family({ species: 'Aus bus', urls: ['p'] }, { species: 'Aus cus', urls: ['p'] }),
+    page('p', 2, [{ subspecies: 'A. b. dus' }, { subspecies: 'Aus cus eus' }]),
+  ],
+  ['Fidae', '.Aus bus', '..Aus bus dus', '.Aus cus', '..Aus cus eus'],
+);
+
+t.test('`class` and `order` among other fields are no ranks', async (t) => {
+  const row = { order: 'First Reading', title: 'Rail', class: 'Second Class' };
+  t.has(tableOf([page('p', 1, [row])]), [row]);
+  t.has(tableOf([page('p', 1, [{ order: 'Diptera L.', urls: ['q'] }])]), [{ order: 'Diptera' }]);
+});
+
+check(
   'genera that share a page keep their own species',
   [
     family(genus('Aus', 'p'), genus('Bus', 'p')),

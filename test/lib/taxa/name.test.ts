@@ -49,6 +49,28 @@ t.test('a name is split into canonical name, authorship and year', async (t) => 
   }
 });
 
+t.test('marks, counts and capitals cost a name nothing', async (t) => {
+  for (const text of [
+    '1. Aus albus',
+    '• Aus albus',
+    '*Aus albus',
+    'Aus albus*',
+    'Aus albus?',
+    'Aus Albus',
+    'AUS ALBUS',
+  ]) {
+    t.equal(split(text, { rank: 'species' }), 'Aus albus||', text);
+  }
+  for (const text of ['Aus albus* Smith, 1900', 'Aus albusSmith, 1900', 'Candidatus Aus albus Smith 1900']) {
+    t.equal(split(text, { rank: 'species' }), 'Aus albus|Smith|1900', text);
+  }
+  for (const text of ['Aus (12)', 'Aus (37 spp.)', 'Aus (1800 species)']) {
+    t.equal(split(text, { rank: 'genus' }), 'Aus||', text);
+  }
+  for (const text of ['Reef Triggerfish', "Rosa 'Peace'"])
+    t.equal(split(text, { rank: 'species' }), `${text}||`);
+});
+
 t.test('what is no name stays whole', async (t) => {
   const texts = ['Aus sp. 1', 'Aus cf. bus', 'incertae sedis', 'Type locality: Java', '蝶', '(', ''];
   for (const text of texts) t.equal(split(text), `${text}||`, text);
