@@ -2,11 +2,12 @@
 import { setFlagsFromString } from 'node:v8';
 import { quote, UsageError } from '../errors.ts';
 import { isTable, type Format } from '../records/encode.ts';
-import { parseRecord, readLines, readList } from '../records/read.ts';
+import { parseRecord, readLines } from '../records/read.ts';
 import type { JsonRecord } from '../records/types.ts';
 import { DARWIN_CORE_COLUMNS, darwinCoreRows, newickPieces, treeLines } from '../taxa/formats.ts';
 import { joinPages } from '../taxa/join.ts';
-import { NAME_COLUMNS, nameList, NameMatcher } from '../taxa/match.ts';
+import { NameMatcher } from '../taxa/match.ts';
+import { NAME_COLUMNS, readNameList, type NameList } from '../taxa/name-list.ts';
 import { checkLayerRecord, PageIndex } from '../taxa/page-index.ts';
 import { rankOfWord, RANKS } from '../taxa/ranks.ts';
 import { KNOWN_COLUMNS, TaxonTable, type TableOptions } from '../taxa/table.ts';
@@ -29,16 +30,14 @@ export async function runTaxaJoin(context: JoinContext, options: TaxaJoinOptions
   const ranks = options.ranks?.map((word) => rankOfWord(word) ?? fail(unknownName('rank', word, RANKS)));
   checkUsage({ ...options, format }, operands);
   const columns = options.column ? [options.column] : NAME_COLUMNS;
-  const listed: JsonRecord[][] = [];
-  if (options.match)
-    for await (const batch of readList([options.match], context, nameList(columns))) listed.push(batch);
+  const list = options.match ? await readNameList(options.match, context, columns) : undefined;
 
   const root = await readChecklist(context, ranks);
   // After so many objects that stay, V8 may guess that the rows will stay too, and memory then doubles.
   setFlagsFromString('--no-allocation-site-pretenuring');
   const table = new TaxonTable(root, { ...options, ranks });
 
-  if (options.match) await writeMatches(context, listed.flat(), new NameMatcher(root, columns), table);
+  if (list) await writeMatches(context, list, new NameMatcher(root, columns), table);
   else if (format === 'tree' || format === 'newick') {
     const pieces = (format === 'tree' ? treeLines : newickPieces)(root, options.names);
     for (const batch of batches(pieces)) await output.writeText(batch.join(''));
@@ -94,13 +93,13 @@ async function writeRows(
 /** The user's columns come first and are never changed; one of ours by the same name gets a prefix. */
 async function writeMatches(
   context: JoinContext,
-  records: JsonRecord[],
+  { columns: theirs, records }: NameList,
   matcher: NameMatcher,
   table: TaxonTable,
 ): Promise<void> {
-  const theirs = [...new Set(records.flatMap((record) => Object.keys(record)))];
   const taken = new Set(theirs.map((column) => column.toLowerCase()));
-  const renamed = (column: string): string => (taken.has(column) ? `checklist_${column}` : column);
+  const renamed = (column: string): string =>
+    taken.has(column.toLowerCase()) ? renamed(`checklist_${column}`) : column;
   const counts = new Map<string, number>();
   const rows = records.map((record) => {
     const { match, candidates } = matcher.match(record);
@@ -113,10 +112,11 @@ async function writeMatches(
     return { ...record, ...Object.fromEntries(ours) } as JsonRecord;
   });
   const columns = [...theirs, ...['match', ...table.columns, 'candidates'].map(renamed)];
-  await writeRows(context, rows, columns, KNOWN_COLUMNS);
+  await writeRows(context, rows, columns, KNOWN_COLUMNS.map(renamed));
   counts.delete('matched');
   const summary = [...counts].map(([match, count]) => `${count} ${match}`).join(', ');
-  if (summary) context.report.warn(`of ${records.length} names: ${summary}`);
+  if (summary)
+    context.report.warn(`of ${records.length} ${records.length === 1 ? 'name' : 'names'}: ${summary}`);
 }
 
 function describe({ lineage, name }: Taxon): string {

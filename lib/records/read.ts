@@ -39,6 +39,8 @@ export interface ListFormat<Item> {
   isItem: (line: string) => boolean;
   /** Amends a record, or refuses it with an InputError. */
   check: (record: JsonRecord) => Item;
+  /** Told of a table's columns: their names in the records, and their headers as written. */
+  onHeader?: (names: string[], cells: string[]) => void;
 }
 
 /** A list in any of its forms: NDJSON, one bare value a line, or CSV or TSV with a header. */
@@ -52,7 +54,7 @@ export function readList<Item extends JsonRecord>(
     format.check(line[0] === '{' ? parseRecord(line) : { [column]: bareValue(line) });
   return readInputs(paths, context, async function* (source) {
     const [header, input, start] = await sniffTable(source, format);
-    if (header) return yield* tableRows(input, header, context.onBadInput, format.check);
+    if (header) return yield* tableRows(input, header, context.onBadInput, format.check, format.onHeader);
     const otherHeader = findOtherHeader(start, format.isItem);
     if (otherHeader !== undefined) {
       throw new InputError(

@@ -59,6 +59,7 @@ export async function* tableRows<Row extends JsonRecord>(
   header: TableHeader,
   onBadInput: InputContext['onBadInput'],
   check: (row: Record<string, string>, asWritten: { header: string; row: string }) => Row,
+  onHeader?: (names: string[], cells: string[]) => void,
 ): AsyncGenerator<Row[], void> {
   const { parse } = await import('csv-parse');
   const parser = parse({
@@ -82,8 +83,10 @@ export async function* tableRows<Row extends JsonRecord>(
     if (!names) rawHeader += raw.replace(/\r(?!\n)/g, '\r\n');
     if (info.lines < header.line || (names && isComment(raw, cells, names, header.column))) continue;
     try {
-      if (!names) names = columnNames(cells, header.column);
-      else if (cells.some((cell, index) => cell !== '' && index >= names!.length)) {
+      if (!names) {
+        names = columnNames(cells, header.column);
+        onHeader?.(names, cells);
+      } else if (cells.some((cell, index) => cell !== '' && index >= names!.length)) {
         throw new InputError(
           `more cells than the header has; quote a cell that holds ${quote(header.delimiter)}`,
         );

@@ -1,10 +1,9 @@
 /** Finds the names of a user's own list in a checklist. */
-import { quote, UsageError } from '../errors.ts';
-import type { ListFormat } from '../records/read.ts';
 import type { JsonRecord } from '../records/types.ts';
 import { splitCitation } from './citation.ts';
+import { columnOf, NAME_COLUMNS } from './name-list.ts';
 import { capitalised, tidy } from './name-words.ts';
-import { parseName, type Name } from './name.ts';
+import { parseName, type Name, type NameContext } from './name.ts';
 import { rankOfWord } from './ranks.ts';
 import type { Taxon } from './taxon.ts';
 
@@ -12,29 +11,6 @@ export interface Match {
   /** `conflict`: the name is there, but only under another lineage than the record gives. */
   match: 'matched' | 'unmatched' | 'ambiguous' | 'conflict';
   candidates: Taxon[];
-}
-
-/** The headers under which people keep scientific names, best first. */
-export const NAME_COLUMNS = 'scientificName,scientific_name,scientific name,taxon,name,species'.split(',');
-
-/** How to read a list of names. A bare line becomes a record with the first of `columns`. */
-export function nameList(columns: readonly string[]): ListFormat<JsonRecord> {
-  let count = 0;
-  return {
-    columns,
-    isItem: () => false,
-    check(record) {
-      const values = Object.values(record);
-      const isUnknownHeader = values.length === 1 && /[\t;|]|,(?![ \d])/.test(String(values[0]));
-      if (++count === 1 && (isUnknownHeader || !columns.some((column) => column in record))) {
-        // Unlike an InputError, this ends the file.
-        throw new UsageError(
-          `no column ${quote(columns[0]!)}; name the one that holds the names with --column`,
-        );
-      }
-      return record;
-    },
-  };
 }
 
 const keyOf = (canonical: string): string => canonical.replaceAll('×', '').toLowerCase();
@@ -58,11 +34,11 @@ export class NameMatcher {
 
   /** Homonyms are told apart by the record's rank columns, then by the authors and year in its name. */
   match(record: JsonRecord): Match {
-    const column = this.columns.find((name) => typeof record[name] === 'string' && record[name] !== '');
+    const column = nameColumnOf(record, this.columns);
     if (column === undefined) return { match: 'unmatched', candidates: [] };
     const stated = statedLineage(record, column);
-    const name = parseTyped(record[column] as string, stated.get('genus'));
-    const namesakes = this.taxaByName.get(keyOf(name.canonical)) ?? [];
+    const name = this.nameIn(record, column, stated.get('genus'));
+    const namesakes = this.named(name);
     if (namesakes.length === 0) return { match: 'unmatched', candidates: [] };
 
     const agreements = ({ lineage }: Taxon): boolean[] =>
@@ -84,6 +60,48 @@ export class NameMatcher {
     }
     return { match: candidates.length === 1 ? 'matched' : 'ambiguous', candidates };
   }
+
+  private named({ canonical }: Name): Taxon[] {
+    return this.taxaByName.get(keyOf(canonical)) ?? [];
+  }
+
+  private nameIn(record: JsonRecord, column: string, genus?: string): Name {
+    const typed = record[column] as string;
+    const plain = parseTyped(typed, { genus });
+    const species = parseTyped(typed, { genus, rank: 'species' });
+    // `Morus Alba` is a species, unless the checklist has a Morus by that author. `Morus L.` stays whole as one.
+    const isAuthorOf = ({ name }: Taxon): boolean =>
+      !!name.citation && lettersOf(plain.citation).startsWith(lettersOf(name.citation));
+    const isBinomial = /^\S+ ×?[a-z-]+(?: |$)/.test(species.canonical);
+    const isSpecies = this.named(species).length > 0 || !this.named(plain).some(isAuthorOf);
+    const name = isBinomial && isSpecies ? species : plain;
+    if (column.toLowerCase() !== 'species') return name;
+
+    // A table with a column for each part of a name.
+    for (const rank of ['form', 'variety', 'subspecies']) {
+      const epithet = textIn(record, columnOf(record, rank));
+      const lower = epithet && parseName(epithet, { rank, genus, species: name.canonical });
+      if (lower && this.named(lower).length > 0) return lower;
+    }
+    return name;
+  }
+}
+
+function textIn(record: JsonRecord, column: string | undefined): string {
+  const value = column && record[column];
+  return typeof value === 'string' ? value : '';
+}
+
+/** The first of `columns` that the record fills. A `name` that lacks the epithet in `species` is a common name. */
+function nameColumnOf(record: JsonRecord, columns: readonly string[]): string | undefined {
+  const spellings = new Map(Object.keys(record).map((column) => [column.toLowerCase(), column]));
+  const filled = columns
+    .map((column) => spellings.get(column.toLowerCase()))
+    .filter((column) => textIn(record, column) !== '');
+  const [first, second] = filled;
+  if (first?.toLowerCase() !== 'name' || second === undefined) return first;
+  const epithet = parseTyped(textIn(record, second)).canonical.split(' ').at(-1)!;
+  return lettersOf(textIn(record, first)).includes(lettersOf(epithet)) ? first : second;
 }
 
 /** The higher taxa that a record gives in columns such as `Family`. */
@@ -102,10 +120,10 @@ function statedLineage(record: JsonRecord, nameColumn: string): Map<string, stri
 const HIGHER_RANK = /^(?:super|sub|infra)?(?:kingdom|phylum|class|order|family|tribe|genus)$/i;
 
 /** Also reads `morus alba`, `MORUS ALBA`, `Morus_alba`, and an epithet whose genus has its own column. */
-function parseTyped(typed: string, genus?: string): Name {
+function parseTyped(typed: string, { genus, rank }: NameContext = {}): Name {
   const text = tidy(typed.replaceAll('_', ' '));
   const [first = ''] = text.split(' ', 1);
-  const context = { genus, rank: genus && 'species' };
+  const context = { genus, rank };
   if (!/\p{Ll}/u.test(text)) return parseName(capitalised(text), context);
   const isEpithet = genus !== undefined && (first === text || keyOf(first) !== keyOf(genus));
   return parseName(isEpithet || first === 'x' ? text : text.charAt(0).toUpperCase() + text.slice(1), context);

@@ -92,6 +92,46 @@ t.test("lineages for a user's names: homonyms are told apart by lineage, else ma
   t.has(epithets.records, [{ Genus: 'Morus', match: 'matched', checklist_species: 'Morus alba' }]);
 });
 
+t.test("a user's header comes back as it was written", async (t) => {
+  for (const [input, start] of [
+    ['ID,SPECIES,2020,2019\n7,Morus alba,1,2', 'ID,SPECIES,2020,2019,match,.*\n7,Morus alba,1,2,matched,'],
+    ['Scientific.Name,n,,\n', 'Scientific.Name,n,match,'],
+    [
+      'taxon,match,checklist_match\nAus,a,b',
+      'taxon,match,checklist_match,checklist_checklist_match,.*\nAus,a,b,unm',
+    ],
+  ]) {
+    t.match((await sh('taxa-join --match - --format csv pages', { cwd, input })).stdout, RegExp(`^${start}`));
+  }
+});
+
+t.test('the name is found however a table holds it', async (t) => {
+  const cases = [
+    [{ Name: 'white mulberry', Species: 'Morus alba' }, 'Morus alba'],
+    [{ name: 'Morus alba var. tatarica', species: 'alba' }, 'Morus alba tatarica'],
+    [{ Genus: 'Morus', Species: 'alba', Variety: 'tatarica' }, 'Morus alba tatarica'],
+    [{ Genus: 'Morus', Species: 'alba', Variety: 'NA' }, 'Morus alba'],
+    [{ taxon: 'Morus Alba' }, 'Morus alba'],
+    [{ taxon: 'Morus Nigra', kingdom: 'Plantae' }, undefined],
+    [{ taxon: 'Morus Linnaeus', kingdom: 'Plantae' }, 'Morus'],
+    [{ taxon: 'Morus Vieillot', genus: 'Morus' }, 'Morus'],
+  ] as const;
+  const input = ndjson(cases.map(([record]) => record));
+  const { records } = await sh('taxa-join --match - pages', { cwd, input });
+  t.strictSame(
+    records.map((record) => record.checklist_name),
+    cases.map(([, name]) => name),
+  );
+});
+
+t.test('odd names stay text in every format', async (t) => {
+  const input = ndjson([{ url: 'x', rows: [{ genus: '=1+1', species: "a_b's (c:d);\n[e f]" }] }]);
+  const output = async (options: string) => (await sh(`taxa-join ${options}`, { input })).stdout;
+  t.equal(await output('--format newick'), "('a_b''s (c:d); [e f]')'=1+1';\n");
+  t.equal(await output('--format csv --fields genus'), "genus\n'=1+1\n");
+  t.match(await output('--format dwc --fields scientificName'), `\n'=1+1\n"a_b's (c:d); `);
+});
+
 t.test('bad input is named, and the rest is joined', async (t) => {
   const input = `{"url":"x","body":"<p>"}\n{"url":"x","rows":[null]}\n${pages}`;
   const { status, stderr, records } = await sh('taxa-join', { input });
