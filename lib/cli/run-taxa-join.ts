@@ -1,5 +1,4 @@
 /** `taxa-join`: reads all pages, then writes the checklist or the user's own list with its lineages. */
-import { setFlagsFromString } from 'node:v8';
 import { quote, UsageError } from '../errors.ts';
 import { isTable, type Format } from '../records/encode.ts';
 import { parseRecord, readLines } from '../records/read.ts';
@@ -33,8 +32,6 @@ export async function runTaxaJoin(context: JoinContext, options: TaxaJoinOptions
   const list = options.match ? await readNameList(options.match, context, columns) : undefined;
 
   const root = await readChecklist(context, ranks);
-  // After so many objects that stay, V8 may guess that the rows will stay too, and memory then doubles.
-  setFlagsFromString('--no-allocation-site-pretenuring');
   const table = new TaxonTable(root, { ...options, ranks });
 
   if (list) await writeMatches(context, list, new NameMatcher(root, columns), table);
