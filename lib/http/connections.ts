@@ -93,10 +93,13 @@ export class Connections {
     this.connector = new Connector(options);
   }
 
-  take(url: URL): Connection {
-    const connection =
-      this.takeIdle(url.origin) ??
-      new Connection(url, proxyFor(url, this.options.env ?? process.env), this.connector);
+  /** A retry gets a new connection: a server that closes them unannounced could lose it again on a used one. */
+  take(url: URL, isRetry: boolean): Connection {
+    let connection = this.takeIdle(url.origin);
+    if (!connection || isRetry) {
+      connection?.destroy();
+      connection = new Connection(url, proxyFor(url, this.options.env ?? process.env), this.connector);
+    }
     this.busy.add(connection);
     return connection;
   }

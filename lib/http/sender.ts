@@ -40,7 +40,7 @@ export class Sender {
     if (!hop.robots && !isRetry) onVisit?.(url.href);
 
     const wire = this.archive?.openSpool();
-    const connection = this.connections.take(url);
+    const connection = this.connections.take(url, isRetry);
     const exchange = new Exchange(connection, {
       url,
       method,

@@ -1,7 +1,7 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
-import { outcomes, serveRaw, testDoor } from '../support/door.ts';
+import { numbered, outcomes, serveRaw, testDoor } from '../support/door.ts';
 import { seeded } from '../support/random.ts';
 import { serve } from '../support/server.ts';
 
@@ -128,6 +128,17 @@ t.test('a sloppy head is read as browsers read it, whole or in pieces', async (t
   const urls = replies.flatMap((_, index) => [`${origin}/${index}`, `${origin}/${index}?pieces`]);
   for (const page of await (await testDoor(t)).fetchAll(urls))
     t.same([page.error, page.headers?.x, page.body], [undefined, '1 2', body], page.url);
+});
+
+t.test('a server that drops every used connection loses no page', async (t) => {
+  const used = new WeakSet();
+  const origin = await serveRaw(t, (_path, socket) => {
+    if (used.has(socket)) return socket.destroy();
+    used.add(socket);
+    socket.write('HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nhi');
+  });
+  const records = await (await testDoor(t, { maxTries: 2 })).fetchAll(numbered(origin, 12));
+  t.same(outcomes(records), Array(12).fill(200));
 });
 
 t.test('the deadline covers the whole request', async (t) => {
