@@ -125,9 +125,10 @@ t.test("an API has its own pace and no robots.txt, unless the user's delay overr
     const site = await serve(t, () => 'page');
     const { door } = await testDoor(t, { delay });
     const request = { url: site.origin, api: { delay: apiDelay, perHost: 2 } };
-    t.same(outcomes(await Promise.all([door.request(request), door.request(request)])), [200, 200]);
+    const responses = await Promise.all([door.request(request), door.request(request)]);
+    t.same(outcomes(responses), [200, 200]);
     t.equal(site.requests.length, 2);
-    t.ok(gapsOf(site.requests)[0] > 120);
+    t.ok(Date.parse(responses[1].fetchedAt) - Date.parse(responses[0].fetchedAt) >= 200);
   }
 });
 
