@@ -42,5 +42,5 @@ export class Resolver<Target> {
 
 /** An empty link, a bare query and `http:?x` keep the last segment of the base. */
 function dependsOnFileName(href: string): boolean {
-  return /^[\0- ]|^(?:[a-z]+:)?(?:\?|$)|[\t\r\n]/i.test(href);
+  return /^[\0- ]|^(?:[a-z]+:)?(?:\?|[\0- ]*$)|[\t\r\n]/i.test(href);
 }
