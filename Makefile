@@ -5,13 +5,13 @@ export PATH := $(CURDIR)/node_modules/.bin:$(PATH)
 
 DEPENDENCIES := node_modules/.package-lock.json
 SOURCES := $(shell find cmd lib -type f) $(wildcard man/*.md) package.json
-TESTS ?= $(shell find test -name '*.test.ts' -not -path 'test/services/*' -not -path 'test/conformance/*')
+TESTS ?= $(shell find test -name '*.test.ts' -not -path 'test/services/*' -not -path 'test/conformance/*' -not -path 'test/install/*')
 
-.PHONY: build package install uninstall demo bench test test-services conformance lint typecheck format man clean
+.PHONY: build package install uninstall demo bench test test-services test-install conformance lint typecheck format man clean
 
 build: dist/.built
 
-# npm runs `make package` when it has installed, and must not be called again from there.
+# Under npm's `prepare`, lib/build/prepare.sh has seen to this.
 $(DEPENDENCIES): package-lock.json
 ifneq ($(npm_lifecycle_event),prepare)
 	npm install --no-save --include=dev
@@ -23,10 +23,12 @@ dist/.built: $(DEPENDENCIES) $(SOURCES)
 	@touch $@
 
 # What `npm pack` and an installation from git build: also the manual, the completions and the library's types.
-package: build
+package: dist/.packaged
+dist/.packaged: dist/.built
 	tsx lib/build/documents.ts
 	tsc --noEmit false --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/types
 	@echo '{ "type": "module" }' > dist/types/package.json
+	@touch $@
 
 # Links to this checkout, from /usr/local for root and from ~/.local for others.
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
@@ -67,6 +69,10 @@ test: build
 test-services: build
 	tap --timeout 600 --jobs 1 test/services/*.test.ts
 
+# Installs the package from a tarball and from git with the node and npm on PATH. npm needs its registry or its cache.
+test-install: $(DEPENDENCIES)
+	tap --timeout 1800 --reporter tap test/install/*.test.ts
+
 # Scores the commands against outside test data, read in place from SHARED.
 conformance: export SHARED ?= $(abspath ../shared)
 conformance: build
@@ -83,7 +89,7 @@ typecheck: $(DEPENDENCIES)
 format: $(DEPENDENCIES)
 	prettier --log-level warn --write .
 
-# Rewrites the OPTIONS section of each manual page from its command's option table.
+# Rewrites the OPTIONS section of each manual page from its command's option table, and package.json's list of pages.
 man: $(DEPENDENCIES)
 	tsx lib/build/update-manual.ts
 

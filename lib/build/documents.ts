@@ -1,4 +1,4 @@
-/** Builds what is installed beside the commands: the manual for `man`, and the completions. */
+/** Builds what is installed beside the commands: the manual for `man`, the completions and licences. */
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { Marked, type MarkedExtension } from 'marked';
 // @ts-expect-error -- it ships no types
@@ -8,6 +8,20 @@ import { completionScript } from './completions.ts';
 
 const toRoff = new Marked({ ...(markedMan as MarkedExtension), breaks: false });
 
+/** Inlined libraries are not installed, so their licences travel with us. esbuild names each file that it inlines. */
+function bundledLicences(): string {
+  const folders = readdirSync('dist/bin').flatMap(
+    (name) =>
+      readFileSync(`dist/bin/${name}`, 'utf8').match(/(?<=^\/\/ )\S*node_modules\/(?:@[^/]+\/)?[^/]+/gm) ??
+      [],
+  );
+  const notices = [...new Set(folders)].sort().map((folder) => {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    return `${folder.split('node_modules/').at(-1)}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`;
+  });
+  return notices.join('\n\n');
+}
+
 rmSync('dist/man', { recursive: true, force: true });
 mkdirSync('dist/man', { recursive: true });
 for (const file of readdirSync('man').filter((name) => name.endsWith('.md'))) {
@@ -15,4 +29,5 @@ for (const file of readdirSync('man').filter((name) => name.endsWith('.md'))) {
   const markdown = readFileSync(`man/${file}`, 'utf8').replace(/<br>$|(?<=^\* `.*`:)$/gm, '  ');
   writeFileSync(`dist/man/${file.replace(/\.md$/, '')}`, toRoff.parse(markdown) as string);
 }
+writeFileSync('dist/bundled.LICENSE', bundledLicences());
 writeFileSync('dist/completions.sh', completionScript(await Promise.all(commandNames.map(loadCommand))));

@@ -1,5 +1,5 @@
-/** Brings the OPTIONS section of every command's manual page up to date. */
-import { readFileSync, writeFileSync } from 'node:fs';
+/** Brings the OPTIONS section of every command's manual page up to date, and the list of pages in package.json. */
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { commandNames, loadCommand } from './commands.ts';
 import { withOptionsSection } from './options-section.ts';
 
@@ -7,3 +7,10 @@ for (const name of commandNames) {
   const path = `man/${name}.1.md`;
   writeFileSync(path, withOptionsSection(readFileSync(path, 'utf8'), await loadCommand(name)));
 }
+
+// From a tarball or git, npm links only the pages that are listed, and not those of `directories.man`.
+const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as { man: string[] };
+manifest.man = readdirSync('man')
+  .filter((file) => file.endsWith('.md'))
+  .map((file) => `dist/man/${file.replace(/\.md$/, '')}`);
+writeFileSync('package.json', `${JSON.stringify(manifest, null, 2)}\n`);

@@ -55,3 +55,8 @@ t.strictSame(
   Object.fromEntries(commandNames.map((name) => [name, `dist/bin/${name}`])),
   'package.json lists every command',
 );
+t.strictSame(
+  manifest.man.map((path) => `${path.replace('dist/man/', '')}.md`),
+  pages,
+  'package.json lists every page; if not, run make man',
+);
