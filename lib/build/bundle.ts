@@ -1,5 +1,7 @@
 /** Builds dist/: an executable for each command, a script for each kind of worker thread, and the library. */
-import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { commandNames } from './commands.ts';
 import { writeLanguageModel } from './language-model.ts';
@@ -62,6 +64,8 @@ const script: BuildOptions = {
   target: 'node20.19',
   format: 'cjs',
   alias: FROM_SOURCE,
+  // `require` is quicker than `import()`, which has first to start Node's loader for ES modules.
+  supported: { 'dynamic-import': false },
   plugins: [unusedParts, libraries],
   define: { 'import.meta.url': 'bundleUrl' },
   logLevel: 'warning',
@@ -69,8 +73,8 @@ const script: BuildOptions = {
 const prologue = `'use strict';const bundleUrl = require('node:url').pathToFileURL(__filename).href;`;
 
 /** The files in cmd/ only describe their commands, so that the manual can import them. This runs one. */
-const launcher: Plugin = {
-  name: 'launcher',
+const commandEntry: Plugin = {
+  name: 'command entry',
   setup(bundler) {
     bundler.onResolve({ filter: /^launch:/ }, ({ path }) => ({ path: path.slice(7), namespace: 'launch' }));
     bundler.onLoad({ filter: /./, namespace: 'launch' }, ({ path }) => ({
@@ -80,34 +84,43 @@ const launcher: Plugin = {
   },
 };
 
-for (const folder of ['dist/bin', 'dist/workers']) rmSync(folder, { recursive: true, force: true });
+/** Writes `outfile`, and in dist/bundles the bundle that it launches and that bundle's bytecode. */
+async function buildLaunched(name: string, entry: string, outfile: string): Promise<void> {
+  const bundle = `dist/bundles/${name}.js`;
+  await build({
+    ...script,
+    entryPoints: [entry],
+    plugins: [commandEntry, unusedParts, libraries],
+    banner: { js: `(function (require, __filename) {${prologue}` },
+    footer: { js: '})' },
+    outfile: bundle,
+  });
+  // Left to itself, V8 would compile each function only when it is first called.
+  setFlagsFromString('--no-lazy');
+  const compiled = new Script(readFileSync(bundle, 'utf8'), { filename: bundle });
+  setFlagsFromString('--lazy');
+  writeFileSync(`${bundle}.bytecode`, compiled.createCachedData());
+  await build({
+    ...script,
+    entryPoints: ['lib/build/launcher.ts'],
+    define: { BUNDLE_NAME: JSON.stringify(name) },
+    banner: { js: '#!/usr/bin/env node' },
+    outfile,
+  });
+  chmodSync(outfile, 0o755);
+}
+
+for (const folder of ['bin', 'bundles', 'workers'])
+  rmSync(`dist/${folder}`, { recursive: true, force: true });
 mkdirSync('dist', { recursive: true });
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 writeLanguageModel();
 
 await Promise.all([
-  ...commandNames.map(async (name) => {
-    const outfile = `dist/bin/${name}`;
-    const banner = { js: `#!/usr/bin/env node\n${prologue}` };
-    await build({
-      ...script,
-      entryPoints: [`launch:${name}`],
-      plugins: [launcher, unusedParts, libraries],
-      banner,
-      outfile,
-    });
-    chmodSync(outfile, 0o755);
+  ...commandNames.map((name) => buildLaunched(name, `launch:${name}`, `dist/bin/${name}`)),
+  ...readdirSync('lib/stages/workers').map((file) => {
+    const name = file.replace(/\.ts$/, '');
+    return buildLaunched(`${name}-worker`, `lib/stages/workers/${file}`, `dist/workers/${name}.js`);
   }),
-  build({
-    ...script,
-    entryPoints: readdirSync('lib/stages/workers').map((file) => `lib/stages/workers/${file}`),
-    banner: { js: prologue },
-    outdir: 'dist/workers',
-  }),
-  build({
-    ...script,
-    entryPoints: ['lib/index.ts'],
-    banner: { js: prologue },
-    outdir: 'dist/library',
-  }),
+  build({ ...script, entryPoints: ['lib/index.ts'], banner: { js: prologue }, outdir: 'dist/library' }),
 ]);

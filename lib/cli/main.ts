@@ -1,5 +1,4 @@
 /** Runs a command as a process: arguments, signals, messages and the exit status. */
-import { createRequire } from 'node:module';
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../errors.ts';
 import { LOOP_FIELDS, LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
@@ -19,7 +18,7 @@ export async function main(command: Command): Promise<void> {
   const other = command.delegate?.(process.argv.slice(2));
   if (other) {
     process.argv.splice(1, 2, other);
-    createRequire(import.meta.url)(other);
+    await import(other);
     return;
   }
   const report = new Report(command.name);

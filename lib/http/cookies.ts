@@ -1,8 +1,8 @@
 /** The cookies of a run. Their library loads when the first one comes. */
 import { createReadStream } from 'node:fs';
-import { createRequire } from 'node:module';
 import type * as ToughCookie from 'tough-cookie';
 import { InputError, quote, reasonOf } from '../errors.ts';
+import { loadLibrary } from '../load.ts';
 import { asUtf8 } from '../records/input.ts';
 import { Recent } from './recent.ts';
 
@@ -12,8 +12,7 @@ const MAX_COOKIES_PER_SITE = 180;
 const MAX_COOKIE_LENGTH = 4096;
 
 let loaded: typeof ToughCookie | undefined;
-const library = (): typeof ToughCookie =>
-  (loaded ??= createRequire(import.meta.url)('tough-cookie') as typeof ToughCookie);
+const library = (): typeof ToughCookie => (loaded ??= loadLibrary<typeof ToughCookie>('tough-cookie'));
 
 export type SavedCookies = [site: string, jar: ToughCookie.SerializedCookieJar][];
 

@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import type * as Csv from 'csv-parse/sync';
 import { InputError, UsageError } from '../../errors.ts';
+import { loadLibrary } from '../../load.ts';
 import { failure } from '../../http/failures.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import { encodeParams } from '../client.ts';
@@ -127,7 +127,7 @@ function requestFor(query: string): ApiRequest {
 function readRows(reply: Reply): JsonRecord[] {
   const type = reply.header('content-type') ?? '';
   if (type.startsWith('text/csv')) {
-    const { parse } = createRequire(import.meta.url)('csv-parse/sync') as typeof Csv;
+    const { parse } = loadLibrary<typeof Csv>('csv-parse/sync');
     try {
       return parse(reply.text, { columns: true, cast: (cell) => cell || null });
     } catch {
