@@ -1,6 +1,6 @@
 import type { Encoding } from '../records/encode.ts';
 import type { PageTaskResult } from '../stages/page-task.ts';
-import { readPageBatches, type PageBatch } from '../stages/read-pages.ts';
+import { bytesIn, readPageBatches, type PageBatch } from '../stages/read-pages.ts';
 import { forEachInOrder } from '../threads/in-order.ts';
 import { TaskPool, type TaskFactory } from '../threads/pool.ts';
 import type { Context } from './command.ts';
@@ -21,7 +21,7 @@ export async function filterPages<Options>(
   await forEachInOrder(
     readPageBatches(operands, context),
     () => pool.capacity,
-    (batch) => pool.run(batch),
+    (batch) => pool.run(batch, bytesIn(batch)),
     ({ lines, badInputs, failures, notes }) => {
       for (const message of badInputs) report.badInput(message);
       for (const code of failures) report.countFailure(code);

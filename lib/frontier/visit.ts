@@ -15,8 +15,6 @@ export interface Visit extends FetchNote {
   digest?: string;
   entries?: Entry[];
   isDropped?: boolean;
-  /** For the user, such as that a sitemap is cut short. */
-  warning?: string;
 }
 
 /** `isNew` passes over the links that are known to be in the frontier. */

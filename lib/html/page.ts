@@ -16,7 +16,11 @@ export class Page {
   private scanned?: Scan;
   private hasScannedText = false;
 
-  constructor(readonly record: PageRecord) {
+  /** `json` is the line that the record was read from. */
+  constructor(
+    readonly record: PageRecord,
+    readonly json?: Buffer,
+  ) {
     const { body, body_base64: encoded, content_type: contentType } = record;
     const type = typeof contentType === 'string' ? mediaType(contentType) : '';
     if (typeof body === 'string') {

@@ -2,12 +2,14 @@
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '../errors.ts';
 import type { Input, InputContext } from './input.ts';
+import { validUtf8Text } from './utf8.ts';
 
 const NEWLINE = 0x0a;
 /** A page at the default size limit fits, however its JSON is escaped. */
 const MAX_LINE_BYTES = 400_000_000;
+const LONG_LINE_BYTES = 2000;
 
-/** Whole lines as bytes, which can go to another thread unparsed. */
+/** Whole lines as bytes, shared with nothing else, so that another thread can take them over unparsed. */
 export interface LineBlock {
   bytes: Buffer;
   firstLine: number;
@@ -27,8 +29,7 @@ export async function* lineBlocks({ name, chunks }: Input): AsyncGenerator<LineB
     const end = chunk.lastIndexOf(NEWLINE) + 1;
     if (end > 0) {
       const whole = chunk.subarray(0, end);
-      const bytes = unfinishedBytes > 0 ? Buffer.concat([...unfinished, whole]) : whole;
-      const block = { bytes, firstLine, source: name };
+      const block = { bytes: Buffer.concat([...unfinished, whole]), firstLine, source: name };
       firstLine += countLines(whole);
       unfinished = [];
       unfinishedBytes = 0;
@@ -55,22 +56,26 @@ export const NOT_UTF8 = 'not UTF-8 text; save the file as UTF-8';
 
 /**
  * Parses each line, without the spaces around it. Blank lines and `#` comments are passed over, and so is a
- * line for which `parse` throws an InputError, which is reported with its number.
+ * line for which `parse` throws an InputError, which is reported with its number. `parse` is also told where in
+ * the block the line is.
  */
 export function parseLines<Item>(
   { bytes, firstLine, source }: LineBlock,
   onBadInput: InputContext['onBadInput'],
-  parse: (line: string) => Item,
+  parse: (line: string, start: number, end: number) => Item,
 ): Item[] {
   const items: Item[] = [];
   const isAllUtf8 = isUtf8(bytes);
   for (let start = 0, number = firstLine; start < bytes.length; number++) {
     const end = bytes.indexOf(NEWLINE, start);
-    const line = bytes.toString('utf8', start, end).trim();
+    const isLong = isAllUtf8 && end - start > LONG_LINE_BYTES;
+    const line = (
+      isLong ? validUtf8Text(bytes.subarray(start, end)) : bytes.toString('utf8', start, end)
+    ).trim();
     try {
       if (line !== '' && line[0] !== '#') {
         if (!isAllUtf8 && !isUtf8(bytes.subarray(start, end))) throw new InputError(NOT_UTF8);
-        items.push(parse(line));
+        items.push(parse(line, start, end));
       }
     } catch (error) {
       if (!(error instanceof InputError)) throw error;

@@ -2,44 +2,74 @@
 import type { Claim } from '../frontier/entry.ts';
 import { fetchNote } from '../frontier/loop-protocol.ts';
 import type { Engine, EngineEvents } from '../frontier/loop.ts';
-import type { Visit } from '../frontier/visit.ts';
 import { isVagueType, kindOfType, mediaType } from '../html/content-type.ts';
 import { failure } from '../http/failures.ts';
-import type { Door, ResponseHead } from '../http/types.ts';
+import type { Door, ResponseHead, WebFailure, WebResponse } from '../http/types.ts';
 import type { Failure, UrlRecord } from '../records/types.ts';
 import type { TaskPool } from '../threads/pool.ts';
 import type { Scope } from '../url/scope.ts';
-import type { CrawlTaskOptions } from './crawl-task.ts';
+import type { CrawlTaskOptions, CrawlTaskResult } from './crawl-task.ts';
+import { HostOrder } from './host-order.ts';
 import { depthOf } from './links.ts';
 import { failureRecord, type RawPage } from './page-record.ts';
 import { requestFor } from './web-request.ts';
 
+/** Pages go to a thread together, up to this many bytes, because a message costs as much as a small page. */
+const BATCH_BYTES = 300_000;
+
+interface Fetched {
+  claim: Claim;
+  response: WebResponse | WebFailure;
+}
+
 export function crawlEngine(
   door: Door,
-  pool: TaskPool<CrawlTaskOptions, RawPage, Visit>,
+  pool: TaskPool<CrawlTaskOptions, RawPage[], CrawlTaskResult>,
   scope: Scope,
   { deliver, fail }: EngineEvents,
-  onWarning?: (message: string) => void,
+  onResult: (result: CrawlTaskResult) => void,
 ): Engine {
-  const parsing = new Set<Promise<void>>();
+  const order = new HostOrder(gather);
+  let batch: Claim[] = [];
+  let pages: RawPage[] = [];
+  let batchBytes = 0;
+  let delivered = Promise.resolve();
   let isStopped = false;
 
-  async function visit(claim: Claim): Promise<void> {
+  function gather({ claim, response }: Fetched): void {
     const { record } = claim;
-    const checkRedirect = (target: URL): Failure | undefined => leavesScope(record, target, scope);
-    const response = await door.request({ ...requestFor(record), checkRedirect, checkHead: refuseMedia });
-    if (isStopped) return;
     if (response.error) return deliver({ claim, visit: fetchNote(failureRecord(record, response)) });
     if (response.status === 304) {
       return deliver({ claim, visit: fetchNote({ url: record.url, final_url: response.url, status: 304 }) });
     }
-    const parsed = pool.run({ input: record, response }).then((visit) => {
-      if (visit.warning) onWarning?.(visit.warning);
-      deliver({ claim, visit });
-    }, fail);
-    parsing.add(parsed);
-    await parsed;
-    parsing.delete(parsed);
+    if (batch.push(claim) === 1) setImmediate(parseBatch);
+    pages.push({ input: record, response });
+    batchBytes += response.body.length;
+    if (batchBytes > BATCH_BYTES) parseBatch();
+  }
+
+  function parseBatch(): void {
+    const claims = batch;
+    if (claims.length === 0) return;
+    const bodies = pages.map(({ response }) => response.body);
+    const parsed = pool.run(pages, bodies);
+    [batch, pages, batchBytes] = [[], [], 0];
+    delivered = Promise.all([parsed, delivered])
+      .then(([result]) => {
+        onResult(result);
+        claims.forEach((claim, index) => deliver({ claim, visit: result.visits[index] }));
+      })
+      .catch(fail);
+  }
+
+  async function visit(claim: Claim): Promise<void> {
+    const { record } = claim;
+    const arrive = order.reserve(claim.host);
+    const request = requestFor(record);
+    request.checkRedirect = (target) => leavesScope(record, target, scope);
+    request.checkHead = refuseMedia;
+    const response = await door.request(request);
+    if (!isStopped) arrive({ claim, response });
   }
 
   return {
@@ -52,7 +82,9 @@ export function crawlEngine(
     async stop() {
       isStopped = true;
       door.setPaused(true);
-      await Promise.all(parsing);
+      order.flush();
+      parseBatch();
+      await delivered;
     },
   };
 }

@@ -12,21 +12,33 @@ import { pageRecord, type RawPage } from './page-record.ts';
 
 export type CrawlTaskOptions = LinkOptions & ExtractOptions & { encoding: Encoding };
 
-export async function crawlTask(options: CrawlTaskOptions): Promise<Task<RawPage, Visit>> {
+export interface CrawlTaskResult {
+  /** One for each page. */
+  visits: Visit[];
+  /** For the user, such as that a sitemap is cut short. */
+  warnings: string[];
+  /** For `extractWarnings`. */
+  notes: Set<string>;
+}
+
+export async function crawlTask(options: CrawlTaskOptions): Promise<Task<RawPage[], CrawlTaskResult>> {
   const encoder = await createEncoder(options.encoding);
   const encodeRows = (record: JsonRecord): string => rowsOf(record).map(encoder.encode).join('');
   const encode = options.each === undefined ? encoder.encode : encodeRows;
   const extract = await createExtractor({ ...options, fields: wantedFields(options.encoding) });
   const findLinks = await createLinkFinder(options);
   const recentLinks = new RecentLinks();
-  return async (raw) => {
-    const page = new Page(pageRecord(raw));
-    const document = await extract(page);
-    // A spec says itself which links to follow; they still have to be in scope.
-    let warning: string | undefined;
-    const source = document.links ? new Page(document) : page;
-    const links = await findLinks(source, recentLinks.isNew, (message) => (warning = message));
-    const visit = { ...visitOf({ ...document, links }, encode), warning };
-    return visit.error ? visit : { ...visit, ...fetchNote(page.record) };
+  return async (pages) => {
+    const result: CrawlTaskResult = { visits: [], warnings: [], notes: new Set() };
+    const warn = (message: string): void => void result.warnings.push(message);
+    for (const raw of pages) {
+      const page = new Page(pageRecord(raw));
+      const document = await extract(page, result.notes);
+      // A spec says itself which links to follow; they still have to be in scope.
+      const links = await findLinks(document.links ? new Page(document) : page, recentLinks.isNew, warn);
+      const visit = visitOf({ ...document, links }, encode);
+      result.visits.push(visit.error ? visit : Object.assign(visit, fetchNote(page.record)));
+    }
+    return result;
   };
 }

@@ -11,8 +11,8 @@ import { TaskPool } from '../threads/pool.ts';
 import { isPrivateLiteral } from '../url/address.ts';
 import { createScope } from '../url/scope.ts';
 import { crawlEngine } from './crawl-engine.ts';
-import { crawlTask } from './crawl-task.ts';
-import type { ExtractOptions } from './extract.ts';
+import { crawlTask, type CrawlTaskResult } from './crawl-task.ts';
+import { extractWarnings, type ExtractOptions } from './extract.ts';
 import type { LinkOptions } from './links.ts';
 
 export interface CrawlOptions extends LinkOptions, ExtractOptions, LoopOptions {
@@ -40,6 +40,11 @@ export async function runCrawl(
   const taskOptions = { ...options, sameHost, homeUrls: originsOf(starts), encoding: destination.encoding };
   const scope = await createScope(taskOptions);
   const pool = await TaskPool.create('crawl', crawlTask, taskOptions);
+  const allNotes = new Set<string>();
+  const onResult = ({ warnings, notes }: CrawlTaskResult): void => {
+    for (const warning of warnings) onWarning?.(warning);
+    for (const note of notes) allNotes.add(note);
+  };
   try {
     // While no page has been collected, it is worth asking for the start URLs again.
     if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
@@ -48,11 +53,12 @@ export async function runCrawl(
       entries: [...starts, ...sitemaps].map((record) => entryOf({ ...record, depth: record.depth ?? 0 })),
     });
     await run(
-      new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events, onWarning), options),
+      new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events, onResult), options),
     );
   } finally {
     pool.close();
   }
+  for (const warning of extractWarnings(allNotes)) onWarning?.(warning);
   if (!options.signal?.aborted) await checkStarted(store);
 }
 

@@ -10,6 +10,6 @@ export async function linksTask(
   return createPageTask(options.encoding, async (page, notes) => {
     const links = await findLinks(page, undefined, (message) => notes.add(message));
     if (!options.keep) return links;
-    return [isFailure(page.record) ? page.record : { ...page.record, links }];
+    return isFailure(page.record) ? [page.record] : { added: { links } };
   });
 }

@@ -1,6 +1,7 @@
 /** Reads pages in every form that a command takes them: NDJSON, WARC, or saved documents. */
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../errors.ts';
+import { Page } from '../html/page.ts';
 import { peek, readInputs, type Input, type InputContext } from '../records/input.ts';
 import { lineBlocks, parseLines, type LineBlock } from '../records/lines.ts';
 import { parseRecord } from '../records/read.ts';
@@ -56,12 +57,22 @@ async function readDocument({ name, chunks }: Input, type: string | undefined): 
   };
 }
 
-export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']): PageRecord[] {
-  if (Array.isArray(batch)) return batch.map(pageRecord);
-  if ('archived' in batch) return batch.archived.flatMap((record) => archivedPage(record) ?? []);
+/** The bytes that a batch holds, for a thread to take over. */
+export function bytesIn(batch: PageBatch): Uint8Array[] {
+  return 'bytes' in batch ? [batch.bytes] : [];
+}
+
+export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']): Page[] {
+  if (Array.isArray(batch)) return batch.map((raw) => new Page(pageRecord(raw)));
+  if ('archived' in batch)
+    return batch.archived.flatMap((record) => archivedPage(record) ?? []).map((record) => new Page(record));
   // A Buffer arrives from another thread as a plain Uint8Array.
   const bytes = Buffer.from(batch.bytes.buffer, batch.bytes.byteOffset, batch.bytes.length);
-  return parseLines({ ...batch, bytes }, onBadInput, (line) => checkPage(parseRecord(line) as PageRecord));
+  return parseLines(
+    { ...batch, bytes },
+    onBadInput,
+    (line, start, end) => new Page(checkPage(parseRecord(line) as PageRecord), bytes.subarray(start, end)),
+  );
 }
 
 function checkPage(page: PageRecord): PageRecord {

@@ -1,5 +1,5 @@
-import { Page } from '../html/page.ts';
-import { isFailure, type PageRecord } from '../records/types.ts';
+import type { Page } from '../html/page.ts';
+import { isFailure } from '../records/types.ts';
 import type { PackedCounts } from '../text/count-table.ts';
 import { WordCounter } from '../text/words.ts';
 import type { Task } from '../threads/pool.ts';
@@ -13,9 +13,9 @@ export interface WordsResult {
 }
 
 /** Adds the words of a page or document, or a count from an earlier run. Returns false for a PDF. */
-export function countRecord(counter: WordCounter, record: PageRecord): boolean {
+export function countPage(counter: WordCounter, page: Page): boolean {
+  const { record } = page;
   if (isFailure(record) || record.skip === true) return true;
-  const page = new Page(record);
   const { word, count, text } = record;
   if (page.kind === 'html') counter.addText(page.scanWithText().text);
   else if (page.kind === 'text') counter.addText(record.body!);
@@ -34,8 +34,8 @@ export function wordsTask(): Promise<Task<PageBatch | 'finish', WordsResult>> {
       const { size, units, ends, counts } = counter.counts();
       return Promise.resolve({ ...result, counts: { size, units, ends, counts } });
     }
-    for (const record of pagesOf(job, (message) => result.badInputs.push(message))) {
-      if (!countRecord(counter, record)) result.pdfs++;
+    for (const page of pagesOf(job, (message) => result.badInputs.push(message))) {
+      if (!countPage(counter, page)) result.pdfs++;
     }
     return Promise.resolve(result);
   });

@@ -1,12 +1,13 @@
 /** Word lists from pages and documents. */
+import { Page } from '../html/page.ts';
 import type { InputContext } from '../records/input.ts';
 import type { JsonRecord, PageRecord } from '../records/types.ts';
 import { CountTable, entriesOf } from '../text/count-table.ts';
 import { WordCounter, wordsOf } from '../text/words.ts';
 import { forEachInOrder } from '../threads/in-order.ts';
 import { TaskPool } from '../threads/pool.ts';
-import { readPageBatches } from './read-pages.ts';
-import { countRecord, wordsTask } from './words-task.ts';
+import { bytesIn, readPageBatches } from './read-pages.ts';
+import { countPage, wordsTask } from './words-task.ts';
 
 export interface WordCount extends JsonRecord {
   word: string;
@@ -28,7 +29,7 @@ export async function words(
   options: WordOptions = {},
 ): Promise<WordCount[]> {
   const counter = new WordCounter();
-  for await (const record of records) countRecord(counter, record);
+  for await (const record of records) countPage(counter, new Page(record));
   return [...wordList(counter.counts(), options)].flat();
 }
 
@@ -43,7 +44,7 @@ export async function countWordsInFiles(
     await forEachInOrder(
       readPageBatches(paths, context),
       () => pool.capacity,
-      (batch) => pool.run(batch),
+      (batch) => pool.run(batch, bytesIn(batch)),
       ({ badInputs, pdfs }) => {
         for (const message of badInputs) context.onBadInput(message);
         total.pdfs += pdfs;

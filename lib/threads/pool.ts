@@ -1,6 +1,6 @@
 /** Shares one kind of job between this thread and a worker on each other core. */
-import { availableParallelism } from 'node:os';
-import { MessageChannel, receiveMessageOnPort, Worker, type MessagePort } from 'node:worker_threads';
+import type * as Threads from 'node:worker_threads';
+import type { MessagePort, Worker } from 'node:worker_threads';
 import { builtPath } from '../paths.ts';
 
 export type Task<Job, Result> = (job: Job) => Promise<Result>;
@@ -10,9 +10,14 @@ export type Reply<Result> = 'ready' | { result: Result } | { error: unknown };
 
 const MAX_WORKERS = 7;
 /** A worker takes about this long to start, so less work than this is done sooner without one. */
-const WORTH_A_WORKER_MS = 40;
+const WORTH_A_WORKER_MS = 25;
+/** A process that gets less of a core than this waits for its input, or shares the cores with others. */
+const BUSY_SHARE = 0.85;
 /** Enough jobs for a worker to stay busy while this thread does one itself. */
 const WORKER_BACKLOG = 4;
+
+/** A small input is done with before it needs these. */
+const threads = (): typeof Threads => process.getBuiltinModule('node:worker_threads');
 
 interface Helper<Result> {
   worker: Worker;
@@ -24,7 +29,8 @@ interface Helper<Result> {
 export class TaskPool<Options, Job, Result> {
   private helpers?: Helper<Result>[];
   private ownWorkMs = 0;
-  private firstJobAt?: number;
+  private lastJobEnd = 0;
+  private firstJob?: { at: number; usage: NodeJS.CpuUsage };
 
   private constructor(
     private readonly workerName: string,
@@ -46,16 +52,21 @@ export class TaskPool<Options, Job, Result> {
     return 2 * WORKER_BACKLOG * (1 + (this.helpers?.length ?? 0));
   }
 
-  async run(job: Job): Promise<Result> {
+  /** `spent` are bytes in the job that the caller has no more use for, which a worker can then have uncopied. */
+  async run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
     const helper = this.freeHelper();
-    if (helper) return this.send(helper, job);
+    if (helper) return this.send(helper, job, spent);
+    if (this.helpers) return this.ownTask(job);
     const startedAt = performance.now();
-    this.firstJobAt ??= startedAt;
+    const { at, usage } = (this.firstJob ??= { at: startedAt, usage: process.cpuUsage() });
     const result = await this.ownTask(job);
     const now = performance.now();
-    this.ownWorkMs += now - startedAt;
-    // A thread that mostly waits for its input needs no help.
-    if (this.ownWorkMs > Math.max(WORTH_A_WORKER_MS, (now - this.firstJobAt) / 4)) this.startWorkers();
+    // Jobs that overlap must not count the same time twice.
+    this.ownWorkMs += now - Math.max(startedAt, this.lastJobEnd);
+    this.lastJobEnd = now;
+    const { user, system } = process.cpuUsage(usage);
+    if (this.ownWorkMs > WORTH_A_WORKER_MS && (user + system) / 1000 > BUSY_SHARE * (now - at))
+      this.startWorkers();
     return result;
   }
 
@@ -65,8 +76,8 @@ export class TaskPool<Options, Job, Result> {
     return Promise.all([...ready.map((helper) => this.send(helper, job)), this.ownTask(job)]);
   }
 
-  startWorkers(): void {
-    const count = Math.min(availableParallelism() - 1, MAX_WORKERS);
+  private startWorkers(): void {
+    const count = Math.min(process.getBuiltinModule('node:os').availableParallelism() - 1, MAX_WORKERS);
     this.helpers ??= Array.from({ length: count }, () => this.startWorker());
   }
 
@@ -79,9 +90,9 @@ export class TaskPool<Options, Job, Result> {
   }
 
   private startWorker(): Helper<Result> {
-    const { port1: port, port2 } = new MessageChannel();
+    const { port1: port, port2 } = new (threads().MessageChannel)();
     const script = builtPath(`workers/${this.workerName}.js`);
-    const worker = new Worker(script, {
+    const worker = new (threads().Worker)(script, {
       workerData: { options: plainData(this.options), port: port2 },
       transferList: [port2],
     });
@@ -98,7 +109,7 @@ export class TaskPool<Options, Job, Result> {
     let best: Helper<Result> | undefined;
     for (const helper of this.helpers ?? []) {
       // This thread may have been too busy to hear that the worker is free.
-      for (let received; (received = receiveMessageOnPort(helper.port));) {
+      for (let received; (received = threads().receiveMessageOnPort(helper.port));) {
         this.receive(helper, received.message as Reply<Result>);
       }
       if (helper.isReady && helper.waiting.length < (best?.waiting.length ?? WORKER_BACKLOG)) best = helper;
@@ -106,9 +117,13 @@ export class TaskPool<Options, Job, Result> {
     return best;
   }
 
-  private send(helper: Helper<Result>, job: Job): Promise<Result> {
+  private send(helper: Helper<Result>, job: Job, spent: Uint8Array[] = []): Promise<Result> {
+    const whole = spent.filter(({ length, buffer }) => length > 0 && length === buffer.byteLength);
     return new Promise((resolve, reject) => {
-      helper.port.postMessage(job);
+      helper.port.postMessage(
+        job,
+        whole.map(({ buffer }) => buffer as ArrayBuffer),
+      );
       helper.waiting.push({ resolve, reject });
     });
   }

@@ -288,3 +288,33 @@ t.test('stops silently when its reader does', async (t) => {
   t.match(await sh(`crawl ${site.origin}/p/0 | head -1`), { status: 141, stderr: /^$/ });
   t.ok(site.paths().length < 2000);
 });
+
+t.test(
+  'writes the pages of a host in the order of their links, however the answers overtake each other',
+  async (t) => {
+    const tree = treeSite(60);
+    const site = await serve(t, async (request, response) => {
+      await new Promise((resolve) => setTimeout(resolve, request.url!.endsWith('1') ? 40 : 0));
+      return tree(request, response);
+    });
+    const { lines } = await sh(`crawl ${site.origin}/p/0 --per-host 8 --fields title --plain`);
+    t.strictSame(
+      lines,
+      Array.from({ length: 60 }, (_, n) => `page ${n}`),
+    );
+  },
+);
+
+t.test('a page that hangs does not keep back those behind it', async (t) => {
+  const site = await serve(t, { '/': page('start', '/hangs', '/a'), '/hangs': () => {}, '/a': page('a') });
+  const run = start(`exec crawl ${site.origin}/ --per-host 2 --fields title --plain`);
+  await until(() => run.output.stdout.includes('a\n'));
+  run.child.kill();
+  t.strictSame((await run.finished).lines, ['start', 'a']);
+});
+
+t.test('warns of a selector that matches nothing on any page', async (t) => {
+  const site = await serve(t, treeSite(3));
+  const { stderr } = await sh(`crawl ${site.origin}/p/0 --select about=p --select price=.price`);
+  t.match(stderr, /^crawl: nothing on any page matched .*\.price.*\n$/);
+});

@@ -127,3 +127,15 @@ t.test('keeps the order of a large input across threads', async (t) => {
     pages.map(({ url }) => `${url}x`),
   );
 });
+
+t.test('--keep leaves a record as it came, and replaces links that it had', async (t) => {
+  const fields = '"url":"http://a.example/","id":12345678901234567890,"body":"<a href=é>x</a>"';
+  const input = `{${fields}}\n{${fields}}\r\n{${fields},"links":[]}\n`;
+  const { lines, records } = await sh('links --keep', { input });
+  t.ok(lines[0]!.startsWith(`{${fields},"links":[`));
+  t.strictSame(
+    records.map(({ links }) => links.map(({ url }) => url)),
+    Array(3).fill(['http://a.example/%C3%A9']),
+  );
+  t.equal(lines[2]!.split('"links"').length, 2);
+});
