@@ -3,6 +3,7 @@ import { compile, type Options } from 'css-select';
 import { Document, isDocument, isTag, isText, type AnyNode, type Element, type ParentNode } from 'domhandler';
 import * as domutils from 'domutils';
 import { messageOf, quote, UsageError } from '../errors.ts';
+import { forgetPlaces, nthPseudos } from './select-nth.ts';
 import { isHidingStyle, tagNamed } from './tags.ts';
 import { TextBuilder } from './text-builder.ts';
 import { TooComplexError } from './tree.ts';
@@ -14,6 +15,10 @@ export interface Selector {
   standard: Test;
   /** A page without a modern doctype has its classes and ids matched in any case. */
   quirks: Test;
+  /** Whether an element matches does not depend on what follows its start tag. */
+  looksOnlyBack: boolean;
+  /** A page in which this is not found has no match. */
+  needs: RegExp;
 }
 
 /** Stands for `:scope` in a compiled selector, so that one compilation serves every root. */
@@ -24,10 +29,9 @@ let scope: AnyNode | undefined;
 const MAX_STEPS = 100_000_000;
 let stepsLeft = MAX_STEPS;
 
-function parentOf(element: Element): ParentNode | null {
+function step(): void {
   if (--stepsLeft < 0)
-    throw new TooComplexError('the page is nested too deep for a selector with so many parts');
-  return element.parent;
+    throw new TooComplexError('the page is too long or too deep for a selector with so many parts');
 }
 
 const isHtml = (element: Element): boolean => element.namespace === 'http://www.w3.org/1999/xhtml';
@@ -44,10 +48,16 @@ const AS_IN_A_BROWSER: Options<AnyNode, Element> = {
     ...domutils,
     isTag,
     getName: (element) => (isHtml(element) ? element.name : element.name.toLowerCase()),
-    getParent: parentOf,
+    getParent(element) {
+      step();
+      return element.parent;
+    },
     getAttributeValue: attributeOf,
     hasAttrib: (element, name) => attributeOf(element, name) !== undefined,
-    equals: (one, other) => (one === SCOPE ? scope : one) === other,
+    equals(one, other) {
+      step();
+      return (one === SCOPE ? scope : one) === other;
+    },
   },
   // To a browser, white space is content.
   pseudos: { empty: (element) => !element.children.some((child) => isTag(child) || isText(child)) },
@@ -56,26 +66,43 @@ const AS_IN_A_BROWSER: Options<AnyNode, Element> = {
 /** Besides what a browser takes, a selector may begin with a combinator: `> td` means `:scope > td`. */
 export function compileSelector(css: string): Selector {
   const cacheResults = !/:scope|(?:^|,)\s*[>+~]/i.test(css);
+  // In `:nth-child(2 of .a)`, what is counted is left to css-select.
+  const pseudos = { ...AS_IN_A_BROWSER.pseudos, ...(/\sof\s/i.test(css) ? {} : nthPseudos) };
   const inMode = (quirksMode: boolean): Test =>
-    compile(css, { ...AS_IN_A_BROWSER, quirksMode, cacheResults }, SCOPE);
+    compile(css, { ...AS_IN_A_BROWSER, pseudos, quirksMode, cacheResults }, SCOPE);
   try {
     // css-select reads a missing last part as `*`.
     if (/(?:^|(?<!\\)[>+~])$/.test(css.trim())) throw new Error('it is incomplete');
-    return { css, standard: inMode(false), quirks: inMode(true) };
+    // Only its own pseudo-classes have their arguments checked at once.
+    compile(css, AS_IN_A_BROWSER, SCOPE);
+    const looksOnlyBack = !/<|:(?!(?:not|is|nth-child|nth-of-type)\(|first-)/.test(css);
+    return { css, standard: inMode(false), quirks: inMode(true), looksOnlyBack, needs: tagsNeededBy(css) };
   } catch (error) {
     const reason = messageOf(error).replace(/^./, (letter) => letter.toLowerCase());
     throw new UsageError(`invalid selector ${quote(css)}: ${reason.replace(' by css-select', '')}`);
   }
 }
 
-/** The first `limit` matches below `root`, in document order, as `root.querySelectorAll` gives them. */
-export function selectAll(selector: Selector, root: ParentNode, limit = Infinity): Element[] {
+/** The parser makes these without a start tag of their name. */
+const IMPLIED = /^(?:html|head|body|p|br|img|colgroup|tbody|tr)$/i;
+
+/** The start tags of the elements that a plain selector ends in. For any other selector, a pattern that always fits. */
+function tagsNeededBy(css: string): RegExp {
+  const names = css
+    .split(',')
+    .map((part) => /(?:^|[\s>+~])([a-z][a-z\d-]*)(?:[.#][\w-]+)*\s*$/i.exec(part)?.[1]);
+  const isPlain = /^[\w\s.#,>+~-]+$/.test(css) && names.every((name) => name && !IMPLIED.test(name));
+  return new RegExp(isPlain ? `<(?:${names.join('|')})` : '', 'i');
+}
+
+/** The first `limit` matches below `root` that it `accepts`, in document order, as `root.querySelectorAll` gives them. */
+export function selectAll(selector: Selector, root: ParentNode, limit = Infinity, accepts?: Test): Element[] {
   const matches = testFor(selector, root);
   const found: Element[] = [];
   let node: AnyNode | null | undefined = root.children[0];
   while (node && found.length < limit) {
     if (isTag(node)) {
-      if (matches(node)) found.push(node);
+      if (matches(node) && (!accepts || accepts(node))) found.push(node);
       if (node.children.length > 0) {
         node = node.children[0];
         continue;
@@ -94,6 +121,7 @@ export function isMatch(selector: Selector, element: Element): boolean {
 
 function testFor(selector: Selector, root: ParentNode): Test {
   stepsLeft = MAX_STEPS;
+  if (isDocument(root)) forgetPlaces();
   let top = root;
   while (top.parent) top = top.parent;
   scope = isDocument(root) ? root.children.find(isTag) : root;

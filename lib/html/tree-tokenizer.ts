@@ -2,27 +2,41 @@
  * parse5's tokenizer, with a short cut for what makes up nearly all of a page: well-formed tags, and runs of text.
  * It takes these whole instead of a character at a time, and leaves anything unusual to the standard's own rules.
  */
-import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { InsertionMode, Token, Tokenizer, type Parser, type TreeAdapterTypeMap } from 'parse5';
+import { decodeHTML } from 'entities/decode';
+import { InsertionMode, Token, Tokenizer } from 'parse5';
+import { endOfName, endOfTag, LESS_THAN, nameAt, readAttributes, SLASH } from './tree-markup.ts';
+import { buildTidyStretch, isAtEase, type TreeParser } from './tree-tidy.ts';
 
 const { CHARACTER, WHITESPACE_CHARACTER, START_TAG, END_TAG } = Token.TokenType;
-const [SLASH, LESS_THAN, GREATER_THAN] = [0x2f, 0x3c, 0x3e];
-
-const TAG_NAME = /[a-z][a-z\d:-]*(?=[ \t\n/>])/y;
-const ATTRIBUTE = /[ \t\n]+([a-z][a-z\d:_.-]*)(?:="([^"]*)"|='([^']*)'|(?=[ \t\n/>]))/y;
-const TAG_END = /[ \t\n]*\/?>/y;
 const SPACES = /[ \t\n\f]*/y;
-/** Each is compared with those before it. */
-const MAX_ATTRIBUTES = 32;
+const FIRST_CHECKPOINT = 2048;
 
 /** For a whole page, without carriage returns or NULs, parsed without source locations. */
-export class QuickTokenizer<Nodes extends TreeAdapterTypeMap> extends Tokenizer {
-  constructor(private readonly parser: Parser<Nodes>) {
+export class QuickTokenizer extends Tokenizer {
+  private checkpoint: number;
+
+  /** `mayStop` is asked at ever longer intervals, in the body and between two tokens, with the position reached. */
+  constructor(
+    private readonly parser: TreeParser,
+    private readonly mayStop?: (position: number) => boolean,
+  ) {
     super(parser.options, parser);
     this.preprocessor.bufferWaterline = Infinity;
+    this.checkpoint = mayStop ? FIRST_CHECKPOINT : Infinity;
   }
 
   protected override _stateData(codePoint: number): void {
+    if (isWhole(codePoint) && !this.currentCharacterToken) {
+      const { html, pos } = this.preprocessor;
+      if (pos > this.checkpoint && isAtEase(this.parser)) {
+        if (this.mayStop!(pos)) return this.pause();
+        this.checkpoint = 3 * pos;
+      }
+      const end = buildTidyStretch(this.parser, html, pos, this.checkpoint);
+      this.preprocessor.pos = Math.min(end, html.length - 1);
+      if (end === html.length) return;
+      if (end > pos) codePoint = LESS_THAN;
+    }
     const isTaken = codePoint === LESS_THAN ? this.takeTag() : isWhole(codePoint) && this.takeText();
     if (!isTaken) super._stateData(codePoint);
   }
@@ -41,29 +55,18 @@ export class QuickTokenizer<Nodes extends TreeAdapterTypeMap> extends Tokenizer 
     const { html, pos } = this.preprocessor;
     const isEnd = html.charCodeAt(pos + 1) === SLASH;
     const nameStart = pos + (isEnd ? 2 : 1);
-    let at = endOf(TAG_NAME, html, nameStart);
-    if (at < 0) return false;
-    const tagName = html.slice(nameStart, at);
-    const attrs: Token.Attribute[] = [];
-    while (html.charCodeAt(at) !== GREATER_THAN) {
-      ATTRIBUTE.lastIndex = at;
-      const found = ATTRIBUTE.exec(html);
-      if (!found) break;
-      const name = found[1]!;
-      const value = found[2] ?? found[3] ?? '';
-      if (attrs.length === MAX_ATTRIBUTES || attrs.some((other) => other.name === name)) return false;
-      attrs.push({ name, value: value.includes('&') ? decodeHTMLAttribute(value) : value });
-      at = ATTRIBUTE.lastIndex;
-    }
-    const end = html.charCodeAt(at) === GREATER_THAN ? at + 1 : endOf(TAG_END, html, at);
+    const nameEnd = endOfName(html, nameStart);
+    const end = nameEnd > nameStart ? endOfTag(html, nameEnd) : -1;
     if (end < 0) return false;
+    const attrs: Token.Attribute[] = [];
+    const attributesEnd = readAttributes(html, nameEnd, attrs);
     this._flushRun('');
     this.preprocessor.pos = end - 1;
     this.currentToken = {
       type: isEnd ? END_TAG : START_TAG,
-      tagName,
+      tagName: nameAt(html, nameStart, nameEnd),
       tagID: 0,
-      selfClosing: html.charCodeAt(end - 2) === SLASH,
+      selfClosing: attributesEnd < end - 1 && html.charCodeAt(end - 2) === SLASH,
       ackSelfClosing: false,
       attrs,
       location: null,
@@ -75,7 +78,8 @@ export class QuickTokenizer<Nodes extends TreeAdapterTypeMap> extends Tokenizer 
   /** Only in the body and in cells is white space after a letter treated just as the letter is. */
   private takeText(): boolean {
     const { html, pos } = this.preprocessor;
-    const spacesEnd = endOf(SPACES, html, pos);
+    SPACES.lastIndex = pos;
+    const spacesEnd = SPACES.test(html) ? SPACES.lastIndex : pos;
     const mode = this.parser.insertionMode;
     if (spacesEnd > pos) {
       this.preprocessor.pos = spacesEnd - 1;
@@ -105,10 +109,4 @@ export class QuickTokenizer<Nodes extends TreeAdapterTypeMap> extends Tokenizer 
 /** Neither the end of the page nor a surrogate pair, so that it stands at the current position alone. */
 function isWhole(codePoint: number): boolean {
   return codePoint > 0 && codePoint <= 0xffff;
-}
-
-/** Where a match that begins at `start` ends, or -1. */
-function endOf(pattern: RegExp, html: string, start: number): number {
-  pattern.lastIndex = start;
-  return pattern.test(html) ? pattern.lastIndex : -1;
 }

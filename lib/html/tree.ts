@@ -1,8 +1,10 @@
 /** The tree that a browser builds from a page. Its libraries are slow to load: reach it by `await import`. */
-import { Element, isText, Text, type Document } from 'domhandler';
+import type { Document, Element, ParentNode } from 'domhandler';
 import { Parser, serializeOuter } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { InputError } from '../errors.ts';
+import { appendChild, createElement, insertText } from './tree-nodes.ts';
+import { isFormatting, type TreeParser } from './tree-tidy.ts';
 import { QuickTokenizer } from './tree-tokenizer.ts';
 
 /** The parser searches the open elements at most tags, so its time grows with the square of the depth. */
@@ -11,24 +13,25 @@ export const MAX_DEPTH = 1024;
 /** A page whose tree would take unreasonable time or memory. */
 export class TooComplexError extends InputError {}
 
-export function parseTree(html: string): Document {
+/**
+ * Whether the tree so far is all that is needed. `isSettled` tells that the rest of the page cannot change an
+ * element, nor what is in it or begins before it, except by adding to the elements around it.
+ */
+export type Sufficiency = (tree: Document, isSettled: (element: Element) => boolean) => boolean;
+
+export function parseTree(page: string, isEnough?: Sufficiency): Document {
+  // The standard reads every line break as a line feed.
+  const html = page.includes('\r') ? page.replace(/\r\n?/g, '\n') : page;
   // Unclosed formatting elements are copied into each later block, so a small page can ask for a huge tree.
   let elementsLeft = 100_000 + html.length / 3;
   const treeAdapter: typeof adapter = {
     ...adapter,
-    // The stock adapter keeps two more tables for each element, of its attributes' namespaces and prefixes.
     createElement(name, namespace, attributes) {
       if (--elementsLeft < 0) throw new TooComplexError('too many formatting elements are left unclosed');
-      const element = new LeanElement(name, namespace) as unknown as Element;
-      for (const { prefix, name, value } of attributes)
-        element.attribs[prefix ? `${prefix}:${name}` : name] = value;
-      return element;
+      return createElement(name, namespace, attributes);
     },
-    insertText(parent, data) {
-      const last = parent.children.at(-1);
-      if (last && isText(last)) last.data += data;
-      else adapter.appendChild(parent, new LeanText(data) as unknown as Text);
-    },
+    appendChild,
+    insertText,
     adoptAttributes({ attribs }, attributes) {
       for (const { name, value } of attributes) attribs[name] ??= value;
     },
@@ -37,44 +40,28 @@ export function parseTree(html: string): Document {
         throw new TooComplexError(`elements are nested more than ${MAX_DEPTH} deep`);
     },
   };
-  const parser = new Parser({ treeAdapter });
-  if (!html.includes('\0')) parser.tokenizer = new QuickTokenizer(parser);
-  // The standard reads every line break as a line feed.
-  parser.tokenizer.write(html.replace(/\r\n?/g, '\n'), true);
+  const parser: TreeParser = new Parser({ treeAdapter });
+  // A later start tag of these would add its attributes to the element that is already there.
+  const mayStop = (position: number): boolean =>
+    isEnough!(parser.document, (element) => isSettled(parser, element)) &&
+    !/<(?:body|html)/i.test(html.slice(position));
+  if (!html.includes('\0')) parser.tokenizer = new QuickTokenizer(parser, isEnough && mayStop);
+  parser.tokenizer.write(html, true);
   return parser.document;
+}
+
+function isSettled({ openElements }: TreeParser, element: Element): boolean {
+  const isIn = (node: ParentNode | null, outer: ParentNode): boolean =>
+    node !== null && (node === outer || isIn(node.parent, outer));
+  if (isIn(openElements.current!, element) || openElements.contains(element)) return false;
+  // Stray content is moved to before its table, and a misplaced end tag moves blocks out of a formatting element.
+  for (let outer = element.parent; outer && 'name' in outer; outer = outer.parent) {
+    if ((outer.name === 'table' || isFormatting(outer.name)) && openElements.contains(outer)) return false;
+  }
+  return true;
 }
 
 /** An element's `outerHTML`. */
 export function htmlOf(element: Element): string {
   return serializeOuter(element, { treeAdapter: adapter });
 }
-
-/** Inherits no names, and is faster than an object with no prototype at all. */
-class Attributes {}
-Object.setPrototypeOf(Attributes.prototype, null);
-Reflect.deleteProperty(Attributes.prototype, 'constructor');
-
-// domhandler's constructors, which all its kinds of node share, take a fifth of the time of a parse.
-// These make the same nodes without them.
-class LeanElement {
-  type = 'tag';
-  parent = null;
-  prev = null;
-  next = null;
-  children = [];
-  attribs = new Attributes();
-  constructor(
-    public name: string,
-    public namespace: string,
-  ) {}
-}
-Object.setPrototypeOf(LeanElement.prototype, Element.prototype);
-
-class LeanText {
-  type = 'text';
-  parent = null;
-  prev = null;
-  next = null;
-  constructor(public data: string) {}
-}
-Object.setPrototypeOf(LeanText.prototype, Text.prototype);

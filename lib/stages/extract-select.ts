@@ -2,8 +2,8 @@
 import type { Element, ParentNode } from 'domhandler';
 import { quote, UsageError } from '../errors.ts';
 import type { Page } from '../html/page.ts';
-import { compileSelector, selectAll, textOf } from '../html/select.ts';
-import { htmlOf, parseTree, TooComplexError } from '../html/tree.ts';
+import { compileSelector, selectAll, textOf, type Selector } from '../html/select.ts';
+import { htmlOf, parseTree, TooComplexError, type Sufficiency } from '../html/tree.ts';
 import { failure } from '../http/failures.ts';
 import type { JsonRecord } from '../records/types.ts';
 
@@ -26,7 +26,11 @@ interface Field {
   /** How a message names it. */
   label: string;
   isList: boolean;
-  valuesIn: (root: ParentNode, page: Page) => string[];
+  /** Undefined where the field is read from the item itself. */
+  selector: Selector | undefined;
+  /** The matches that have a value, or the first of them. */
+  elementsIn: (root: ParentNode, page: Page) => Element[];
+  valueOf: ValueSelector['valueOf'];
 }
 
 const LOOP_NAMES = ['url', 'final_url', 'links', 'skip', 'depth', 'layer'];
@@ -54,13 +58,13 @@ export function createPicker(options: SelectOptions & { fields?: string[] }): Pi
     };
     const rowOf = (root: ParentNode): JsonRecord =>
       Object.fromEntries(
-        fields.map(({ name, label, isList, valuesIn }) => {
-          const values = noted(label, valuesIn(root, page));
+        fields.map(({ name, label, isList, elementsIn, valueOf }) => {
+          const values = noted(label, elementsIn(root, page)).map((element) => valueOf(element, page));
           return [name, isList ? values : (values[0] ?? null)];
         }),
       );
     try {
-      const tree = parseTree(page.html);
+      const tree = parseTree(page.html, items ? undefined : sufficiencyFor(fields, page));
       return items ? { rows: noted(quote(items.css), selectAll(items, tree)).map(rowOf) } : rowOf(tree);
     } catch (error) {
       if (error instanceof TooComplexError) return { error: failure('too_complex', error.message) };
@@ -77,18 +81,31 @@ function parseField(text: string, hasItems: boolean): Field {
   const isItem = hasItems && (css === '' || css === ':scope');
   const selector = isItem ? undefined : compileSelector(css);
   const isList = brackets !== undefined;
-  // The first match may lack the attribute.
-  const limit = isList || kind === 'attr' || kind === 'url' ? Infinity : 1;
+  const needsAttribute = kind === 'attr' || kind === 'url';
 
-  function valuesIn(root: ParentNode, page: Page): string[] {
-    const values: string[] = [];
-    for (const element of selector ? selectAll(selector, root, limit) : [root as Element]) {
-      const value = valueOf(element, page);
-      if (value !== undefined && values.push(value) && !isList) break;
-    }
-    return values;
+  function elementsIn(root: ParentNode, page: Page): Element[] {
+    const hasValue = (element: Element): boolean => !needsAttribute || valueOf(element, page) !== undefined;
+    return selector
+      ? selectAll(selector, root, isList ? Infinity : 1, hasValue)
+      : [root as Element].filter(hasValue);
   }
-  return { name, label: quote(text, 200), isList, valuesIn };
+  return { name, label: quote(text, 200), isList, selector, elementsIn, valueOf };
+}
+
+/** Fields that want their first match need a page only as far as that. */
+function sufficiencyFor(fields: Field[], page: Page): Sufficiency | undefined {
+  if (fields.some(({ isList, selector }) => isList || !selector!.looksOnlyBack)) return undefined;
+  const unsettled = [...fields];
+  let isFirstLook = true;
+  return (tree, isSettled) => {
+    for (const field of unsettled.splice(0)) {
+      const [first] = field.elementsIn(tree, page);
+      const isDone = first ? isSettled(first) : isFirstLook && !field.selector!.needs.test(page.html);
+      if (!isDone) unsettled.push(field);
+    }
+    isFirstLook = false;
+    return unsettled.length === 0;
+  };
 }
 
 /** A selector, and what its ending asks for from each match. */

@@ -1,8 +1,11 @@
-import { parse, serialize } from 'parse5';
+import { selectAll as stockSelectAll, selectOne } from 'css-select';
+import { parse, serialize, serializeOuter } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import t from 'tap';
+import { Page } from '../../lib/html/page.ts';
 import { compileSelector, selectAll, textOf } from '../../lib/html/select.ts';
 import { parseTree } from '../../lib/html/tree.ts';
+import { createPicker } from '../../lib/stages/extract-select.ts';
 import { seeded } from '../support/random.ts';
 
 const select = (css: string, html: string) => selectAll(compileSelector(css), parseTree(html)).map(textOf);
@@ -64,7 +67,7 @@ t.test("the short cuts give parse5's own tree", async (t) => {
   const pieces = [
     ...names.flatMap((name) => [`<${name}>`, `</${name}>`, `<${name} `, `<${name}/>`]),
     ...Array(4).fill(
-      `word|a b| |\n|\r\n|\r|\f|>|/>| id="1"| id='a&amp;b'| href="?a&copy=1&lt"| c| D=e| f = "g"`,
+      `word|a b| |\n|\r\n|\r|\f|>|/>| id="1"| id='a&amp;b'| href="?a&copy=1&lt"| c| D=e| f = "g"| h=i/|<p>|<b>`,
     ),
     `<|</|=|"|'|/|&|&amp;|&not|&#10;|&#32;|&#0;|&#13;|🌳|\ud83c|<!--|-->|<!doctype html>|<![CDATA[|]]>|<?x>`,
   ].flatMap((piece) => piece.split('|'));
@@ -73,4 +76,63 @@ t.test("the short cuts give parse5's own tree", async (t) => {
   const differs = (html: string) =>
     serialize(parseTree(html), { treeAdapter: adapter }) !== serialize(parse(html));
   t.same(pages.filter(differs).slice(0, 3), []);
+});
+
+/** Mostly well nested, as the quickest way through the parser needs, with a fault now and then. */
+function untidyBody(random: ReturnType<typeof seeded>, text: string[]) {
+  const names =
+    `a a b b i nobr p p div div span ul li dl dd dt h1 h2 table tr td form button pre br img image input
+    select svg template object x-y DIV`.split(/\s+/);
+  const attributes = ['', '', '', ' class=x', ' id="1" ID=2', " title='&lt;>'", ' a=b/', '/', ' a b = c'];
+  const open: string[] = [];
+  const start = () => `<${open[open.push(random.pick(names)) - 1]}${random.pick(attributes)}>`;
+  const end = () => `</${open.pop() ?? 'p'}>`;
+  const faults = [() => `</${random.pick(names)}>`, () => `<${random.pick(names)}>`, () => '<body class=x>'];
+  const fault = () => random.pick(random.below(8) ? faults.slice(0, 2) : faults)();
+  const steps = [start, start, start, end, end, () => random.pick(text), fault];
+  return `<body>${Array.from({ length: 50 }, () => random.pick(steps)()).join('')}`;
+}
+
+t.test("tidy stretches give parse5's own tree", async (t) => {
+  const random = seeded('tidy');
+  const text = ['a', '\n', '&amp; b', '&#10;', '🌳', '<!-- -->', '< ', '<b><b><b>'];
+  const pages = Array.from({ length: 1500 }, () => untidyBody(random, text));
+  const differs = (html: string) =>
+    serialize(parseTree(html), { treeAdapter: adapter }) !== serialize(parse(html));
+  t.same(pages.filter(differs).slice(0, 3), []);
+});
+
+t.test('a page that is read only as far as its first match gives the same match', async (t) => {
+  const selectors =
+    `b|p|img|h1, h2|div > span|b div|b > *|.x a|[id]|body > :nth-child(3)|table + *|:not(b) > p|form|
+    li ~ *|:is(i, a) p:first-child|div:last-child|p:has(b)`.split('|');
+  const pickers = selectors.map((css) => createPicker({ select: [`found=${css}::html`] }));
+  const random = seeded('first match');
+  const differences = [];
+  for (let count = 0; count < 150; count++) {
+    const body = untidyBody(random, ['a', `<!--${'-x'.repeat(750)}-->`]);
+    const tree = parse(body, { treeAdapter: adapter });
+    for (const [index, css] of selectors.entries()) {
+      const expected = selectOne(css, tree);
+      const { found } = pickers[index]!.pick(new Page({ url: 'http://a/', body }), new Set());
+      if (found !== (expected && serializeOuter(expected, { treeAdapter: adapter })))
+        differences.push([css, body.replaceAll('-x', '')]);
+    }
+  }
+  t.same(differences.slice(0, 3), []);
+  const long = `<body><h1>a</h1>${'<p>b</p>'.repeat(1000)}${'<div>'.repeat(2000)}`;
+  const { pick } = createPicker({ select: ['heading=h1', 'code=p > code'] });
+  t.same(pick(new Page({ url: 'http://a/', body: long }), new Set()), { heading: 'a', code: null });
+});
+
+t.test('places among siblings', async (t) => {
+  const html = '<ul><li>a<li class=x>b</li><p>c</p><li class=x>d</li> <p>e</ul>';
+  for (const pseudo of ['child', 'last-child', 'of-type', 'last-of-type']) {
+    for (const formula of ['2', 'odd', '-n + 2', ...(pseudo.endsWith('child') ? ['2 of .x'] : [])]) {
+      const css = `ul > :nth-${pseudo}(${formula})`;
+      t.same(select(css, html), stockSelectAll(css, parse(html, { treeAdapter: adapter })).map(textOf), css);
+    }
+  }
+  const list = `<ul>${'<li>a</li>'.repeat(50_000)}<li>b</ul>`;
+  t.same(select('li:nth-child(50001):nth-last-of-type(1)', list), ['b'], 'in a long list');
 });
