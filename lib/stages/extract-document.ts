@@ -6,7 +6,7 @@ import { failure } from '../http/failures.ts';
 import { isEmpty, withFields } from '../records/fields.ts';
 import type { DocumentRecord, JsonRecord } from '../records/types.ts';
 import { detectLanguage } from '../text/language.ts';
-import { readPdf } from '../text/pdf.ts';
+import { readPdfInTime } from '../text/pdf-thread.ts';
 
 export interface DocumentOptions {
   text?: 'main' | 'full';
@@ -67,7 +67,7 @@ export function createDocumentReader(options: DocumentOptions): DocumentReader {
       const message = `no text can be read from ${record.content_type ?? 'this kind of file'}`;
       return { ...record, error: failure('unsupported_type', message) };
     }
-    const pdf = await readPdf(page.bytes);
+    const pdf = await readPdfInTime(page.bytes);
     if ('code' in pdf) return { ...record, error: failure(pdf.code, pdf.message) };
     return documentOf({ ...record, content_type: 'application/pdf' }, plainContent(pdf.text, pdf.facts));
   };

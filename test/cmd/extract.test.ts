@@ -220,3 +220,12 @@ t.test('a bad selector is a usage error before any input is read', async (t) => 
     t.same([status, stderr.includes(message), stderr.includes('missing')], [2, true, false], options);
   }
 });
+
+t.test('a selector as a browser copies it', async (t) => {
+  const page = { url, body: '<table><tr><td>a<tr><td>b<td>c</table>' };
+  const { records } = await extract(
+    "--select 'cell=body > table > tbody > tr:nth-child(2) > td:nth-child(2)'",
+    [page],
+  );
+  t.equal(records[0].cell, 'c');
+});
