@@ -1,6 +1,6 @@
 /** The benchmarks that fetch. */
 import { readFileSync, writeFileSync } from 'node:fs';
-import { bash, checkSameCount, compare, home, nodePeer, python, scratch } from './measure.ts';
+import { bash, checkSameCount, compare, home, library, nodePeer, python, scratch } from './measure.ts';
 import {
   generatedUrl,
   LATENCY_MS,
@@ -49,6 +49,7 @@ export async function crawl() {
       count: 'find $S/files -name "*.html" | wc -l',
     });
     await compareCrawlers(`Crawl of ${site}`, url, {
+      'library, no file of state': `${library} crawl ${url} > $S/out`,
       'crawl, all fields and main text': `crawl ${url} ${HTML_ONLY} --quiet --out $S/out`,
       'wget, saving files': saving('wget'),
       'wget2, saving files': saving('wget2 --max-threads 16'),

@@ -1,26 +1,9 @@
 /** The benchmarks that read files. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { bash, checkSameCount, compare, home, nodePeer, python, root } from './measure.ts';
-import { plainUrl, type SiteName } from './servers.ts';
-
-/** Makes an input once. */
-async function input(name: string, script: string) {
-  if (!existsSync(join(home, name))) await bash(`(${script}) > partial && mv partial ${name}`);
-  return name;
-}
-
-const urlsOf = (site: SiteName) =>
-  input(`${site}.urls`, `crawl ${plainUrl(site)} --include '[.]html$' --fields url --plain --quiet`);
-const pagesOf = async (site: SiteName) => input(`${site}.ndjson`, `fetch-polite < ${await urlsOf(site)}`);
-
-/** `count` URLs on a thousand hosts, in no order, of which `distinct` differ. */
-const urlList = (count: number, distinct: number) =>
-  input(
-    `urls-${count}-${distinct}`,
-    `awk 'BEGIN { for (i = 0; i < ${count}; i++) { n = i * 7368787 % ${distinct}
-      printf "https://www.site%d.example/articles/%d/page-%d.html\\n", n % 1000, n % 97, n } }'`,
-  );
+import { input, pagesOf, urlList } from './inputs.ts';
+import { bash, checkSameCount, compare, library, nodePeer, python, root } from './measure.ts';
+import { plainUrl } from './servers.ts';
 
 export async function filters() {
   const three = `${await pagesOf('pg')} ${await pagesOf('py')} ${await pagesOf('hb')}`;
@@ -39,6 +22,7 @@ export async function filters() {
       await compare(`${command} on ${title}`, {
         'from a file': `${command} ${file} > $S/out`,
         'from a pipe': `cat ${file} | ${command} | cat > $S/out`,
+        ...(peer !== 'select' && { library: `${library} ${peer} ${file} > $S/out` }),
         [peer === 'select' ? 'parsel' : 'lxml']: `${python}/filters.py ${peer} < ${file} > $S/out`,
       });
     }

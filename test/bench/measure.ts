@@ -9,6 +9,7 @@ export const home = resolve(process.env.BENCH_DIR!);
 export const scratch = join(home, 'scratch');
 export const python = `${home}/python/bin/python ${root}/test/bench/peers`;
 export const nodePeer = `node ${root}/test/bench/peers/node-peers.mjs`;
+export const library = `node ${root}/test/bench/library.mjs`;
 const ROUNDS = Number(process.env.ROUNDS ?? 3);
 
 /** Runs a bash script in the benchmark's folder, with an empty scratch folder as $S, and returns its output. */

@@ -3,10 +3,11 @@ import { mkdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import * as crawls from './crawls.ts';
 import * as filters from './filters.ts';
+import * as growth from './growth.ts';
 import { scratch } from './measure.ts';
 import { startServers } from './servers.ts';
 
-const benchmarks: Record<string, () => Promise<void>> = { ...crawls, ...filters };
+const benchmarks: Record<string, () => Promise<void>> = { ...crawls, ...filters, ...growth };
 const asked = process.argv.slice(2);
 const names = asked[0] === 'all' ? Object.keys(benchmarks).filter((name) => name !== 'scrapy') : asked;
 if (names.some((name) => !benchmarks[name]))

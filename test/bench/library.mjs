@@ -1,0 +1,28 @@
+/** The benchmarks' jobs through the library. Usage: library.mjs crawl URL, or library.mjs links|text|words FILE */
+import { createReadStream, writeSync } from 'node:fs';
+import process from 'node:process';
+import { createInterface } from 'node:readline';
+import { crawl, extract, links, words } from '../../dist/library/index.js';
+
+const [name, source] = process.argv.slice(2);
+const text = { text: 'full', fields: ['url', 'title', 'text'] };
+
+async function* pages() {
+  for await (const line of createInterface({ input: createReadStream(source) })) yield JSON.parse(line);
+}
+
+const jobs = {
+  crawl: () => crawl(source, { ...text, delay: 0, perHost: 16, include: [/\.html$/] }),
+  links: () => links(pages()),
+  text: () => extract(pages(), text),
+  words: () => words(pages()),
+};
+
+let lines = '';
+for await (const record of await jobs[name]()) {
+  lines += `${JSON.stringify(record)}\n`;
+  if (lines.length < 65_536) continue;
+  writeSync(1, lines);
+  lines = '';
+}
+writeSync(1, lines);
