@@ -52,9 +52,10 @@ export class Output {
     return this.stdout.write(text);
   }
 
-  /** Writes a table's text, which is marked for spreadsheets if it begins a file, and never in a pipe. */
+  /** Writes a table's text, which is marked for spreadsheets if it begins a file and needs it, and never in a pipe. */
   writeTable(text: string, encoding = this.asked): Promise<void> {
-    return this.stdout.write(this.stdout.isEmptyFile ? fileStart(encoding) + text : text);
+    this.stdout.markUnlessAscii(fileStart(encoding));
+    return this.stdout.write(text);
   }
 
   /** Resolves when what was written has left the process, a table that waits for its header aside. */
@@ -66,7 +67,7 @@ export class Output {
     const spool = this.spool;
     this.spool = undefined;
     if (spool) for await (const lines of spool.table(this.asked)) await this.writeTable(lines);
-    await this.stdout.flush();
+    await this.stdout.flush(true);
   }
 
   private async start(): Promise<Encoder> {

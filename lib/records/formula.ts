@@ -2,7 +2,7 @@
 
 /** Text that has such apostrophes of its own gets one more, so that reading can always take one off. */
 function needsGuard(text: string): boolean {
-  return /^'*\s*[=+\-@＝＋－＠]/.test(text) && !/^[+-]\d+(\.\d+)?(e[+-]?\d+)?$/.test(text);
+  return /^'*\s*[=+\-@＝＋－＠]/.test(text) && !/^[+-](\d+([.,]\d+)?|\.\d+)(e[+-]?\d+)?$/i.test(text);
 }
 
 export function guardedCell(text: string): string {

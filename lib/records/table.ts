@@ -123,8 +123,9 @@ function columnNames(cells: string[], sought: string): string[] {
   return [...names];
 }
 
-/** A whole row may begin with a number such as `#12`, and is then no comment. */
+/** A whole row may begin with a number such as `#12` or a spreadsheet's `#N/A`, and is then no comment. */
 function isComment(raw: string, cells: string[], names: string[], sought: string): boolean {
+  if (/^#(?:N\/A|[A-Z/0]+[!?])$/.test(cells[0]!)) return false;
   return /^\s*#/.test(raw) && (/^\s*#\s/.test(raw) || names[0] === sought || cells.length < names.length);
 }
 

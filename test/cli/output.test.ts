@@ -28,6 +28,9 @@ t.test('a CSV file begins with the mark that tells Excel it is UTF-8', async (t)
   t.equal(await written('words --format csv in | dedupe --by word > out'), `\ufeff${table}`);
   t.equal(await written('words --format csv in | cat > out'), table);
   t.equal(await written('echo title > out; words --format csv in >> out'), `title\n${table}`);
+  t.equal(await written(`sed s/é/e/ in | words --format csv > out`), 'word,count\ne,1\n', 'ASCII needs none');
+  const late = `(seq -f '{"text":"a%g"}' 30000; cat in) | words --format csv --fields word > out`;
+  t.match(await written(late), /^\ufeffword\na1\n[^]*\né\n$/);
 });
 
 t.test('a bad line or file is named, and the rest is processed', async (t) => {
@@ -57,4 +60,11 @@ t.test('a closed pipe, a full disk and a signal', async (t) => {
   await until(() => output.stdout);
   child.kill('SIGINT');
   t.match(await finished, { status: 130, stdout: ndjson([{ url: page.url }]), stderr: /^$/ });
+});
+
+t.test('a negative number stays a number, however it is written', async (t) => {
+  const numbers = ['-12', '-12.5', '-12,5', '-1.2E+01', '-.5'];
+  const input = ndjson([...numbers, '-1+A1'].map((n) => ({ n })));
+  const { lines } = await sh('dedupe --by n --fields n --format tsv', { input });
+  t.strictSame(lines, ['n', ...numbers, "'-1+A1"]);
 });

@@ -60,6 +60,7 @@ t.test('a table, as spreadsheets save it', async (t) => {
 
 t.test('a row that begins with # is no comment', async (t) => {
   t.strictSame((await read(`#,url\n#1,${B}\n`)).records, [{ '#': '#1', url: B }]);
+  t.match(JSON.stringify(await read('url,n\n#N/A,3\n')), /line 2/);
 });
 
 t.test('what is ambiguous is named with its cause', async (t) => {
