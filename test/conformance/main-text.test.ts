@@ -15,7 +15,7 @@ const PAGE_TYPES: Record<string, { peer: number; floors: number[] }> = {
   forum: { peer: 0.808, floors: [0.857, 0.729] },
   collection: { peer: 0.716, floors: [0.806, 0.715] },
   listing: { peer: 0.707, floors: [0.777, 0.799] },
-  product: { peer: 0.641, floors: [0.63, 0.751] },
+  product: { peer: 0.641, floors: [0.641, 0.753] },
 };
 
 interface Scored {

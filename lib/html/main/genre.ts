@@ -26,17 +26,18 @@ export function claimsOf(survey: Survey, types: Set<string>, url: string): Claim
   const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
   const isArticle = has(/^article$|Article$|^BlogPosting$/);
   const isSurelyArticle = types.has('article') && has(/Article$|^BlogPosting$/);
+  const isProduct =
+    has(/^(?:og:)?product$|^Product(?:Group)?$/) &&
+    !has(/^(?:ItemList|CollectionPage|product\.group)$/) &&
+    !isSurelyArticle;
   return {
     isArticle,
+    isProduct,
     isThread:
       has(/^(?:DiscussionForumPosting|QAPage)$/) ||
       THREAD_URL.test(url) ||
       (TALK_URL.test(url) && !isSurelyArticle) ||
-      isAllComments(survey),
-    isProduct:
-      has(/^(?:og:)?product$|^Product(?:Group)?$/) &&
-      !has(/^(?:ItemList|CollectionPage|product\.group)$/) &&
-      !isSurelyArticle,
+      (!isProduct && isAllComments(survey)),
   };
 }
 

@@ -16,7 +16,7 @@ export function mainParagraphs(tree: Tree, url: string): Paragraph[] {
   const claims = claimsOf(survey, tree.types, url);
   const core = findCore(survey, claims);
   const path = pathFrom(core);
-  claims.isThread ||= survey.isIn(core, COMMENTS);
+  claims.isThread ||= !claims.isProduct && survey.isIn(core, COMMENTS);
   dropFurniture(survey, path, claims);
   const genre = genreOf(survey, core, claims);
   const region = findRegion(survey, path, genre);

@@ -15,13 +15,17 @@ const MAX_CARD_SIZE = 400;
 const MIN_CARDS_IN_GRID = 3;
 const MIN_SENTENCE_LENGTH = 30;
 
-export function shapesOf(survey: Survey): Shapes {
+const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|[円元원]|zł|kr\b|Kč)/u;
+
+/** With `byPrice`, a price marks a card as well as a link does: shops often leave the link to a script. */
+export function shapesOf(survey: Survey, { byPrice = false } = {}): Shapes {
   const { boxes, size, count } = survey;
   const images = survey.sumBoxes((box) => box.images);
   const links = survey.sum((paragraph) => Number(isLink(paragraph)));
+  const prices = survey.sum(({ text }) => Number(byPrice && PRICE.test(text)));
   const isCard = (box: Box): boolean =>
     images(box) > 0 &&
-    links(box) > 0 &&
+    links(box) + prices(box) > 0 &&
     size(box) < MAX_CARD_SIZE &&
     box.tag.name !== 'tr' &&
     box.tag.name !== 'p';

@@ -11,7 +11,7 @@ const MAX_LABEL_SIZE = 35;
 
 export function dropAsides(survey: Survey, path: Box[], region: Box, genre: Genre): void {
   const { size, linked, count } = survey;
-  const { isCard, isGrid, isPhrase } = shapesOf(survey);
+  const { isCard, isGrid, isPhrase } = shapesOf(survey, { byPrice: genre === 'product' });
   const core = path[0]!;
   const isInCore = survey.within((box) => box === core);
   const isMinor = (box: Box): boolean => size(box) < 0.3 * size(region);

@@ -99,6 +99,8 @@ t.test('cards are the content of a listing, and asides of a product', async (t) 
   const product = `<script type="application/ld+json">{"@type": "Product"}</script>
     <main><h1>Oar</h1><p>€5</p><div>${paragraphs(story)}</div>${grid}</main>`;
   t.same(linesOf(site(product)), ['Oar', '€5', ...story]);
+  const unlinked = product.replace(/<\/?a\b[^>]*>/g, '');
+  t.same(linesOf(site(unlinked)), ['Oar', '€5', ...story], 'a price marks a card that has no link');
 });
 
 t.test('hidden text stays out, unless it is folded or is the whole page', async (t) => {
