@@ -1,11 +1,14 @@
 const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
 
-/** `03/04/2020` is not among these: it is a different day on each side of the Atlantic. */
+/** `03/04/2020` is not among these: it is a different day on each side of the Atlantic. With dots, the day is first. */
 const FORMS = [
-  /^(?<year>\d{4})(?:[-/.年](?<month>\d\d?)(?:[-/.月](?<day>\d\d?))?(?!\d)|$)/,
+  /^(?<year>\d{4})(?:[-/.年년] ?(?<month>\d\d?)(?:[-/.月월] ?(?<day>\d\d?))?(?!\d)|$)/,
   /^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)(?!\d)/,
+  /^(?<day>\d\d?)\. ?(?<month>\d\d?)\. ?(?<year>\d{4})(?!\d)/,
+  /^(?<day>1[3-9]|[23]\d)[-/](?<month>\d\d?)[-/](?<year>\d{4})(?!\d)/,
+  /^(?<month>\d\d?)[-/](?<day>1[3-9]|[23]\d)[-/](?<year>\d{4})(?!\d)/,
   /^(?<year>\d{4}) (?<month>[a-z]{3})[a-z]*(?: (?<day>\d\d?)\b)?/,
-  /\b(?<day>\d\d?)(?:st|nd|rd|th)?[ -](?<month>[a-z]{3})[a-z]*[.,]?[ -](?<year>\d{4})/,
+  /\b(?<day>\d\d?)(?:st|nd|rd|th|\.)?[ -](?<month>[a-z]{3})[a-z]*[.,]?[ -](?<year>\d{4})/,
   /\b(?<month>[a-z]{3})[a-z]*\.? (?:(?<day>\d\d?)(?:st|nd|rd|th)?,? )?(?<year>\d{4})/,
 ];
 
