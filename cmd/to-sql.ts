@@ -1,6 +1,6 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { flag, names, text, withDefault } from '../lib/cli/options.ts';
-import { UsageError } from '../lib/errors.ts';
+import { quote, UsageError } from '../lib/errors.ts';
 import { LOOP_VARIABLE } from '../lib/frontier/loop-protocol.ts';
 import { readLines } from '../lib/records/read.ts';
 import { gathered } from '../lib/sql/gather.ts';
@@ -58,6 +58,9 @@ export default defineCommand({
     } finally {
       await loader.close();
     }
+    // A loop starts its pipeline again and again, at times for a single page.
+    if (!isInLoop)
+      for (const name of loader.unmetFields) report.warn(`no record has the field ${quote(name)}`);
     if (loader.keyless > 0) report.warn(`${loader.keyless} without the key, added as new rows`);
   },
 });

@@ -25,6 +25,8 @@ export interface SqlOptions {
 export class SqlLoader {
   private table?: Table;
   private key: readonly string[] = [];
+  /** Those of `fields` that no record has had so far. */
+  private unmet: readonly string[] = [];
   private readonly visits = new FingerprintSet();
   private readonly contents = new FingerprintSet();
 
@@ -45,6 +47,11 @@ export class SqlLoader {
     return this.table?.keyless ?? 0;
   }
 
+  /** The names in `fields` that no stored record had, which may be misspelt. */
+  get unmetFields(): readonly string[] {
+    return this.unmet;
+  }
+
   /** Resolves when the records are committed. Failures and records marked `skip` are not stored. */
   async load(records: readonly JsonRecord[]): Promise<void> {
     await this.store(records.map((record) => this.rowFor(record)));
@@ -56,8 +63,10 @@ export class SqlLoader {
     const { table = DEFAULT_TABLE, key, fields, isInLoop } = this.options;
     if (!this.table) {
       this.key = key ?? (record.url ? ['url'] : []);
+      this.unmet = fields ?? [];
       this.table = new Table(this.connection, table, this.key);
     }
+    if (this.unmet.length > 0) this.unmet = this.unmet.filter((name) => fieldOf(record, name) === undefined);
     const pick = (names: readonly string[]): JsonRecord =>
       Object.fromEntries(names.map((name) => [name, fieldOf(record, name)]));
     const isKeyNested = this.key.some((name) => name.includes('.'));

@@ -29,3 +29,9 @@ t.test('refuses records past its limits', async (t) => {
   const deep = `{"a":${'['.repeat(1e5)}${']'.repeat(1e5)}}`;
   t.match(await sh('to-sql sqlite:x', { input: deep }), { status: 1, stderr: /line 1: nested too deeply/ });
 });
+
+t.test('a misspelt name in --fields gets a warning', async (t) => {
+  const input = ndjson([{ url: 'a' }, { url: 'b', title: 'B', text: 'b' }]);
+  const { stderr, status } = await sh('to-sql sqlite:x --fields title,txet', { input });
+  t.same([stderr, status], ['to-sql: no record has the field "txet"\n', 0]);
+});
