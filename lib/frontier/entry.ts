@@ -9,14 +9,21 @@ const KEY_DIGITS = 24;
 /** Longer than any name in the DNS, and short enough for every store's index. */
 const MAX_HOST_LENGTH = 500;
 
-export function keyOf(url: string, layer: UrlRecord['layer']): string {
-  return hash('sha256', `${layer ?? 1} ${urlKey(url)}`).slice(0, KEY_DIGITS);
+const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+
+/** Two bytes from the host come first, so that a host's URLs share a few pages of an index that may outgrow memory. */
+export function keyOf(url: string, layer: UrlRecord['layer'], host = hostOf(url)): string {
+  let group = 0;
+  for (let at = 0; at < host.length; at++) group = Math.imul(group ^ host.charCodeAt(at), 0x9e3779b1);
+  const digits = hash('sha256', `${layer ?? 1} ${urlKey(url)}`).slice(0, KEY_DIGITS);
+  return HEX_BYTES[group >>> 24]! + HEX_BYTES[(group >>> 16) & 255]! + digits;
 }
 
 export function entryOf(record: UrlRecord): Entry {
+  const host = hostOf(record.url);
   return {
-    key: keyOf(record.url, record.layer),
-    host: hostOf(record.url).slice(0, MAX_HOST_LENGTH),
+    key: keyOf(record.url, record.layer, host),
+    host: host.slice(0, MAX_HOST_LENGTH),
     depth: Math.min(Math.max(Math.trunc(Number(record.depth)) || 0, 0), 2 ** 30),
     record: JSON.stringify(record),
   };

@@ -6,28 +6,9 @@ import type { Destination } from './destination.ts';
 import { claimOf, entryOf, keyOf } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './settle.ts';
-import { isFinished, type Entry, type FrontierStore, type State } from './store.ts';
+import { isFinished, type FrontierStore, type State } from './store.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 import { visitOf } from './visit.ts';
-
-/** Returns the number of URLs that were new. */
-export async function addUrls(
-  store: FrontierStore,
-  batches: AsyncIterable<UrlRecord[]>,
-  onNoHost: (url: string) => void,
-): Promise<number> {
-  let added = 0;
-  for await (const records of batches) {
-    const entries: Entry[] = [];
-    for (const record of records) {
-      const entry = entryOf(record);
-      if (entry.host === '') onNoHost(record.url);
-      else entries.push(entry);
-    }
-    added += await store.commit({ entries });
-  }
-  return added;
-}
 
 /** Hands out up to `limit` URLs for `lease` seconds. Those that failed have their turn when nothing else is left. */
 export async function* takeUrls(

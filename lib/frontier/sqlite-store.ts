@@ -3,9 +3,11 @@ import type { Statement } from 'better-sqlite3';
 import { codeOf, InputError, messageOf, TryLaterError } from '../errors.ts';
 import { openDatabase, type Database, type FileFormat } from '../records/database.ts';
 import { tryLock, type Unlock } from '../records/lock.ts';
+import { ON_KNOWN_KEY, sqliteBulk } from './sqlite-bulk.ts';
 import {
   Overtaken,
   STATES,
+  type Bulk,
   type Changes,
   type Demand,
   type FrontierStore,
@@ -15,8 +17,8 @@ import {
   type State,
 } from './store.ts';
 
-/** SQLite uses a partial index only for a query that repeats its condition. */
-const IS_RARE = `state NOT IN ('todo', 'done', 'alias')`;
+/** SQLite uses a partial index only for a query that repeats its condition. NOT IN would build a table for each write. */
+const IS_RARE = `state <> 'todo' AND state <> 'done' AND state <> 'alias'`;
 
 const FORMAT: FileFormat = {
   name: 'frontier',
@@ -78,22 +80,21 @@ export class SqliteFrontier implements FrontierStore {
   }
 
   async commit({ entries = [], updates = [], unfinished = [], setting }: Changes): Promise<number> {
-    const insert = this.sql(`
-      INSERT INTO urls (key, host, depth, record) VALUES (unhex(?), ?, ?, ?)
-      ON CONFLICT (key) DO UPDATE SET depth = excluded.depth, record = excluded.record
-      WHERE state = 'todo' AND depth > excluded.depth`);
+    const insert = this.sql(`INSERT INTO urls (key, host, depth, record) VALUES (unhex(?), ?, ?, ?) ${ON_KNOWN_KEY}`);
     const update = this.sql(`
       UPDATE urls SET state = ?, time = ?, same_as = ?, note = ?
       WHERE key = unhex(?) AND state NOT IN ('done', 'alias')`);
     const finished = this.sql(`SELECT 1 FROM urls WHERE key = unhex(?) AND state IN ('done', 'alias')`);
-    return this.write(() => {
+    return this.add(() => {
       if (unfinished.some((key) => finished.get(key))) throw new Overtaken();
-      const before = this.total();
       for (const { key, host, depth, record } of entries) insert.run(key, host, depth, record);
       for (const { key, state, time, sameAs, note } of updates) update.run(state, time, sameAs, note, key);
       if (setting) this.sql('REPLACE INTO settings VALUES (?, ?)').run(setting.name, setting.value);
-      return this.total() - before;
     });
+  }
+
+  bulk(): Bulk {
+    return sqliteBulk(this.database, (change) => this.add(change));
   }
 
   async hostsWithWork(after: string, limit: number): Promise<string[]> {
@@ -182,6 +183,15 @@ export class SqliteFrontier implements FrontierStore {
     const unlock = await tryLock(this.path, waitMs);
     if (unlock) this.write(() => this.sql(`UPDATE urls SET state = 'todo' WHERE ${HELD_BY_A_RUN}`).run());
     return unlock;
+  }
+
+  /** Returns the number of rows that `change` adds. */
+  private add(change: () => void): number {
+    return this.write(() => {
+      const before = this.total();
+      change();
+      return this.total() - before;
+    });
   }
 
   private total(): number {

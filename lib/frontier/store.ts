@@ -14,7 +14,7 @@ export function isFinished(row: { state: State } | undefined): boolean {
 
 /** A link record, ready to be stored. */
 export interface Entry {
-  /** 24 hexadecimal digits, from the URL's key and the layer. */
+  /** Hexadecimal digits, from the URL's key and the layer. */
   key: string;
   host: string;
   depth: number;
@@ -83,6 +83,13 @@ export interface Crew {
   held: number;
 }
 
+/** Gathers entries, unseen by others, to add them faster than `commit` would. */
+export interface Bulk {
+  stage(entries: readonly Entry[]): void;
+  /** Returns the number of new rows. */
+  flush(): number;
+}
+
 /** Rows to make todo again. */
 export interface Requeue {
   state: State;
@@ -100,6 +107,7 @@ export interface FrontierStore {
   crew?(): Promise<Crew>;
   /** Returns the number of new rows. */
   commit(changes: Changes): Promise<number>;
+  bulk?(): Bulk;
   /** In order, the hosts after `after` that have todo rows. */
   hostsWithWork(after: string, limit: number): Promise<string[]>;
   /**

@@ -150,6 +150,21 @@ t.test('add keeps each URL once for each layer, with its fields; take leases the
   t.match((await sh(`frontier status ${db}`, { cwd })).records, [{ todo: 1, taken: 3, done: 1, total: 5 }]);
 });
 
+t.test('add keeps the order within each host of a long list, and queues a trickle as it comes', async (t) => {
+  const db = await newFrontier();
+  const urls = Array.from({ length: 60_000 }, (_, n) => `http://h${n % 3}.test/${n % 57_000}\n`);
+  const { child, finished } = start(`frontier add ${db}`);
+  child.stdin.write(urls.join(''));
+  await until(async () => (await sh(`frontier status ${db}`)).records[0]?.todo === 57_000, 120_000);
+  child.stdin.end('http://h0.test/0\nhttp://late.test/\n');
+  t.match(await finished, QUIET_SUCCESS);
+  t.strictSame(
+    (await sh(`frontier take ${db} --limit 8 --plain`)).lines.sort(),
+    ['h0.test/0', 'h0.test/3', 'h0.test/6', 'h1.test/1', 'h1.test/4', 'h2.test/2', 'h2.test/5', 'late.test/'].map((url) => `http://${url}`),
+  );
+  t.match((await sh(`frontier status ${db}`)).records, [{ total: 57_001 }]);
+});
+
 t.test('refuses what is not a frontier, and wrong usage', async (t) => {
   const cwd = tempDir();
   writeFileSync(join(cwd, 'notes.txt'), 'some notes of mine\n'.repeat(50));

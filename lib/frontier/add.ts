@@ -1,0 +1,73 @@
+/** Queues URLs: those of a long list in bulk, and those that trickle in as they come. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { UrlRecord } from '../records/types.ts';
+import { entryOf } from './entry.ts';
+import type { Bulk, Entry, FrontierStore } from './store.ts';
+
+/** Few enough to be collected young. */
+const BATCH_SIZE = 2000;
+/** Adding this many keeps other writers waiting for some seconds. */
+const MAX_STAGED = 2_000_000;
+/** Staged URLs are added once the input has kept us waiting this long in all. */
+const PATIENCE_MS = 500;
+
+/** Returns the number of URLs that were new. */
+export async function addUrls(
+  store: FrontierStore,
+  batches: AsyncIterable<UrlRecord[]>,
+  onNoHost: (url: string) => void,
+): Promise<number> {
+  const entries = entriesOf(batches, onNoHost);
+  if (store.bulk) return addInBulk(store.bulk(), entries);
+  let added = 0;
+  for await (const batch of entries) added += await store.commit({ entries: batch });
+  return added;
+}
+
+async function* entriesOf(
+  batches: AsyncIterable<UrlRecord[]>,
+  onNoHost: (url: string) => void,
+): AsyncGenerator<Entry[], void> {
+  for await (const records of batches) {
+    for (let start = 0; start < records.length; start += BATCH_SIZE) {
+      const entries: Entry[] = [];
+      for (const record of records.slice(start, start + BATCH_SIZE)) {
+        const entry = entryOf(record);
+        if (entry.host === '') onNoHost(record.url);
+        else entries.push(entry);
+      }
+      yield entries;
+    }
+  }
+}
+
+async function addInBulk(bulk: Bulk, batches: AsyncIterator<Entry[], void>): Promise<number> {
+  let [added, staged] = [0, 0];
+  let idleAtStart = 0;
+  const idleMs = (): number => performance.eventLoopUtilization().idle;
+  const flush = (): void => {
+    if (staged === 0) return;
+    staged = 0;
+    added += bulk.flush();
+  };
+  try {
+    for (;;) {
+      const next = batches.next();
+      if (staged > 0) {
+        const patienceMs = PATIENCE_MS - (idleMs() - idleAtStart);
+        const timer = new AbortController();
+        const hasCome = await Promise.race([next, sleep(patienceMs, false, timer)]).finally(() => timer.abort());
+        if (!hasCome || patienceMs <= 0 || staged >= MAX_STAGED) flush();
+      }
+      const { done, value } = await next;
+      if (done) break;
+      if (staged === 0) idleAtStart = idleMs();
+      bulk.stage(value);
+      staged += value.length;
+    }
+  } finally {
+    // What was read before a bad input is kept.
+    flush();
+  }
+  return added;
+}
