@@ -7,7 +7,7 @@ DEPENDENCIES := node_modules/.package-lock.json
 SOURCES := $(shell find cmd lib -type f) $(wildcard man/*.md) package.json
 TESTS ?= $(shell find test -name '*.test.ts' -not -path 'test/services/*' -not -path 'test/conformance/*' -not -path 'test/install/*')
 
-.PHONY: build package install uninstall demo bench test test-services test-install conformance lint typecheck format man clean
+.PHONY: build package install uninstall demo bench test test-services test-spark test-install conformance lint typecheck format man clean
 
 build: dist/.built
 
@@ -68,6 +68,12 @@ test: build
 # Needs MariaDB and PostgreSQL installed; the tests start throwaway servers on loopback.
 test-services: build
 	tap --timeout 600 --jobs 1 test/services/*.test.ts
+
+# Runs the Spark example in local mode. Needs micromamba, to put pyspark and Java into SPARK_ENV.
+test-spark: export SPARK_ENV ?= $(CURDIR)/.cache/spark
+test-spark: build
+	[ -x "$$SPARK_ENV/bin/spark-submit" ] || micromamba create -y -q -p "$$SPARK_ENV" -c conda-forge pyspark=4 openjdk=17
+	tap --timeout 600 test/services/spark/words.test.ts
 
 # Installs the package from a tarball and from git with the node and npm on PATH. npm needs its registry or its cache.
 test-install: $(DEPENDENCIES)

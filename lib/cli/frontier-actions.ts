@@ -1,9 +1,10 @@
 /** The actions of the `frontier` command. */
 import { quote, UsageError } from '../errors.ts';
+import { addUrls } from '../frontier/add.ts';
 import { Loop, type EngineEvents } from '../frontier/loop.ts';
 import { withFrontier } from '../frontier/open.ts';
 import { PipelineEngine } from '../frontier/pipeline-engine.ts';
-import { addUrls, listUrls, markDone, retryUrls, statusOf, takeUrls } from '../frontier/plumbing.ts';
+import { listUrls, markDone, retryUrls, statusOf, takeUrls } from '../frontier/plumbing.ts';
 import { STATES, type FrontierStore, type State } from '../frontier/store.ts';
 import { stateDirFor } from '../http/store.ts';
 import { SEEN_SERVER_VARIABLE, stateServer } from '../records/database-address.ts';
@@ -59,11 +60,11 @@ const ACTIONS: Record<string, Action> = {
       await checkSpecsOf(pipeline);
       const { options, signal, report } = context;
       if (options.verbose) process.env.CRAWLPIPE_VERBOSE = '1';
-      shareServer(location);
       await withFrontierAndOutput(
         context,
         { location, ...EXISTING, isRun: true, restart },
         async (store, destination) => {
+          shareServer(location);
           const { encode } = await createEncoder(destination.encoding);
           const createEngine = (events: EngineEvents): PipelineEngine =>
             new PipelineEngine(pipeline, encode, events);

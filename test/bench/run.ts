@@ -6,8 +6,9 @@ import * as filters from './filters.ts';
 import * as growth from './growth.ts';
 import { scratch } from './measure.ts';
 import { startServers } from './servers.ts';
+import * as workers from './workers.ts';
 
-const benchmarks: Record<string, () => Promise<void>> = { ...crawls, ...filters, ...growth };
+const benchmarks: Record<string, () => Promise<void>> = { ...crawls, ...filters, ...growth, ...workers };
 const asked = process.argv.slice(2);
 const names = asked[0] === 'all' ? Object.keys(benchmarks).filter((name) => name !== 'scrapy') : asked;
 if (names.some((name) => !benchmarks[name]))
