@@ -1,6 +1,6 @@
 /** A page's tags and stretches of text, as htmlparser2 finds them. The scan and the lean tree both read these. */
 import { decodeHTMLAttribute } from 'entities/decode';
-import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
+import { Tokenizer } from 'htmlparser2';
 import { withRoom } from '../text/typed-arrays.ts';
 import { Source } from './source.ts';
 import { isHidingStyle, tagAt, tagNamed, type Tag } from './tags.ts';
@@ -20,7 +20,7 @@ const NO_TAG = tagNamed('');
  * The tokens are noted first and read afterwards. That lets two readers share them, and keeps the readers' many rare
  * branches out of the tokenizer, which V8 would otherwise compile anew on meeting each.
  */
-class Markup implements TokenizerCallbacks {
+class Markup {
   readonly source = new Source();
   /** Only in XHTML does `<script src="x"/>` end the script. */
   private isXhtml = false;
