@@ -16,9 +16,10 @@ if (names.some((name) => !benchmarks[name]))
 
 console.log(`${cpus().length} cores, ${cpus()[0]!.model}, Node ${process.version}`);
 mkdirSync(scratch, { recursive: true });
-const stopServers = await startServers();
+// The workers' benchmarks bring their own sites, on free ports.
+const stopServers = names.every((name) => name in workers) ? undefined : await startServers();
 try {
   for (const name of names) await benchmarks[name]!();
 } finally {
-  stopServers();
+  stopServers?.();
 }

@@ -5,8 +5,9 @@ import { startPostgres, type TestDatabase } from '../support/databases.ts';
 import { NOT_FOUND, serve, type Handler } from '../support/server.ts';
 import { home, timeOnce } from './measure.ts';
 
-const LATENCY_MS = 200;
-const SECONDS = 20;
+/** Long enough that four workers, their server and the sites together leave two cores mostly idle. */
+const LATENCY_MS = 600;
+const SECONDS = 30;
 const LINKS = 20;
 const EARLIER_PAGES = 1_000_000;
 
