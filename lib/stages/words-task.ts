@@ -1,3 +1,4 @@
+import { quote } from '../errors.ts';
 import type { Page } from '../html/page.ts';
 import { isFailure } from '../records/types.ts';
 import type { PackedCounts } from '../text/count-table.ts';
@@ -35,7 +36,10 @@ export function wordsTask(): Promise<Task<PageBatch | 'finish', WordsResult>> {
       return Promise.resolve({ ...result, counts: { size, units, ends, counts } });
     }
     for (const page of pagesOf(job, (message) => result.badInputs.push(message))) {
-      if (!countPage(counter, page)) result.pdfs++;
+      const { word, count } = page.record;
+      if (typeof word === 'string' && count !== undefined && typeof count !== 'number')
+        result.badInputs.push(`the count of ${quote(word)} is not a number`);
+      else if (!countPage(counter, page)) result.pdfs++;
     }
     return Promise.resolve(result);
   });

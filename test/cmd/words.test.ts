@@ -72,6 +72,18 @@ t.test('options', async (t) => {
   t.match(await sh('words --stop-words none'), { status: 1, stderr: /^words: none: no such file/ });
 });
 
+t.test('a count that is not a number is named, and not left out in silence', async (t) => {
+  const input = ndjson([
+    { word: 'moth', count: '3' },
+    { word: 'moth', count: 2 },
+  ]);
+  const { status, stderr, records } = await sh('words', { input });
+  t.strictSame(
+    [status, stderr, countsOf(records)],
+    [1, 'words: the count of "moth" is not a number\n', { moth: 2 }],
+  );
+});
+
 t.test('every thread is counted, and merged parts equal the whole', async (t) => {
   const page = (n) => ({ url: 'a', body: `<p>only${n} ${'<i>some</i> text '.repeat(1000)}` });
   const input = ndjson(Array.from({ length: 1000 }, (_, n) => page(n)));
