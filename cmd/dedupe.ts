@@ -1,6 +1,6 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { dedupeSink } from '../lib/cli/dedupe-sink.ts';
-import { flag, names, refuse, repeatable, single, text, withDefault } from '../lib/cli/options.ts';
+import { flag, localPath, names, refuse, repeatable, single, withDefault } from '../lib/cli/options.ts';
 import { quote, UsageError } from '../lib/errors.ts';
 import { LOOP_VARIABLE } from '../lib/frontier/loop-protocol.ts';
 import { DEFAULT_THRESHOLD, dedupeFiles } from '../lib/stages/dedupe.ts';
@@ -34,7 +34,7 @@ export default defineCommand({
     mark: flag('Drop nothing, and add `duplicate` to each record.'),
     showKey: flag('Add the normal form that is compared, as `key`, and make it the main field.'),
     seen: repeatable('FILE', 'Count the records in this file as seen. Can be repeated.', String),
-    state: text('FILE', 'Remember what was written in this file, for later runs.'),
+    state: localPath('FILE', 'Remember what was written in this file, for later runs.'),
   },
   async run(context) {
     const { options, given, operands, output, report } = context;

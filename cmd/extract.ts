@@ -1,6 +1,6 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { extractOptions } from '../lib/cli/extract-options.ts';
-import { flag, integer, text, withDefault } from '../lib/cli/options.ts';
+import { flag, integer, localPath, text, withDefault } from '../lib/cli/options.ts';
 import { runExtract } from '../lib/cli/run-extract.ts';
 import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract-best.ts';
 
@@ -21,7 +21,7 @@ export default defineCommand({
     ...extractOptions,
     layer: text('LAYER', 'The layer of `--spec`, by number or name, for pages that name none.'),
     try: flag('Show the names and links that `--spec` finds, for a person to read.'),
-    filesIn: text(
+    filesIn: localPath(
       'DIR',
       'Read the file that a record of `fetch-files` names in `path`, if it is inside DIR.',
     ),

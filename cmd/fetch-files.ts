@@ -1,7 +1,7 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { doorOptions } from '../lib/cli/door-options.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
-import { flag, names, text } from '../lib/cli/options.ts';
+import { flag, localPath, names } from '../lib/cli/options.ts';
 import { checkFiles } from '../lib/files/check-files.ts';
 import { fetchFiles } from '../lib/files/fetch-files.ts';
 import { FILE_LIST } from '../lib/files/wanted.ts';
@@ -22,7 +22,7 @@ export default defineCommand({
   mainField: 'path',
   writesFailures: true,
   options: {
-    dir: text('DIR', 'The folder for the files, which is made if need be; else the current one.'),
+    dir: localPath('DIR', 'The folder for the files, which is made if need be; else the current one.'),
     expect: names('TYPE', 'The real type that a file must have, such as `pdf`, or `jpg,png`, or `any`.'),
     check: flag(
       'Make no request: read the files that are on disk, and exit with 1 if any is wrong or missing.',

@@ -26,6 +26,15 @@ export function reasonOf(error: unknown): string {
 
 const DATABASE_PASSWORD = /^((?:postgres(?:ql)?|mariadb|mysql):\/[^:?]*)(?::.*(?=@))?([^?]*).*/is;
 
+export function isDatabaseUrl(text: string): boolean {
+  return DATABASE_PASSWORD.test(text);
+}
+
+/** For a message that may repeat a database URL which was given in the place of something else. */
+export function withoutDatabasePasswords(message: string): string {
+  return message.replace(/[^\s"']+/g, (word) => word.replace(DATABASE_PASSWORD, '$1$2'));
+}
+
 /** Quotes outside text for a message: short, on one line, and free of terminal control codes and database passwords. */
 export function quote(text: string, maxLength = 60): string {
   text = text.replace(DATABASE_PASSWORD, '$1$2');

@@ -7,6 +7,7 @@ import {
   choice,
   flag,
   integer,
+  localPath,
   names,
   patterns,
   refuse,
@@ -102,6 +103,6 @@ export const harvestOptions = {
   baseUrl: single('URL', 'Where the service is. Required for sparql, oai and json.', baseUrl),
   keyHeader: repeatable("'NAME: $VARIABLE'", 'Send a key from the environment in this header.', keyHeader),
   limit: integer('Stop after N records, those already in `--out` included.', 1),
-  out: text('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
+  out: localPath('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
   restart: flag('Empty the output file and start again.'),
 };

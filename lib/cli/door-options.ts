@@ -5,6 +5,7 @@ import {
   duration,
   flag,
   integer,
+  localPath,
   refuse,
   repeatable,
   size,
@@ -51,9 +52,9 @@ export const doorOptions = alsoFromEnvironment({
     DEFAULTS.cache,
     choice(CACHE_MODES, 'Use stored responses, ask whether they have changed, or use nothing else.'),
   ),
-  cacheDir: showingDefault('~/.cache/crawlpipe', text('DIR', 'Where responses are stored.')),
-  log: text('FILE', 'Append a row for each request: CSV if the name ends in `.csv`, else NDJSON.'),
-  warc: text(
+  cacheDir: showingDefault('~/.cache/crawlpipe', localPath('DIR', 'Where responses are stored.')),
+  log: localPath('FILE', 'Append a row for each request: CSV if the name ends in `.csv`, else NDJSON.'),
+  warc: localPath(
     'FILE',
     'Append each request and response to this web archive, gzipped if the name ends in `.gz`.',
   ),
@@ -79,8 +80,8 @@ export const doorOptions = alsoFromEnvironment({
     'Send `--header` and `--basic-auth` to this origin and no other. Needed if the input is links, or of several origins. Can be repeated.',
     origin,
   ),
-  cookies: text('FILE', 'Start with the cookies in this cookies.txt file, which is not changed.'),
+  cookies: localPath('FILE', 'Start with the cookies in this cookies.txt file, which is not changed.'),
   noCookies: flag('Keep none of the cookies that sites set.'),
-  caFile: text('FILE', 'Also trust the certificate authorities in this PEM file.'),
+  caFile: localPath('FILE', 'Also trust the certificate authorities in this PEM file.'),
   verbose: flag('Name each URL on stderr as it is visited.'),
 });

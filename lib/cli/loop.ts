@@ -3,19 +3,18 @@ import { UsageError } from '../errors.ts';
 import { fileDestination, type Destination } from '../frontier/destination.ts';
 import type { Loop } from '../frontier/loop.ts';
 import { withFrontier } from '../frontier/open.ts';
-import { outSettingName } from '../frontier/out-name.ts';
+import { adviceOnRefusal, outSettingName } from '../frontier/out-name.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import type { Tally } from '../frontier/tally.ts';
-import { isPostgres } from '../records/database-address.ts';
 import { isTable } from '../records/encode.ts';
 import { OutFile } from '../records/out-file.ts';
 import { DEFAULT_TRAP_DEPTH } from '../url/traps.ts';
 import type { Context } from './command.ts';
-import { duration, flag, integer, text } from './options.ts';
+import { duration, flag, integer, localPath } from './options.ts';
 import type { Report } from './report.ts';
 
 export const loopOptions = {
-  out: text('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
+  out: localPath('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
   restart: flag('Empty the output file and visit every URL again.'),
   maxPages: integer('Stop after writing N pages in this run.'),
   revisit: duration('Visit again the pages that are older than this, and write those that have changed.'),
@@ -50,8 +49,7 @@ export async function withFrontierAndOutput(
       `--format ${output.asked.format} needs --fields here, since rows are written as they come`,
     );
   }
-  if (isPostgres(out)) throw new UsageError('--out names a file; to-sql puts records in a database');
-  const file = out === undefined ? undefined : await OutFile.open(out);
+  const file = out === undefined ? undefined : await OutFile.open(out, adviceOnRefusal(out, location!));
   try {
     await withFrontier(location, { ...use, signal }, async (store) => {
       if (use.isRun) await store.beginRun();

@@ -1,5 +1,5 @@
 /** The kinds of option from which each command builds its option table. */
-import { quote, UsageError } from '../errors.ts';
+import { isDatabaseUrl, quote, UsageError } from '../errors.ts';
 
 export interface Option<Value = unknown> {
   /** One sentence, for `--help` and the manual. */
@@ -68,6 +68,13 @@ export function alsoFromEnvironment<Table extends OptionTable>(table: Table): Ta
 
 export function text(placeholder: string, summary: string): Option<string | undefined> {
   return single(placeholder, summary, String);
+}
+
+/** A database's URL must not become the name of a file, with its password in it. */
+export function localPath(placeholder: 'FILE' | 'DIR', summary: string): Option<string | undefined> {
+  return single(placeholder, summary, (value) =>
+    isDatabaseUrl(value) ? refuse(value, 'a path on this machine') : value,
+  );
 }
 
 /** Names with commas between them. */

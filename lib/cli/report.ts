@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type logUpdate from 'log-update';
+import { withoutDatabasePasswords } from '../errors.ts';
 
 const STDERR = 2;
 const PROGRESS_INTERVAL_MS = 250;
@@ -22,7 +23,7 @@ export class Report {
   error(message: string): void {
     this.progressLine?.clear();
     // Messages quote websites, whose control codes must not reach the terminal.
-    const line = `${this.commandName}: ${message.replace(/(?![\n\t])\p{Cc}/gu, '\ufffd')}\n`;
+    const line = `${this.commandName}: ${withoutDatabasePasswords(message).replace(/(?![\n\t])\p{Cc}/gu, '\ufffd')}\n`;
     try {
       writeSync(STDERR, line);
     } catch {

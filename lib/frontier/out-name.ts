@@ -21,9 +21,20 @@ export function outPathOf(name: string, frontierPath: string): string | undefine
   return name.startsWith('out ') ? resolve(dirname(frontierPath), name.slice('out '.length)) : undefined;
 }
 
+/** What to do about a refused file, where --restart alone would throw away a crawl that can go on. */
+export function adviceOnRefusal(outPath: string, location: string): string | undefined {
+  if (isPostgres(location))
+    return 'name another file, or bring its local frontier here with frontier move; --restart starts over for all workers';
+  return existsSync(tagPathOf(outPath))
+    ? 'if a worker wrote it, name its postgres:// frontier; else name another file, or start over with --restart'
+    : undefined;
+}
+
+const tagPathOf = (outPath: string): string => `${outPath}.worker`;
+
 /** Neither a path nor a machine's name tells workers' files apart, so each has a random tag, kept beside it. */
 function tagOf(outPath: string): string {
-  const path = `${outPath}.worker`;
+  const path = tagPathOf(outPath);
   try {
     if (!existsSync(path)) {
       writeFileSync(`${path}.new`, `${JSON.stringify({ version: TAG_VERSION, tag: randomUUID() })}\n`, {

@@ -42,6 +42,9 @@ export function parseAddress(text: string, environment = process.env): Address {
   const password =
     environment.CRAWLPIPE_DB_PASSWORD ?? (kind === 'mariadb' ? environment.MYSQL_PWD : undefined);
   if (password) url.password ||= encodeURIComponent(password);
+  // The driver takes these modes for verify-full, and says so in nine lines on stderr.
+  if (kind === 'postgres' && !url.searchParams.has('uselibpqcompat'))
+    url.search = url.search.replace(/(?<=[?&]sslmode=)(?:prefer|require|verify-ca)(?=&|$)/, 'verify-full');
   return { kind, url: url.href, name };
 }
 

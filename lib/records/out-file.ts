@@ -33,10 +33,14 @@ export class OutFile {
     private readonly name: string,
     private readonly file: number,
     private readonly unlock: Unlock,
+    private readonly advice: string,
   ) {}
 
-  /** Makes this process the file's one owner. It changes nothing in the file. */
-  static async open(path: string): Promise<OutFile> {
+  /** Makes this process the file's one owner. It changes nothing in the file. `advice` ends the message that refuses it. */
+  static async open(
+    path: string,
+    advice = 'name another file, or start over with --restart',
+  ): Promise<OutFile> {
     const name = JSON.stringify(path);
     const exists = existsSync(path);
     if (exists && !statSync(path).isFile())
@@ -44,7 +48,7 @@ export class OutFile {
     const unlock = await tryLock(exists ? realpathSync(path) : path);
     if (!unlock) throw new TryLaterError(`another run is writing ${name}`);
     try {
-      return new OutFile(name, openSync(path, constants.O_RDWR | constants.O_CREAT), unlock);
+      return new OutFile(name, openSync(path, constants.O_RDWR | constants.O_CREAT), unlock, advice);
     } catch (error) {
       unlock();
       throw new InputError(`cannot write to ${name}: ${reasonOf(error)}`);
@@ -62,8 +66,7 @@ export class OutFile {
     if (!mark && size > 0) problem = 'exists, and there is no state to carry on from';
     else if (size < length) problem = `is shorter than the last run left it (${size} of ${length} bytes)`;
     else if (this.markAt(length).ending !== ending) problem = 'has changed since the last run';
-    if (problem)
-      throw new InputError(`${this.name} ${problem}; name another file, or start over with --restart`);
+    if (problem) throw new InputError(`${this.name} ${problem}; ${this.advice}`);
     if (size > length) ftruncateSync(this.file, length);
     this.length = length;
     return { length, ending };

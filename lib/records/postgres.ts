@@ -25,6 +25,8 @@ export const NOW = 'floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint'
 
 const OUTAGE_PATIENCE_MS = 300_000;
 const RETRY_MS = 250;
+/** How long a server that does not answer may hold up a process that has been told to stop. */
+const PARTING_PATIENCE_MS = 3000;
 /** By SQLSTATE: a broken connection, a shutdown or start-up, a stalled transaction, too many clients. */
 const OUTAGE = /^(?:08|57P0[1235]|25P03|53300)/;
 const DEADLOCK = '40P01';
@@ -54,6 +56,7 @@ export class Postgres {
   private client?: Client;
   private last: Promise<unknown> = Promise.resolve();
   private downSince?: number;
+  private isAbandoned = false;
 
   private constructor(
     private readonly address: ServerAddress,
@@ -61,7 +64,7 @@ export class Postgres {
     private readonly signal?: AbortSignal,
   ) {}
 
-  /** Undefined if the tables are neither there nor to be created. `signal` ends the wait for a server that is down. */
+  /** Undefined if the tables are neither there nor to be created. `signal` ends the wait for a server that is down or hangs. */
   static async open(
     address: ServerAddress,
     format: SchemaFormat,
@@ -109,7 +112,18 @@ export class Postgres {
   }
 
   private readonly sql: Sql = async (text, ...values) =>
-    (await this.client!.query(text, values).catch(asFault)).rows as never[];
+    (await this.answer(this.client!.query(text, values)).catch(asFault)).rows as never[];
+
+  /** Any statement may take long, so only a signal sets a limit. The server rolls back what is cut off. */
+  private async answer<Result>(request: Promise<Result>, client = this.client!): Promise<Result> {
+    if (!this.signal) return request;
+    const watch = setInterval(() => {
+      if (!this.signal!.aborted) return;
+      this.isAbandoned = true;
+      client.connection.stream.destroy();
+    }, PARTING_PATIENCE_MS);
+    return request.finally(() => clearInterval(watch));
+  }
 
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.last.then(() => this.persist(work));
@@ -119,6 +133,7 @@ export class Postgres {
 
   private async persist<Result>(work: () => Promise<Result>): Promise<Result> {
     for (let tries = 0; ; tries++) {
+      if (this.isAbandoned) this.signal!.throwIfAborted();
       try {
         if (!this.client) await this.connect().catch(asFault);
         const result = await work();
@@ -150,25 +165,34 @@ export class Postgres {
     // The next query reports a connection that was lost while idle.
     client.on('error', () => {});
     client.setTypeParser(pg.types.builtins.INT8, Number);
-    await client.connect();
-    await client.query(`${SESSION}; SET search_path = ${this.format.schema}`);
+    await this.answer(client.connect());
+    await this.answer(client.query(`${SESSION}; SET search_path = ${this.format.schema}`));
   }
 
   private async disconnect(): Promise<void> {
     const { client } = this;
     this.client = undefined;
-    await client?.end();
+    if (client) await this.answer(client.end(), client);
   }
 
   private async prepare(create: boolean): Promise<boolean> {
     const { schema, version, tables } = this.format;
     // Workers that start together must not all create the tables.
     await this.sql(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('${schema}'))`);
-    if ((await this.sql('SELECT FROM pg_namespace WHERE nspname = $1', schema)).length === 0) {
+    const [has] = await this.sql<{ schema: boolean; tables: boolean; encoding: string }>(
+      `SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1) AS schema,
+        EXISTS (SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = 'format') AS tables,
+        current_setting('server_encoding') AS encoding`,
+      schema,
+    );
+    if (!has!.tables) {
       if (!create) return false;
-      await this.sql(
-        `CREATE SCHEMA ${schema}; CREATE TABLE format AS SELECT ${version} AS version; ${tables}`,
-      );
+      // Otherwise the first link in another script would stop every run at the same page.
+      if (!['UTF8', 'SQL_ASCII'].includes(has!.encoding))
+        throw new Error(`the database's encoding is ${has!.encoding}; it must be UTF8`);
+      // An administrator may have made the schema for a user who cannot.
+      if (!has!.schema) await this.sql(`CREATE SCHEMA ${schema}`);
+      await this.sql(`CREATE TABLE ${schema}.format AS SELECT ${version} AS version; ${tables}`);
     }
     const [found] = await this.sql<{ version: number }>(`SELECT version FROM ${schema}.format`);
     checkVersion(found!.version, version);

@@ -23,7 +23,10 @@ function site(size: number, latencyMs: number): Handler {
       const child = 10 * n + link + 1;
       return `<a href="${pathOf(link < 10 && child < size ? child : (link * (n + 1)) % size)}">A title of a few words</a>`;
     });
-    return { headers: { etag: `"65a1b2c3-${n}"` }, body: `<title>Page ${n}</title><p>Some words.</p>${links.join('')}` };
+    return {
+      headers: { etag: `"65a1b2c3-${n}"` },
+      body: `<title>Page ${n}</title><p>Some words.</p>${links.join('')}`,
+    };
   };
 }
 
@@ -35,7 +38,9 @@ async function crawl({ url }: TestDatabase, count: number, hosts: number, pages:
   writeFileSync(`${home}/starts.txt`, sites.map(({ origin }) => `${origin}${pathOf(0)}\n`).join(''));
   const worker = `crawl --state ${url} --out $S/{}.out --per-host 1 --text full --fields url,title,text ${options} < starts.txt`;
   const script = `seq ${count} | xargs -P 0 -I {} sh -c '${worker}'`;
-  return timeOnce({ script, count: 'cat $S/*.out | wc -l' }).finally(() => closers.forEach((close) => close()));
+  return timeOnce({ script, count: 'cat $S/*.out | wc -l' }).finally(() =>
+    closers.forEach((close) => close()),
+  );
 }
 
 async function withServer(work: (server: Awaited<ReturnType<typeof startPostgres>>) => Promise<void>) {
@@ -64,13 +69,21 @@ async function usageOf({ query }: TestDatabase) {
   // The server counts a connection's time as its own once that has ended.
   await setTimeout(500);
   const pids = [pid, ...readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').trim().split(' ')];
-  const ticks = pids.flatMap((pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11, 15));
-  return { ms: 10 * ticks.reduce((sum, field) => sum + Number(field), 0), wal: Number(wal), bytes: Number(bytes) };
+  const ticks = pids.flatMap((pid) =>
+    readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ').slice(11, 15),
+  );
+  return {
+    ms: 10 * ticks.reduce((sum, field) => sum + Number(field), 0),
+    wal: Number(wal),
+    bytes: Number(bytes),
+  };
 }
 
 export const pageCost = () =>
   withServer(async (server) => {
-    console.log(`\n### The cost of a page with ${LINKS} links, four workers, ${EARLIER_PAGES} pages done before\n`);
+    console.log(
+      `\n### The cost of a page with ${LINKS} links, four workers, ${EARLIER_PAGES} pages done before\n`,
+    );
     console.log('| crawl | pages | server CPU ms | stored bytes | WAL bytes | worker CPU ms |');
     console.log('| --- | --- | --- | --- | --- | --- |');
     for (const [title, hosts, pages, delay] of [

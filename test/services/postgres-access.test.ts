@@ -32,7 +32,8 @@ async function refuses(t, lines: string[], DB: string, status: number, reason: R
 }
 
 t.test('a wrong or missing password gets one line', async (t) => {
-  const failed = /cannot open the .*"postgres:\/\/tester@127.0.0.1:\d+\/postgres": password authentication failed/;
+  const failed =
+    /cannot open the .*"postgres:\/\/tester@127.0.0.1:\d+\/postgres": password authentication failed/;
   await refuses(t, USES, withPassword(server.url, ':s3cret'), 1, failed);
   await refuses(t, USES.slice(0, 1), `${withPassword(server.url, '')}?password=s3cret`, 1, failed);
   await refuses(t, USES.slice(0, 1), withPassword(server.url, ''), 1, /no password given/);
@@ -47,8 +48,13 @@ t.test('a URL that is mistyped or out of place is not repeated', async (t) => {
     'crawl $START --stat="$DB"',
     'crawl $START --out "$DB"',
     'fetch-hosts "$DB"',
+    'dedupe --state "$DB"',
+    'fetch-polite $START --cache use --cache-dir "$DB"',
+    'CRAWLPIPE_LOG=$DB fetch-polite $START',
+    'fetch-files $START --dir "$DB"',
   ];
   await refuses(t, misplaced, server.url, 2, /./);
+  await refuses(t, ['words "$DB"', 'dedupe --seen "$DB"'], server.url, 1, /postgres:\/\/tester@127/);
   for (const DB of [server.url.replace('postgres', 'postgress'), withPassword(server.url, ':a/s3cret#')])
     await refuses(t, USES.slice(0, 2), DB, 2, /postgres:\/\/USER|not a valid database URL/);
 });
@@ -56,7 +62,9 @@ t.test('a URL that is mistyped or out of place is not repeated', async (t) => {
 t.test('the password can come from the environment', async (t) => {
   for (const name of ['PGPASSWORD', 'CRAWLPIPE_DB_PASSWORD']) {
     const DB = withPassword((await server.newDatabase()).url, '');
-    const result = await sh(`frontier add ${DB} ${START} && frontier run ${DB} '${PIPELINE}'`, { env: { [name]: PASSWORD } });
+    const result = await sh(`frontier add ${DB} ${START} && frontier run ${DB} '${PIPELINE}'`, {
+      env: { [name]: PASSWORD },
+    });
     t.strictSame([pathsOf(result.records), result.stderr], [treePaths(5), '']);
   }
 });
@@ -72,10 +80,50 @@ t.test("a password in the URL is in no record, log or child's arguments", async 
   t.equal((await sh('grep -r s3cret .', { cwd })).stdout, '');
 });
 
+t.test('a server that cannot be used as asked gets one line', async (t) => {
+  await refuses(t, USES.slice(0, 1), `${server.url}?sslmode=require`, 1, /does not support SSL/);
+  await server.query(`CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0`);
+  await refuses(t, USES.slice(0, 1), server.url.replace(/postgres$/, 'latin'), 1, /LATIN1; it must be UTF8/);
+});
+
+t.test('a user who cannot make schemas works in those made for it', async (t) => {
+  const { url, query } = await server.newDatabase();
+  await query(`CREATE ROLE guest LOGIN PASSWORD 'guest';
+    CREATE SCHEMA crawlpipe_frontier AUTHORIZATION guest; CREATE SCHEMA crawlpipe_hosts AUTHORIZATION guest`);
+  const { records, stderr } = await sh(`crawl ${START} --state ${url.replace(/tester:.*@/, 'guest:guest@')}`);
+  t.strictSame([pathsOf(records), stderr], [treePaths(5), '']);
+});
+
+t.test('a file that is given to the wrong frontier gets advice that keeps its crawl', async (t) => {
+  const options = { cwd: tempDir(), env: { START, DB: (await server.newDatabase()).url } };
+  const local = await sh('crawl $START --out a; crawl $START --out a --state $DB', options);
+  t.match(local, { status: 1, stderr: /frontier move; --restart starts over for all workers/ });
+  const shared = await sh('crawl $START --out b --state $DB; crawl $START --out b', options);
+  t.match(shared, { status: 1, stderr: /name its postgres:\/\/ frontier/ });
+});
+
+t.test('a signal ends the wait for a server that hangs', async (t) => {
+  const slow = await serve(t, treeSite(1000));
+  const { url, query } = await server.newDatabase();
+  const run = start(`exec crawl ${slow.origin}/p/0 --delay 0.1 --state ${url}`);
+  await until(() => run.output.stdout);
+  const sessions = await query(
+    `SELECT pid FROM pg_stat_activity WHERE application_name = 'crawlpipe' AND datname = current_database()`,
+  );
+  t.equal(sessions.length, 2);
+  for (const { pid } of sessions) process.kill(Number(pid), 'SIGSTOP');
+  t.teardown(() => sessions.forEach(({ pid }) => process.kill(Number(pid), 'SIGCONT')));
+  run.child.kill('SIGTERM');
+  await until(() => run.child.exitCode !== null, 20_000);
+  t.match(await run.finished, { status: 143, stderr: /^$/ });
+});
+
 t.test('a newer format is refused', async (t) => {
   const { url, query } = await server.newDatabase();
   await sh(`crawl ${START} --state ${url}`);
-  await query('UPDATE crawlpipe_hosts.format SET version = 99; UPDATE crawlpipe_frontier.format SET version = 99');
+  await query(
+    'UPDATE crawlpipe_hosts.format SET version = 99; UPDATE crawlpipe_frontier.format SET version = 99',
+  );
   await refuses(t, USES, url, 1, /format version is 99.*upgrade crawlpipe/);
 });
 
