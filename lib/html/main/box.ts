@@ -16,7 +16,7 @@ export class Box {
 
   classes = '';
   id = '';
-  /** Its `role` or `itemprop`. */
+  /** Its `role` or `itemprop`, or `until-found` if it is hidden only until a search finds it. */
   role = '';
   href: string | undefined = undefined;
   numbers: { colspan?: number; rowspan?: number; start?: number } | undefined = undefined;

@@ -1,7 +1,7 @@
 /** Leaves out what no kind of page counts as content: controls, hidden text, and what surrounds every page of a site. */
 import { headingLevel, isOn, type Box } from './box.ts';
 import type { Claims } from './genre.ts';
-import { ARTICLE, COMMENTS, CONTROL, FURNITURE, HEADER, MAIN, PANEL, WIDGET } from './names.ts';
+import { ARTICLE, BODY, COMMENTS, CONTROL, FURNITURE, HEADER, MAIN, PANEL, WIDGET } from './names.ts';
 import { shapesOf } from './shapes.ts';
 import { isHeadline, type Survey } from './survey.ts';
 
@@ -29,9 +29,15 @@ export function dropUnshown(survey: Survey): void {
   /** The name of a glyph in an icon font, or the drawn copy of a formula that is also there as MathML. */
   const isDrawing = (box: Box): boolean => box.isDecoration && /icon|symbol|katex/.test(box.classes);
 
+  /** A list to tick off, as in a recipe, or the text after a `<label>` that was never closed. */
+  const isLabelledText = (box: Box): boolean =>
+    box.tag.name === 'label' &&
+    (prose(box) > shown ||
+      (box.block.tag.name === 'li' && survey.isIn(box, ARTICLE | BODY) && !survey.isIn(box, WIDGET)));
+
   survey.drop((box) => {
     if (isDrawing(box)) return true;
-    if (survey.is(box, CONTROL)) return !isFoldTitle(box);
+    if (survey.is(box, CONTROL)) return !isFoldTitle(box) && !isLabelledText(box);
     return (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
   });
 }
@@ -53,7 +59,8 @@ export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void
   // The items of a listing share their classes, and hold its content together.
   const contentByClasses = new Map<string, number>();
   for (const box of survey.boxes) {
-    if (!survey.is(box, WIDGET | HEADER) || survey.is(box.parent, WIDGET) || box.classes === '') continue;
+    if (!survey.is(box, WIDGET | HEADER) || box.classes === '') continue;
+    if (box.classes === box.parent.classes) continue;
     contentByClasses.set(box.classes, (contentByClasses.get(box.classes) ?? 0) + content(box));
   }
 
@@ -67,17 +74,25 @@ export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void
     headingLevel(box.tag) === 0 &&
     (box.tag.name === 'header' || linked(box) > size(box) / 2);
   const amidText = new Set(survey.paragraphs.filter(({ prose }) => prose > 0).map(({ box }) => box.parent));
-  /** Books and manuals set notes apart in the flow of their text. */
+  /** Books and manuals set notes, and the sources of quotations, apart in the flow of their text. */
   const isNote = (box: Box): boolean =>
     (box.tag.name === 'aside' && /note|tip|warning|caution|admonition/.test(box.classes)) ||
+    (box.tag.name === 'footer' && (box.parent.tag.name === 'blockquote' || /footnote/.test(box.classes))) ||
     (/\bsidebar\b/.test(box.classes) &&
       box.parent !== root &&
       amidText.has(box.parent) &&
       linked(box) < 0.3 * prose(box));
   const isEditablePost = (box: Box): boolean =>
     claims.isThread && box.tag.name === 'form' && prose(box) > 0.3 * size(box);
+  /** In a play or a lesson, `dialog` is what people say. */
+  const speeches = survey.boxes.filter(
+    (box) =>
+      /^dialog$/i.test(box.classes) && !box.role && !survey.isIn(box.parent, FURNITURE) && linked(box) === 0,
+  );
+  const spoken = new Set(speeches.length > 2 ? speeches : []);
 
   const isFurniture = (box: Box): boolean => {
+    if (spoken.has(box)) return false;
     if (survey.is(box, FURNITURE)) return true;
     if (survey.is(box, COMMENTS) && !claims.isThread) return true;
     if (survey.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));

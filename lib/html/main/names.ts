@@ -40,7 +40,7 @@ const ROLES = table({
   [TRIMMING]: 'author datePublished dateModified keywords',
   [MAIN]: 'main',
   [BODY]: 'articleBody',
-  [PANEL]: 'tabpanel region',
+  [PANEL]: 'tabpanel region until-found',
 });
 
 const WORDS = table({
@@ -65,7 +65,8 @@ const UNSHOWN =
 /** Classes that tell of a state, a topic or a style, and not of what the element is. */
 const INCIDENTAL =
   /^(?:has|is|no|not|with|without|show|hide|tag|category|author)-|[-_](?:has|with|no)[-_]|[:[(/]/;
-const COMPOUND = /(?:nav|menu|footer)$|^nav(?:head|link|list|box)/;
+/** DocBook marks the name of a program's menu as `guimenu`. */
+const COMPOUND = /(?:nav|(?<!^gui|^guisub)menu|footer)$|^nav(?:head|link|list|box)/;
 const BODY_NAME = /(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)$/i;
 const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main)$/i;
 
@@ -73,17 +74,19 @@ const MAX_REMEMBERED = 50_000;
 const remembered = new Map<string, number>();
 
 /** The kinds above that a box claims to be, as bits. */
-export function kindsOf(box: Box): number {
+export function kindsOf(box: Box, isSection: boolean): number {
   const { tag, role, classes, id } = box;
   const kinds = (TAGS.get(tag.name) ?? 0) | (role ? (ROLES.get(role) ?? 0) : 0) | kindsOfNames(classes);
   // Highlighters call parts of code `comment`.
   if (box.pre) return kinds & CONTROL;
-  return id === '' || (isAnchor(box) && id !== 'comments') ? kinds : kinds | kindsOfNames(id);
+  return id === '' || ((isSection || isAnchor(box)) && id !== 'comments') ? kinds : kinds | kindsOfNames(id);
 }
 
 /** The id of a section repeats its heading, which may well be about cookies or menus. */
 function isAnchor({ tag, classes }: Box): boolean {
-  return /^(?:section|d[lt]|h\d|a)$/.test(tag.name) || /^(?:ref)?sect(?:ion|\d)$/.test(classes);
+  return (
+    /^(?:section|d[lt]|h\d|a)$/.test(tag.name) || /^(?:ref)?sect(?:ion|\d)(?: level\d.*)?$/.test(classes)
+  );
 }
 
 function kindsOfNames(names: string): number {

@@ -1,5 +1,5 @@
 /** Chooses the paragraphs that are a page's main text. */
-import { pathFrom } from './box.ts';
+import { pathFrom, type Box } from './box.ts';
 import { dropFurniture, dropUnshown } from './furniture.ts';
 import { claimsOf, genreOf } from './genre.ts';
 import { COMMENTS, TRIMMING } from './names.ts';
@@ -22,13 +22,22 @@ export function mainParagraphs(tree: Tree, url: string): Paragraph[] {
   const region = findRegion(survey, path, genre);
   dropAsides(survey, path, region, genre);
 
-  const isInRegion = survey.within((box) => box === region);
+  const isInRegion = survey.within((box) => box === region || (genre === 'article' && isSequel(box, region)));
   let paragraphs = survey.paragraphs.filter(({ box }) => isInRegion(box));
   if (genre === 'article' || genre === 'thread')
     paragraphs = [...openingBefore(survey, paragraphs), ...paragraphs];
   paragraphs = withoutTail(fromHeadline(withoutRepeats(paragraphs, genre)), genre);
   if (genre === 'article' && claims.isArticle) paragraphs = storyAlone(paragraphs);
   return paragraphs.length > 0 ? paragraphs : visibleParagraphs(tree);
+}
+
+/** Advertisements cut a story into boxes that look alike, and the last may be too short to count by itself. */
+function isSequel(box: Box, region: Box): boolean {
+  if (box.depth !== region.depth || box.index < region.index || region.classes === '') return false;
+  let [one, other] = [box, region];
+  while (one !== other && one.tag === other.tag && one.classes === other.classes && one.id === other.id)
+    [one, other] = [one.parent, other.parent];
+  return one === other;
 }
 
 /** The headline and the first paragraphs often have a box of their own, before that of the body. */

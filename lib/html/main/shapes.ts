@@ -15,6 +15,7 @@ const MAX_CARD_SIZE = 400;
 const MIN_CARDS_IN_GRID = 3;
 const MIN_SENTENCE_LENGTH = 30;
 
+const EMPHASIS = /^(?:i|em|cite)$/;
 const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|[円元원]|zł|kr\b|Kč)/u;
 
 /** With `byPrice`, a price marks a card as well as a link does: shops often leave the link to a script. */
@@ -38,7 +39,10 @@ export function shapesOf(survey: Survey, { byPrice = false } = {}): Shapes {
   }
   const bareLength = new Uint32Array(boxes.length);
   for (const { box, runs } of survey.paragraphs) {
-    for (const run of runs) if (run.box === box) bareLength[box.index]! += run.text.length;
+    for (const run of runs) {
+      const isBare = run.box === box || (EMPHASIS.test(run.box.tag.name) && run.box.parent === box);
+      if (isBare) bareLength[box.index]! += run.text.length;
+    }
   }
 
   return {

@@ -37,11 +37,12 @@ export class Survey {
     paragraphs: Paragraph[],
   ) {
     this.root = boxes[0]!;
-    this.kinds = boxes.map(kindsOf);
+    this.paragraphs = paragraphs.map(measure);
+    const sections = sectionsIn(this.paragraphs);
+    this.kinds = boxes.map((box) => kindsOf(box, sections.has(box)));
     this.kindsAround = new Uint16Array(boxes.length);
     for (const { index, parent } of boxes)
       this.kindsAround[index] = this.kindsAround[parent.index]! | this.kinds[index]!;
-    this.paragraphs = paragraphs.map(measure);
     this.recount();
   }
 
@@ -101,6 +102,18 @@ export class Survey {
     }
     return (box) => values[box.index]!;
   }
+}
+
+/** Boxes whose id spells their heading, beside others that do the same. One alone may be a widget, as `newsletter` is. */
+function sectionsIn(paragraphs: Measured[]): Set<Box> {
+  const spelling = (name: string): string => name.toLowerCase().replace(/[^a-z]+/g, '');
+  const byParent = new Map<Box, Set<Box>>();
+  for (const { box, text } of paragraphs) {
+    const { id, parent } = box.parent;
+    if (id !== '' && headingLevel(box.tag) > 0 && spelling(id) === spelling(text))
+      byParent.set(parent, (byParent.get(parent) ?? new Set<Box>()).add(box.parent));
+  }
+  return new Set([...byParent.values()].flatMap((siblings) => (siblings.size > 2 ? [...siblings] : [])));
 }
 
 function measure(paragraph: Paragraph): Measured {

@@ -141,6 +141,7 @@ class TreeBuilder implements MarkupReader {
     box.id = markup.raw('id') ?? '';
     box.role = markup.raw('itemprop') ?? markup.raw('role') ?? markup.raw('property') ?? '';
     box.hides = markup.hides();
+    if (box.hides && markup.raw('hidden') === 'until-found') box.role = 'until-found';
     box.isDecoration = markup.raw('aria-hidden') === 'true';
     const itemType = markup.raw('itemtype');
     if (itemType !== undefined) this.tree.types.add(itemType.slice(itemType.lastIndexOf('/') + 1));

@@ -49,6 +49,15 @@ export function dropAsides(survey: Survey, path: Box[], region: Box, genre: Genr
 export function withoutRepeats(paragraphs: Measured[], genre: Genre): Measured[] {
   // Manuals repeat themselves on purpose.
   if (genre === 'article' || paragraphs.some(({ box }) => box.pre && genre !== 'thread')) return paragraphs;
+  let [linked, prose] = [0, 0];
+  const soFar = new Map(
+    paragraphs.map((one) => [one, { linked: (linked += one.linked), prose: (prose += one.prose) }]),
+  );
+  /** Sentences with no link among them are no cards. */
+  const isTalk = (same: Measured[]): boolean => {
+    const [first, last] = [soFar.get(same[0]!)!, soFar.get(same.at(-1)!)!];
+    return genre === 'overview' && last.linked === first.linked && last.prose > first.prose;
+  };
   const copies = new Map<string, Measured[]>();
   for (const paragraph of paragraphs) {
     if (copies.has(paragraph.text)) copies.get(paragraph.text)!.push(paragraph);
@@ -60,8 +69,8 @@ export function withoutRepeats(paragraphs: Measured[], genre: Genre): Measured[]
     const isRefrain = same[0]!.box.parent === same.at(-1)!.box.parent;
     if (box.table || box.pre || isRefrain) return true;
     if (size > MAX_LABEL_SIZE) return same[0] === paragraph;
-    // In a thread, a label that repeats may be an author's name.
-    return genre === 'thread' || same.length < 3 || /\d/.test(text);
+    // In a thread, a play or a transcript, a label that repeats may be the name of who is speaking.
+    return genre === 'thread' || same.length < 3 || /\d/.test(text) || isTalk(same);
   });
 }
 

@@ -156,3 +156,61 @@ t.test('depth and spans cost no more than their markup', async (t) => {
   const spans = '<table><tr><td colspan=1000000000000 rowspan=1000000000000>a<td>b<tr><td>c</table>';
   t.match(linesOf(spans), [/^a\t{1,100}b$/, /^\t{0,100}c$/]);
 });
+
+t.test('parts of a text that are named like furniture stay', async (t) => {
+  const titles = ['Related work', 'Social networks', 'Cookies'];
+  const sections = (attributes: string, some: string[]) =>
+    some
+      .map(
+        (title) =>
+          `<div id="${title.replace(' ', '-')}" ${attributes}><h2>${title}</h2><p>Of ${title}.</div>`,
+      )
+      .join('');
+  for (const [markup, expected] of [
+    [sections('', titles), titles.flatMap((title) => [title, `Of ${title}.`])],
+    [sections('class="section level2"', ['Cookies']), ['Cookies', 'Of Cookies.']],
+    [sections('', ['Newsletter']), []],
+    ['<blockquote><p>Row.</p><footer>A boatman</footer></blockquote>', ['Row.', 'A boatman']],
+    ['<footer class=footnotes>See the map.</footer>', ['See the map.']],
+    ['<ul><li><input type=checkbox><label>Two oars</label></ul>', ['Two oars']],
+    ['<form><ul><li><label>Your name</label></ul></form>', []],
+    ['<p>Open <span class=guimenu>File</span>.', ['Open File.']],
+    [
+      '<div hidden=until-found><p>The barn was built of stone from the old bridge, in a dry year.</div>',
+      ['The barn was built of stone from the old bridge, in a dry year.'],
+    ],
+    [
+      '<p><span class=author>Ito</span>, <i>The floods of the valley and their causes</i>',
+      ['Ito, The floods of the valley and their causes'],
+    ],
+  ] as const) {
+    const page = `${IS_ARTICLE}<article>${paragraphs(story)}${markup}<p>The end.</article>`;
+    t.same(linesOf(site(page)), [...story, ...expected, 'The end.'], markup);
+  }
+  t.same(
+    linesOf(`<nav>${links('Home')}</nav><label><div>${paragraphs(story)}</div>`),
+    story,
+    'an open label',
+  );
+});
+
+t.test('a play keeps its speeches and who speaks them', async (t) => {
+  const speeches = times(8, (n) => [n % 2 ? 'ANNA' : 'BEN', sentence(n)]);
+  const play = speeches.map(([who, words]) => `<div><h3>${who}</h3><div class=dialog>${words}</div></div>`);
+  t.same(linesOf(site(`<h1>Flood</h1>${play.join('')}`)), ['Flood', ...speeches.flat()]);
+});
+
+t.test("a restaurant's menu is content", async (t) => {
+  const dishes = times(6, sentence);
+  const menu = `<div class=menu>${dishes.map((dish) => `<div class=menu-item>${dish}</div>`).join('')}</div>`;
+  t.same(linesOf(site(`<h1>Inn</h1>${menu}`)), ['Inn', ...dishes]);
+});
+
+t.test('a story goes on after an advertisement', async (t) => {
+  const part = (texts: string[]) => `<div class=row><div class=part>${paragraphs(texts)}</div></div>`;
+  const long = times(20, sentence);
+  t.same(linesOf(site(`${IS_ARTICLE}${part(long)}<div>Buy</div>${part(['The end.'])}`)), [
+    ...long,
+    'The end.',
+  ]);
+});
