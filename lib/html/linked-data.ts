@@ -22,7 +22,10 @@ export function linkedDataOf(scripts: string[]): LinkedData {
   );
   const names = new Map(things.filter(({ name }) => name).map((thing) => [thing['@id'], thing.name]));
   names.delete(undefined);
-  const nameOf = (person: Thing): unknown => person.name ?? names.get(person['@id']);
+  const nameOf = (person: Thing): unknown =>
+    person.name ??
+    names.get(person['@id']) ??
+    textsIn([person.givenName, person.familyName].flat()).join(' ');
   const namesIn = (value: unknown): string[] =>
     [value].flat().flatMap((person) => textsIn(thingsIn(person).map(nameOf)[0] ?? person));
   const first = (read: (thing: Thing) => string[]): string[] =>
@@ -37,8 +40,10 @@ export function linkedDataOf(scripts: string[]): LinkedData {
 
 function parse(script: string): unknown {
   try {
-    // Templates leave line breaks inside strings.
-    return JSON.parse(script.replace(/[\t\r\n]/g, ' '));
+    // Templates leave line breaks inside strings, and a comment, CDATA marks or a semicolon around the whole.
+    const json = script.replace(/<!\[CDATA\[|\]\]>|[\t\r\n]/g, ' ');
+    const end = Math.max(json.lastIndexOf('}'), json.lastIndexOf(']')) + 1;
+    return JSON.parse(json.slice(json.search(/[[{]/), end));
   } catch {
     return undefined;
   }

@@ -1,5 +1,6 @@
 /** What a page says about itself, in its `<meta>` elements, its JSON-LD and its links. */
 import { decodeHTML } from 'entities/decode';
+import { bareDoi } from '../url/doi.ts';
 import { isoDateIn } from './dates.ts';
 import { headlineOf } from './headline.ts';
 import { linkedDataOf, type LinkedData } from './linked-data.ts';
@@ -16,9 +17,12 @@ const DOIS = ['citation_doi', 'prism.doi', 'dc.identifier.doi', 'dc.identifier',
 const PUBLICATION_DATES = `citation_publication_date citation_date citation_online_date article:published_time
   og:published_time datepublished time:datepublished dc.date.issued dcterms.issued`.split(/\s+/);
 const OTHER_DATES = `dc.date dcterms.date dcterms.created date pubdate publishdate publish_date publish-date
-  parsely-pub-date sailthru.date time:`.split(/\s+/);
+  parsely-pub-date sailthru.date`.split(/\s+/);
 
 const MAX_HEADLINE_LENGTH = 500;
+const MIN_MENU_LINKS = 3;
+/** Room for a motto and the first links of a menu. */
+const MAX_MASTHEAD_LENGTH = 120;
 
 /** Each field is worked out when it is read. */
 export class Metadata {
@@ -31,11 +35,18 @@ export class Metadata {
     const [stated] = this.all(['citation_title']);
     if (stated || !title)
       return stated ?? this.all(TITLES)[0] ?? (headings[0] ? this.textAt(headings[0]) : '');
-    // A heading that is all one link is mostly the site's logo.
-    const isLink = ({ start, end }: Span): boolean =>
-      links.some((link) => link.start <= start && link.end >= end);
+    // A heading that is all one link, or that stands above the site's menu, is mostly its logo.
+    const isLogo = ({ start, end }: Span): boolean => {
+      if (links.some((link) => link.start <= start && link.end >= end)) return true;
+      const menu = links.filter((link) => link.end > link.start).slice(0, MIN_MENU_LINKS);
+      return (
+        menu.length === MIN_MENU_LINKS &&
+        menu[0]!.start >= end &&
+        menu.at(-1)!.end < end + MAX_MASTHEAD_LENGTH
+      );
+    };
     const repeats = (): string[] => [
-      ...headings.slice(0, 5).flatMap((span) => (isLink(span) ? [] : this.textAt(span))),
+      ...headings.slice(0, 5).flatMap((span) => (isLogo(span) ? [] : this.textAt(span))),
       ...this.all(TITLES).filter((other) => other !== title),
     ];
     return headlineOf(title, repeats, () => {
@@ -47,7 +58,7 @@ export class Metadata {
   get tags(): string[] {
     const lists = [...this.all(KEYWORDS), ...this.linkedData.keywords];
     const tags = [
-      ...lists.flatMap((list) => list.split(/[,;，、،]/)),
+      ...lists.flatMap((list) => list.split(/[,;，；、،؛]/)),
       ...this.anchorsOf(/(?:^|\s)tag(?:\s|$)/i),
     ];
     return distinct(tags.map(tidy));
@@ -73,7 +84,7 @@ export class Metadata {
   get date(): string | undefined {
     const inUrl = /\/((?:19|20)\d\d\/\d\d\/\d\d)\//.exec(this.page.url)?.[1] ?? [];
     const dates = [this.all(PUBLICATION_DATES), this.linkedData.dates, inUrl, this.all(OTHER_DATES)].flat();
-    return dates.slice(0, 20).map(isoDateIn).find(Boolean);
+    return dates.slice(0, 20).map(isoDateIn).find(Boolean) ?? this.firstTime;
   }
 
   get description(): string | undefined {
@@ -110,6 +121,14 @@ export class Metadata {
     return this.all(['html:lang', 'content-language', 'citation_language', 'dc.language', 'og:locale'])[0];
   }
 
+  /** Replies come later than what they answer. A first `<time>` that is not the earliest may be that of a teaser. */
+  private get firstTime(): string | undefined {
+    const days = this.all(['time:'])
+      .slice(0, 20)
+      .flatMap((time) => isoDateIn(time) ?? []);
+    return days.every((day) => day >= days[0]!) ? days[0] : undefined;
+  }
+
   private get scan(): Scan {
     return this.page.scan();
   }
@@ -135,11 +154,6 @@ export class Metadata {
     const url = href && this.page.resolve(href);
     return url && /^https?:/.test(url) ? url : undefined;
   }
-}
-
-/** `10.5555/x` for that, `doi:10.5555/x` or `https://doi.org/10.5555/x`. */
-export function bareDoi(text: string): string | undefined {
-  return /^(?:(?:info:)?doi[:/] ?|(?:https?:\/\/)?(?:dx\.)?doi\.org\/)?(10\.\d{4,9}\/\S+)$/i.exec(text)?.[1];
 }
 
 function fold(text: string): string {

@@ -2,10 +2,10 @@
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { bareDoi } from '../html/metadata.ts';
 import { fieldOf } from '../records/encode.ts';
 import { isEmpty } from '../records/fields.ts';
 import type { DocumentRecord } from '../records/types.ts';
+import { bareDoi } from '../url/doi.ts';
 
 /** A landing page with an abstract is shorter than this, and nearly any paper is longer. */
 export const SUBSTANTIAL_LENGTH = 5000;
@@ -38,7 +38,7 @@ export class BestCopies {
     const value = fieldOf(record, this.field);
     if (isEmpty(value) || typeof record.text !== 'string' || record.error) return true;
     const name = typeof value === 'string' ? value.trim() : JSON.stringify(value);
-    const key = bareDoi(name)?.toLowerCase() ?? name;
+    const key = bareDoi(name) ?? name;
     const best = this.groups.get(key);
     if (best === null) return false;
     const isPdf = record.content_type === 'application/pdf';

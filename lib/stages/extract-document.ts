@@ -7,6 +7,7 @@ import { isEmpty, withFields } from '../records/fields.ts';
 import type { DocumentRecord, JsonRecord } from '../records/types.ts';
 import { detectLanguage } from '../text/language.ts';
 import { readPdfInTime } from '../text/pdf-thread.ts';
+import { bareDoi } from '../url/doi.ts';
 
 export interface DocumentOptions {
   text?: 'main' | 'full';
@@ -85,8 +86,10 @@ function plainContent(text: string, facts?: Content['facts']): Content {
 /** What the input said, perhaps from a catalogue, is better than a page's word. That goes beside it if it differs. */
 function addFact(document: JsonRecord, name: string, value: unknown): void {
   if (value === undefined) return;
-  if (isEmpty(document[name])) document[name] = value;
-  else if (!isEmpty(value) && JSON.stringify(value) !== JSON.stringify(document[name])) {
+  const given = document[name];
+  const comparable = name === 'doi' && typeof given === 'string' ? bareDoi(given) : given;
+  if (isEmpty(given)) document[name] = value;
+  else if (!isEmpty(value) && JSON.stringify(value) !== JSON.stringify(comparable)) {
     document[`page_${name}`] = value;
   }
 }

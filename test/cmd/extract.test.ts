@@ -48,7 +48,7 @@ t.test('one record for each input', async (t) => {
 
 t.test("the input's own fields are kept", async (t) => {
   const { records } = await extract('', [
-    { url, body, title: 'On oaks', doi: '10.5555/oak', text: 'An abstract.', lang: '' },
+    { url, body, title: 'On oaks', doi: 'doi:10.5555/OAK', text: 'An abstract.', lang: '' },
   ]);
   t.has(records[0], {
     title: 'On oaks',

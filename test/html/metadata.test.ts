@@ -17,6 +17,7 @@ t.test('the title loses the name of its site only on evidence', async (t) => {
     ['Hawks - Night Life', '<h1>Hawks<a href="#h">¶</a></h1>', 'Hawks'],
     ['Hawk moths - Night', '<h1>Night</h1>', 'Hawk moths - Night'],
     ['Night - Hawks', '<h1><a href="/">Night</a></h1>', 'Night - Hawks'],
+    ['Night - Hawks', `<h1>Night</h1>${'<a href=/a>Menu</a> '.repeat(3)}`, 'Night - Hawks'],
     ['Moths', '', 'Moths'],
     ['', '<h1>Hawks</h1>', 'Hawks'],
     ['Journal', meta('citation_title', 'On hawks'), 'On hawks'],
@@ -43,7 +44,7 @@ t.test('a scholarly page', async (t) => {
     [
       'Ito, A.; Roy, B.',
       '2019-03',
-      '10.5555/A;b',
+      '10.5555/a;b',
       'https://www.moths.example/files/1.pdf',
       'https://www.moths.example/1',
     ],
@@ -72,12 +73,16 @@ t.test('JSON-LD', async (t) => {
     `<script type="application/ld+json">{broken</script>${linked(null)}${linked({ '@graph': graph })}`,
   );
   t.same([page.author, page.date], ["O'Hara; Roy", '2020-05-06']);
+  const article = JSON.stringify({ '@type': 'Article', author: { givenName: 'Aki', familyName: 'Ito' } });
+  for (const json of [`/*<![CDATA[*/${article}/*]]>*/`, `<!-- [${article}] -->`, `${article};`])
+    t.equal(of(`<script type="application/ld+json">${json}</script>`).author, 'Aki Ito', json);
 });
 
 t.test('weaker signs', async (t) => {
   const page = of(`${meta('article:author', 'https://a.example/ito')}<a rel=author href=/i>By Ito</a>
     <time datetime="PT5M"></time><time datetime="2018-02-03">x</time>${meta('og:description', ' A\n key ')}`);
   t.same([page.author, page.date, page.description], ['Ito', '2018-02-03', 'A key']);
+  t.equal(of('<time datetime=2024-01-01></time><time datetime=2018-02-03></time>').date, undefined);
   t.equal(of('', 'https://a.example/2017/08/09/hawks').date, '2017-08-09');
 });
 
@@ -93,16 +98,27 @@ t.test('dates', async (t) => {
     '2020. 3. 4.',
     '04.03.2020 10:00',
     '4. Mar 2020',
+    '4. März 2020',
+    '4 de marzo de 2020',
+    '4 марта 2020 г.',
+    '4 maaliskuuta 2020',
+    'Wed Mar 04 10:00:00 CET 2020',
+    '２０２０年３月４日',
   ]) {
     t.equal(isoDateIn(text), '2020-03-04', text);
   }
   t.same(['25/03/2020', '3/25/2020'].map(isoDateIn), ['2020-03-25', '2020-03-25']);
+  t.equal(isoDateIn('5 marraskuuta 2020'), '2020-11-05');
   t.same(['2020', 'May 2020'].map(isoDateIn), ['2020', '2020-05']);
   for (const text of [
     '03/04/2020',
     '2020-02-30',
     '0001-01-01T00:00',
     '1970-01-01',
+    '2563-03-04',
+    '1399/03/04',
+    '4 listopada 2020',
+    '4 marks 2020',
     'Issue 2020',
     '1583280000',
     '',
