@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, quote } from '../errors.ts';
 import { databaseReason, type Address } from '../records/database-address.ts';
 import { connectMariadb } from './mariadb.ts';
+import { folded } from './names.ts';
 import { connectPostgres } from './postgres.ts';
 import { bytesOf, type Row } from './row.ts';
 import { Schema, type Group } from './schema.ts';
@@ -62,6 +63,7 @@ export class Table {
     if (this.keyFields.length === 0) return rows;
     const byKey = new Map<string | Row, Row>();
     for (const row of rows) {
+      for (const field of this.keyFields) respell(row, field);
       // An empty cell of a spreadsheet is no key that rows could share.
       for (const field of this.keyFields) if (row.get(field)?.text === '') row.set(field, null);
       const values = this.keyFields.map((field) => row.get(field)?.text);
@@ -94,6 +96,16 @@ export class Table {
       await connection.run(`${head} ${tuples.join()} ${tail}`, values);
     }
   }
+}
+
+/** `ID` fills the key's column as well as `id` does. */
+function respell(row: Row, field: string): void {
+  const spelling = row.has(field)
+    ? undefined
+    : [...row.keys()].find((name) => folded(name) === folded(field));
+  if (spelling === undefined) return;
+  row.set(field, row.get(spelling)!);
+  row.delete(spelling);
 }
 
 function* chunked(rows: Row[], maxBytes: number): Generator<Row[]> {

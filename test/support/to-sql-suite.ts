@@ -40,6 +40,18 @@ export function testToSql(t: Test, { url, query }: TestDatabase) {
     t.match(await load('--key n', first), { status: 1, stderr: /loaded with another key/ });
   });
 
+  t.test('finds the key in any case', async (t) => {
+    const records = [
+      { ID: 1, n: 1 },
+      { ID: 1, n: 2 },
+      { id: 1, n: 3 },
+      { ID: '', n: 4 },
+      { ID: '', n: 5 },
+    ];
+    t.match(await load('--table cases --key id', records), { status: 0, stderr: /2 without the key/ });
+    t.same(await column('SELECT n FROM cases ORDER BY n'), [3, 4, 5]);
+  });
+
   t.test('keeps values whole', async (t) => {
     const text = "🦋 '); DROP TABLE x; -- \\ ? $1\n".repeat(100_000);
     const records = [0, 1, 2, 3, 4, 5].map((id) => ({
