@@ -1,8 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { defineCommand } from '../lib/cli/command.ts';
 import { unknownName } from '../lib/cli/parse.ts';
-import { UsageError } from '../lib/errors.ts';
+import { quote, UsageError } from '../lib/errors.ts';
 import { builtPath } from '../lib/paths.ts';
+
+const commandNames = (): string[] => readdirSync(builtPath('bin'));
 
 export default defineCommand({
   name: 'crawlpipe',
@@ -21,12 +23,11 @@ export default defineCommand({
   mainField: 'name',
   options: {},
   delegate([name]) {
-    return name !== undefined && readdirSync(builtPath('bin')).includes(name)
-      ? builtPath(`bin/${name}`)
-      : undefined;
+    return name !== undefined && commandNames().includes(name) ? builtPath(`bin/${name}`) : undefined;
   },
   run({ operands: [name] }) {
     if (name === undefined) throw new UsageError('name a command');
-    throw unknownName('command', name, readdirSync(builtPath('bin')));
+    if (commandNames().includes(name)) throw new UsageError(`put the options after ${quote(name)}`);
+    throw unknownName('command', name, commandNames());
   },
 });

@@ -63,5 +63,6 @@ t.test('crawlpipe runs a command by its name', async (t) => {
   t.match(await sh('crawlpipe dedupe', { input: 'a\nb\na\n' }), { status: 0, stdout: 'a\nb\n' });
   t.match(await sh('crawlpipe links --nope'), { status: 2, stderr: /^links: unknown option/ });
   t.match(await sh('crawlpipe link'), { status: 2, stderr: /did you mean links/ });
+  t.match(await sh('crawlpipe --quiet links'), { status: 2, stderr: /options after "links"/ });
   t.match(await sh('crawlpipe --version'), { status: 0, stdout: /^crawlpipe \d+\.\d+\.\d+\n$/ });
 });
