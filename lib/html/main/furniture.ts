@@ -81,7 +81,7 @@ export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void
     (/\bsidebar\b/.test(box.classes) &&
       box.parent !== root &&
       amidText.has(box.parent) &&
-      linked(box) < 0.3 * prose(box));
+      linked(box) < prose(box));
   const isEditablePost = (box: Box): boolean =>
     claims.isThread && box.tag.name === 'form' && prose(box) > 0.3 * size(box);
   /** In a play or a lesson, `dialog` is what people say. */

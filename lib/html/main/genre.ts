@@ -17,7 +17,7 @@ export interface Claims {
 /** The prose that makes a core an article, by itself and as a share of the page's. */
 const CLAIMED_ARTICLE = { minProse: 200, minShare: 0.3 };
 const UNCLAIMED_ARTICLE = { minProse: 2000, minShare: 0.6 };
-const MIN_PROSE_DENSITY = 0.3;
+export const MIN_PROSE_DENSITY = 0.3;
 const THREAD_URL = /[/.](?:forums?|foros?|bbs|boards|threads?|viewtopic|showthread)[/.-]/;
 /** Articles have such addresses too. */
 const TALK_URL = /[/.](?:topic|discuss(?:ions?)?|questions|community|comments)[/.]/;

@@ -1,16 +1,17 @@
 /** Finds where the text is densest, and how far around that the content reaches. */
-import { isCell, isOn, pathFrom, type Box } from './box.ts';
+import { headingLevel, isCell, isOn, pathFrom, type Box } from './box.ts';
 import { FURNITURE_TRUST } from './furniture.ts';
-import type { Claims, Genre } from './genre.ts';
-import { BODY, COMMENTS, FURNITURE, MAIN, WIDGET } from './names.ts';
+import { MIN_PROSE_DENSITY, type Claims, type Genre } from './genre.ts';
+import { ARTICLE, BODY, COMMENTS, FURNITURE, MAIN, WIDGET } from './names.ts';
 import { shapesOf } from './shapes.ts';
-import { isHeadline, type Measured, type Survey } from './survey.ts';
+import { isHeadline, type Measured, type Survey, type Tally } from './survey.ts';
 
 const WIDGET_TRUST = 0.5;
 const MAIN_BONUS = 2;
 const BODY_BONUS = 1.5;
 /** The part of a box's score that counts for its parent, so the smallest box with most of the text wins. */
 const CARRIED = 0.72;
+const MIN_SECTION_PROSE = 80;
 const PARTS_OF_TEXT = new Set('p li ul ol dd dl blockquote pre tr tbody'.split(' '));
 
 interface Appetite {
@@ -56,17 +57,26 @@ export function findCore(survey: Survey, { isThread }: Claims): Box {
 }
 
 /** The box on the path outward from the core that holds the content. */
-export function findRegion(survey: Survey, path: Box[], genre: Genre): Box {
+export function findRegion(survey: Survey, path: Box[], genre: Genre, claims: Claims): Box {
   const { linkWorth, paragraphCost, minGain } = APPETITES[genre];
   const { isGrid } = shapesOf(survey);
   const isTeaser = survey.within((box) => genre === 'article' && isGrid(box) && !isOn(path, box));
   const worth = survey.sum(({ box, size, linked }) =>
     isTeaser(box) ? 0 : size - linked + linked * linkWorth - paragraphCost,
   );
+  const headings = survey.sum(({ box }) => Number(headingLevel(box.tag) > 0));
+  /** However long a part of a manual is, a heading with sentences beside it is another. A story has teasers there. */
+  const addsSection = (outer: Box, inner: Box): boolean => {
+    const added = (tally: Tally): number => tally(outer) - tally(inner);
+    const minProse = Math.max(MIN_SECTION_PROSE, MIN_PROSE_DENSITY * added(survey.size));
+    const isStory = claims.isArticle || survey.isIn(inner, ARTICLE | BODY);
+    return !isStory && added(headings) > 0 && added(survey.prose) > minProse;
+  };
   const main = path.find((box) => survey.is(box, MAIN));
   let region = path[0]!;
   for (const box of path) {
-    if (worth(box) - worth(region) > minGain * Math.abs(worth(region))) region = box;
+    const gain = worth(box) - worth(region);
+    if (gain > minGain * Math.abs(worth(region)) || (gain > 0 && addsSection(box, region))) region = box;
     if (box === main) break;
   }
   if (genre === 'article' || genre === 'thread') return region;

@@ -19,7 +19,7 @@ export function mainParagraphs(tree: Tree, url: string): Paragraph[] {
   claims.isThread ||= !claims.isProduct && survey.isIn(core, COMMENTS);
   dropFurniture(survey, path, claims);
   const genre = genreOf(survey, core, claims);
-  const region = findRegion(survey, path, genre);
+  const region = findRegion(survey, path, genre, claims);
   dropAsides(survey, path, region, genre);
 
   const isInRegion = survey.within((box) => box === region || (genre === 'article' && isSequel(box, region)));

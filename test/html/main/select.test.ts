@@ -214,3 +214,9 @@ t.test('a story goes on after an advertisement', async (t) => {
     'The end.',
   ]);
 });
+
+t.test("a manual's long section does not hide its short ones", async (t) => {
+  const [intro, long] = [`${sentence(0)} ${sentence(99)}`, times(40, sentence)];
+  const page = `<div><h2>Floods</h2><p>${intro}</p><div><h3>Diary</h3>${paragraphs(long)}</div></div>`;
+  t.same(linesOf(site(page)), ['Floods', intro, 'Diary', ...long]);
+});
