@@ -56,7 +56,9 @@ async function addInBulk(bulk: Bulk, batches: AsyncIterator<Entry[], void>): Pro
       if (staged > 0) {
         const patienceMs = PATIENCE_MS - (idleMs() - idleAtStart);
         const timer = new AbortController();
-        const hasCome = await Promise.race([next, sleep(patienceMs, false, timer)]).finally(() => timer.abort());
+        const hasCome = await Promise.race([next, sleep(patienceMs, false, timer)]).finally(() =>
+          timer.abort(),
+        );
         if (!hasCome || patienceMs <= 0 || staged >= MAX_STAGED) flush();
       }
       const { done, value } = await next;

@@ -80,7 +80,9 @@ export class SqliteFrontier implements FrontierStore {
   }
 
   async commit({ entries = [], updates = [], unfinished = [], setting }: Changes): Promise<number> {
-    const insert = this.sql(`INSERT INTO urls (key, host, depth, record) VALUES (unhex(?), ?, ?, ?) ${ON_KNOWN_KEY}`);
+    const insert = this.sql(
+      `INSERT INTO urls (key, host, depth, record) VALUES (unhex(?), ?, ?, ?) ${ON_KNOWN_KEY}`,
+    );
     const update = this.sql(`
       UPDATE urls SET state = ?, time = ?, same_as = ?, note = ?
       WHERE key = unhex(?) AND state NOT IN ('done', 'alias')`);

@@ -160,7 +160,16 @@ t.test('add keeps the order within each host of a long list, and queues a trickl
   t.match(await finished, QUIET_SUCCESS);
   t.strictSame(
     (await sh(`frontier take ${db} --limit 8 --plain`)).lines.sort(),
-    ['h0.test/0', 'h0.test/3', 'h0.test/6', 'h1.test/1', 'h1.test/4', 'h2.test/2', 'h2.test/5', 'late.test/'].map((url) => `http://${url}`),
+    [
+      'h0.test/0',
+      'h0.test/3',
+      'h0.test/6',
+      'h1.test/1',
+      'h1.test/4',
+      'h2.test/2',
+      'h2.test/5',
+      'late.test/',
+    ].map((url) => `http://${url}`),
   );
   t.match((await sh(`frontier status ${db}`)).records, [{ total: 57_001 }]);
 });

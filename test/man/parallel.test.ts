@@ -8,5 +8,9 @@ t.test('words-parallel.sh gives the counts of one words, or none', async (t) => 
   const script = `${EXAMPLES}/words-parallel.sh 'my warcs' --jobs 2`;
   const { status, stdout, stderr } = await sh(script, { cwd });
   t.strictSame([status, stdout, stderr], [0, expected, '']);
-  t.match(await sh(`${ADD_CUT_FILE}; ${script}`, { cwd }), { status: 1, stdout: /^$/, stderr: /cut\.warc\.gz/ });
+  t.match(await sh(`${ADD_CUT_FILE}; ${script}`, { cwd }), {
+    status: 1,
+    stdout: /^$/,
+    stderr: /cut\.warc\.gz/,
+  });
 });
