@@ -74,11 +74,16 @@ export class Schema {
           const name = names[index++]!;
           const kind = changes.get(name) ?? this.columns.get(name)?.kind;
           const wider = cell && this.widened(kind, cell.kind);
-          if (wider) changes.set(name, wider);
+          // A server spells a float in its own way, so a key that became text later would no longer match.
+          if (wider) changes.set(name, wider === 'real' && this.isKey(name) ? 'text' : wider);
         }
       }
     }
     return changes;
+  }
+
+  private isKey(name: string): boolean {
+    return columnNames(this.keyFields, this.knownNames()).includes(name);
   }
 
   /** What a column must become to hold a value, or nothing if it can. */

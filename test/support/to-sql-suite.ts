@@ -78,6 +78,16 @@ export function testToSql(t: Test, { url, query }: TestDatabase) {
     t.same(rows.slice(1), [{ a: 7, b: 7, c: isPostgres ? 'true' : 1, d: '[1]', e: null, f: 2 }]);
   });
 
+  t.test('a key of numbers still matches after it has become text', async (t) => {
+    const keys = [1e15, 0.00001, 'x'];
+    for (const id of keys) await load('--table numbers --key id', [{ id }]);
+    await load(
+      '--table numbers --key id',
+      keys.map((id) => ({ id })),
+    );
+    t.equal((await query('SELECT id FROM numbers')).length, keys.length);
+  });
+
   t.test('treats names as data, and gives each field the same column in every run', async (t) => {
     const long = 'é'.repeat(70);
     const odd = [
