@@ -87,7 +87,11 @@ function checkPage(page: PageRecord): PageRecord {
     !page.count &&
     page.status === undefined
   ) {
-    throw new InputError('not a page: it has no body; fetch it with fetch-polite first');
+    throw new InputError(
+      page.anchor === undefined
+        ? 'not a page: it has no body; fetch it with fetch-polite first'
+        : 'a link, not a page; fetch it with fetch-polite first, or pass pages on with links --keep',
+    );
   }
   for (const field of ['url', 'final_url', 'charset', 'ip'] as const) {
     if (typeof (page[field] ?? '') !== 'string') throw new InputError(`not a page: its ${field} is not text`);
