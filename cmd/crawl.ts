@@ -10,6 +10,7 @@ import { stateDirFor } from '../lib/http/store.ts';
 import { urlsFromOperands } from '../lib/records/read.ts';
 import type { UrlRecord } from '../lib/records/types.ts';
 import { originsOf, runCrawl } from '../lib/stages/crawl.ts';
+import { keepYoungHeapSmall } from '../lib/threads/v8-settings.ts';
 
 export default defineCommand({
   name: 'crawl',
@@ -41,6 +42,7 @@ export default defineCommand({
       throw new UsageError('--any-host contradicts --same-host and --same-site');
     }
     if (operands.length === 0 && process.stdin.isTTY) throw new UsageError('no start URL');
+    keepYoungHeapSmall();
     const starts: UrlRecord[] = [];
     for await (const records of urlsFromOperands(operands, context))
       for (const record of records) starts.push(record);

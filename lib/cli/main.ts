@@ -2,6 +2,7 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../errors.ts';
 import { LOOP_FIELDS, LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
+import { tuneV8 } from '../threads/v8-settings.ts';
 import { optionsOf, type Command, type Context } from './command.ts';
 import { helpText } from './help.ts';
 import { Output } from './output.ts';
@@ -21,6 +22,7 @@ export async function main(command: Command): Promise<void> {
     await import(other);
     return;
   }
+  tuneV8();
   const report = new Report(command.name);
   const stdout = new Stdout(() => report.clearProgress());
   const signal = watchSignals(stdout);

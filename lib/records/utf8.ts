@@ -1,6 +1,11 @@
 import { isAscii, transcode } from 'node:buffer';
+import { discard } from './discard.ts';
 
 /** For a long text, faster than `toString('utf8')`. */
 export function validUtf8Text(bytes: Buffer): string {
-  return isAscii(bytes) ? bytes.toString('latin1') : transcode(bytes, 'utf8', 'utf16le').toString('utf16le');
+  if (isAscii(bytes)) return bytes.toString('latin1');
+  const units = transcode(bytes, 'utf8', 'utf16le');
+  const text = units.toString('utf16le');
+  discard([units]);
+  return text;
 }

@@ -2,6 +2,8 @@
 import type * as Threads from 'node:worker_threads';
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { builtPath } from '../paths.ts';
+import { discard, ownBuffers } from '../records/discard.ts';
+import { allowLoading } from './v8-settings.ts';
 
 export type Task<Job, Result> = (job: Job) => Promise<Result>;
 /** Each thread builds its own task from a copy of the options. */
@@ -15,6 +17,8 @@ const WORTH_A_WORKER_MS = 25;
 const BUSY_SHARE = 0.85;
 /** Enough jobs for a worker to stay busy while this thread does one itself. */
 const WORKER_BACKLOG = 4;
+/** Half of V8's own choice, which is no faster. */
+const WORKER_YOUNG_HEAP_MB = 24;
 
 /** A small input is done with before it needs these. */
 const threads = (): typeof Threads => process.getBuiltinModule('node:worker_threads');
@@ -23,6 +27,7 @@ interface Helper<Result> {
   worker: Worker;
   port: MessagePort;
   isReady: boolean;
+  onLoaded: () => void;
   waiting: { resolve: (result: Result) => void; reject: (error: unknown) => void }[];
 }
 
@@ -56,10 +61,11 @@ export class TaskPool<Options, Job, Result> {
   async run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
     const helper = this.freeHelper();
     if (helper) return this.send(helper, job, spent);
-    if (this.helpers) return this.ownTask(job);
+    if (this.helpers) return this.ownTask(job).finally(() => discard(spent));
     const startedAt = performance.now();
     const { at, usage } = (this.firstJob ??= { at: startedAt, usage: process.cpuUsage() });
     const result = await this.ownTask(job);
+    discard(spent);
     const now = performance.now();
     // Jobs that overlap must not count the same time twice.
     this.ownWorkMs += now - Math.max(startedAt, this.lastJobEnd);
@@ -92,11 +98,13 @@ export class TaskPool<Options, Job, Result> {
   private startWorker(): Helper<Result> {
     const { port1: port, port2 } = new (threads().MessageChannel)();
     const script = builtPath(`workers/${this.workerName}.js`);
+    const onLoaded = allowLoading();
     const worker = new (threads().Worker)(script, {
       workerData: { options: plainData(this.options), port: port2 },
       transferList: [port2],
+      resourceLimits: { maxYoungGenerationSizeMb: WORKER_YOUNG_HEAP_MB },
     });
-    const helper: Helper<Result> = { worker, port, isReady: false, waiting: [] };
+    const helper: Helper<Result> = { worker, port, isReady: false, onLoaded, waiting: [] };
     port.on('message', (reply: Reply<Result>) => this.receive(helper, reply));
     worker.on('error', (error) => {
       helper.isReady = false;
@@ -118,19 +126,17 @@ export class TaskPool<Options, Job, Result> {
   }
 
   private send(helper: Helper<Result>, job: Job, spent: Uint8Array[] = []): Promise<Result> {
-    const whole = spent.filter(({ length, buffer }) => length > 0 && length === buffer.byteLength);
     return new Promise((resolve, reject) => {
-      helper.port.postMessage(
-        job,
-        whole.map(({ buffer }) => buffer as ArrayBuffer),
-      );
+      helper.port.postMessage(job, ownBuffers(spent));
       helper.waiting.push({ resolve, reject });
     });
   }
 
   private receive(helper: Helper<Result>, reply: Reply<Result>): void {
-    if (reply === 'ready') helper.isReady = true;
-    else if ('error' in reply) helper.waiting.shift()?.reject(reply.error);
+    if (reply === 'ready') {
+      helper.isReady = true;
+      helper.onLoaded();
+    } else if ('error' in reply) helper.waiting.shift()?.reject(reply.error);
     else helper.waiting.shift()?.resolve(reply.result);
   }
 }
