@@ -13,10 +13,11 @@ const MIN_SORTED = 50_000;
 
 /** `add` runs a change as a transaction, and returns the number of new rows. */
 export function sqliteBulk(database: Database, add: (change: () => void) => number): Bulk {
-  // The sorter takes as much memory again as the cache.
+  // The sorter takes as much memory again as the cache. The staging table would keep its number of cached pages at
+  // sixteen times their size.
   database.exec(`
     PRAGMA cache_size = -${CACHE_KIB}; PRAGMA temp.page_size = 65536; PRAGMA temp.journal_mode = MEMORY;
-    CREATE TEMP TABLE IF NOT EXISTS staged (key, host, depth, record)`);
+    CREATE TEMP TABLE IF NOT EXISTS staged (key, host, depth, record); PRAGMA temp.cache_size = -2000`);
   const [insertOne, insertMany] = [1, ROWS_PER_STATEMENT].map((rows) =>
     database.prepare(`INSERT INTO staged VALUES ${Array(rows).fill('(unhex(?), ?, ?, ?)').join()}`),
   );

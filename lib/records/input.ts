@@ -17,7 +17,8 @@ export interface Input {
 }
 
 const STDIN = 0;
-const READ_SIZE = 1 << 20;
+/** Larger blocks are no faster, and their garbage takes more memory. */
+const READ_SIZE = 1 << 18;
 
 /** Reads each file in turn: standard input for `-` or for none. One that fails does not stop the others. */
 export async function* readInputs<Item>(

@@ -22,7 +22,8 @@ const peers = {
         useSessionPool: false,
         persistCookiesPerSession: false,
         respectRobotsTxtFile: true,
-        async requestHandler({ $, request }) {
+        async requestHandler({ $, request, response }) {
+          if (response.statusCode >= 400) return;
           const hrefs = new Set(
             $('a[href]')
               .toArray()
