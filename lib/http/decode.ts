@@ -8,6 +8,15 @@ export const ACCEPTED_CODINGS = 'gzip, deflate, br';
 const MAX_CODINGS = 3;
 /** Enough to tell a compressed body from a plain one that is labelled as compressed. */
 const SNIFF_BYTES = 16;
+/** A body within these limits is decoded in one call, which saves a stream's trips to another thread. */
+const MAX_HELD_BYTES = 1 << 17;
+const MAX_AT_ONCE_BYTES = 1 << 22;
+const SYNC_DECODERS = {
+  Gunzip: 'gunzipSync',
+  BrotliDecompress: 'brotliDecompressSync',
+  Inflate: 'inflateSync',
+  InflateRaw: 'inflateRawSync',
+} as const;
 
 export interface Sink extends BodySink {
   end?(): Promise<void> | void;
@@ -31,7 +40,8 @@ export function decodingInto(sink: Sink, codings: readonly string[]): Sink {
 }
 
 class Decoder implements Sink {
-  private start: Buffer = Buffer.alloc(0);
+  private readonly held: Buffer[] = [];
+  private heldBytes = 0;
   private target?: Sink;
 
   constructor(
@@ -41,27 +51,45 @@ class Decoder implements Sink {
 
   write(chunk: Buffer): Promise<void> | void {
     if (this.target) return this.target.write(chunk);
-    this.start = Buffer.concat([this.start, chunk]);
-    if (this.start.length >= SNIFF_BYTES) return this.begin();
+    this.held.push(chunk);
+    this.heldBytes += chunk.length;
+    if (this.heldBytes > MAX_HELD_BYTES) return this.stream(Buffer.concat(this.held.splice(0)));
   }
 
   async end(): Promise<void> {
-    if (!this.target && this.start.length > 0) await this.begin();
+    if (this.held.length > 0) await this.writeWhole(Buffer.concat(this.held.splice(0)));
     await (this.target ?? this.next).end?.();
   }
 
-  private begin(): Promise<void> | void {
-    const format = formatOf(this.coding, this.start);
+  private writeWhole(body: Buffer): Promise<void> | void {
+    let decoded;
+    try {
+      decoded = decodeWhole(this.coding, body, MAX_AT_ONCE_BYTES);
+    } catch {
+      // A stream takes any size, and gives what comes before the damage.
+      return this.stream(body);
+    }
+    return this.next.write(decoded);
+  }
+
+  private stream(start: Buffer): Promise<void> | void {
+    const format = formatOf(this.coding, start);
     const stream = format && process.getBuiltinModule('node:zlib')[`create${format}`]({ chunkSize: 1 << 16 });
     this.target = stream ? through(stream, this.next) : this.next;
-    return this.target.write(this.start);
+    return this.target.write(start);
   }
 }
 
-type Format = 'Gunzip' | 'BrotliDecompress' | 'Inflate' | 'InflateRaw';
+/** Throws zlib's errors. */
+export function decodeWhole(coding: string, body: Buffer, maxOutputLength: number): Buffer {
+  const format = body.length > 0 && formatOf(coding, body);
+  return format
+    ? process.getBuiltinModule('node:zlib')[SYNC_DECODERS[format]](body, { maxOutputLength })
+    : body;
+}
 
 /** What zlib calls the decoder that a body needs. Undefined for a body that is plain, whatever its label. */
-export function formatOf(coding: string, start: Buffer): Format | undefined {
+function formatOf(coding: string, start: Buffer): keyof typeof SYNC_DECODERS | undefined {
   const head = start.toString('latin1', 0, SNIFF_BYTES);
   if (coding === 'gzip') return head.startsWith('\x1f\x8b') ? 'Gunzip' : undefined;
   if (/^(?:\xef\xbb\xbf)?[\t\r\n -~]{12}/.test(head)) return undefined;

@@ -1,6 +1,6 @@
 /** The records of a WARC file as the pages and failures that fetching them gave. */
 import { codeOf } from '../errors.ts';
-import { codingsOf, formatOf } from '../http/decode.ts';
+import { codingsOf, decodeWhole } from '../http/decode.ts';
 import { failure, statusFailure } from '../http/failures.ts';
 import { isSecretHeader } from '../http/secrets.ts';
 import type { Headers, WebFailure, WebResponse } from '../http/types.ts';
@@ -12,13 +12,6 @@ import { failureRecord, pageRecord } from './page-record.ts';
 export const MAX_DOCUMENT_BYTES = 250_000_000;
 const TOO_LARGE = failure('too_large', `larger than ${MAX_DOCUMENT_BYTES / 1e6} MB`);
 const CUT_SHORT = failure('truncated', 'the archive holds only part of this body');
-
-const DECODERS = {
-  Gunzip: 'gunzipSync',
-  BrotliDecompress: 'brotliDecompressSync',
-  Inflate: 'inflateSync',
-  InflateRaw: 'inflateRawSync',
-} as const;
 
 /** WARC 1.0's grammar put the address in angle brackets, and wget follows it. */
 function targetOf(fields: WarcFields): string {
@@ -101,12 +94,11 @@ function unchunked(body: Buffer): Buffer | undefined {
 }
 
 function decoded(body: Buffer, contentEncoding: Headers[string] | undefined): Buffer | Failure {
-  const zlib = process.getBuiltinModule('node:zlib');
   try {
-    return codingsOf(contentEncoding).reduceRight((bytes, coding) => {
-      const format = bytes.length > 0 && formatOf(coding, bytes);
-      return format ? zlib[DECODERS[format]](bytes, { maxOutputLength: MAX_DOCUMENT_BYTES }) : bytes;
-    }, body);
+    return codingsOf(contentEncoding).reduceRight(
+      (bytes, coding) => decodeWhole(coding, bytes, MAX_DOCUMENT_BYTES),
+      body,
+    );
   } catch (error) {
     if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') return TOO_LARGE;
     if (codeOf(error) === 'Z_BUF_ERROR') return CUT_SHORT;
