@@ -53,6 +53,8 @@ const ROW = 'id, lower(hex(key)) AS key, host, depth, state, time, same_as AS sa
 const HELD_BY_A_RUN = `${IS_RARE} AND state = 'taken' AND time IS NULL`;
 const LIST_BATCH = 1000;
 const CACHE_KIB = 64_000;
+/** Each new link dirties a page of the index, so SQLite's 1,000 would checkpoint and sync at every other commit. */
+const CHECKPOINT_PAGES = 8000;
 /** Another command may hold the lock for a moment, to see whether a run is alive. */
 const LOCK_WAIT_MS = 200;
 
@@ -69,6 +71,7 @@ export class SqliteFrontier implements FrontierStore {
   static async open(path: string): Promise<SqliteFrontier> {
     const store = new SqliteFrontier(path, await openDatabase(path, FORMAT));
     store.database.pragma(`cache_size = -${CACHE_KIB}`);
+    store.database.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     if (store.sql(`SELECT 1 FROM urls WHERE ${HELD_BY_A_RUN}`).get()) (await store.replaceDeadRun(0))?.();
     return store;
   }
