@@ -34,7 +34,7 @@ async function compareCrawlers(title: string, url: string, others = {}) {
 }
 
 export async function scrapy() {
-  for (const site of SITES) {
+  for (const site of ['pg', 'py', 'hb'] as const) {
     const { Crawlee, ...contestants } = crawlers(plainUrl(site));
     checkSameCount(await compare(`Crawl of ${site}`, contestants), Object.keys(contestants));
   }
@@ -119,7 +119,8 @@ export async function million() {
   );
   const times = tenths.split('\n').map(Date.parse);
   const rates = times.slice(1).map((time, index) => Math.round(111_111_000 / (time - times[index]!)));
-  console.log(
-    `\nPages a second in each tenth: ${rates.join(', ')}. The last is ${Math.round((100 * rates.at(-1)!) / rates[0]!)}% of the first.`,
-  );
+  // The first tenth holds all the pages that have links.
+  const [first, second] = rates.map((rate) => Math.round((100 * rates.at(-1)!) / rate));
+  console.log(`\nPages a second in each tenth: ${rates.join(', ')}.`);
+  console.log(`The last is ${first}% of the first, and ${second}% of the second.`);
 }

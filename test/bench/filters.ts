@@ -32,8 +32,10 @@ export async function filters() {
 export async function mainText() {
   const inputs = [await pagesOf('pg')];
   const articles = join(process.env.SHARED ?? join(root, '../shared'), 'corpora/articles');
-  if (existsSync(articles))
-    inputs.push(await input('articles.ndjson', `links --keep --fields url,body ${articles}/*.html.gz`));
+  if (existsSync(articles)) {
+    const once = await input('articles.ndjson', `links --keep --fields url,body ${articles}/*.html.gz`);
+    inputs.push(once, await input('articles-10.ndjson', `cat${` ${once}`.repeat(10)}`));
+  }
   for (const file of inputs) {
     const results = await compare(`Main text of ${file}`, {
       extract: `extract --fields url,title,text ${file} > $S/out`,

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { home } from './measure.ts';
 
-export const SITES = ['pg', 'py', 'hb', 'sqlite'] as const;
+export const SITES = ['pg', 'py', 'hb', 'sqlite', 'pg10'] as const;
 export type SiteName = (typeof SITES)[number];
 
 const port = (site: SiteName, block: number) => 18_000 + 10 * block + SITES.indexOf(site);

@@ -20,6 +20,8 @@ site py python3.11-doc python3.11/html
 site hb debian-handbook debian-handbook/html
 site sqlite sqlite3-doc sqlite3
 (cd sites/hb && for language in */; do echo "<a href=\"${language}index.html\">$language</a>"; done > index.html)
+mkdir -p sites/pg10
+(cd sites/pg10 && for copy in {0..9}; do ln -sfn ../pg "$copy"; echo "<a href=\"$copy/index.html\">$copy</a>"; done > index.html)
 
 [ -f server.pem ] || openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 3650 \
   -subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1 -keyout server.key -out server.pem 2>/dev/null

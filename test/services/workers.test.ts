@@ -53,35 +53,40 @@ t.test('four workers crawl 50 hosts while one is killed and the database restart
     'each page is in one of the files, once',
   );
   t.ok(workers.every(hasWritten), 'all took part');
-  const gaps = sites.flatMap(({ requests }) => requests.slice(1).map(({ at }, n) => at - earliest(requests[n].at)));
+  const gaps = sites.flatMap(({ requests }) =>
+    requests.slice(1).map(({ at }, n) => at - earliest(requests[n].at)),
+  );
   t.ok(Math.min(...gaps) >= DELAY_MS, `no gap at a host is under the delay: ${Math.min(...gaps)} ms`);
   const robots = sites.flatMap(({ requests }) => requests.filter(({ path }) => path === '/robots.txt'));
   t.ok(robots.length < 2 * 50, `robots.txt is shared: ${robots.length} requests`);
 });
 
 for (const signal of ['SIGKILL', 'SIGSTOP'] as const) {
-  t.test(`after ${signal}, a waiting worker gets the URLs within 30 seconds, and none is written twice`, async (t) => {
-    const held = [];
-    const site = await serve(t, {
-      '/': (_, response) => (held.push(response) === 1 ? undefined : page('start', '/next')),
-      '/next': page('next'),
-    });
-    const { url: DB, query } = await server.newDatabase();
-    const env = { DB, STARTS: `${site.origin}/` };
-    const first = worker(t, CRAWL, env);
-    await until(() => held.length === 1);
-    const second = worker(t, CRAWL, env);
-    await until(async () => (await query('SELECT FROM crawlpipe_frontier.workers')).length === 2);
-    first.child.kill(signal);
-    await until(() => held.length === 2, 30_000);
-    t.match(await second.finished, QUIET_SUCCESS);
-    t.strictSame(pathsOf(second.pages()), ['/', '/next']);
-    if (signal === 'SIGKILL') return;
-    held[0].writeHead(200, { 'content-type': 'text/html' }).end(page('start', '/next'));
-    first.child.kill('SIGCONT');
-    t.match(await first.finished, QUIET_SUCCESS);
-    t.strictSame(first.pages(), []);
-  });
+  t.test(
+    `after ${signal}, a waiting worker gets the URLs within 30 seconds, and none is written twice`,
+    async (t) => {
+      const held = [];
+      const site = await serve(t, {
+        '/': (_, response) => (held.push(response) === 1 ? undefined : page('start', '/next')),
+        '/next': page('next'),
+      });
+      const { url: DB, query } = await server.newDatabase();
+      const env = { DB, STARTS: `${site.origin}/` };
+      const first = worker(t, CRAWL, env);
+      await until(() => held.length === 1);
+      const second = worker(t, CRAWL, env);
+      await until(async () => (await query('SELECT FROM crawlpipe_frontier.workers')).length === 2);
+      first.child.kill(signal);
+      await until(() => held.length === 2, 30_000);
+      t.match(await second.finished, QUIET_SUCCESS);
+      t.strictSame(pathsOf(second.pages()), ['/', '/next']);
+      if (signal === 'SIGKILL') return;
+      held[0].writeHead(200, { 'content-type': 'text/html' }).end(page('start', '/next'));
+      first.child.kill('SIGCONT');
+      t.match(await first.finished, QUIET_SUCCESS);
+      t.strictSame(first.pages(), []);
+    },
+  );
 }
 
 t.test('a page that workers reach by different redirects is written once', async (t) => {
@@ -123,7 +128,8 @@ t.test('no worker can restart the crawl under another, or write on in a copy of 
 
   first.child.kill('SIGSTOP');
   const cwd = tempDir();
-  for (const file of ['out.ndjson', 'out.ndjson.worker']) copyFileSync(join(first.cwd, file), join(cwd, file));
+  for (const file of ['out.ndjson', 'out.ndjson.worker'])
+    copyFileSync(join(first.cwd, file), join(cwd, file));
   await sh(`fetch-polite ${site.origin}/other | frontier done "$DB" --out out.ndjson`, { cwd, env });
   first.child.kill('SIGCONT');
   answer(page('slow'));
@@ -157,10 +163,15 @@ t.test('a crawl is moved to PostgreSQL after a kill, and goes on there', async (
   t.match(await sh(CRAWL, { cwd, env }), QUIET_SUCCESS);
   t.strictSame(pathsOf([...local.pages(), ...other.pages()]), treePaths(300));
 
-  t.match(await sh('crawl --out out.ndjson $STARTS', { cwd, env }), { status: 1, stderr: /has moved to postgres/ });
+  t.match(await sh('crawl --out out.ndjson $STARTS', { cwd, env }), {
+    status: 1,
+    stderr: /has moved to postgres/,
+  });
   t.equal(local.pages().length, 280);
   t.notMatch(readFileSync(join(cwd, 'out.ndjson.state'), 'latin1'), 's3cret');
-  t.match(await sh('frontier add b.db $STARTS; frontier move b.db "$DB"', { cwd, env }), { stderr: /not empty/ });
+  t.match(await sh('frontier add b.db $STARTS; frontier move b.db "$DB"', { cwd, env }), {
+    stderr: /not empty/,
+  });
   t.match(await sh('frontier status b.db', { cwd }), QUIET_SUCCESS);
 });
 
@@ -186,7 +197,9 @@ t.test('where latency is the limit, four workers need under 1/3.5 of the round t
     const sites = await Promise.all(Array.from({ length: HOSTS }, () => serve(t, inRounds)));
     const STARTS = sites.map(({ origin }) => `${origin}/p/0`).join(' ');
     const env = { DB: (await server.newDatabase()).url, STARTS, CRAWLPIPE_DELAY: '1ms' };
-    const workers = Array.from({ length: count }, () => worker(t, `${CRAWL} --concurrency ${CONCURRENCY}`, env));
+    const workers = Array.from({ length: count }, () =>
+      worker(t, `${CRAWL} --concurrency ${CONCURRENCY}`, env),
+    );
     for (const { finished } of workers) t.match(await finished, QUIET_SUCCESS);
     t.equal(workers.flatMap(({ pages }) => pages()).length, HOSTS * PAGES);
     return rounds;
