@@ -53,6 +53,20 @@ t.test('content codings are undone, and a wrong label is passed over', async (t)
   t.match(await fetchAll([`${origin}/empty`, `${origin}/tiny`]), [{ body: /^$/ }, { body: /^hi$/ }]);
 });
 
+t.test('a compressed body is whole on either side of the sizes at which it is streamed', async (t) => {
+  const bodies = [1000, 1_000_000].map((count) => Array.from({ length: count }, (_, n) => n * n).join());
+  bodies.push('a'.repeat(5_000_000));
+  const { origin } = await serve(t, ({ url }) =>
+    coded('gzip', gzipSync(bodies[Number(url!.slice(1))] ?? '', { level: 1 })),
+  );
+  const { fetchAll } = await testDoor(t);
+  const pages = await fetchAll(bodies.map((_, index) => `${origin}/${index}`));
+  t.same(
+    pages.map(({ body }, index) => body === bodies[index]),
+    [true, true, true],
+  );
+});
+
 t.test('a broken or boundless body is a failure with its reason, and the run goes on', async (t) => {
   const ok = 'HTTP/1.1 200 OK\r\n';
   const gzipped = (body: Buffer) =>

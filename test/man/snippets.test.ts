@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { serveApi } from '../support/apis.ts';
@@ -6,6 +6,7 @@ import { exampleApis } from '../support/example-apis.ts';
 import { EXAMPLES, exampleSite } from '../support/example-site.ts';
 import { root, sh, tempDir } from '../support/run.ts';
 import { serve } from '../support/server.ts';
+import { SCALING_PAGE, shellBlocks } from '../support/shell-blocks.ts';
 
 t.jobs = 3;
 
@@ -19,10 +20,8 @@ for (const path of [
     .map((file) => `man/${file}`),
 ]) {
   // The README's make targets have tests of their own; one of them is running this.
-  const blocks = [...readFileSync(path, 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)]
-    .map(([, block]) => block!)
-    .filter((block) => !/^make /m.test(block));
-  if (blocks.length === 0) continue;
+  const blocks = shellBlocks(path).filter((block) => !/^make /m.test(block));
+  if (blocks.length === 0 || path === SCALING_PAGE) continue;
   t.test(`the examples in ${path} run, in order`, async (t) => {
     const { origin } = await serve(t, exampleSite);
     const api = await serveApi(t, exampleApis);
@@ -31,7 +30,7 @@ for (const path of [
       .replace(/(?<=--base-url )https:\/\/[\w.]+/g, api.origin)
       .replace(/\bfetch-api \w+\b(?! --base-url)/g, `$& --base-url ${api.origin}`)
       .replaceAll('https://example.org', origin);
-    const outside = (script.match(/https?:\/\/\S+/gi) ?? []).filter((url) => !ONLY_NAMED.test(url));
+    const outside = (script.match(/\w+:\/\/\S+/g) ?? []).filter((url) => !ONLY_NAMED.test(url));
     const unpointed = script.match(/\bfetch-api (?!\w+ --base-url).*/g) ?? [];
     if (!t.strictSame([...outside, ...unpointed], [], 'they reach no real site')) return;
 
