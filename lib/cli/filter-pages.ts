@@ -28,6 +28,6 @@ export async function filterPages<Options>(
       for (const note of notes) allNotes.add(note);
       return output.writeEncoded(lines);
     },
-  );
+  ).finally(() => pool.close());
   return allNotes;
 }

@@ -14,6 +14,7 @@ const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 };
 /** `timeout` signals a command twice, directly and through its group; only a later signal means "now". */
 const REPEAT_SIGNAL_MS = 1000;
 const STALLED_READER_MS = 5000;
+const LINGER_MS = 30;
 
 export async function main(command: Command): Promise<void> {
   const other = command.delegate?.(process.argv.slice(2));
@@ -33,7 +34,18 @@ export async function main(command: Command): Promise<void> {
     if (!signal.aborted || error !== signal.reason) errorStatus = explain(error, command, report);
   }
   const status = report.finish();
-  process.exit(errorStatus ?? (signal.aborted ? (signal.reason as Interruption).status : status));
+  exit(errorStatus ?? (signal.aborted ? (signal.reason as Interruption).status : status));
+}
+
+/**
+ * From Node 24 on, `process.exit` can wait for ever for a compiler thread that waits for a garbage collection.
+ * Before that, running out of work is the way to end that can: https://github.com/nodejs/node/issues/54918
+ */
+function exit(status: number): void {
+  if (Number.parseInt(process.versions.node) < 24) process.exit(status);
+  process.exitCode = status;
+  // An input that is still open keeps the process alive. By then the compilers are idle.
+  setTimeout(() => process.exit(status), LINGER_MS).unref();
 }
 
 async function execute(command: Command, report: Report, stdout: Stdout, signal: AbortSignal): Promise<void> {
