@@ -155,7 +155,7 @@ t.test('a global installation from git that npm would leave broken says what to 
 t.test('the dependencies are the libraries that the bundles load', async (t) => {
   const { lines } = await run(
     `tar xzOf ${SOURCES['a tarball']} --exclude '*.bytecode' package/dist/{bundles,library} |
-    grep -oE '(\\brequire|\\bimport|\\bload[0-9]*|bundleUrl\\))\\("[@a-z][^":]*"\\)' | cut -d'"' -f2 | sort -u`,
+    grep -oE '(\\brequire|\\bimport|\\bloadLibrary)\\("[@a-z][^":]*"\\)' | cut -d'"' -f2 | sort -u`,
     work,
   );
   const { builtinModules } = await import('node:module');
