@@ -8,7 +8,7 @@ import { plainUrl } from './servers.ts';
 export async function filters() {
   const three = `${await pagesOf('pg')} ${await pagesOf('py')} ${await pagesOf('hb')}`;
   const inputs = {
-    '540 MB of pg, py and hb': await input('large.ndjson', `cat ${three} ${three} ${three} ${three}`),
+    '550 MB of pg, py and hb': await input('large.ndjson', `cat ${three} ${three} ${three} ${three}`),
     sqlite: await pagesOf('sqlite'),
   };
   const commands = {
