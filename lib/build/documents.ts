@@ -10,10 +10,12 @@ const toRoff = new Marked({ ...(markedMan as MarkedExtension), breaks: false });
 
 /** Inlined libraries are not installed, so their licences travel with us. esbuild names each file that it inlines. */
 function bundledLicences(): string {
-  const folders = readdirSync('dist/bin').flatMap(
+  const bundles = readdirSync('dist/bundles').filter((name) => name.endsWith('.js'));
+  const folders = bundles.flatMap(
     (name) =>
-      readFileSync(`dist/bin/${name}`, 'utf8').match(/(?<=^\/\/ )\S*node_modules\/(?:@[^/]+\/)?[^/]+/gm) ??
-      [],
+      readFileSync(`dist/bundles/${name}`, 'utf8').match(
+        /(?<=^\/\/ )\S*node_modules\/(?:@[^/]+\/)?[^/]+/gm,
+      ) ?? [],
   );
   const notices = [...new Set(folders)].sort().map((folder) => {
     const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));

@@ -152,6 +152,12 @@ t.test('a global installation from git that npm would leave broken says what to 
   await t.rejects(install, /add --install-links/);
 });
 
+t.test('the package holds the licences of the libraries that it inlines', async (t) => {
+  const { stdout } = await run(`tar xzOf ${SOURCES['a tarball']} package/dist/bundled.LICENSE`, work);
+  for (const name of ['htmlparser2', 'entities', 'undici', 'minimist', 'robots-parser'])
+    t.match(stdout, new RegExp(`^${name}\\n\\n\\S`, 'm'), name);
+});
+
 t.test('the dependencies are the libraries that the bundles load', async (t) => {
   const { lines } = await run(
     `tar xzOf ${SOURCES['a tarball']} --exclude '*.bytecode' package/dist/{bundles,library} |
