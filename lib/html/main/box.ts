@@ -37,7 +37,6 @@ export class Box {
   isUnseen = false;
   /** Not shown as the page loads, though a script may show it. */
   isHidden = false;
-  isForeign = false;
 
   constructor(readonly tag: Tag) {}
 
@@ -53,7 +52,6 @@ export class Box {
     this.table = tag.name === 'table' ? this : parent.table;
     this.isUnseen = parent.isUnseen || (tag.isUnseen && !isNoscript);
     this.isHidden = parent.isHidden || this.hides;
-    this.isForeign = parent.isForeign || tag.isForeign;
   }
 }
 
