@@ -1,8 +1,9 @@
 /** Reads PDFs in a thread of their own: PDF.js cannot be interrupted, and a small file can keep it busy for days. */
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { codeOf } from '../errors.ts';
 import { builtPath } from '../paths.ts';
+import { threads } from '../threads/load.ts';
 import type { PdfContent, PdfProblem } from './pdf.ts';
 
 type Result = PdfContent | PdfProblem;
@@ -25,7 +26,7 @@ export function readPdfInTime(
 }
 
 async function read(bytes: Uint8Array, seconds: number): Promise<Result> {
-  worker ??= new Worker(builtPath('workers/pdf.js'), {
+  worker ??= new (threads().Worker)(builtPath('workers/pdf.js'), {
     resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
   });
   const overdue = new AbortController();

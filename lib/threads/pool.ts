@@ -1,8 +1,8 @@
 /** Shares one kind of job between this thread and a worker on each other core. */
-import type * as Threads from 'node:worker_threads';
 import type { MessagePort, Worker } from 'node:worker_threads';
 import { builtPath } from '../paths.ts';
 import { discard, ownBuffers } from '../records/discard.ts';
+import { threads } from './load.ts';
 import { allowLoading } from './v8-settings.ts';
 
 export type Task<Job, Result> = (job: Job) => Promise<Result>;
@@ -19,9 +19,6 @@ const BUSY_SHARE = 0.85;
 const WORKER_BACKLOG = 4;
 /** Half of V8's own choice, which is no faster. */
 const WORKER_YOUNG_HEAP_MB = 24;
-
-/** A small input is done with before it needs these. */
-const threads = (): typeof Threads => process.getBuiltinModule('node:worker_threads');
 
 interface Helper<Result> {
   worker: Worker;
@@ -61,11 +58,11 @@ export class TaskPool<Options, Job, Result> {
   async run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
     const helper = this.freeHelper();
     if (helper) return this.send(helper, job, spent);
-    if (this.helpers) return this.ownTask(job).finally(() => discard(spent));
+    const runHere = (): Promise<Result> => this.ownTask(job).finally(() => discard(spent));
+    if (this.helpers) return runHere();
     const startedAt = performance.now();
     const { at, usage } = (this.firstJob ??= { at: startedAt, usage: process.cpuUsage() });
-    const result = await this.ownTask(job);
-    discard(spent);
+    const result = await runHere();
     const now = performance.now();
     // Jobs that overlap must not count the same time twice.
     this.ownWorkMs += now - Math.max(startedAt, this.lastJobEnd);
