@@ -16,6 +16,11 @@ export interface Input {
   chunks: AsyncIterable<Buffer>;
 }
 
+/** The `onBadInput` for a file that is of no use unless it is read whole. */
+export function refuseBadInput(message: string): never {
+  throw new InputError(message);
+}
+
 const STDIN = 0;
 /** Larger blocks are no faster, and their garbage takes more memory. */
 const READ_SIZE = 1 << 18;

@@ -1,6 +1,5 @@
 /** Reads lists of stop words, in the forms in which they are published. */
-import { InputError } from '../errors.ts';
-import { readInputs } from './input.ts';
+import { readInputs, refuseBadInput } from './input.ts';
 import { lineBlocks, parseLines } from './lines.ts';
 import { asText } from './text.ts';
 
@@ -13,9 +12,10 @@ const HEADER = /^"?word"?[,;\t]\S+$/i;
 /** Pieces of text, all of whose words are stop words. A list that cannot be read is an InputError. */
 export async function readStopWords(paths: readonly string[]): Promise<string[]> {
   if (paths.length === 0) return [];
-  const lists = readInputs(paths, { onBadInput: refuse }, async function* (input) {
+  const lists = readInputs(paths, { onBadInput: refuseBadInput }, async function* (input) {
     const batches: string[][] = [];
-    for await (const block of lineBlocks(asText(input))) batches.push(parseLines(block, refuse, wordsIn));
+    for await (const block of lineBlocks(asText(input)))
+      batches.push(parseLines(block, refuseBadInput, wordsIn));
     const lines = batches.flat();
     yield HEADER.test(lines[0] ?? '') ? lines.slice(1).map((row) => row.split(/[,;\t]/, 1)[0]!) : lines;
   });
@@ -26,8 +26,4 @@ export async function readStopWords(paths: readonly string[]): Promise<string[]>
 
 function wordsIn(line: string): string {
   return RECORD.exec(line)?.[1] ?? line.replace(COMMENT, '');
-}
-
-function refuse(message: string): never {
-  throw new InputError(message);
 }

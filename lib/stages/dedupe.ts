@@ -1,6 +1,5 @@
 /** Keeps the first of each record, in input order. */
-import { InputError } from '../errors.ts';
-import type { InputContext } from '../records/input.ts';
+import { refuseBadInput, type InputContext } from '../records/input.ts';
 import type { JsonRecord } from '../records/types.ts';
 import { forEachInOrder } from '../threads/in-order.ts';
 import { TaskPool } from '../threads/pool.ts';
@@ -69,7 +68,9 @@ export async function dedupeFiles(
   let isAllKeyless: boolean | undefined;
   try {
     if (seen.length > 0) {
-      await forEachBatch(readLinesOrRows(seen, { signal, onBadInput: refuse }, by), true, (batch) => {
+      // To go on without a file of what is done would pass everything as new.
+      const done = readLinesOrRows(seen, { signal, onBadInput: refuseBadInput }, by);
+      await forEachBatch(done, true, (batch) => {
         // A line that a kill cut short must not fail every later round of a loop.
         for (const message of batch.badInputs) context.onWarning(message);
         memory.learn(memory.select(batch));
@@ -92,9 +93,4 @@ export async function dedupeFiles(
     state?.close();
     pool.close();
   }
-}
-
-/** To go on without a file of what is done would pass everything as new. */
-function refuse(message: string): never {
-  throw new InputError(message);
 }

@@ -8,6 +8,7 @@ import { Page } from '../html/page.ts';
 import { openDoor } from '../http/door.ts';
 import type { DoorOptions } from '../http/options.ts';
 import { stateDirFor } from '../http/store.ts';
+import type { Door } from '../http/types.ts';
 import { parseRecord, urlRecord } from '../records/read.ts';
 import type { DocumentRecord, JsonRecord, LinkRecord, PageRecord, UrlRecord } from '../records/types.ts';
 import { gathered } from '../sql/gather.ts';
@@ -41,16 +42,24 @@ export async function* batchesOf<Item>(
 
 const urlBatches = (urls: Urls): AsyncGenerator<UrlRecord[]> => batchesOf(urls, 'url', urlRecord);
 
-export async function* fetchPolite(
-  urls: Urls,
-  options: DoorOptions & FetchOptions = {},
-): AsyncGenerator<PageRecord> {
+/** The records of `work`, with a door that is open for as long as they are read. */
+async function* throughDoor<Item>(
+  options: DoorOptions,
+  work: (door: Door) => AsyncIterable<Item[]>,
+): AsyncGenerator<Item> {
   const door = await openDoor(options);
   try {
-    for await (const pages of fetchPages(urlBatches(urls), door, options)) yield* pages;
+    for await (const items of work(door)) yield* items;
   } finally {
     await door.close();
   }
+}
+
+export function fetchPolite(
+  urls: Urls,
+  options: DoorOptions & FetchOptions = {},
+): AsyncGenerator<PageRecord> {
+  return throughDoor(options, (door) => fetchPages(urlBatches(urls), door, options));
 }
 
 export async function* links(pages: Stream<PageRecord>, options?: LinkOptions): AsyncGenerator<LinkRecord> {
@@ -90,17 +99,13 @@ export async function* crawl(
   options.signal?.throwIfAborted();
 }
 
-export async function* fetchFiles(
+export function fetchFiles(
   files: Items<JsonRecord>,
   options: DoorOptions & FileOptions = {},
 ): AsyncGenerator<FileRecord> {
-  const door = await openDoor(options);
-  try {
-    for await (const records of fetchFileBatches(batchesOf(files, 'url', FILE_LIST.check), door, options))
-      yield* records;
-  } finally {
-    await door.close();
-  }
+  return throughDoor(options, (door) =>
+    fetchFileBatches(batchesOf(files, 'url', FILE_LIST.check), door, options),
+  );
 }
 
 /** Reads every page before it gives a row. */
