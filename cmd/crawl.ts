@@ -1,15 +1,15 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { doorOptions } from '../lib/cli/door-options.ts';
+import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDoor } from '../lib/cli/door.ts';
-import { extractOptions } from '../lib/cli/extract-options.ts';
-import { linkOptions } from '../lib/cli/link-options.ts';
+import { extractOptions } from '../lib/cli/options/extract.ts';
+import { linkOptions } from '../lib/cli/options/links.ts';
 import { loopOptions, runLoop, withFrontierAndOutput } from '../lib/cli/loop.ts';
-import { flag, text } from '../lib/cli/options.ts';
-import { UsageError } from '../lib/errors.ts';
-import { stateDirFor } from '../lib/http/store.ts';
-import { urlsFromOperands } from '../lib/records/read.ts';
+import { flag, text } from '../lib/cli/options/kinds.ts';
+import { UsageError } from '../lib/base/errors.ts';
+import { stateDirFor } from '../lib/http/hosts/store.ts';
+import { urlsFromOperands } from '../lib/records/read/lists.ts';
 import type { UrlRecord } from '../lib/records/types.ts';
-import { originsOf, runCrawl } from '../lib/stages/crawl.ts';
+import { originsOf, runCrawl } from '../lib/run/crawl.ts';
 import { keepYoungHeapSmall } from '../lib/threads/v8-settings.ts';
 
 export default defineCommand({

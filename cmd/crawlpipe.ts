@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { defineCommand } from '../lib/cli/command.ts';
-import { unknownName } from '../lib/cli/parse.ts';
-import { quote, UsageError } from '../lib/errors.ts';
-import { builtPath } from '../lib/paths.ts';
+import { unknownName } from '../lib/cli/options/parse.ts';
+import { quote, UsageError } from '../lib/base/errors.ts';
+import { builtPath } from '../lib/base/paths.ts';
 
 const commandNames = (): string[] => readdirSync(builtPath('bin'));
 

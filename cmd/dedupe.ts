@@ -1,9 +1,9 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { dedupeSink } from '../lib/cli/dedupe-sink.ts';
-import { flag, localPath, names, refuse, repeatable, single, withDefault } from '../lib/cli/options.ts';
-import { quote, UsageError } from '../lib/errors.ts';
-import { LOOP_VARIABLE } from '../lib/frontier/loop-protocol.ts';
-import { DEFAULT_THRESHOLD, dedupeFiles } from '../lib/stages/dedupe.ts';
+import { flag, localPath, names, refuse, repeatable, single, withDefault } from '../lib/cli/options/kinds.ts';
+import { quote, UsageError } from '../lib/base/errors.ts';
+import { LOOP_VARIABLE } from '../lib/frontier/fetch-note.ts';
+import { DEFAULT_THRESHOLD, dedupeFiles } from '../lib/stages/dedupe/index.ts';
 
 export default defineCommand({
   name: 'dedupe',

@@ -1,8 +1,8 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { extractOptions } from '../lib/cli/extract-options.ts';
-import { flag, integer, localPath, text, withDefault } from '../lib/cli/options.ts';
+import { extractOptions } from '../lib/cli/options/extract.ts';
+import { flag, integer, localPath, text, withDefault } from '../lib/cli/options/kinds.ts';
 import { runExtract } from '../lib/cli/run-extract.ts';
-import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract-best.ts';
+import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract/best-copy.ts';
 
 export default defineCommand({
   name: 'extract',

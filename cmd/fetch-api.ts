@@ -1,6 +1,6 @@
-import { harvestOptions, queryOptions } from '../lib/cli/api-options.ts';
+import { harvestOptions, queryOptions } from '../lib/cli/options/apis.ts';
 import { defineCommand } from '../lib/cli/command.ts';
-import { doorOptions } from '../lib/cli/door-options.ts';
+import { doorOptions } from '../lib/cli/options/http.ts';
 import { runHarvest } from '../lib/cli/harvest.ts';
 
 export default defineCommand({

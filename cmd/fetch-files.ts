@@ -1,12 +1,12 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { doorOptions } from '../lib/cli/door-options.ts';
+import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
-import { flag, localPath, names } from '../lib/cli/options.ts';
-import { checkFiles } from '../lib/files/check-files.ts';
-import { fetchFiles } from '../lib/files/fetch-files.ts';
-import { FILE_LIST } from '../lib/files/wanted.ts';
-import { readList, urlsFromOperands } from '../lib/records/read.ts';
-import { formatBytes } from '../lib/text/quantities.ts';
+import { flag, localPath, names } from '../lib/cli/options/kinds.ts';
+import { checkFiles } from '../lib/stages/files/check-files.ts';
+import { downloadFiles } from '../lib/stages/files/index.ts';
+import { FILE_LIST } from '../lib/stages/files/wanted.ts';
+import { readList, urlsFromOperands } from '../lib/records/read/lists.ts';
+import { formatBytes } from '../lib/base/quantities.ts';
 
 export default defineCommand({
   name: 'fetch-files',
@@ -48,7 +48,7 @@ export default defineCommand({
     }
     await withDoor(context, (door, loop) => {
       let latest: [place: string, bytes: number, total?: number] | undefined;
-      const records = fetchFiles(inputs, door, {
+      const records = downloadFiles(inputs, door, {
         ...options,
         onProgress: (...progress) => (latest = progress),
       });

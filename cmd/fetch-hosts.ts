@@ -1,9 +1,9 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { doorOptions } from '../lib/cli/door-options.ts';
-import { flag, repeatable } from '../lib/cli/options.ts';
-import { quote, UsageError } from '../lib/errors.ts';
-import { openStore } from '../lib/http/store.ts';
-import { forgetHost, listHosts, typedHost } from '../lib/stages/hosts.ts';
+import { doorOptions } from '../lib/cli/options/http.ts';
+import { flag, repeatable } from '../lib/cli/options/kinds.ts';
+import { quote, UsageError } from '../lib/base/errors.ts';
+import { openStore } from '../lib/http/hosts/store.ts';
+import { forgetHost, listHosts, typedHost } from '../lib/http/hosts/status.ts';
 
 export default defineCommand({
   name: 'fetch-hosts',

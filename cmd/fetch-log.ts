@@ -1,7 +1,7 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { flag } from '../lib/cli/options.ts';
-import { LOG_LIST, sitesOf } from '../lib/files/log/summary.ts';
-import { readList } from '../lib/records/read.ts';
+import { flag } from '../lib/cli/options/kinds.ts';
+import { LOG_LIST, sitesOf } from '../lib/stages/log/summary.ts';
+import { readList } from '../lib/records/read/lists.ts';
 
 export default defineCommand({
   name: 'fetch-log',
@@ -20,7 +20,7 @@ export default defineCommand({
     // A summary of part of a log would pass for one of the whole.
     signal.throwIfAborted();
     if (!options.html) return output.write(sites.map((site) => site.summary()));
-    const { htmlReport } = await import('../lib/files/log/report.ts');
+    const { htmlReport } = await import('../lib/stages/log/report.ts');
     await output.writeText(htmlReport(sites));
   },
 });

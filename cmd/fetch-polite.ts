@@ -1,9 +1,9 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { doorOptions } from '../lib/cli/door-options.ts';
+import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
-import { flag } from '../lib/cli/options.ts';
-import { urlsFromOperands } from '../lib/records/read.ts';
-import { fetchPages } from '../lib/stages/fetch.ts';
+import { flag } from '../lib/cli/options/kinds.ts';
+import { urlsFromOperands } from '../lib/records/read/lists.ts';
+import { fetchPages } from '../lib/stages/fetch/index.ts';
 
 export default defineCommand({
   name: 'fetch-polite',

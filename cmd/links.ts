@@ -1,8 +1,8 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { filterPages } from '../lib/cli/filter-pages.ts';
-import { linkOptions } from '../lib/cli/link-options.ts';
-import { flag } from '../lib/cli/options.ts';
-import { linksTask } from '../lib/stages/links-task.ts';
+import { filterPages } from '../lib/run/filter.ts';
+import { linkOptions } from '../lib/cli/options/links.ts';
+import { flag } from '../lib/cli/options/kinds.ts';
+import { linksTask } from '../lib/stages/links/task.ts';
 
 export default defineCommand({
   name: 'links',

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { defineCommand } from '../lib/cli/command.ts';
-import { doorOptions } from '../lib/cli/door-options.ts';
+import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
-import { text } from '../lib/cli/options.ts';
-import { InputError, quote, reasonOf } from '../lib/errors.ts';
-import { urlsFromOperands } from '../lib/records/read.ts';
-import { checkRobots, checkRobotsFile } from '../lib/stages/robots-check.ts';
+import { text } from '../lib/cli/options/kinds.ts';
+import { InputError, quote, reasonOf } from '../lib/base/errors.ts';
+import { urlsFromOperands } from '../lib/records/read/lists.ts';
+import { checkRobots, checkRobotsFile } from '../lib/stages/fetch/robots-check.ts';
 
 export default defineCommand({
   name: 'robots-check',

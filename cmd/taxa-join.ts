@@ -1,7 +1,7 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { choice, names, text, withDefault } from '../lib/cli/options.ts';
+import { choice, names, text, withDefault } from '../lib/cli/options/kinds.ts';
 import { runTaxaJoin } from '../lib/cli/run-taxa-join.ts';
-import { FORMATS } from '../lib/records/encode.ts';
+import { FORMATS } from '../lib/records/write/encode.ts';
 
 export default defineCommand({
   name: 'taxa-join',

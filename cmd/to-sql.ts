@@ -1,11 +1,11 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { flag, names, text, withDefault } from '../lib/cli/options.ts';
-import { quote, UsageError } from '../lib/errors.ts';
-import { LOOP_VARIABLE } from '../lib/frontier/loop-protocol.ts';
-import { readLines } from '../lib/records/read.ts';
-import { gathered } from '../lib/sql/gather.ts';
-import { DEFAULT_TABLE, SqlLoader } from '../lib/stages/to-sql.ts';
-import { parseExactly } from '../lib/text/exact-json.ts';
+import { flag, names, text, withDefault } from '../lib/cli/options/kinds.ts';
+import { quote, UsageError } from '../lib/base/errors.ts';
+import { LOOP_VARIABLE } from '../lib/frontier/fetch-note.ts';
+import { readLines } from '../lib/records/read/lists.ts';
+import { gathered } from '../lib/base/gather.ts';
+import { DEFAULT_TABLE, SqlLoader } from '../lib/stages/sql/index.ts';
+import { parseExactly } from '../lib/records/exact-json.ts';
 
 export default defineCommand({
   name: 'to-sql',

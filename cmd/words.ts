@@ -1,7 +1,7 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { choice, flag, integer, repeatable, withDefault } from '../lib/cli/options.ts';
-import { readStopWords } from '../lib/records/stop-words.ts';
-import { countWordsInFiles, wordList } from '../lib/stages/words.ts';
+import { choice, flag, integer, repeatable, withDefault } from '../lib/cli/options/kinds.ts';
+import { readStopWords } from '../lib/stages/words/stop-words.ts';
+import { countWordsInFiles, wordList } from '../lib/stages/words/index.ts';
 
 export default defineCommand({
   name: 'words',

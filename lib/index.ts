@@ -1,8 +1,8 @@
 /** The library: `import { crawl } from 'crawlpipe'`. man/crawlpipe.3.md documents it. */
-export type { ServiceName } from './apis/catalogue.ts';
-export { fetchApi, type ApiOptions, type ApiQuery } from './apis/stream.ts';
-export { InputError, TryLaterError, UsageError } from './errors.ts';
-export type { FileOptions, FileRecord } from './files/fetch-files.ts';
+export type { ServiceName } from './stages/apis/catalogue.ts';
+export { fetchApi, type ApiOptions, type ApiQuery } from './library/apis.ts';
+export { InputError, TryLaterError, UsageError } from './base/errors.ts';
+export type { FileOptions, FileRecord } from './stages/files/index.ts';
 export type { DoorOptions } from './http/options.ts';
 export { isFailure } from './records/types.ts';
 export type {
@@ -14,12 +14,12 @@ export type {
   PageRecord,
   UrlRecord,
 } from './records/types.ts';
-export type { CrawlOptions } from './stages/crawl.ts';
-export { dedupe } from './stages/dedupe.ts';
-export type { ExtractOptions } from './stages/extract.ts';
-export type { LinkOptions } from './stages/links.ts';
-export { crawl, extract, fetchFiles, fetchPolite, links, taxaJoin, toSql } from './stages/streams.ts';
-export type { SqlOptions } from './stages/to-sql.ts';
-export { words, type WordCount, type WordOptions } from './stages/words.ts';
-export { parseName } from './taxa/name.ts';
+export type { CrawlOptions } from './run/crawl.ts';
+export { dedupe } from './stages/dedupe/index.ts';
+export type { ExtractOptions } from './stages/extract/index.ts';
+export type { LinkOptions } from './stages/links/index.ts';
+export { crawl, extract, fetchFiles, fetchPolite, links, taxaJoin, toSql } from './library/streams.ts';
+export type { SqlOptions } from './stages/sql/index.ts';
+export { words, type WordCount, type WordOptions } from './stages/words/index.ts';
+export { parseName } from './stages/taxa/name.ts';
 export { urlKey } from './url/key.ts';

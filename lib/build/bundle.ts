@@ -118,9 +118,9 @@ writeLanguageModel();
 
 await Promise.all([
   ...commandNames.map((name) => buildLaunched(name, `launch:${name}`, `dist/bin/${name}`)),
-  ...readdirSync('lib/stages/workers').map((file) => {
+  ...readdirSync('lib/run/workers').map((file) => {
     const name = file.replace(/\.ts$/, '');
-    return buildLaunched(`${name}-worker`, `lib/stages/workers/${file}`, `dist/workers/${name}.js`);
+    return buildLaunched(`${name}-worker`, `lib/run/workers/${file}`, `dist/workers/${name}.js`);
   }),
   build({ ...script, entryPoints: ['lib/index.ts'], banner: { js: prologue }, outdir: 'dist/library' }),
 ]);

@@ -1,7 +1,7 @@
 /** Shell completions, from the commands' option tables. */
-import { SERVICES } from '../apis/catalogue.ts';
+import { SERVICES } from '../stages/apis/catalogue.ts';
 import { optionsOf, type Command } from '../cli/command.ts';
-import { flagName } from '../cli/options.ts';
+import { flagName } from '../cli/options/kinds.ts';
 
 /** One function for all commands. zsh runs it too, through its `bashcompinit`. */
 export function completionScript(commands: Command[]): string {

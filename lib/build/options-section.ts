@@ -1,5 +1,5 @@
 import { optionsOf, type Command } from '../cli/command.ts';
-import { describeOption, optionSynopsis } from '../cli/help.ts';
+import { describeOption, optionSynopsis } from '../cli/options/help.ts';
 
 /** A command's manual page, with its OPTIONS section written from the option table. */
 export function withOptionsSection(page: string, command: Command): string {

@@ -1,8 +1,8 @@
-import type { InputContext } from '../records/input.ts';
-import { FORMATS } from '../records/encode.ts';
-import { choice, flag, names, withDefault, type OptionTable } from './options.ts';
+import type { InputContext } from '../records/read/input.ts';
+import { FORMATS } from '../records/write/encode.ts';
+import { choice, flag, names, withDefault, type OptionTable } from './options/kinds.ts';
 import type { Output } from './output.ts';
-import type { Arguments } from './parse.ts';
+import type { Arguments } from './options/parse.ts';
 import type { Report } from './report.ts';
 
 export const commonOptions = {

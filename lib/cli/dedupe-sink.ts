@@ -1,4 +1,4 @@
-import type { DedupeSink } from '../stages/dedupe.ts';
+import type { DedupeSink } from '../stages/dedupe/index.ts';
 import { firstLines, recordsOf, type Marking } from '../stages/dedupe/output.ts';
 import type { Output } from './output.ts';
 

@@ -1,15 +1,15 @@
 import { dirname, join } from 'node:path';
-import { joinLoop, type LoopMember } from '../frontier/loop-member.ts';
-import { LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
+import { joinLoop, type LoopMember } from '../run/shell/control-client.ts';
+import { LOOP_VARIABLE } from '../frontier/fetch-note.ts';
 import { openDoor } from '../http/door.ts';
-import { leavesWork } from '../http/failures.ts';
+import { leavesWork } from '../records/failures.ts';
 import type { DoorOptions } from '../http/options.ts';
 import type { Door } from '../http/types.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
 import { isWeb } from '../url/key.ts';
 import { typedUrl } from '../url/typed.ts';
 import type { Context } from './command.ts';
-import type { doorOptions } from './door-options.ts';
+import type { doorOptions } from './options/http.ts';
 
 type DoorContext = Pick<Context<typeof doorOptions>, 'operands' | 'report' | 'signal'> & {
   options: DoorOptions & { verbose?: boolean };

@@ -1,20 +1,20 @@
 /** The actions of the `frontier` command. */
-import { quote, UsageError } from '../errors.ts';
+import { quote, UsageError } from '../base/errors.ts';
 import { addUrls } from '../frontier/add.ts';
 import { Loop, type EngineEvents } from '../frontier/loop.ts';
 import { withFrontier } from '../frontier/open.ts';
-import { PipelineEngine } from '../frontier/pipeline-engine.ts';
+import { PipelineEngine } from '../run/shell/engine.ts';
 import { listUrls, markDone, retryUrls, statusOf, takeUrls } from '../frontier/plumbing.ts';
 import { STATES, type FrontierStore, type State } from '../frontier/store.ts';
-import { stateDirFor } from '../http/store.ts';
-import { SEEN_SERVER_VARIABLE, stateServer } from '../records/database-address.ts';
-import { createEncoder } from '../records/encode.ts';
-import { readUrls, urlsFromOperands } from '../records/read.ts';
-import { checkSpecsOf } from './check-specs.ts';
+import { stateDirFor } from '../http/hosts/store.ts';
+import { SEEN_SERVER_VARIABLE, stateServer } from '../store/address.ts';
+import { createEncoder } from '../records/write/encode.ts';
+import { readUrls, urlsFromOperands } from '../records/read/lists.ts';
+import { checkSpecsOf } from '../run/shell/check-specs.ts';
 import type { Context } from './command.ts';
 import { loopOptions, runLoop, sumUp, withFrontierAndOutput } from './loop.ts';
-import { choice, duration, flag, flagName, integer, text, withDefault } from './options.ts';
-import { unknownName } from './parse.ts';
+import { choice, duration, flag, flagName, integer, text, withDefault } from './options/kinds.ts';
+import { unknownName } from './options/parse.ts';
 
 export const frontierOptions = {
   ...loopOptions,
@@ -124,7 +124,7 @@ const ACTIONS: Record<string, Action> = {
     options: [],
     maxOperands: 1,
     async run({ output, signal }, location, [url = '']) {
-      const { moveFrontier } = await import('../frontier/move.ts');
+      const { moveFrontier } = await import('../frontier/postgres/move.ts');
       const stateDir = process.env.CRAWLPIPE_STATE_DIR || undefined;
       output.asked.mainField = 'moved';
       await output.write([{ moved: await moveFrontier(location, url, { stateDir, signal }) }]);

@@ -1,24 +1,24 @@
 /** Runs a harvest as a command: its inputs, its output, and what it says. */
 import { isatty } from 'node:tty';
-import { planFor, SERVICES, type ServiceName } from '../apis/catalogue.ts';
-import { Client } from '../apis/client.ts';
-import { withOutFile } from '../apis/destination.ts';
-import { Harvest, type Destination } from '../apis/harvest.ts';
-import { Ledger } from '../apis/ledger.ts';
-import { describeSetback, timeText } from '../apis/setback.ts';
-import type { Query } from '../apis/types.ts';
-import { InputError, quote, UsageError } from '../errors.ts';
-import { leavesWork } from '../http/failures.ts';
+import { planFor, SERVICES, type ServiceName } from '../stages/apis/catalogue.ts';
+import { Client } from '../stages/apis/client.ts';
+import { withOutFile } from '../stages/apis/destination.ts';
+import { Harvest, type HarvestOutput } from '../stages/apis/harvest.ts';
+import { Ledger } from '../stages/apis/ledger.ts';
+import { describeSetback, timeText } from '../stages/apis/setback.ts';
+import type { Query } from '../stages/apis/types.ts';
+import { InputError, quote, UsageError } from '../base/errors.ts';
+import { leavesWork } from '../records/failures.ts';
 import type { Door } from '../http/types.ts';
-import { isTable } from '../records/encode.ts';
-import { readList, type ListFormat } from '../records/read.ts';
+import { isTable } from '../records/write/encode.ts';
+import { readList, type ListFormat } from '../records/read/lists.ts';
 import type { JsonRecord } from '../records/types.ts';
-import { queryOptions, type harvestOptions } from './api-options.ts';
+import { queryOptions, type harvestOptions } from './options/apis.ts';
 import type { Context } from './command.ts';
-import type { doorOptions } from './door-options.ts';
+import type { doorOptions } from './options/http.ts';
 import { withDoor } from './door.ts';
-import { flagName } from './options.ts';
-import { unknownName } from './parse.ts';
+import { flagName } from './options/kinds.ts';
+import { unknownName } from './options/parse.ts';
 
 type ApiContext = Context<typeof queryOptions & typeof harvestOptions & typeof doorOptions>;
 
@@ -44,7 +44,7 @@ export async function runHarvest(context: ApiContext): Promise<void> {
   }
   if (restart && out === undefined) throw new UsageError('--restart needs --out');
 
-  async function harvestTo(destination: Destination, client: Client, door: Door): Promise<void> {
+  async function harvestTo(destination: HarvestOutput, client: Client, door: Door): Promise<void> {
     const harvest = new Harvest(plan, client, destination, {
       limit,
       perHost,

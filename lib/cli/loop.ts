@@ -1,16 +1,16 @@
 /** What `crawl` and `frontier` share: their options, their output, and what they say of a run. */
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
 import { fileDestination, type Destination } from '../frontier/destination.ts';
 import type { Loop } from '../frontier/loop.ts';
 import { withFrontier } from '../frontier/open.ts';
 import { adviceOnRefusal, outSettingName } from '../frontier/out-name.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import type { Tally } from '../frontier/tally.ts';
-import { isTable } from '../records/encode.ts';
-import { OutFile } from '../records/out-file.ts';
+import { isTable } from '../records/write/encode.ts';
+import { OutFile } from '../store/out-file.ts';
 import { DEFAULT_TRAP_DEPTH } from '../url/traps.ts';
 import type { Context } from './command.ts';
-import { duration, flag, integer, localPath } from './options.ts';
+import { duration, flag, integer, localPath } from './options/kinds.ts';
 import type { Report } from './report.ts';
 
 export const loopOptions = {

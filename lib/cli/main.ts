@@ -1,12 +1,12 @@
 /** Runs a command as a process: arguments, signals, messages and the exit status. */
 import manifest from '../../package.json' with { type: 'json' };
-import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../errors.ts';
-import { LOOP_FIELDS, LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
+import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../base/errors.ts';
+import { LOOP_FIELDS, LOOP_VARIABLE } from '../frontier/fetch-note.ts';
 import { tuneV8 } from '../threads/v8-settings.ts';
 import { optionsOf, type Command, type Context } from './command.ts';
-import { helpText } from './help.ts';
+import { helpText } from './options/help.ts';
 import { Output } from './output.ts';
-import { parseArguments } from './parse.ts';
+import { parseArguments } from './options/parse.ts';
 import { Report } from './report.ts';
 import { CLOSED_PIPE_STATUS, Stdout } from './stdout.ts';
 

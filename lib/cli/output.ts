@@ -1,5 +1,5 @@
-import { createEncoder, fileStart, isTable, type Encoder, type Encoding } from '../records/encode.ts';
-import { TableSpool } from '../records/table-spool.ts';
+import { createEncoder, fileStart, isTable, type Encoder, type Encoding } from '../records/write/encode.ts';
+import { TableSpool } from '../records/write/table-spool.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Stdout } from './stdout.ts';
 

@@ -1,7 +1,7 @@
 import { writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type logUpdate from 'log-update';
-import { withoutDatabasePasswords } from '../errors.ts';
+import { withoutDatabasePasswords } from '../base/errors.ts';
 
 const STDERR = 2;
 const PROGRESS_INTERVAL_MS = 250;

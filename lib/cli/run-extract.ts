@@ -1,13 +1,13 @@
 /** Connects the extract stage to a command's input and output. */
-import { UsageError } from '../errors.ts';
-import { LOOP_VARIABLE } from '../frontier/loop-protocol.ts';
-import { wantedFields } from '../records/encode.ts';
+import { UsageError } from '../base/errors.ts';
+import { LOOP_VARIABLE } from '../frontier/fetch-note.ts';
+import { wantedFields } from '../records/write/encode.ts';
 import type { DocumentRecord } from '../records/types.ts';
-import { BestCopies } from '../stages/extract-best.ts';
-import { extractTask } from '../stages/extract-task.ts';
-import { extractWarnings, type ExtractOptions } from '../stages/extract.ts';
+import { BestCopies } from '../stages/extract/best-copy.ts';
+import { extractTask } from '../stages/extract/task.ts';
+import { extractWarnings, type ExtractOptions } from '../stages/extract/index.ts';
 import type { Context } from './command.ts';
-import { filterPages } from './filter-pages.ts';
+import { filterPages } from '../run/filter.ts';
 
 type Streams = Omit<Context, 'options' | 'given'>;
 type Options = ExtractOptions & { preferHtml?: string; substantial?: number };

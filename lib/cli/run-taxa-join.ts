@@ -1,18 +1,18 @@
 /** `taxa-join`: reads all pages, then writes the checklist or the user's own list with its lineages. */
-import { quote, UsageError } from '../errors.ts';
-import { isTable, type Format } from '../records/encode.ts';
-import { parseRecord, readLines } from '../records/read.ts';
+import { quote, UsageError } from '../base/errors.ts';
+import { isTable, type Format } from '../records/write/encode.ts';
+import { parseRecord, readLines } from '../records/read/lists.ts';
 import type { JsonRecord } from '../records/types.ts';
-import { DARWIN_CORE_COLUMNS, darwinCoreRows, newickPieces, treeLines } from '../taxa/formats.ts';
-import { joinPages } from '../taxa/join.ts';
-import { NameMatcher } from '../taxa/match.ts';
-import { NAME_COLUMNS, readNameList, type NameList } from '../taxa/name-list.ts';
-import { checkLayerRecord, PageIndex } from '../taxa/page-index.ts';
-import { rankOfWord, RANKS } from '../taxa/ranks.ts';
-import { KNOWN_COLUMNS, TaxonTable, type TableOptions } from '../taxa/table.ts';
-import type { Taxon } from '../taxa/taxon.ts';
+import { DARWIN_CORE_COLUMNS, darwinCoreRows, newickPieces, treeLines } from '../stages/taxa/formats.ts';
+import { joinPages } from '../stages/taxa/join.ts';
+import { NameMatcher } from '../stages/taxa/match.ts';
+import { NAME_COLUMNS, readNameList, type NameList } from '../stages/taxa/name-list.ts';
+import { checkLayerRecord, PageIndex } from '../stages/taxa/page-index.ts';
+import { rankOfWord, RANKS } from '../stages/taxa/ranks.ts';
+import { KNOWN_COLUMNS, TaxonTable, type TableOptions } from '../stages/taxa/table.ts';
+import type { Taxon } from '../stages/taxa/taxon.ts';
 import type { Context } from './command.ts';
-import { unknownName } from './parse.ts';
+import { unknownName } from './options/parse.ts';
 
 type JoinContext = Omit<Context, 'options' | 'given'>;
 

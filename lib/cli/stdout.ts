@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { fstatSync, writeSync } from 'node:fs';
-import { codeOf, InputError, reasonOf } from '../errors.ts';
+import { codeOf, InputError, reasonOf } from '../base/errors.ts';
 
 const STDOUT = 1;
 export const CLOSED_PIPE_STATUS = 141;

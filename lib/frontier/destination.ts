@@ -1,7 +1,7 @@
 /** Where a loop's records go. */
-import { InputError } from '../errors.ts';
-import { createEncoder, fileStart, type Encoding } from '../records/encode.ts';
-import { EMPTY_FILE, type OutFile, type OutMark } from '../records/out-file.ts';
+import { InputError } from '../base/errors.ts';
+import { createEncoder, fileStart, type Encoding } from '../records/write/encode.ts';
+import { EMPTY_FILE, type OutFile, type OutMark } from '../store/out-file.ts';
 import type { Changes, FrontierStore } from './store.ts';
 
 export interface Destination {

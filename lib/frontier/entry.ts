@@ -30,12 +30,12 @@ export function entryOf(record: UrlRecord): Entry {
 }
 
 /** A row that has been handed out. */
-export interface Claim extends Pick<Row, 'id' | 'key' | 'host' | 'depth'> {
+export interface Lease extends Pick<Row, 'id' | 'key' | 'host' | 'depth'> {
   record: UrlRecord;
   note: Note;
 }
 
-export function claimOf({ id, key, host, depth, record: json, note: noteJson }: Row): Claim {
+export function claimOf({ id, key, host, depth, record: json, note: noteJson }: Row): Lease {
   const record = JSON.parse(json) as UrlRecord;
   const note = noteJson === null ? {} : (JSON.parse(noteJson) as Note);
   if (note.validators?.etag ?? note.validators?.last_modified) record.revisit = note.validators;

@@ -1,6 +1,6 @@
 /** Decides which URLs to hand out next: breadth first within a host, and each host in its turn. */
-import { claimOf, type Claim } from './entry.ts';
-import { Share } from './share.ts';
+import { claimOf, type Lease } from './entry.ts';
+import { Share } from './fair-share.ts';
 import type { Demand, FrontierStore } from './store.ts';
 
 /** Enough of one host to keep many connections and a whole pipeline busy. */
@@ -12,7 +12,7 @@ const MAX_IN_LINE = 10_000;
 const SWEEP_INTERVAL_MS = 1000;
 
 interface Held {
-  claim: Claim;
+  claim: Lease;
   since: number;
 }
 
@@ -37,7 +37,7 @@ export class Feeder {
   }
 
   /** Hands out up to `limit` more. With nothing out and nothing returned, there is no work now. */
-  async next(limit = Infinity): Promise<Claim[]> {
+  async next(limit = Infinity): Promise<Lease[]> {
     const window = Math.min(TOTAL_WINDOW, (await this.share?.limit(this.size)) ?? Infinity);
     const room = Math.min(limit, window - this.size);
     if (room <= 0) return [];
@@ -64,11 +64,11 @@ export class Feeder {
     return this.share?.queued;
   }
 
-  claims(): Claim[] {
+  claims(): Lease[] {
     return [...this.held.values()].flatMap((claims) => [...claims.values()].map(({ claim }) => claim));
   }
 
-  release(claim: Claim): void {
+  release(claim: Lease): void {
     const claims = this.held.get(claim.host);
     const held = claims?.get(claim.id);
     if (!claims || held?.claim !== claim) return;
@@ -98,8 +98,8 @@ export class Feeder {
     if (this.sweepCursor === '') this.nextSweepAt = Date.now() + SWEEP_INTERVAL_MS;
   }
 
-  private async takeTurns(room: number): Promise<Claim[]> {
-    const claims: Claim[] = [];
+  private async takeTurns(room: number): Promise<Lease[]> {
+    const claims: Lease[] = [];
     while (claims.length < room && this.line.size > 0) {
       const demands = this.demands(room - claims.length);
       const rows = demands.length > 0 ? await this.store.take(demands, this.leaseEnd) : [];
@@ -133,7 +133,7 @@ export class Feeder {
         count,
         heldDepth: held.length > 0 ? Math.min(...held.map(({ claim }) => claim.depth)) : undefined,
         // While the sweep has more hosts ahead, workers keep out of each other's way.
-        isShy: this.sweepCursor !== '',
+        skipIfHeldByOthers: this.sweepCursor !== '',
       });
       room -= count;
     }

@@ -1,16 +1,16 @@
 /** The loop: hand out todo URLs, take back what came of them, until none is left. */
-import { failure } from '../http/failures.ts';
+import { failure } from '../records/failures.ts';
 import { trapReason } from '../url/traps.ts';
 import type { Destination } from './destination.ts';
-import type { Claim } from './entry.ts';
+import type { Lease } from './entry.ts';
 import { Feeder } from './feeder.ts';
-import { settle, type Result } from './settle.ts';
+import { settle, type Result } from './commit.ts';
 import type { FrontierStore } from './store.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 
 /** What visits the URLs: a user's pipeline, or the stages of `crawl`. */
 export interface Engine {
-  submit(claims: Claim[]): void;
+  submit(claims: Lease[]): void;
   /** While paused it takes on no more work, because results are piling up. */
   setPaused(isPaused: boolean): void;
   /** A limit that the user set has been reached, so more claims would only come back untried. */

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { InputError } from '../errors.ts';
-import { stateServer } from '../records/database-address.ts';
-import { SqliteFrontier } from './sqlite-store.ts';
+import { InputError } from '../base/errors.ts';
+import { stateServer } from '../store/address.ts';
+import { SqliteFrontier } from './sqlite/store.ts';
 import type { FrontierStore } from './store.ts';
 
 /** The setting of a local frontier that says where it has gone. */
@@ -21,7 +21,7 @@ export async function withFrontier<Result>(
 ): Promise<Result> {
   const server = stateServer(location);
   const store = server
-    ? ((await (await import('./postgres-store.ts')).PostgresFrontier.open(server, options)) ??
+    ? ((await (await import('./postgres/store.ts')).PostgresFrontier.open(server, options)) ??
       absent(server.name))
     : await openFile(location ?? '', options);
   try {

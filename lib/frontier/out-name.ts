@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import { InputError, reasonOf } from '../errors.ts';
-import { isPostgres } from '../records/database-address.ts';
-import { checkVersion } from '../records/database.ts';
+import { InputError, reasonOf } from '../base/errors.ts';
+import { isPostgres } from '../store/address.ts';
+import { checkVersion } from '../store/sqlite.ts';
 
 const TAG_VERSION = 1;
 

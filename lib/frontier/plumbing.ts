@@ -1,11 +1,11 @@
 /** The steps of the loop one by one, and a look inside a frontier. */
-import { createEncoder } from '../records/encode.ts';
+import { createEncoder } from '../records/write/encode.ts';
 import type { JsonRecord, UrlRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';
 import { claimOf, entryOf, keyOf } from './entry.ts';
 import { Feeder } from './feeder.ts';
-import { settle } from './settle.ts';
+import { settle } from './commit.ts';
 import { isFinished, type FrontierStore, type State } from './store.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 import { visitOf } from './visit.ts';

@@ -72,11 +72,11 @@ export interface Demand {
   /** The least depth among the host's rows that the caller holds. */
   heldDepth?: number;
   /** Take nothing if another run holds rows of the host. */
-  isShy?: boolean;
+  skipIfHeldByOthers?: boolean;
 }
 
 /** The runs that share a frontier, and their work. */
-export interface Crew {
+export interface WorkerStats {
   workers: number;
   todo: number;
   /** Rows that the runs have taken. */
@@ -104,7 +104,7 @@ export interface FrontierStore {
   /** Until `close`, rows taken without a lease are this process's, and todo again as soon as it dies. */
   beginRun(): Promise<void>;
   /** Only a store that several runs can share has this. */
-  crew?(): Promise<Crew>;
+  crew?(): Promise<WorkerStats>;
   /** Returns the number of new rows. */
   commit(changes: Changes): Promise<number>;
   bulk?(): Bulk;

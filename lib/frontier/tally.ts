@@ -1,6 +1,6 @@
 /** What a run has come to so far. */
-import { leavesWork } from '../http/failures.ts';
-import type { Settled } from './settle.ts';
+import { leavesWork } from '../records/failures.ts';
+import type { Settled } from './commit.ts';
 
 export interface Tally {
   done: number;

@@ -1,10 +1,10 @@
 /** What came of one URL, in the form in which the loop takes it from a pipeline or a thread. */
 import { hash } from 'node:crypto';
-import type { Encoder } from '../records/encode.ts';
+import type { Encoder } from '../records/write/encode.ts';
 import { withoutResponse } from '../records/fields.ts';
 import { isFailure, readyMadeLinks, type DocumentRecord, type UrlRecord } from '../records/types.ts';
 import { entryOf } from './entry.ts';
-import { fetchNote, type FetchNote } from './loop-protocol.ts';
+import { fetchNote, type FetchNote } from './fetch-note.ts';
 import type { Entry } from './store.ts';
 
 export interface Visit extends FetchNote {

@@ -4,25 +4,25 @@
  */
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { quote } from '../errors.ts';
+import { quote } from '../base/errors.ts';
 import type { Failure } from '../records/types.ts';
 import { hostKey } from '../url/key.ts';
-import { withCache, type Fetcher } from './cached.ts';
-import { Caps } from './caps.ts';
-import { failure, FailureError } from './failures.ts';
-import { firstHop, guard, nextHop, type Hop } from './hop.ts';
-import { Identity } from './identity.ts';
-import { openLog, type Log } from './log.ts';
+import { withCache, type Fetcher } from './rules/cache.ts';
+import { Caps } from './rules/limits.ts';
+import { failure, FailureError } from '../records/failures.ts';
+import { firstHop, guard, nextHop, type Hop } from './rules/redirects.ts';
+import { Identity } from './rules/identity.ts';
+import { openLog, type Log } from './rules/log.ts';
 import { DEFAULTS, type DoorOptions } from './options.ts';
-import { OVERLOAD_CODES, type Ending } from './pace.ts';
-import { productToken, RobotsTxt } from './robots-txt.ts';
-import { Robots } from './robots.ts';
-import { Scheduler, type Turn } from './scheduler.ts';
-import { withoutUserinfo } from './secrets.ts';
-import { Sender } from './sender.ts';
-import { openStore, type HostStore } from './store.ts';
+import { OVERLOAD_CODES, type Ending } from './hosts/pace.ts';
+import { productToken, RobotsTxt } from './rules/robots-txt.ts';
+import { Robots } from './rules/robots.ts';
+import { Scheduler, type Turn } from './hosts/scheduler.ts';
+import { withoutUserinfo } from './rules/secrets.ts';
+import { Sender } from './wire/sender.ts';
+import { openStore, type HostStore } from './hosts/store.ts';
 import type { Door, DoorStatus, Pace, RobotsVerdict, WebFailure, WebRequest, WebResponse } from './types.ts';
-import { isRedirect, type Outcome } from './verdict.ts';
+import { isRedirect, type Outcome } from './rules/classify.ts';
 
 export type { DoorOptions };
 
@@ -35,7 +35,9 @@ export async function openDoor(options: DoorOptions = {}): Promise<Door> {
   options.signal?.throwIfAborted();
   const identity = new Identity(options);
   await identity.load();
-  const archive = options.warc ? await (await import('./archive.ts')).openArchive(options.warc) : undefined;
+  const archive = options.warc
+    ? await (await import('./warc/write.ts')).openArchive(options.warc)
+    : undefined;
   const log = options.log ? await openLog(options.log) : undefined;
   try {
     const sender = new Sender(options, identity, log, archive);
@@ -79,7 +81,8 @@ class OpenDoor implements Door {
     );
     this.robotsTxts = new Robots(
       store,
-      (url, isMoot) => this.follow({ ...firstHop({ url }, new URL(url)), robots: { isMoot } }),
+      (url, isAlreadyCached) =>
+        this.follow({ ...firstHop({ url }, new URL(url)), robots: { isAlreadyCached } }),
       productToken(identity.userAgent),
       options.robotsUnreachable === 'allow',
     );
@@ -204,7 +207,8 @@ class OpenDoor implements Door {
   private async useTurn(turn: Turn, hop: Hop, isRetry: boolean): Promise<Outcome> {
     let ending: Ending = { isNeutral: true };
     try {
-      if (hop.robots && (await hop.robots.isMoot())) return { error: failure('capped', 'no longer needed') };
+      if (hop.robots && (await hop.robots.isAlreadyCached()))
+        return { error: failure('capped', 'no longer needed') };
       this.stopped.signal.throwIfAborted();
       const outcome = await this.sender.send(hop, isRetry, turn.written);
       this.stopped.signal.throwIfAborted();

@@ -5,7 +5,7 @@ import { isAbsolute, join } from 'node:path';
 export const CACHE_MODES = ['off', 'use', 'refresh', 'only'] as const;
 
 /** Gives a name's addresses, or rejects with a system error such as ENOTFOUND. */
-export type Resolver = (hostname: string) => Promise<{ address: string; family: number }[]>;
+export type DnsResolver = (hostname: string) => Promise<{ address: string; family: number }[]>;
 
 export interface DoorOptions {
   /** Required, except for loopback. */
@@ -43,7 +43,7 @@ export interface DoorOptions {
   env?: NodeJS.ProcessEnv;
 
   signal?: AbortSignal;
-  resolve?: Resolver;
+  resolve?: DnsResolver;
   /** What earlier doors of the same run have used of `maxRequests` and `for`. */
   soFar?: { requests: number; startedAt: number };
   /** Keeps cookies, and the origins that get the user's headers, for later doors of the same run. */

@@ -1,5 +1,5 @@
 /** Counts strings outside the JavaScript heap: faster than a Map, and without its limit of 2^24 entries. */
-import { withRoom } from './typed-arrays.ts';
+import { withRoom } from '../base/typed-arrays.ts';
 
 /** A table's content, in a form that can go to another thread. Entry `n` ends at `ends[n + 1]`. */
 export interface PackedCounts {

@@ -1,7 +1,7 @@
 /** Finds similar sketches in constant time: only those that agree on a whole band of bins are compared. */
 import { avalanche } from './fingerprint.ts';
 import { BINS, similarity } from './sketch.ts';
-import { withRoom } from './typed-arrays.ts';
+import { withRoom } from '../base/typed-arrays.ts';
 
 /** In 32-bit words. */
 export const SKETCH_LENGTH = BINS / 4;

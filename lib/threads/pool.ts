@@ -1,7 +1,7 @@
 /** Shares one kind of job between this thread and a worker on each other core. */
 import type { MessagePort, Worker } from 'node:worker_threads';
-import { builtPath } from '../paths.ts';
-import { discard, ownBuffers } from '../records/discard.ts';
+import { builtPath } from '../base/paths.ts';
+import { discard, ownBuffers } from '../base/buffers.ts';
 import { threads } from './load.ts';
 import { allowLoading } from './v8-settings.ts';
 
@@ -40,7 +40,7 @@ export class TaskPool<Options, Job, Result> {
     private readonly ownTask: Task<Job, Result>,
   ) {}
 
-  /** `workerName` names the file in lib/stages/workers that serves the same `createTask`. */
+  /** `workerName` names the file in lib/run/workers that serves the same `createTask`. */
   static async create<Options, Job, Result>(
     workerName: string,
     createTask: TaskFactory<Options, Job, Result>,

@@ -1,5 +1,5 @@
 /** Addresses as people type them. */
-import { InputError, quote } from '../errors.ts';
+import { InputError, quote } from '../base/errors.ts';
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 const HOST_FIRST =

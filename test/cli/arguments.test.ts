@@ -9,8 +9,8 @@ import {
   size,
   text,
   withDefault,
-} from '../../lib/cli/options.ts';
-import { parseArguments } from '../../lib/cli/parse.ts';
+} from '../../lib/cli/options/kinds.ts';
+import { parseArguments } from '../../lib/cli/options/parse.ts';
 import { sh } from '../support/run.ts';
 
 const table = {

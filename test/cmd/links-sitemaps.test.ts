@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import t from 'tap';
-import { pageRecord } from '../../lib/stages/page-record.ts';
+import { pageRecord } from '../../lib/page/from-response.ts';
 import { ndjson, sh, tempDir } from '../support/run.ts';
 import { serve } from '../support/server.ts';
 

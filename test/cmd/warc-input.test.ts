@@ -1,6 +1,6 @@
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import t from 'tap';
-import { readWarc } from '../../lib/records/warc.ts';
+import { readWarc } from '../../lib/http/warc/read.ts';
 import { sh } from '../support/run.ts';
 import { redirect, serve } from '../support/server.ts';
 

@@ -119,7 +119,7 @@ t.test('processes share a file, and mend what a killed one left', async (t) => {
   await fetch(0);
   writeFileSync(
     join(cwd, 'killed.mts'),
-    `import { appendWhole } from ${JSON.stringify(join(root, 'lib/records/shared-file.ts'))};
+    `import { appendWhole } from ${JSON.stringify(join(root, 'lib/store/shared-file.ts'))};
     await appendWhole('a.warc.gz', function* () { yield Buffer.of(31, 139, 8, 0, 0); process.kill(process.pid, 'SIGKILL'); });`,
   );
   await sh(`node --import ${import.meta.resolve('tsx')} killed.mts`, { cwd });

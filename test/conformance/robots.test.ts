@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import t from 'tap';
-import { checkRobotsFile } from '../../lib/stages/robots-check.ts';
+import { checkRobotsFile } from '../../lib/stages/fetch/robots-check.ts';
 import { parseNdjson } from '../support/run.ts';
 
 /** The labels that the corpus's SOURCES.md lists as at odds with RFC 9309. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { pageRecord } from '../../lib/stages/page-record.ts';
+import { pageRecord } from '../../lib/page/from-response.ts';
 import { ndjson, sh } from '../support/run.ts';
 
 const corpus = (name: string) => join(process.env.SHARED!, 'corpora', name);

@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import t from 'tap';
-import { splitCitation } from '../../lib/taxa/citation.ts';
-import { parseName } from '../../lib/taxa/name.ts';
+import { splitCitation } from '../../lib/stages/taxa/citation.ts';
+import { parseName } from '../../lib/stages/taxa/name.ts';
 import { parseNdjson, root, sh, start, tempDir, until } from '../support/run.ts';
 import { NOT_FOUND, serve } from '../support/server.ts';
 

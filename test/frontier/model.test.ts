@@ -1,5 +1,5 @@
 import t from 'tap';
-import { entryOf, type Claim } from '../../lib/frontier/entry.ts';
+import { entryOf, type Lease } from '../../lib/frontier/entry.ts';
 import { Loop, type Engine, type EngineEvents } from '../../lib/frontier/loop.ts';
 import { withFrontier } from '../../lib/frontier/open.ts';
 import { seeded } from '../support/random.ts';
@@ -19,7 +19,7 @@ for (const seed of [1, 2, 3, 4, 5]) {
       for (const link of web.get(url)!) if (!depths.has(link)) depths.set(link, depth + 1);
 
     const createEngine = ({ deliver }: EngineEvents): Engine => {
-      const held: Claim[] = [];
+      const held: Lease[] = [];
       const timer = setInterval(() => {
         for (let count = random.below(40); count > 0 && held.length > 0; count--) {
           const claim = held.splice(random.below(held.length), 1)[0]!;

@@ -4,7 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { commandNames, loadCommand } from '../../lib/build/commands.ts';
 import { withOptionsSection } from '../../lib/build/options-section.ts';
 import { optionsOf } from '../../lib/cli/command.ts';
-import { flagName } from '../../lib/cli/options.ts';
+import { flagName } from '../../lib/cli/options/kinds.ts';
 import { sh } from '../support/run.ts';
 
 const commands = await Promise.all(commandNames.map(loadCommand));

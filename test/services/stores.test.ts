@@ -7,7 +7,7 @@ await Promise.all([
   import('../frontier/store.test.ts'),
   import('../frontier/model.test.ts'),
   import('../frontier/kill.test.ts'),
-  import('../http/store.test.ts'),
+  import('../http/hosts/store.test.ts'),
   import('../cmd/frontier.test.ts'),
   import('../cmd/crawl.test.ts'),
   import('../cmd/fetch-hosts.test.ts'),

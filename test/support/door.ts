@@ -1,7 +1,7 @@
 /** Doors in the test's own process, and servers that misbehave. */
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { openDoor, type DoorOptions } from '../../lib/http/door.ts';
-import { fetchPages } from '../../lib/stages/fetch.ts';
+import { fetchPages } from '../../lib/stages/fetch/index.ts';
 import { tempDir } from './run.ts';
 
 type Test = { teardown(close: () => unknown): void };

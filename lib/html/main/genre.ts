@@ -1,8 +1,8 @@
 /** What kind of page this is. Links and short lines are noise around an article, and the substance of a listing. */
-import type { Box } from './box.ts';
-import { BODY, COMMENTS, FURNITURE } from './names.ts';
+import type { Box } from '../blocks/box.ts';
+import { BODY, COMMENTS, FURNITURE } from './hints.ts';
 import { shapesOf } from './shapes.ts';
-import { type Survey } from './survey.ts';
+import { type Survey } from './features.ts';
 
 /** An `article` is one body of running text. An `overview` is a listing, or a page of many sections. */
 export type Genre = 'article' | 'thread' | 'product' | 'overview';

@@ -1,10 +1,10 @@
 /** A page's main text, or all its visible text, as typed blocks. */
-import { toBlocks, type Block } from './blocks.ts';
-import { mainParagraphs } from './select.ts';
-import { parseTree, visibleParagraphs } from './tree.ts';
+import { toBlocks, type Block } from '../blocks/blocks.ts';
+import { mainParagraphs } from './choose.ts';
+import { parseBoxes, visibleParagraphs } from '../blocks/tree.ts';
 
-export type { Block } from './blocks.ts';
-export { blocksToMarkdown } from './markdown.ts';
+export type { Block } from '../blocks/blocks.ts';
+export { blocksToMarkdown } from '../blocks/markdown.ts';
 
 export interface BlockOptions {
   /** Give each block a `markdown` field, from which `blocksToMarkdown` takes links and emphasis. */
@@ -12,12 +12,12 @@ export interface BlockOptions {
 }
 
 export function mainBlocks(html: string, baseUrl: string, { withInline }: BlockOptions = {}): Block[] {
-  const tree = parseTree(html);
+  const tree = parseBoxes(html);
   return toBlocks(tree, mainParagraphs(tree, baseUrl), withInline ? baseUrl : undefined);
 }
 
 export function fullBlocks(html: string, baseUrl: string, { withInline }: BlockOptions = {}): Block[] {
-  const tree = parseTree(html);
+  const tree = parseBoxes(html);
   return toBlocks(tree, visibleParagraphs(tree), withInline ? baseUrl : undefined);
 }
 

@@ -1,10 +1,10 @@
 /** Finds where the text is densest, and how far around that the content reaches. */
-import { headingLevel, isCell, isOn, pathFrom, type Box } from './box.ts';
-import { FURNITURE_TRUST } from './furniture.ts';
+import { headingLevel, isCell, isOn, pathFrom, type Box } from '../blocks/box.ts';
+import { FURNITURE_TRUST } from './boilerplate.ts';
 import { MIN_PROSE_DENSITY, type Claims, type Genre } from './genre.ts';
-import { ARTICLE, BODY, COMMENTS, FURNITURE, MAIN, WIDGET } from './names.ts';
+import { ARTICLE, BODY, COMMENTS, FURNITURE, MAIN, WIDGET } from './hints.ts';
 import { shapesOf } from './shapes.ts';
-import { isHeadline, type Measured, type Survey, type Tally } from './survey.ts';
+import { isHeadline, type Measured, type Survey, type TextCounts } from './features.ts';
 
 const WIDGET_TRUST = 0.5;
 const MAIN_BONUS = 2;
@@ -14,7 +14,7 @@ const CARRIED = 0.72;
 const MIN_SECTION_PROSE = 80;
 const PARTS_OF_TEXT = new Set('p li ul ol dd dl blockquote pre tr tbody'.split(' '));
 
-interface Appetite {
+interface RegionWeights {
   /** What a character in a link is worth, where any other is worth 1. */
   linkWorth: number;
   paragraphCost: number;
@@ -22,7 +22,7 @@ interface Appetite {
   minGain: number;
 }
 
-const APPETITES: Record<Genre, Appetite> = {
+const APPETITES: Record<Genre, RegionWeights> = {
   article: { linkWorth: -0.5, paragraphCost: 15, minGain: 0.2 },
   thread: { linkWorth: -1.5, paragraphCost: 0, minGain: 0.02 },
   product: { linkWorth: -0.5, paragraphCost: 5, minGain: 0.05 },
@@ -67,7 +67,7 @@ export function findRegion(survey: Survey, path: Box[], genre: Genre, claims: Cl
   const headings = survey.sum(({ box }) => Number(headingLevel(box.tag) > 0));
   /** However long a part of a manual is, a heading with sentences beside it is another. A story has teasers there. */
   const addsSection = (outer: Box, inner: Box): boolean => {
-    const added = (tally: Tally): number => tally(outer) - tally(inner);
+    const added = (tally: TextCounts): number => tally(outer) - tally(inner);
     const minProse = Math.max(MIN_SECTION_PROSE, MIN_PROSE_DENSITY * added(survey.size));
     const isStory = claims.isArticle || survey.isIn(inner, ARTICLE | BODY);
     return !isStory && added(headings) > 0 && added(survey.prose) > minProse;

@@ -1,6 +1,6 @@
 /** What a box looks like, whatever it is named. */
-import { isCell, type Box } from './box.ts';
-import { isLink, type Survey } from './survey.ts';
+import { isCell, type Box } from '../blocks/box.ts';
+import { isLink, type Survey } from './features.ts';
 
 export interface Shapes {
   /** A picture, a link and a few words, which lead to another page. */

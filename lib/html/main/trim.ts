@@ -1,9 +1,9 @@
 /** Takes out of the content's region what does not belong to a page of its genre. */
-import { headingLevel, isOn, type Box } from './box.ts';
+import { headingLevel, isOn, type Box } from '../blocks/box.ts';
 import type { Genre } from './genre.ts';
-import { MAIN, TRIMMING } from './names.ts';
+import { MAIN, TRIMMING } from './hints.ts';
 import { shapesOf } from './shapes.ts';
-import { isHeadline, isLink, type Measured, type Survey } from './survey.ts';
+import { isHeadline, isLink, type Measured, type Survey } from './features.ts';
 
 /** Links in these are the author's own, as in a list of references. */
 const WRITTEN = /^(?:p|li|h\d|ul|ol|dt|dd|dl|pre)$/;

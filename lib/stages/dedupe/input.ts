@@ -1,9 +1,9 @@
 /** Reads lines unparsed, and the rows of a table both as records and as they were written. */
-import { readInputs, type InputContext } from '../../records/input.ts';
-import { lineBlocks, type LineBlock } from '../../records/lines.ts';
-import { sniffTable } from '../../records/read.ts';
-import { tableRows } from '../../records/table.ts';
-import { asText } from '../../records/text.ts';
+import { readInputs, type InputContext } from '../../records/read/input.ts';
+import { lineBlocks, type LineBlock } from '../../records/read/lines.ts';
+import { sniffTable } from '../../records/read/lists.ts';
+import { tableRows } from '../../records/read/table.ts';
+import { asText } from '../../records/read/encoding.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import { isAddress } from '../../url/typed.ts';
 

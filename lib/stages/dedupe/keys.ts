@@ -1,5 +1,5 @@
 /** What makes two records the same. */
-import { fieldOf } from '../../records/encode.ts';
+import { fieldOf } from '../../records/write/encode.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
 import { bareDoi } from '../../url/doi.ts';
 import { urlKey } from '../../url/key.ts';
@@ -23,7 +23,7 @@ export function isDoiField(field: string): boolean {
 }
 
 /** Undefined for a record that lacks one of the fields. */
-export function keyOf(record: JsonRecord, by: readonly string[]): string | undefined {
+export function comparisonKey(record: JsonRecord, by: readonly string[]): string | undefined {
   const keys = by.map((field) => valueKey(field, fieldOf(record, field)));
   if (keys.includes('')) return undefined;
   return keys.length === 1 ? keys[0] : JSON.stringify(keys);

@@ -1,12 +1,12 @@
 /** What is written of a batch of judged lines. */
 import type { JsonRecord } from '../../records/types.ts';
-import { parseExactly } from '../../text/exact-json.ts';
+import { parseExactly } from '../../records/exact-json.ts';
 import type { Lines } from './input.ts';
-import { keyOf } from './keys.ts';
-import type { Verdicts } from './memory.ts';
-import { IGNORED, type Printed } from './prints.ts';
+import { comparisonKey } from './keys.ts';
+import type { Verdicts } from './seen.ts';
+import { IGNORED, type Fingerprints } from './fingerprints.ts';
 
-export type Judged = Lines & Printed & Verdicts;
+export type Judged = Lines & Fingerprints & Verdicts;
 
 export interface Marking {
   by: readonly string[];
@@ -43,7 +43,7 @@ export function recordsOf(judged: Judged, { by, mark, isInLoop, showKey }: Marki
     if (kinds[line] === IGNORED || (isDuplicate && !mark && !isInLoop)) continue;
     const text = block.bytes.toString('utf8', ends[line - 1] ?? 0, ends[line]).trim();
     const record = by.length > 0 && text[0] === '{' ? parseExactly(text) : { [by[0] ?? 'line']: text };
-    if (showKey) record.key = by.length > 0 ? keyOf(record, by) : text;
+    if (showKey) record.key = by.length > 0 ? comparisonKey(record, by) : text;
     if (mark) record.duplicate = isDuplicate;
     else if (isDuplicate) record.skip = true;
     if (mark && isDuplicate && match) {

@@ -1,9 +1,9 @@
 /** Memory between runs: a log of prints in SQLite, which overlapping runs read and extend in turns. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, InputError, messageOf, quote, UsageError } from '../../errors.ts';
-import { openDatabase, type Database, type FileFormat } from '../../records/database.ts';
+import { codeOf, InputError, messageOf, quote, UsageError } from '../../base/errors.ts';
+import { openDatabase, type Database, type FileFormat } from '../../store/sqlite.ts';
 import type { Comparison } from './keys.ts';
-import type { Memory, Prints } from './memory.ts';
+import type { Memory, Prints } from './seen.ts';
 
 const FORMAT: FileFormat = {
   name: 'dedupe state',

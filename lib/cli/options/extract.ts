@@ -1,0 +1,23 @@
+import { readFileSync } from 'node:fs';
+import { quote, reasonOf, UsageError } from '../../base/errors.ts';
+import { choice, flag, repeatable, single, text, withDefault } from './kinds.ts';
+
+/** Shared by `extract` and `crawl`. */
+export const extractOptions = {
+  text: withDefault('main', choice(['main', 'full'], 'The main text of a page, or all of its visible text.')),
+  markdown: flag('Add the text as Markdown, in the field `markdown`.'),
+  blocks: flag('Add the text as a list of typed blocks, in the field `blocks`.'),
+  select: repeatable(
+    'NAME=CSS',
+    'Write the text of the first match as NAME, or of all matches as `NAME[]`. End CSS with `::attr(A)`, `::url` or `::html` for those instead. Repeatable.',
+    String,
+  ),
+  each: text('CSS', 'Write a row for each match; `--select` then looks inside it.'),
+  spec: single('FILE', 'Read each page with its layer of this spec: see crawlpipe-spec(5).', (name) => {
+    try {
+      return { name, content: readFileSync(name) };
+    } catch (error) {
+      throw new UsageError(`cannot read ${quote(name, 200)}: ${reasonOf(error)}`);
+    }
+  }),
+};

@@ -1,0 +1,44 @@
+/** How much of a shared frontier one worker may hold, so that none hoards work while others idle. */
+import type { WorkerStats } from './store.ts';
+
+/** A claim that is out for longer than this was taken too early. */
+const HORIZON_MS = 5000;
+const MIN_HOST_WINDOW = 2;
+const CREW_LIFETIME_MS = 200;
+
+export class Share {
+  /** It starts small, since other workers may be about to join, and grows while claims come back soon. */
+  hostWindow = MIN_HOST_WINDOW;
+  private crew: WorkerStats = { workers: 1, todo: 0, held: 0 };
+  private askAgainAt = 0;
+
+  constructor(
+    private readonly askCrew: () => Promise<WorkerStats>,
+    private readonly maxHostWindow: number,
+  ) {}
+
+  get queued(): number {
+    return this.crew.todo + this.crew.held;
+  }
+
+  /** How many claims may be out, with `size` out now: an equal part of all that is left. */
+  async limit(size: number): Promise<number> {
+    if (size === 0 || performance.now() >= this.askAgainAt) {
+      this.crew = await this.askCrew();
+      this.askAgainAt = performance.now() + CREW_LIFETIME_MS;
+    }
+    const { workers } = this.crew;
+    return workers > 1 ? Math.max(1, Math.ceil(this.queued / workers)) : Infinity;
+  }
+
+  /** Notes that a claim came back after `ageMs`, while claims of so many hosts were out. */
+  learn(ageMs: number, hosts: number): void {
+    const step = (ageMs < HORIZON_MS ? 1 : -1) / hosts;
+    this.hostWindow = Math.min(Math.max(this.hostWindow + step, MIN_HOST_WINDOW), this.maxHostWindow);
+  }
+
+  /** For a worker that has just found nothing to take: whether others held URLs before it looked, or do now. */
+  async mayGrow(): Promise<boolean> {
+    return this.crew.held > 0 || (await this.askCrew()).held > 0;
+  }
+}

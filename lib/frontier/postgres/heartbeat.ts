@@ -1,0 +1,79 @@
+/** A run's place among the workers of a frontier in PostgreSQL. Each looks out for the others' deaths. */
+import type { Postgres, Sql } from '../../store/postgres.ts';
+import { FOLD_GAINS } from './schema.ts';
+
+const HEARTBEAT_MS = 2000;
+const LOCK_SPACE = `'workers'::regclass::oid::integer`;
+
+/**
+ * A worker's session holds a lock, which is free as soon as its process dies. Silence gives away one that hangs or
+ * is cut off. A restart of the server frees every lock, so it starts the silence anew.
+ */
+const IS_DEAD = `CASE
+  WHEN greatest(seen, pg_postmaster_start_time()) < now() - interval '20s' THEN true
+  WHEN seen > pg_postmaster_start_time() THEN pg_try_advisory_xact_lock(${LOCK_SPACE}, id) END`;
+
+export class Worker {
+  private timer?: NodeJS.Timeout;
+
+  private constructor(
+    private readonly database: Postgres,
+    readonly id: number,
+  ) {}
+
+  static async join(database: Postgres): Promise<Worker> {
+    const [row] = await database.query<{ id: number }>(`SELECT nextval('workers_id_seq') AS id`);
+    const worker = new Worker(database, row!.id);
+    await worker.beat();
+    // What keeps a heartbeat from the server also stops the run's next statement, which reports it.
+    worker.timer = setTimeout(
+      () => void worker.beat().catch(() => worker.timer?.refresh()),
+      HEARTBEAT_MS,
+    ).unref();
+    return worker;
+  }
+
+  /** It also enrols anew a worker that was wrongly taken for dead. */
+  async showLife(sql: Sql): Promise<void> {
+    await sql(
+      `INSERT INTO workers VALUES ($1) ON CONFLICT (id) DO UPDATE SET seen = now()
+      RETURNING pg_advisory_lock_shared(${LOCK_SPACE}, id)`,
+      this.id,
+    );
+  }
+
+  async leave(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    await this.database.transaction((sql) => dismiss(sql, [this.id]));
+  }
+
+  private async beat(): Promise<void> {
+    await this.database.transaction(async (sql) => {
+      await this.showLife(sql);
+      await dismissDead(sql, this.id);
+      await sql(FOLD_GAINS);
+    });
+    this.timer?.refresh();
+  }
+}
+
+export async function dismissDead(sql: Sql, ownId = 0): Promise<void> {
+  const dead = await sql<{ id: number }>(
+    `SELECT id FROM workers WHERE id <> $1 AND ${IS_DEAD} FOR UPDATE SKIP LOCKED`,
+    ownId,
+  );
+  if (dead.length > 0)
+    await dismiss(
+      sql,
+      dead.map(({ id }) => id),
+    );
+}
+
+async function dismiss(sql: Sql, ids: number[]): Promise<void> {
+  await sql('DELETE FROM workers WHERE id = ANY($1)', ids);
+  await sql(
+    `UPDATE urls SET state = 'todo', worker = NULL WHERE worker IS NOT NULL AND worker = ANY($1)`,
+    ids,
+  );
+}

@@ -1,0 +1,225 @@
+/** A frontier in PostgreSQL, for any number of runs at once. */
+import { InputError, TryLaterError } from '../../base/errors.ts';
+import type { ServerAddress } from '../../store/address.ts';
+import { Postgres, type Sql } from '../../store/postgres.ts';
+import { addEntries, applyUpdates, columns, serverTime } from './commit.ts';
+import { FOLD_GAINS, FORMAT } from './schema.ts';
+import { dismissDead, Worker } from './heartbeat.ts';
+import { STATES, type Changes, type WorkerStats, type Demand, type FrontierStore } from '../store.ts';
+import type { Requeue, Row, Setting, State } from '../store.ts';
+
+const ROW = `id, encode(key, 'hex') AS key, host, depth, state, time, same_as AS "sameAs", record, note`;
+const LIST_BATCH = 1000;
+
+const HOSTS_WITH_WORK = `
+  WITH RECURSIVE walk (host) AS (
+    SELECT $1::text COLLATE "C"
+    UNION ALL
+    SELECT (SELECT host FROM urls WHERE state = 'todo' AND host > walk.host ORDER BY host LIMIT 1)
+    FROM walk WHERE host IS NOT NULL)
+  SELECT host FROM walk WHERE host > $1 LIMIT $2`;
+
+const OF_HOST = 'FROM urls WHERE host = demand.host';
+const CHOOSE = `
+  SELECT chosen.id
+  FROM unnest($1::text[], $2::integer[], $3::integer[], $4::boolean[]) AS demand (host, count, held_depth, is_shy),
+  LATERAL (
+    SELECT id ${OF_HOST} AND state = 'todo'
+    AND depth <= 1 + least(
+      held_depth,
+      (SELECT depth ${OF_HOST} AND state = 'todo' ORDER BY depth LIMIT 1),
+      (SELECT depth ${OF_HOST} AND worker IS NOT NULL ORDER BY depth LIMIT 1))
+    AND (is_shy IS NOT TRUE OR (SELECT 1 ${OF_HOST} AND worker <> $5 LIMIT 1) IS NULL)
+    ORDER BY depth, id LIMIT demand.count FOR UPDATE SKIP LOCKED) AS chosen`;
+
+export class PostgresFrontier implements FrontierStore {
+  private worker?: Worker;
+  /** Each setting as this process last read or wrote it. */
+  private readonly settings = new Map<string, string>();
+
+  private constructor(private readonly database: Postgres) {}
+
+  /** Undefined if there is none, and none is to be created. */
+  static async open(
+    address: ServerAddress,
+    options: { create: boolean; signal?: AbortSignal },
+  ): Promise<PostgresFrontier | undefined> {
+    const database = await Postgres.open(address, FORMAT, options);
+    await database?.transaction(dismissDead);
+    await database?.query(FOLD_GAINS);
+    return database && new PostgresFrontier(database);
+  }
+
+  async beginRun(): Promise<void> {
+    this.worker = await Worker.join(this.database);
+  }
+
+  async crew(): Promise<WorkerStats> {
+    const [crew] = await this.database.query<WorkerStats>(`
+      SELECT (SELECT count(*) FROM workers) AS workers,
+        coalesce(sum(count) FILTER (WHERE state = 'todo'), 0)::bigint AS todo,
+        coalesce(sum(count) FILTER (WHERE is_held), 0)::bigint AS held
+      FROM gains`);
+    return crew!;
+  }
+
+  async commit({ entries = [], updates = [], unfinished = [], setting }: Changes): Promise<number> {
+    let tried: number | undefined;
+    const added = await this.database.transaction(async (sql) => {
+      if (setting && !(await writeSetting(sql, setting, this.settings.get(setting.name)))) {
+        // The setting shows whether an earlier try was committed. Without one, a second try does no harm.
+        if (tried !== undefined && (await readSetting(sql, setting.name)) === setting.value) return tried;
+        throw new InputError(
+          'another worker is writing a copy of this output; remove this copy and its .worker file',
+        );
+      }
+      const added = await addEntries(sql, entries);
+      await applyUpdates(sql, updates, unfinished, this.worker?.id);
+      return (tried = added);
+    });
+    if (setting) this.settings.set(setting.name, setting.value);
+    return added;
+  }
+
+  async hostsWithWork(after: string, limit: number): Promise<string[]> {
+    return (await this.database.query<{ host: string }>(HOSTS_WITH_WORK, after, limit)).map(
+      ({ host }) => host,
+    );
+  }
+
+  take(demands: readonly Demand[], leaseEnd?: number): Promise<Row[]> {
+    const worker = leaseEnd === undefined ? this.worker : undefined;
+    let tried: number[] = [];
+    return this.database.transaction(async (sql) => {
+      await worker?.showLife(sql);
+      // If an earlier try was committed, its rows would be held with nobody working on them.
+      if (tried.length > 0) {
+        await sql(
+          `UPDATE urls SET state = 'todo', worker = NULL WHERE id = ANY($1) AND worker = $2`,
+          tried,
+          worker?.id,
+        );
+      }
+      const rows = await sql<Row>(
+        `WITH taken AS (
+          UPDATE urls SET state = 'taken', worker = $5, time = ${serverTime('$6::bigint')}
+          WHERE id = ANY(ARRAY(${CHOOSE})) RETURNING ${ROW})
+        SELECT * FROM taken ORDER BY array_position($1, host), depth, id`,
+        ...columns(demands, 'host', 'count', 'heldDepth', 'skipIfHeldByOthers'),
+        worker?.id,
+        leaseEnd,
+      );
+      tried = rows.map(({ id }) => id);
+      return rows;
+    });
+  }
+
+  find(keys: readonly string[]): Promise<Row[]> {
+    const bytes = keys.map((key) => Buffer.from(key, 'hex'));
+    return this.database.query<Row>(`SELECT ${ROW} FROM urls WHERE key = ANY($1)`, bytes);
+  }
+
+  requeue({ state, until, code }: Requeue): Promise<number> {
+    // The note is searched as text, because PostgreSQL's JSON has no place for the NUL that a message may hold.
+    return this.database.transaction(async (sql) => {
+      const [row] = await sql<{ count: number }>(
+        `WITH requeued AS (
+          UPDATE urls SET state = 'todo', time = NULL
+          WHERE state = $1 AND time <= coalesce(${serverTime('$2::bigint')}, time)
+          AND ($3::text IS NULL OR strpos(note, $3) > 0) RETURNING 1)
+        SELECT count(*) FROM requeued`,
+        state,
+        until === undefined ? undefined : Math.round(until),
+        code === undefined ? undefined : `"code":${JSON.stringify(code)}`,
+      );
+      return row!.count;
+    });
+  }
+
+  async counts(): Promise<Record<State, number>> {
+    const sums = STATES.map(
+      (state) => `coalesce(sum(count) FILTER (WHERE state = '${state}'), 0)::bigint AS ${state}`,
+    );
+    return (await this.database.query<Record<State, number>>(`SELECT ${sums.join()} FROM gains`))[0]!;
+  }
+
+  async *list(states: readonly State[]): AsyncGenerator<Row[]> {
+    const select = `SELECT ${ROW} FROM urls WHERE id > $1 AND state = ANY($2) ORDER BY id LIMIT ${LIST_BATCH}`;
+    for (
+      let rows: Row[] = [];
+      (rows = await this.database.query<Row>(select, rows.at(-1)?.id ?? 0, states)).length > 0;
+    )
+      yield rows;
+  }
+
+  async setting(name: string): Promise<string | undefined> {
+    const value = await readSetting(this.database.query, name);
+    if (value !== undefined) this.settings.set(name, value);
+    return value;
+  }
+
+  reset(): Promise<void> {
+    return this.alone((sql) =>
+      sql(
+        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, worker = NULL; DELETE FROM settings`,
+      ),
+    );
+  }
+
+  clear(): Promise<void> {
+    return this.alone((sql) => sql('TRUNCATE settings, urls, gains'));
+  }
+
+  /** Fills an empty frontier with another's rows and settings, all or nothing. */
+  load(batches: () => AsyncIterable<Row[]>, settings: readonly Setting[]): Promise<void> {
+    return this.alone(async (sql) => {
+      await sql('LOCK urls IN EXCLUSIVE MODE');
+      if ((await sql('SELECT FROM urls LIMIT 1')).length > 0)
+        throw new InputError(`${this.database.name} is not empty`);
+      for await (const rows of batches()) {
+        await sql(
+          `INSERT INTO urls (id, key, host, depth, state, time, same_as, record, note)
+          SELECT id, decode(key, 'hex'), host, depth, state, ${serverTime('time')}, same_as, record, note
+          FROM unnest($1::bigint[], $2::text[], $3::text[], $4::integer[], $5::state[], $6::bigint[], $7::bigint[], $8::text[], $9::text[])
+          AS moved (id, key, host, depth, state, time, same_as, record, note)`,
+          ...columns(rows, 'id', 'key', 'host', 'depth', 'state', 'time', 'sameAs', 'record', 'note'),
+        );
+      }
+      for (const setting of settings) await writeSetting(sql, setting);
+      await sql(`SELECT setval('urls_id_seq', max(id)) FROM urls; ANALYZE urls`);
+    });
+  }
+
+  async close(): Promise<void> {
+    // If the server cannot be told, the next to ask finds this worker dead.
+    await this.worker?.leave().catch(() => {});
+    await this.database.close();
+  }
+
+  /** Does `work` if no other worker is alive, and lets none join meanwhile. */
+  private alone(work: (sql: Sql) => Promise<unknown>): Promise<void> {
+    return this.database.transaction(async (sql) => {
+      await sql('LOCK workers IN EXCLUSIVE MODE');
+      if ((await sql('SELECT FROM workers WHERE id <> $1', this.worker?.id ?? 0)).length > 0)
+        throw new TryLaterError(`other runs are working on ${this.database.name}; stop them first`);
+      await work(sql);
+    });
+  }
+}
+
+/** The lock waits for a commit that a killed run had already sent. */
+async function readSetting(sql: Sql, name: string): Promise<string | undefined> {
+  return (await sql<Setting>('SELECT value FROM settings WHERE name = $1 FOR SHARE', name))[0]?.value;
+}
+
+/** Returns false, and changes nothing, if its value is another than `expected`. */
+async function writeSetting(sql: Sql, { name, value }: Setting, expected?: string): Promise<boolean> {
+  const changed = await sql(
+    `INSERT INTO settings VALUES ($1, $2)
+    ON CONFLICT (name) DO UPDATE SET value = $2 WHERE settings.value = coalesce($3, settings.value) RETURNING 1`,
+    name,
+    value,
+    expected,
+  );
+  return changed.length > 0;
+}

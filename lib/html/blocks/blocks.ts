@@ -1,0 +1,113 @@
+/** Gives paragraphs their types, and gathers the cells of tables. */
+import { headingLevel, isCell, type Box } from './box.ts';
+import { inlineMarkdown } from './markdown.ts';
+import { findLayoutTables, placeCells, cellGrid } from './table.ts';
+import { boxText, type Paragraph, type Tree } from './tree.ts';
+
+interface Text {
+  text: string;
+  /** The text as Markdown, with its links and emphasis. Only with `withInline`. */
+  markdown?: string;
+}
+
+export type Block =
+  | ({ type: 'paragraph' | 'quote' | 'caption' } & Text)
+  | ({ type: 'heading'; level: number } & Text)
+  /** `level` is 1 in an outermost list; `number` is there in a numbered one. */
+  | ({ type: 'list_item'; level: number; number?: number } & Text)
+  | { type: 'code'; language?: string; text: string }
+  /** Its `text` has a line for each row, and a tab between cells. */
+  | { type: 'table'; text: string; rows: string[][]; markdown?: string[][] };
+
+/** What lies around a box. */
+interface Setting {
+  heading?: number;
+  item?: { level: number; number?: number; hasText: boolean };
+  list?: { level: number; next?: number };
+  type?: 'quote' | 'caption';
+  cell?: Box;
+}
+
+/** `linkBase` is what links are resolved against; without it, blocks have no `markdown`. */
+export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string): Block[] {
+  const settings = settingsOf(tree.boxes);
+  const cellOf = (paragraph: Paragraph): Box | undefined => settings[paragraph.box.index]!.cell;
+  const layoutTables = findLayoutTables(paragraphs, cellOf);
+  const places = placeCells(tree.boxes);
+  const dataTableOf = (paragraph: Paragraph | undefined): Box | undefined => {
+    const table = paragraph && cellOf(paragraph)?.table;
+    return table && !layoutTables.has(table) ? table : undefined;
+  };
+  const toMarkdown = linkBase === undefined ? undefined : inlineMarkdown(tree.boxes, linkBase);
+
+  const blocks: Block[] = [];
+  for (let at = 0; at < paragraphs.length; at++) {
+    const paragraph = paragraphs[at]!;
+    const table = dataTableOf(paragraph);
+    if (table) {
+      const first = at;
+      while (dataTableOf(paragraphs[at + 1]) === table) at++;
+      const content = paragraphs.slice(first, at + 1);
+      const rowsBy = (write: (paragraph: Paragraph) => string): string[][] =>
+        cellGrid(content.map((part) => [places.get(cellOf(part)!)!, write(part)]));
+      const rows = rowsBy(boxText);
+      const text = rows.map((row) => row.join('\t').trimEnd()).join('\n');
+      blocks.push({ type: 'table', text, rows, ...(toMarkdown && { markdown: rowsBy(toMarkdown) }) });
+    } else if (paragraph.box.pre) blocks.push(codeBlock(paragraph));
+    else {
+      const text = { text: boxText(paragraph), ...(toMarkdown && { markdown: toMarkdown(paragraph) }) };
+      blocks.push(textBlock(text, settings[paragraph.box.index]!));
+    }
+  }
+  return blocks;
+}
+
+function textBlock(text: Text, { heading, item, type }: Setting): Block {
+  if (heading) return { type: 'heading', level: heading, ...text };
+  if (!item || item.hasText) return { type: type ?? 'paragraph', ...text };
+  item.hasText = true;
+  const { level, number } = item;
+  return { type: 'list_item', level, ...(number !== undefined && { number }), ...text };
+}
+
+function codeBlock(paragraph: Paragraph): Block {
+  const { box, runs } = paragraph;
+  const named = [runs[0]!.box, runs[0]!.box.parent, box, box.parent, box.parent.parent];
+  const classes = named.map((around) => around.classes.slice(0, 200)).join(' ');
+  const language = /(?:^|\s)(?:language|lang|highlight)-([\w+#]+)(?:\s|$)/.exec(classes)?.[1];
+  return { type: 'code', ...(language && { language }), text: boxText(paragraph) };
+}
+
+function settingsOf(boxes: Box[]): Setting[] {
+  const settings: Setting[] = [];
+  for (const box of boxes) settings.push(settingIn(box, settings[box.parent.index] ?? {}));
+  return settings;
+}
+
+function settingIn(box: Box, outer: Setting): Setting {
+  const { tag } = box;
+  if (isCell(tag)) return { ...outer, cell: box };
+  if (!tag.isBlock) return outer;
+  const { list } = outer;
+  switch (tag.name) {
+    case 'ul':
+    case 'ol': {
+      const start = box.numbers?.start ?? NaN;
+      const next = tag.name === 'ul' ? undefined : start >= 0 && start < 1e8 ? start : 1;
+      return { ...outer, list: { level: (list?.level ?? 0) + 1, next } };
+    }
+    case 'li': {
+      const number = list?.next === undefined ? undefined : list.next++;
+      return { ...outer, item: { level: list?.level ?? 1, number, hasText: false } };
+    }
+    case 'blockquote':
+      return { ...outer, item: undefined, type: 'quote' };
+    case 'caption':
+    case 'figcaption':
+      return { ...outer, type: 'caption' };
+    case 'table':
+      return { ...outer, cell: undefined };
+    default:
+      return headingLevel(tag) ? { ...outer, heading: headingLevel(tag) } : outer;
+  }
+}

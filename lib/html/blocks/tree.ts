@@ -1,0 +1,180 @@
+/** A lean tree of a page: its elements as boxes, and its text as paragraphs that point into them. */
+import { decodeHTML } from 'entities/decode';
+import { markupOf, type Markup, type MarkupReader } from '../tokens/tape.ts';
+import type { Tag } from '../tokens/tags.ts';
+import { TextBuilder } from '../tokens/text-builder.ts';
+import { Box, isCell, OpenBoxes, withoutEmpty } from './box.ts';
+
+/** Text between two tags. It begins with the space or line break that sets it off from the run before. */
+export interface Run {
+  box: Box;
+  text: string;
+}
+
+/** Text between two block boundaries. */
+export interface Paragraph {
+  box: Box;
+  runs: Run[];
+}
+
+export interface Tree {
+  /** What the page says that it is: its Open Graph type, and its types from schema.org. */
+  types: Set<string>;
+  /** In the page's order, so parents come before their children. The first is the root. Empty ones are left out. */
+  boxes: Box[];
+  /** Hidden ones too. */
+  paragraphs: Paragraph[];
+}
+
+const text = new TextBuilder();
+
+export function parseBoxes(html: string): Tree {
+  text.clear();
+  const markup = markupOf(html);
+  const builder = new TreeBuilder(markup);
+  markup.readWith(builder);
+  return builder.finish();
+}
+
+export function boxText({ box, runs }: Paragraph): string {
+  let joined = '';
+  for (const run of runs) joined += run.text;
+  if (!box.pre) return joined.trim();
+  // Code keeps the indent of its first line.
+  const start = joined.lastIndexOf('\n', joined.length - joined.trimStart().length) + 1;
+  return joined.slice(start).trimEnd().replace(/\r\n?/g, '\n');
+}
+
+/** The paragraphs with only those runs whose box passes, and none that is left blank. */
+export function keepRuns(paragraphs: Paragraph[], passes: (box: Box) => boolean): Paragraph[] {
+  const kept: Paragraph[] = [];
+  for (const paragraph of paragraphs) {
+    const isWhole = paragraph.runs.every((run) => passes(run.box));
+    const part = isWhole ? paragraph : { box: paragraph.box, runs: passingRuns(paragraph, passes) };
+    if (part.runs.some((run) => /[^\s\u200b]/.test(run.text))) kept.push(part);
+  }
+  return kept;
+}
+
+export function visibleParagraphs(tree: Tree): Paragraph[] {
+  return keepRuns(tree.paragraphs, (box) => !box.isHidden);
+}
+
+/** A run that is left out hands its leading space on to the next. */
+function passingRuns({ box, runs }: Paragraph, passes: (box: Box) => boolean): Run[] {
+  let gap = '';
+  const passing: Run[] = [];
+  for (const run of runs) {
+    const ownGap = !box.pre && (run.text[0] === ' ' || run.text[0] === '\n') ? run.text[0] : '';
+    if (passes(run.box)) {
+      passing.push(ownGap ? run : { box: run.box, text: gap + run.text });
+      gap = '';
+    } else gap ||= ownGap;
+  }
+  return passing;
+}
+
+class TreeBuilder implements MarkupReader {
+  private readonly boxes = new OpenBoxes();
+  private readonly tree: Tree = { types: new Set(), boxes: [this.boxes.current], paragraphs: [] };
+  private linkedData?: Box;
+  private paragraph?: Paragraph;
+  private isAfterBreak = false;
+  /** The runs whose text is still in `text`, and where each ends there. */
+  private readonly foldedRuns: Run[] = [];
+  private readonly foldedEnds: number[] = [];
+
+  constructor(private readonly markup: Markup) {}
+
+  text(start: number, end: number): void {
+    const box = this.boxes.current;
+    const { source } = this.markup;
+    if (box.isUnseen) {
+      if (box === this.linkedData) {
+        for (const [, type] of source.text.slice(start, end).matchAll(/"@type"\s*:[\s[]*"(\w+)"/g))
+          this.tree.types.add(type!);
+      }
+    } else if (box.pre) this.addRun(box, decodeHTML(source.text.slice(start, end)));
+    else {
+      const before = text.length;
+      text.addSource(source, start, end, false);
+      if (text.length === before) return;
+      this.foldedRuns.push(this.addRun(box, ''));
+      this.foldedEnds.push(text.length);
+    }
+  }
+
+  open(tag: Tag, isSelfClosed: boolean): void {
+    const { boxes } = this;
+    const box = new Box(tag);
+    if (this.markup.hasAttributes && !boxes.current.isUnseen) this.describe(box);
+    // Scripts reveal a page that hides its whole body until they have loaded, so these three say nothing.
+    if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
+    boxes.closeImpliedBy(tag);
+    if (tag.name === 'img') boxes.current.images++;
+    if (!box.hides) this.separate(tag);
+    if (tag.isVoid) return;
+    boxes.push(box);
+    this.tree.boxes.push(box);
+    if (isSelfClosed && boxes.current === box) boxes.close(tag);
+  }
+
+  close(tag: Tag): void {
+    const { isHidden } = this.boxes.current;
+    this.boxes.close(tag);
+    if (isHidden === this.boxes.current.isHidden) this.separate(tag);
+  }
+
+  finish(): Tree {
+    this.tree.boxes = withoutEmpty(this.tree.boxes);
+    const all = text.finish();
+    this.foldedRuns.forEach(
+      (run, at) => (run.text = all.slice(at && this.foldedEnds[at - 1], this.foldedEnds[at])),
+    );
+    return this.tree;
+  }
+
+  private describe(box: Box): void {
+    const { markup } = this;
+    const { name } = box.tag;
+    box.classes = markup.raw('class') ?? '';
+    box.id = markup.raw('id') ?? '';
+    box.role = markup.raw('itemprop') ?? markup.raw('role') ?? markup.raw('property') ?? '';
+    box.hides = markup.hides();
+    if (box.hides && markup.raw('hidden') === 'until-found') box.role = 'until-found';
+    box.isDecoration = markup.raw('aria-hidden') === 'true';
+    const itemType = markup.raw('itemtype');
+    if (itemType !== undefined) this.tree.types.add(itemType.slice(itemType.lastIndexOf('/') + 1));
+    if (name === 'a') box.href = markup.attribute('href');
+    else if (name === 'script' && markup.raw('type') === 'application/ld+json') this.linkedData = box;
+    else if (box.role === 'og:type') this.tree.types.add(markup.raw('content') ?? '');
+    else if (name === 'ol' || isCell(box.tag)) {
+      for (const attribute of ['colspan', 'rowspan', 'start'] as const) {
+        const value = markup.raw(attribute);
+        if (value !== undefined) (box.numbers ??= {})[attribute] = Number.parseInt(value);
+      }
+    }
+  }
+
+  private addRun(box: Box, runText: string): Run {
+    const run = { box, text: runText };
+    box.isEmpty = false;
+    if (this.paragraph?.box === box.block) this.paragraph.runs.push(run);
+    else this.tree.paragraphs.push((this.paragraph = { box: box.block, runs: [run] }));
+    this.isAfterBreak = false;
+    return run;
+  }
+
+  private separate(tag: Tag): void {
+    const box = this.boxes.current;
+    if (box.isUnseen) return;
+    if (box.pre && this.paragraph?.box === box.pre) {
+      const endsLine = tag.isBlock && !this.paragraph.runs.at(-1)!.text.endsWith('\n');
+      if (endsLine || tag.name === 'br') this.addRun(box, '\n');
+    } else if (tag.name === 'br' && !this.isAfterBreak) {
+      text.breakLine();
+      this.isAfterBreak = true;
+    } else if (tag.isBlock) this.paragraph = undefined;
+    else if (tag.isSpaced) text.breakWord();
+  }
+}

@@ -1,0 +1,102 @@
+/** Leaves out what no kind of page counts as content: controls, hidden text, and what surrounds every page of a site. */
+import { headingLevel, isOn, type Box } from '../blocks/box.ts';
+import type { Claims } from './genre.ts';
+import { ARTICLE, BODY, COMMENTS, CONTROL, FURNITURE, HEADER, MAIN, PANEL, WIDGET } from './hints.ts';
+import { shapesOf } from './shapes.ts';
+import { isHeadline, type Survey } from './features.ts';
+
+/** With this share of a page's content, a box is no widget, whatever its name. */
+const CONTENT_SHARE = 0.4;
+/** Text in what is named as furniture or comments counts for this much. */
+export const FURNITURE_TRUST = 0.15;
+
+export function dropUnshown(survey: Survey): void {
+  const { root, prose } = survey;
+  const offered = survey.sum(({ box, size }) => (survey.isIn(box, FURNITURE | CONTROL) ? 0 : size));
+  const shown = survey.sum(({ box, size }) =>
+    box.isHidden || survey.isIn(box, FURNITURE | CONTROL) ? 0 : size,
+  )(root);
+
+  const isFoldedText = (box: Box): boolean =>
+    (survey.is(box, PANEL) || survey.is(box.parent, PANEL)) && prose(box) > 0;
+  /** Some pages hide all their content until a script has run, or give it in `noscript`. */
+  const isThePage = (box: Box): boolean => offered(box) > Math.max(shown > 0 ? 500 : 200, 5 * shown);
+  const isFoldTitle = (box: Box): boolean =>
+    box.tag.name === 'button' && (headingLevel(box.block.tag) > 0 || survey.isIn(box, PANEL));
+  const hasHidingClass = ({ classes }: Box): boolean =>
+    /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/:|d-\w\w-/.test(classes);
+
+  /** The name of a glyph in an icon font, or the drawn copy of a formula that is also there as MathML. */
+  const isDrawing = (box: Box): boolean => box.isDecoration && /icon|symbol|katex/.test(box.classes);
+
+  /** A list to tick off, as in a recipe, or the text after a `<label>` that was never closed. */
+  const isLabelledText = (box: Box): boolean =>
+    box.tag.name === 'label' &&
+    (prose(box) > shown ||
+      (box.block.tag.name === 'li' && survey.isIn(box, ARTICLE | BODY) && !survey.isIn(box, WIDGET)));
+
+  survey.drop((box) => {
+    if (isDrawing(box)) return true;
+    if (survey.is(box, CONTROL)) return !isFoldTitle(box) && !isLabelledText(box);
+    return (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
+  });
+}
+
+/** `path` holds the core and the boxes around it, which stay whatever their names. */
+export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void {
+  const { root, size, linked, prose } = survey;
+  const { isPhrase } = shapesOf(survey);
+  const core = path[0]!;
+  const headlines = survey.sum((paragraph) =>
+    Number(isHeadline(paragraph) && paragraph.linked < paragraph.size / 2),
+  );
+  const distrusted = claims.isThread ? FURNITURE : FURNITURE | COMMENTS;
+  const content = survey.sum(
+    (paragraph) =>
+      (paragraph.prose + 0.2 * paragraph.size) *
+      (survey.isIn(paragraph.box, distrusted) ? FURNITURE_TRUST : 1),
+  );
+  // The items of a listing share their classes, and hold its content together.
+  const contentByClasses = new Map<string, number>();
+  for (const box of survey.boxes) {
+    if (!survey.is(box, WIDGET | HEADER) || box.classes === '') continue;
+    if (box.classes === box.parent.classes) continue;
+    contentByClasses.set(box.classes, (contentByClasses.get(box.classes) ?? 0) + content(box));
+  }
+
+  const isArticleFound = claims.isArticle && prose(core) > 1500 && linked(core) < 0.2 * size(core);
+  const holdsContent = (box: Box): boolean =>
+    headlines(box) > 0 ||
+    Math.max(content(box), contentByClasses.get(box.classes) ?? 0) > CONTENT_SHARE * content(root);
+  const isSiteHeader = (box: Box): boolean =>
+    survey.is(box, HEADER) &&
+    !survey.isIn(box, MAIN | ARTICLE) &&
+    headingLevel(box.tag) === 0 &&
+    (box.tag.name === 'header' || linked(box) > size(box) / 2);
+  const amidText = new Set(survey.paragraphs.filter(({ prose }) => prose > 0).map(({ box }) => box.parent));
+  /** Books and manuals set notes, and the sources of quotations, apart in the flow of their text. */
+  const isNote = (box: Box): boolean =>
+    (box.tag.name === 'aside' && /note|tip|warning|caution|admonition/.test(box.classes)) ||
+    (box.tag.name === 'footer' && (box.parent.tag.name === 'blockquote' || /footnote/.test(box.classes))) ||
+    (/\bsidebar\b/.test(box.classes) &&
+      box.parent !== root &&
+      amidText.has(box.parent) &&
+      linked(box) < prose(box));
+  const isEditablePost = (box: Box): boolean =>
+    claims.isThread && box.tag.name === 'form' && prose(box) > 0.3 * size(box);
+  /** In a play or a lesson, `dialog` is what people say. */
+  const speeches = survey.boxes.filter(
+    (box) =>
+      /^dialog$/i.test(box.classes) && !box.role && !survey.isIn(box.parent, FURNITURE) && linked(box) === 0,
+  );
+  const spoken = new Set(speeches.length > 2 ? speeches : []);
+
+  const isFurniture = (box: Box): boolean => {
+    if (spoken.has(box)) return false;
+    if (survey.is(box, FURNITURE)) return true;
+    if (survey.is(box, COMMENTS) && !claims.isThread) return true;
+    if (survey.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));
+    return isSiteHeader(box) && !holdsContent(box);
+  };
+  survey.drop((box) => isFurniture(box) && !isOn(path, box) && !isNote(box) && !isPhrase(box));
+}

@@ -1,0 +1,128 @@
+/** Measures what is left of a page: how much text each box holds, and how much of that is links or sentences. */
+import { headingLevel, type Box } from '../blocks/box.ts';
+import { kindsOf } from './hints.ts';
+import { keepRuns, boxText, type Paragraph } from '../blocks/tree.ts';
+
+export interface Measured extends Paragraph {
+  text: string;
+  size: number;
+  /** The part of `size` that is in links. */
+  linked: number;
+  /** The part of `size` that reads as running text: away from links, and past the length of a label. */
+  prose: number;
+}
+
+/** A number for each box. */
+export type TextCounts = (box: Box) => number;
+
+const LABEL_SIZE = 40;
+const DENSE_SCRIPTS = /[\u2e80-\ud7ff]+/g;
+
+export const isHeadline = (paragraph: Paragraph): boolean => headingLevel(paragraph.box.tag) === 1;
+export const isLink = ({ linked, size }: Measured): boolean => linked > 0.8 * size;
+
+export class Survey {
+  readonly root: Box;
+  paragraphs: Measured[];
+  size!: TextCounts;
+  linked!: TextCounts;
+  prose!: TextCounts;
+  /** How many paragraphs. */
+  count!: TextCounts;
+  private readonly kinds: number[];
+  private readonly kindsAround: Uint16Array;
+
+  constructor(
+    readonly boxes: Box[],
+    paragraphs: Paragraph[],
+  ) {
+    this.root = boxes[0]!;
+    this.paragraphs = paragraphs.map(measure);
+    const sections = sectionsIn(this.paragraphs);
+    this.kinds = boxes.map((box) => kindsOf(box, sections.has(box)));
+    this.kindsAround = new Uint16Array(boxes.length);
+    for (const { index, parent } of boxes)
+      this.kindsAround[index] = this.kindsAround[parent.index]! | this.kinds[index]!;
+    this.recount();
+  }
+
+  /** Whether a box is named as one of these kinds. */
+  is(box: Box, kinds: number): boolean {
+    return (this.kinds[box.index]! & kinds) !== 0;
+  }
+
+  /** Whether it is, or one around it. */
+  isIn(box: Box, kinds: number): boolean {
+    return (this.kindsAround[box.index]! & kinds) !== 0;
+  }
+
+  /** For each box, the sum over the paragraphs in it. `carried` is the part that a box hands on to its parent. */
+  sum(valueOf: (paragraph: Measured) => number, carried?: TextCounts): TextCounts {
+    const values = new Float64Array(this.boxes.length);
+    for (const paragraph of this.paragraphs) values[paragraph.box.index]! += valueOf(paragraph);
+    return this.sumUp(values, carried);
+  }
+
+  /** For each box, the sum over itself and the boxes in it. */
+  sumBoxes(valueOf: TextCounts): TextCounts {
+    const values = new Float64Array(this.boxes.length);
+    for (const box of this.boxes) values[box.index] = valueOf(box);
+    return this.sumUp(values);
+  }
+
+  /** A test for the boxes that match, and those in them. */
+  within(matches: (box: Box) => boolean): (box: Box) => boolean {
+    const marks = new Uint8Array(this.boxes.length);
+    for (const box of this.boxes) if (marks[box.parent.index] || matches(box)) marks[box.index] = 1;
+    return (box) => marks[box.index] === 1;
+  }
+
+  /** Leaves out the boxes that match, with all that is in them. */
+  drop(matches: (box: Box) => boolean): void {
+    const isDropped = this.within(matches);
+    const kept = keepRuns(this.paragraphs, (box) => !isDropped(box));
+    this.paragraphs = kept.map((paragraph) =>
+      'size' in paragraph ? (paragraph as Measured) : measure(paragraph),
+    );
+    this.recount();
+  }
+
+  private recount(): void {
+    this.size = this.sum((paragraph) => paragraph.size);
+    this.linked = this.sum((paragraph) => paragraph.linked);
+    this.prose = this.sum((paragraph) => paragraph.prose);
+    this.count = this.sum(() => 1);
+  }
+
+  private sumUp(values: Float64Array, carried?: TextCounts): TextCounts {
+    for (let at = values.length - 1; at > 0; at--) {
+      if (values[at] === 0) continue;
+      const box = this.boxes[at]!;
+      values[box.parent.index]! += values[at]! * (carried ? carried(box) : 1);
+    }
+    return (box) => values[box.index]!;
+  }
+}
+
+/** Boxes whose id spells their heading, beside others that do the same. One alone may be a widget, as `newsletter` is. */
+function sectionsIn(paragraphs: Measured[]): Set<Box> {
+  const spelling = (name: string): string => name.toLowerCase().replace(/[^a-z]+/g, '');
+  const byParent = new Map<Box, Set<Box>>();
+  for (const { box, text } of paragraphs) {
+    const { id, parent } = box.parent;
+    if (id !== '' && headingLevel(box.tag) > 0 && spelling(id) === spelling(text))
+      byParent.set(parent, (byParent.get(parent) ?? new Set<Box>()).add(box.parent));
+  }
+  return new Set([...byParent.values()].flatMap((siblings) => (siblings.size > 2 ? [...siblings] : [])));
+}
+
+function measure(paragraph: Paragraph): Measured {
+  const { box, runs } = paragraph;
+  const text = boxText(paragraph);
+  // A Chinese, Japanese or Korean character says about as much as three letters.
+  const size = 3 * text.length - 2 * text.replace(DENSE_SCRIPTS, '').length;
+  let linkedLength = 0;
+  for (const run of runs) if (run.box.link) linkedLength += run.text.length;
+  const linked = size * Math.min(1, linkedLength / (text.length || 1));
+  return { box, runs, text, size, linked, prose: Math.max(0, size - 1.5 * linked - LABEL_SIZE) };
+}

@@ -1,0 +1,118 @@
+/** What an element's tag, role, classes and id say of it. Authors name their markup in English on most sites. */
+import type { Box } from '../blocks/box.ts';
+
+/** Surrounds the content on every page: menus, footers, dialogs. */
+export const FURNITURE = 1;
+/** Mostly a small tool or an aside, though the same names are given to wrappers of the content. */
+export const WIDGET = 2;
+/** Comes with an article but is not its text: bylines, captions, tags. */
+export const TRIMMING = 4;
+export const COMMENTS = 8;
+/** Never content, however much it holds. */
+export const CONTROL = 16;
+export const HEADER = 32;
+/** Says that it holds the page's content. */
+export const MAIN = 64;
+/** Says that it holds the text of an article or a post. */
+export const BODY = 128;
+/** A tab or a fold, whose hidden text is one click away. */
+export const PANEL = 256;
+export const ARTICLE = 512;
+
+function table(lists: Record<number, string>): Map<string, number> {
+  const entries = Object.entries(lists);
+  return new Map(entries.flatMap(([kind, list]) => list.split(/\s+/).map((word) => [word, Number(kind)])));
+}
+
+const TAGS = table({
+  [FURNITURE]: 'nav footer aside dialog menu search',
+  [WIDGET]: 'form',
+  [CONTROL]: 'select textarea svg button label',
+  [TRIMMING]: 'figcaption',
+  [HEADER]: 'header',
+  [MAIN]: 'main',
+  [ARTICLE]: 'article',
+});
+
+const ROLES = table({
+  [FURNITURE]:
+    'navigation banner contentinfo complementary dialog alertdialog menu menubar search toolbar tooltip',
+  [TRIMMING]: 'author datePublished dateModified keywords',
+  [MAIN]: 'main',
+  [BODY]: 'articleBody',
+  [PANEL]: 'tabpanel region until-found',
+});
+
+const WORDS = table({
+  [FURNITURE]: `navbar breadcrumb breadcrumbs crumbs footer masthead topbar
+    copyright cookie cookies consent gdpr modal popup popover dialog offcanvas minicart`,
+  [WIDGET]: `nav navigation menu menus sidebar toolbar pagination pager paging toc skip overlay drawer dropdown tooltip
+    share sharing sharedaddy social newsletter subscribe subscription signup login signin optin
+    ad ads advert advertisement advertising adsense sponsor sponsored promo
+    related relatedposts similar recommended recommendations popular trending recent upsell prev previous
+    filter filters facet facets sort cart wishlist search feedback signature actions controls
+    btn button buttons cta disclaimer disclosure announcement bio respond postprofile userinfo reactions`,
+  [TRIMMING]:
+    'byline author meta metadata date dateline timestamp caption credit credits tags tag gallery slideshow print',
+  [COMMENTS]: 'comment comments commentlist disqus reviews',
+  [HEADER]: 'header',
+  [PANEL]: 'accordion faq faqs answer collapse collapsible expander toggle tabpanel',
+});
+
+/** Classes that hide text from the eye, or that mark the link beside a heading. */
+const UNSHOWN =
+  /^(?:sr-only|visually-?hidden|screen-reader-text|screen-reader-only|headerlink|mw-editsection|linenos?)$/i;
+/** Classes that tell of a state, a topic or a style, and not of what the element is. */
+const INCIDENTAL =
+  /^(?:has|is|no|not|with|without|show|hide|tag|category|author)-|[-_](?:has|with|no)[-_]|[:[(/]/;
+/** DocBook marks the name of a program's menu as `guimenu`. */
+const COMPOUND = /(?:nav|(?<!^gui|^guisub)menu|footer)$|^nav(?:head|link|list|box)/;
+const BODY_NAME = /(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)$/i;
+const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main)$/i;
+
+const MAX_REMEMBERED = 50_000;
+const remembered = new Map<string, number>();
+
+/** The kinds above that a box claims to be, as bits. */
+export function kindsOf(box: Box, isSection: boolean): number {
+  const { tag, role, classes, id } = box;
+  const kinds = (TAGS.get(tag.name) ?? 0) | (role ? (ROLES.get(role) ?? 0) : 0) | kindsOfNames(classes);
+  // Highlighters call parts of code `comment`.
+  if (box.pre) return kinds & CONTROL;
+  return id === '' || ((isSection || isAnchor(box)) && id !== 'comments') ? kinds : kinds | kindsOfNames(id);
+}
+
+/** The id of a section repeats its heading, which may well be about cookies or menus. */
+function isAnchor({ tag, classes }: Box): boolean {
+  return (
+    /^(?:section|d[lt]|h\d|a)$/.test(tag.name) || /^(?:ref)?sect(?:ion|\d)(?: level\d.*)?$/.test(classes)
+  );
+}
+
+function kindsOfNames(names: string): number {
+  if (names === '') return 0;
+  let kinds = remembered.get(names);
+  if (kinds !== undefined) return kinds;
+  const each = names.split(/\s+/);
+  kinds = each.length === 1 ? kindsOfName(names) : each.reduce((all, name) => all | kindsOfNames(name), 0);
+  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  // A slice would keep its whole page in memory.
+  if (names.length < 1000) remembered.set(Buffer.from(names).toString(), kinds);
+  return kinds;
+}
+
+function kindsOfName(name: string): number {
+  if (INCIDENTAL.test(name)) return 0;
+  if (UNSHOWN.test(name)) return CONTROL;
+  if (MAIN_NAME.test(name)) return MAIN;
+  // What follows `--` is a variant, as in `card--social`.
+  const words = name.split('--', 1)[0]!.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
+  return [...words].reduce(
+    (all, word) => all | kindsOfWord(word.toLowerCase()),
+    BODY_NAME.test(name) ? BODY : 0,
+  );
+}
+
+function kindsOfWord(word: string): number {
+  return WORDS.get(word) ?? (COMPOUND.test(word) ? FURNITURE : 0);
+}

@@ -1,0 +1,150 @@
+/** What the scan notes down from the elements that lead to other pages or describe this one. */
+import type { Markup } from '../tokens/tape.ts';
+import type { TextBuilder } from '../tokens/text-builder.ts';
+
+/** A stretch of the scan's `text`. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** Its span is its anchor. */
+export interface ScannedLink extends Span {
+  href: string;
+  rel: string;
+  /** Stands in for an anchor without text: an image's `alt`, or a `title`. */
+  label: string;
+}
+
+export interface Scan {
+  /** The text of `<title>`. */
+  title: string;
+  /** The visible text, a line for each block. A scan for links alone holds only anchors and `h1` headings. */
+  text: string;
+  links: ScannedLink[];
+  /** The `href` of the first `<base>`. */
+  base?: string;
+  /** The directives of `<meta name=robots>`. */
+  robots: string;
+  /** Each `h1`. */
+  headings: Span[];
+  /** The values of each `<meta>` by its name in lower case, and of `html:lang`, `link:canonical` and `time:*`. */
+  meta: Map<string, string[]>;
+  /** The source of each JSON-LD script. */
+  linkedData: string[];
+}
+
+export class ScanNotes {
+  readonly scan: Scan = {
+    title: '',
+    text: '',
+    links: [],
+    base: undefined,
+    robots: '',
+    headings: [],
+    meta: new Map(),
+    linkedData: [],
+  };
+  private link?: ScannedLink;
+  private heading?: Span;
+
+  constructor(private readonly text: TextBuilder) {}
+
+  /** Whether the scan is inside an element whose text is noted. */
+  get needsText(): boolean {
+    return this.link !== undefined || this.heading !== undefined;
+  }
+
+  open(element: string, tag: Markup): void {
+    if (element !== 'a') return this.openOther(element, tag);
+    this.close('a');
+    this.link = this.addLink(tag, 'href', 'title');
+  }
+
+  close(element: string): void {
+    if (element === 'a' && this.link) {
+      this.link.end = this.text.length;
+      this.link = undefined;
+    } else if (element === 'h1' && this.heading) {
+      this.heading.end = this.text.length;
+      this.heading = undefined;
+    }
+  }
+
+  finish(): Scan {
+    this.close('a');
+    this.scan.text = this.text.finish();
+    return this.scan;
+  }
+
+  private openOther(element: string, tag: Markup): void {
+    switch (element) {
+      case 'img':
+        if (this.link) this.link.label = tag.attribute('alt') || this.link.label;
+        break;
+      case 'area':
+        this.addLink(tag, 'href', 'alt');
+        break;
+      case 'frame':
+      case 'iframe':
+        this.addLink(tag, 'src', 'title');
+        break;
+      case 'base':
+        this.scan.base ??= tag.attribute('href');
+        break;
+      case 'link':
+        return this.noteLink(tag);
+      case 'meta':
+        return this.noteMeta(tag);
+      case 'html':
+        return this.addMeta('html:lang', tag.attribute('lang') ?? tag.attribute('xml:lang'));
+      case 'time':
+        return this.addMeta(`time:${tag.attribute('itemprop') ?? ''}`, tag.attribute('datetime'));
+      case 'h1':
+        this.close('h1');
+        this.scan.headings.push((this.heading = { start: this.text.length, end: this.text.length }));
+    }
+  }
+
+  private noteLink(tag: Markup): void {
+    const rel = tag.attribute('rel') ?? '';
+    if (/(?:^|\s)(?:next|prev)(?:\s|$)/i.test(rel)) this.addLink(tag, 'href', 'title');
+    else if (/^\s*canonical\s*$/i.test(rel)) this.addMeta('link:canonical', tag.attribute('href'));
+  }
+
+  private noteMeta(tag: Markup): void {
+    const [name, header] = [tag.attribute('name'), tag.attribute('http-equiv')];
+    const content = tag.attribute('content') ?? '';
+    if (name?.toLowerCase() === 'robots') this.scan.robots += ` ${content}`;
+    else if (header?.toLowerCase() === 'refresh') this.pushLink(refreshTarget(content), 'refresh');
+    else {
+      for (const key of [name, tag.attribute('property'), tag.attribute('itemprop'), header])
+        if (key) this.addMeta(key, content);
+    }
+  }
+
+  private addMeta(name: string, value: string | undefined): void {
+    if (!value?.trim()) return;
+    const key = name.toLowerCase();
+    const values = this.scan.meta.get(key);
+    if (values) values.push(value);
+    else this.scan.meta.set(key, [value]);
+  }
+
+  private addLink(tag: Markup, target: string, label: string): ScannedLink | undefined {
+    return this.pushLink(tag.attribute(target), tag.attribute('rel'), tag.attribute(label));
+  }
+
+  private pushLink(href: string | undefined, rel = '', label = ''): ScannedLink | undefined {
+    if (!href) return undefined;
+    const link = { href, rel, start: this.text.length, end: this.text.length, label };
+    this.scan.links.push(link);
+    return link;
+  }
+}
+
+/** The address in `5; url='next.html'`. */
+function refreshTarget(content: string): string | undefined {
+  const [, quoteMark, target] = /^\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(["']?)([^]*)/i.exec(content) ?? [];
+  return quoteMark ? target!.split(quoteMark, 1)[0] : target;
+}

@@ -1,0 +1,114 @@
+/** One pass over a page for its links, its metadata and its visible text. It builds no tree. */
+import { decodeHTML } from 'entities/decode';
+import { markupOf, type Markup, type MarkupReader } from '../tokens/tape.ts';
+import { ScanNotes, type Scan } from './collect.ts';
+import type { Tag } from '../tokens/tags.ts';
+import { TextBuilder } from '../tokens/text-builder.ts';
+
+export type { Scan, ScannedLink } from './collect.ts';
+
+/** Deeper elements inside a hidden one are only counted, so that closing tags cost a bounded search. */
+const MAX_HIDDEN_DEPTH = 256;
+
+const text = new TextBuilder();
+
+export function scanHtml(html: string, wantsText: boolean): Scan {
+  text.clear();
+  const markup = markupOf(html);
+  const scanner = new Scanner(markup, wantsText);
+  markup.readWith(scanner);
+  return scanner.notes.finish();
+}
+
+class Scanner implements MarkupReader {
+  readonly notes = new ScanNotes(text);
+  /** The hidden element that the scan is in, then those open inside it. */
+  private readonly hidden: Tag[] = [];
+  private tooDeep = 0;
+  /** What the hidden text that comes next is. */
+  private unseen: 'title' | 'linkedData' | undefined;
+  private verbatimDepth = 0;
+  private foreignDepth = 0;
+
+  constructor(
+    private readonly markup: Markup,
+    private readonly wantsText: boolean,
+  ) {}
+
+  text(start: number, end: number): void {
+    const { source } = this.markup;
+    if (this.hidden.length === 0) {
+      if (this.wantsText || this.notes.needsText) text.addSource(source, start, end, this.verbatimDepth > 0);
+    } else if (this.unseen !== undefined) this.noteUnseen(source.text.slice(start, end));
+  }
+
+  open(tag: Tag, isSelfClosed: boolean): void {
+    const { markup } = this;
+    if (tag.isNoted) this.notes.open(tag.name, markup);
+    if (tag.isForeign) this.foreignDepth++;
+    if (tag.keepsSpaces) this.verbatimDepth++;
+    if (this.hidden.length > 0 || tag.isUnseen || markup.hides()) this.openHidden(tag);
+    else text.separate(tag);
+    if (isSelfClosed && !tag.isVoid) this.close(tag);
+  }
+
+  close(tag: Tag): void {
+    if (tag.isForeign && this.foreignDepth > 0) this.foreignDepth--;
+    if (tag.keepsSpaces && this.verbatimDepth > 0) this.verbatimDepth--;
+    if (tag.isNoted) this.notes.close(tag.name);
+    if (this.hidden.length > 0) this.closeHidden(tag);
+    if (this.hidden.length === 0) text.separate(tag);
+  }
+
+  /** For a tag that hides its content, or lies in one that does. */
+  private openHidden(tag: Tag): void {
+    const { hidden } = this;
+    this.unseen = tag.isUnseen ? this.kindOfUnseen(tag) : undefined;
+    if (hidden.length > 0 && this.isEndOfHidden(tag)) hidden.length = 0;
+    if (hidden.length === 0) {
+      text.separate(tag);
+      // Scripts reveal a page that hides its whole body until they have loaded.
+      if (!(tag.isUnseen || this.markup.hides()) || tag.name === 'body' || tag.name === 'html') return;
+    }
+    if (tag.isVoid) return;
+    if (hidden.length < MAX_HIDDEN_DEPTH) hidden.push(tag);
+    else this.tooDeep++;
+  }
+
+  private closeHidden(tag: Tag): void {
+    this.unseen = undefined;
+    if (this.tooDeep > 0) {
+      this.tooDeep--;
+      return;
+    }
+    const depth = this.hidden.findLastIndex((open) => open.name === tag.name);
+    // A block that was opened before the hidden element closes that too. A stray `</p>` closes nothing.
+    const closesParent =
+      (tag.isBlock && tag.name !== 'p' && !tag.isVoid) || tag.name === 'ruby' || tag.isForeign;
+    if (depth >= 0 || closesParent) this.hidden.length = Math.max(depth, 0);
+  }
+
+  private noteUnseen(content: string): void {
+    const { scan } = this.notes;
+    if (this.unseen === 'linkedData') scan.linkedData.push(content);
+    else scan.title ||= decodeHTML(content).replace(/\s+/g, ' ').trim();
+  }
+
+  private kindOfUnseen({ name }: Tag): typeof this.unseen {
+    if (name === 'title' && this.foreignDepth === 0) return 'title';
+    return name === 'script' && /ld\+json/i.test(this.markup.raw('type') ?? '') ? 'linkedData' : undefined;
+  }
+
+  /** Whether an opening tag ends the hidden element, whose own end tag was left out. */
+  private isEndOfHidden(tag: Tag): boolean {
+    const outermost = this.hidden[0]!;
+    if (!outermost.endsAtSibling || this.hidden.some((open) => open.isBlock && !open.endsAtSibling))
+      return false;
+    if (outermost.name === 'p') return tag.isBlock && tag.name !== 'br';
+    // The pairs dt and dd, td and th, rt and rp close each other.
+    return (
+      tag.name === outermost.name ||
+      (tag.endsAtSibling && outermost.name !== 'tr' && tag.name[0] === outermost.name[0])
+    );
+  }
+}

@@ -1,0 +1,46 @@
+/** What all of a user's processes share about hosts. The rules that use it are in pace.ts and robots.ts. */
+import { isPostgres, stateServer } from '../../store/address.ts';
+import { stateDirOf, type DoorOptions } from '../options.ts';
+import type { HostState } from './pace.ts';
+import { openSqliteStore } from './sqlite.ts';
+
+export interface StoredRobots {
+  /** Empty for a site that has none. */
+  text: string;
+  ageMs: number;
+}
+
+/** Hosts are named by `hostKey`. Every `now` is the store's own clock, in milliseconds since 1970. */
+export interface HostStore {
+  /**
+   * Lets `change` edit a host's state in place, with no other process in between, and gives what it returns. A host
+   * that is not known starts as `{}`. One process's updates of one host take effect in the order of the calls.
+   */
+  update<Result>(host: string, change: (state: HostState, now: number) => Result): Promise<Result>;
+  /** Nothing older than `ROBOTS_LIFETIME_MS`. */
+  readRobots(origin: string): Promise<StoredRobots | undefined>;
+  writeRobots(origin: string, host: string, text: string): Promise<void>;
+  /** Gives whether there was any. */
+  forgetRobots(host: string): Promise<boolean>;
+  /** Up to `limit` hosts that have a state or a robots.txt, by name, from the first after `after`. */
+  list(after: string, limit: number): Promise<StoredHost[]>;
+  close(): Promise<void>;
+}
+
+export interface StoredHost {
+  host: string;
+  state: HostState;
+  robotsFetchedAt?: number;
+  now: number;
+}
+
+/** The workers of a frontier in PostgreSQL keep their hosts there too, unless they name another server for them. */
+export function stateDirFor(frontier: string | undefined, stateDir: string | undefined): string | undefined {
+  return isPostgres(frontier) && !isPostgres(stateDir) ? frontier : stateDir;
+}
+
+export async function openStore(options: Pick<DoorOptions, 'stateDir' | 'signal'>): Promise<HostStore> {
+  const server = stateServer(options.stateDir);
+  if (server) return (await import('./postgres.ts')).openPostgresStore(server, options.signal);
+  return openSqliteStore(stateDirOf(options));
+}

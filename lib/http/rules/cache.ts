@@ -1,0 +1,75 @@
+/** When a stored response stands in for a request, and which responses are stored. */
+import { Cache, conditionsFor } from './cache-store.ts';
+import { failure } from '../../records/failures.ts';
+import type { Hop } from './redirects.ts';
+import type { Identity } from './identity.ts';
+import { cacheDirOf, DEFAULTS, type DoorOptions } from '../options.ts';
+import type { WebRequest, WebResponse } from '../types.ts';
+import { judge, type Outcome } from './classify.ts';
+
+export type Fetcher = (hop: Hop) => Promise<Outcome>;
+
+export function withCache(
+  fetch: Fetcher,
+  options: DoorOptions,
+  identity: Identity,
+  onHit: (hop: Hop, outcome: Outcome) => void,
+): Fetcher {
+  const { cache: mode = DEFAULTS.cache, maxBytes = DEFAULTS.maxBytes } = options;
+  if (mode === 'off') return fetch;
+  const cache = new Cache(cacheDirOf(options));
+  const miss = { error: failure('not_cached', 'not in the cache, and --cache is "only"') };
+
+  function replay(response: WebResponse, request: WebRequest): Outcome {
+    const error = response.status < 300 ? request.checkHead?.(response) : undefined;
+    return error ? { response, error } : judge(response, request);
+  }
+
+  return async (hop) => {
+    const { request, url, method, body } = hop;
+    if (hop.robots || request.openSink) return mode === 'only' ? miss : fetch(hop);
+    const { 'if-none-match': etag, 'if-modified-since': modified, ...headers } = request.headers ?? {};
+    // The key of an API is left out, so that a collection can be replayed without it.
+    const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
+    const sent = [method, url.href, body, headers, openHeaders, identity.headersFor(url)];
+    // Cookies change from run to run, but a visitor with a file of them is not shown what a stranger is.
+    const path = cache.pathOf([...sent, Boolean(options.cookies), request.cacheVariant]);
+
+    const wantsNews =
+      request.isFreshNeeded || Boolean(etag ?? modified) || hop.via.some(({ href }) => href === url.href);
+    let stored = wantsNews && mode !== 'only' ? undefined : cache.read(path);
+    if (stored && stored.body.length > maxBytes) stored = undefined;
+    if (stored && mode !== 'refresh') {
+      const outcome = replay(stored, request);
+      if (isLasting(outcome)) {
+        onHit(hop, outcome);
+        return outcome;
+      }
+    }
+    if (mode === 'only') return miss;
+
+    const known =
+      mode === 'refresh' && stored && stored.status < 300 && method === 'GET' ? stored : undefined;
+    let outcome = await fetch(known ? { ...hop, request: conditional(request, known) } : hop);
+    if (known && outcome.response?.status === 304) {
+      outcome = replay({ ...known, fetchedAt: outcome.response.fetchedAt }, request);
+    }
+    const { response, error } = outcome;
+    // A failure with a good status is one whose body is missing or unwanted.
+    const isWhole = response && response.status !== 304 && (!error || response.status >= 400);
+    if (isWhole && isLasting(outcome)) cache.write(path, response);
+    return outcome;
+  };
+}
+
+function isLasting({ error }: Outcome): boolean {
+  return !error || error.kind === 'permanent';
+}
+
+function conditional(request: WebRequest, stored: WebResponse): WebRequest {
+  return {
+    ...request,
+    headers: { ...request.headers, ...conditionsFor(stored) },
+    judge: (response) => (response.status === 304 ? 'success' : request.judge?.(response)),
+  };
+}

@@ -1,0 +1,65 @@
+/** What a response means: a page, a redirect, or a failure and how long to wait after it. */
+import { failure, statusFailure } from '../../records/failures.ts';
+import type { Failure } from '../../records/types.ts';
+import type { ResponseHead, WebRequest, WebResponse } from '../types.ts';
+
+/** What came of one hop. A failure can have a response too. */
+export interface Outcome {
+  response?: WebResponse;
+  error?: Failure;
+  retryAt?: number;
+}
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+/** Pages that ask a browser to prove itself, by title and then by a mark that no article about them would share. */
+const CHALLENGE_TITLE =
+  /<title>\s*(?:Just a moment|Attention Required|One moment, please|DDoS-Guard|Client Challenge|Pardon Our Interruption|Making sure you.{1,6}re not a bot|Checking your browser|Human Verification|Radware (?:Bot Manager )?Captcha)/i;
+const CHALLENGE_MARK =
+  /cf[-_]chl|challenge-platform|cf-browser-verification|anubis_challenge|ddos-guard\/|_fs-ch-|awswaf|captcha|enable (?:javascript|cookies)|checking your browser/i;
+const TITLE_SEARCH_BYTES = 2048;
+const MAX_CHALLENGE_BYTES = 200_000;
+
+export function isRedirect({ status, headers }: ResponseHead): boolean {
+  return REDIRECTS.has(status) && headers.location !== undefined;
+}
+
+export function isChallenge({ headers, body }: Pick<WebResponse, 'headers' | 'body'>): boolean {
+  if (headers['cf-mitigated'] === 'challenge' || headers['x-amzn-waf-action']) return true;
+  if (body.length > MAX_CHALLENGE_BYTES) return false;
+  const start = body.toString('latin1', 0, TITLE_SEARCH_BYTES);
+  return CHALLENGE_TITLE.test(start) && CHALLENGE_MARK.test(body.toString('latin1'));
+}
+
+export function judge(response: WebResponse, request: WebRequest, statusText?: string): Outcome {
+  if (isRedirect(response)) return { response };
+  const verdict = request.judge?.(response);
+  if (verdict === 'success') return { response };
+  const error = verdict?.error ?? ownFailure(response, statusText);
+  return error ? { response, error, retryAt: verdict?.retryAt ?? retryAfter(response) } : { response };
+}
+
+function ownFailure(response: WebResponse, statusText?: string): Failure | undefined {
+  const { status } = response;
+  if (status !== 429 && isChallenge(response))
+    return failure('challenge', `a challenge page (HTTP ${status})`);
+  if (REDIRECTS.has(status)) return failure('bad_redirect', `HTTP ${status} with no Location`);
+  return status >= 400 ? statusFailure(status, statusText) : undefined;
+}
+
+/** The time that Retry-After names, by our clock: the server's may be wrong. */
+function retryAfter({ headers }: ResponseHead): number | undefined {
+  const value = [headers['retry-after'] ?? ''].flat()[0]!;
+  const now = Date.now();
+  const waitMs = /^\d+(?:\.\d+)?$/.test(value)
+    ? Number(value) * 1000
+    : httpDate(value) - (httpDate(String(headers.date)) || now);
+  return waitMs > 0 ? now + Math.min(waitMs, MAX_RETRY_AFTER_MS) : undefined;
+}
+
+const MAX_RETRY_AFTER_MS = 7 * 86_400_000;
+
+/** One of HTTP's three forms of date names no zone, and all are in GMT. */
+function httpDate(text: string): number {
+  return /\d:\d\d/.test(text) ? Date.parse(/ \d{4}$/.test(text) ? `${text} GMT` : text) : NaN;
+}

@@ -1,0 +1,91 @@
+/** The cookies of a run. Their library loads when the first one comes. */
+import { createReadStream } from 'node:fs';
+import type * as ToughCookie from 'tough-cookie';
+import { InputError, quote, reasonOf } from '../../base/errors.ts';
+import { loadLibrary } from '../../base/load.ts';
+import { asUtf8 } from '../../records/read/input.ts';
+import { Recent } from '../../base/lru.ts';
+
+const SITES_KEPT = 10_000;
+/** As in browsers. */
+const MAX_COOKIES_PER_SITE = 180;
+const MAX_COOKIE_LENGTH = 4096;
+
+let loaded: typeof ToughCookie | undefined;
+const library = (): typeof ToughCookie => (loaded ??= loadLibrary<typeof ToughCookie>('tough-cookie'));
+
+export type SavedCookies = [site: string, jar: ToughCookie.SerializedCookieJar][];
+
+export class Cookies {
+  /** A jar for each site, so that a crawl of many can forget the oldest. */
+  private readonly jars = new Recent<{ site: string; jar: ToughCookie.CookieJar; stored: number }>(
+    SITES_KEPT,
+  );
+  private isEmpty = true;
+
+  headerFor(url: URL): string | undefined {
+    return (!this.isEmpty && this.jars.get(siteOf(url))?.jar.getCookieStringSync(url.href)) || undefined;
+  }
+
+  store(setCookie: string, url: URL): void {
+    if (setCookie.length > MAX_COOKIE_LENGTH) return;
+    const site = siteOf(url);
+    const entry =
+      this.jars.get(site) ?? this.add(site, new (library().CookieJar)(undefined, { looseMode: true }));
+    entry.jar.setCookieSync(setCookie, url.href, { ignoreError: true });
+    if (++entry.stored % MAX_COOKIES_PER_SITE !== 0) return;
+    const saved = entry.jar.serializeSync();
+    this.restore([[site, { ...saved, cookies: saved.cookies.slice(-MAX_COOKIES_PER_SITE) }]]);
+  }
+
+  save(): SavedCookies {
+    return this.jars.values().map(({ site, jar }) => [site, jar.serializeSync()]);
+  }
+
+  restore(saved: SavedCookies): void {
+    for (const [site, jar] of saved) this.add(site, library().CookieJar.deserializeSync(jar));
+  }
+
+  private add(site: string, jar: ToughCookie.CookieJar): { jar: ToughCookie.CookieJar; stored: number } {
+    this.isEmpty = false;
+    return this.jars.set(site, { site, jar, stored: 0 });
+  }
+}
+
+function siteOf({ hostname }: URL): string {
+  return library().getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname;
+}
+
+/** Adds the cookies of a file in Netscape's format, as curl, wget and browser extensions write it. */
+export async function readCookiesTxt(path: string, cookies: Cookies): Promise<void> {
+  let number = 0;
+  for (const line of (await readText(path)).split(/\r\n?|\n/)) {
+    number++;
+    const entry = line.replace(/^#HttpOnly_/, '').trimStart();
+    if (entry === '' || entry.startsWith('#')) continue;
+    const [domain = '', hasSubdomains, cookiePath, isSecure, expires, name, ...value] = entry.split(
+      entry.includes('\t') ? '\t' : / +/,
+    );
+    const host = domain.replace(/^\./, '');
+    const url = URL.parse(`https://${host}/`);
+    // The line may hold a secret, so the message leaves it out.
+    if (!url || name === undefined || !/^(?:true|false)$/i.test(hasSubdomains!)) {
+      throw new InputError(`${quote(path, 200)}: line ${number}: not the seven fields of a cookies.txt line`);
+    }
+    const attributes = [`${name}=${value.join(' ')}`, `Path=${cookiePath}`];
+    if (/true/i.test(hasSubdomains!) && siteOf(url).includes('.') && !/^[\d.]+$/.test(host))
+      attributes.push(`Domain=${url.hostname}`);
+    if (/true/i.test(isSecure!)) attributes.push('Secure');
+    if (Number(expires) > 0) attributes.push(`Max-Age=${Math.floor(Number(expires) - Date.now() / 1000)}`);
+    cookies.store(Buffer.from(attributes.join('; ')).toString('latin1'), url);
+  }
+}
+
+async function readText(path: string): Promise<string> {
+  try {
+    const { text } = process.getBuiltinModule('node:stream/consumers');
+    return await text(asUtf8(createReadStream(path)));
+  } catch (error) {
+    throw new InputError(`cannot read the cookies in ${JSON.stringify(path)}: ${reasonOf(error)}`);
+  }
+}

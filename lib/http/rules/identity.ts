@@ -1,0 +1,142 @@
+/** What a request says about who sends it, and which origins may learn what. */
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { quote, UsageError } from '../../base/errors.ts';
+import { isLoopbackLiteral } from '../../url/address.ts';
+import { isWeb } from '../../url/key.ts';
+import { Cookies, readCookiesTxt, type SavedCookies } from './cookies.ts';
+import type { DoorOptions } from '../options.ts';
+import { basicAuth, basicAuthOf } from './secrets.ts';
+
+type Fields = Record<string, string>;
+
+export const LOOPBACK_USER_AGENT = 'crawlpipe';
+/** These say what kind of answer is wanted, and can go anywhere. */
+const OPEN_HEADER = /^(?:accept|accept-language|from|cache-control|referer)$/;
+const OUR_HEADER =
+  /^(?:user-agent|host|connection|keep-alive|upgrade|expect|content-length|transfer-encoding)$/;
+const SECRET_NAME = /auth|key|token|secret|cookie|session|pass/;
+
+interface Session {
+  cookies: SavedCookies;
+  origins: string[];
+}
+
+export class Identity {
+  readonly userAgent: string;
+  /** For every origin. */
+  readonly openHeaders: Fields;
+  readonly cookies = new Cookies();
+  private readonly usersHeaders: Fields = {};
+  private readonly hasUsersHeaders: boolean;
+  /** Those that get the user's headers. */
+  private readonly origins: Set<string>;
+  /** From `user:password@` in the URLs that the user gave. */
+  private readonly logins = new Map<string, string>();
+  private readonly hasContact: boolean;
+  private hasWarned = false;
+  private ambiguity?: UsageError;
+
+  constructor(private readonly options: DoorOptions) {
+    this.userAgent = options.userAgent?.trim() || LOOPBACK_USER_AGENT;
+    this.hasContact = /\S@\S+\.\S|https?:\/\/\S|www\.\S/i.test(this.userAgent);
+    this.openHeaders = { 'user-agent': headerValue('--user-agent', this.userAgent), accept: '*/*' };
+    for (const line of options.header ?? []) {
+      const [name, value] = parseHeader(line);
+      (OPEN_HEADER.test(name) ? this.openHeaders : this.usersHeaders)[name] = value;
+    }
+    if (options.basicAuth !== undefined) {
+      if (!options.basicAuth.includes(':')) throw new UsageError('--basic-auth: expected USER:PASSWORD');
+      this.usersHeaders.authorization = basicAuth(options.basicAuth);
+    }
+    this.hasUsersHeaders = Object.keys(this.usersHeaders).length > 0;
+    this.origins = new Set(options.authOrigin?.map((url) => new URL(url).origin));
+  }
+
+  async load(): Promise<void> {
+    const { cookies, sessionFile } = this.options;
+    if (cookies) await readCookiesTxt(cookies, this.cookies);
+    if (!sessionFile || !existsSync(sessionFile)) return;
+    const session = JSON.parse(readFileSync(sessionFile, 'utf8')) as Session;
+    this.cookies.restore(session.cookies);
+    if (!this.options.authOrigin?.length) for (const origin of session.origins) this.origins.add(origin);
+  }
+
+  save(): void {
+    const { sessionFile } = this.options;
+    const session: Session = { cookies: this.cookies.save(), origins: [...this.origins] };
+    if (!sessionFile || session.cookies.length + session.origins.length === 0) return;
+    writeFileSync(`${sessionFile}.${process.pid}`, JSON.stringify(session), { mode: 0o600 });
+    renameSync(`${sessionFile}.${process.pid}`, sessionFile);
+  }
+
+  /** Refuses to go beyond this machine without saying who we are. */
+  check({ hostname }: URL): void {
+    if (this.hasContact || isLoopbackLiteral(hostname)) return;
+    const problem = this.options.userAgent ? 'the user agent has no e-mail address or URL' : 'no user agent';
+    throw new UsageError(
+      `${problem}: set --user-agent or CRAWLPIPE_USER_AGENT, as in 'mothlist (me@example.org)'`,
+    );
+  }
+
+  /**
+   * Takes note of a URL that is asked for. Links that have lost their trail look like the user's own URLs, so the
+   * origin for the user's headers is taken from the input only if there is just one.
+   */
+  note(url: URL, isLink = false): void {
+    const login = !isLink && basicAuthOf(url);
+    if (login) this.logins.set(url.origin, login);
+    if (!this.hasUsersHeaders || this.options.authOrigin?.length || !isWeb(url)) return;
+    if (!isLink) this.origins.add(url.origin);
+    if (this.origins.size === 1 && !this.ambiguity) return;
+    const problem = this.origins.size === 0 ? 'the URLs are links' : 'the URLs have several origins';
+    // Requests that are accepted and not yet sent must not take the headers with them.
+    this.origins.clear();
+    throw (this.ambiguity ??= new UsageError(
+      `${problem}: say with --auth-origin URL which site is to get --header and --basic-auth`,
+    ));
+  }
+
+  /** The user's headers that this origin may see. */
+  headersFor({ origin }: URL): Fields | undefined {
+    const login = this.logins.get(origin);
+    const headers = this.hasUsersHeaders && this.origins.has(origin) ? this.usersHeaders : undefined;
+    return login ? { ...headers, authorization: login } : headers;
+  }
+
+  /** Says once that the user's headers were kept from an origin that asks for a login, or seems the same site. */
+  warnIfWithheld({ origin }: URL, status?: number): void {
+    if (!this.hasUsersHeaders || this.hasWarned || this.origins.has(origin)) return;
+    const isTwin = [...this.origins].some((trusted) => siteOf(trusted) === siteOf(origin));
+    if (!isTwin && status !== 401 && status !== 403) return;
+    this.hasWarned = true;
+    this.options.onWarning?.(`--header and --basic-auth were not sent to ${origin}; see --auth-origin`);
+  }
+}
+
+function siteOf(origin: string): string {
+  return origin.replace(/^https?:\/\/(?:www\.)?/, '');
+}
+
+/** The values, of the user's headers, that look like secrets by their names. */
+export function secretValues(headers: Fields = {}): string[] {
+  return Object.entries(headers).flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : []));
+}
+
+function parseHeader(line: string): [name: string, value: string] {
+  const [, typedName, value] = /^\s*([\w!#$%&'*+.^`|~-]+) *:(.*)$/s.exec(line) ?? [];
+  // The line may hold a secret, so the message leaves it out.
+  if (!typedName) throw new UsageError("--header: expected 'NAME: VALUE'");
+  const name = typedName.toLowerCase();
+  if (OUR_HEADER.test(name)) {
+    throw new UsageError(
+      `--header: cannot set ${quote(typedName)}${name === 'user-agent' ? '; use --user-agent' : ''}`,
+    );
+  }
+  return [name, headerValue('--header', value!.trim())];
+}
+
+/** Headers are written as latin1, so other text goes as its UTF-8 bytes. */
+function headerValue(option: string, value: string): string {
+  if (/(?!\t)\p{Cc}/u.test(value)) throw new UsageError(`${option}: the value holds a control character`);
+  return Buffer.from(value).toString('latin1');
+}

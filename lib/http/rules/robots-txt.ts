@@ -1,0 +1,97 @@
+/** One robots.txt as it applies to one user agent (RFC 9309). */
+import robotsParser from 'robots-parser';
+import { normalEscapes } from '../../url/key.ts';
+import { targetOf } from './redirects.ts';
+import type { RobotsVerdict } from '../types.ts';
+
+/** The RFC asks for at least 500 KiB. */
+export const MAX_ROBOTS_BYTES = 1_000_000;
+/** The parser answers for one origin alone, so all rules and URLs are put under this one. */
+const ANY_ORIGIN = 'http://robots.invalid';
+/** It also parses each URL anew, and would lose the `?` of an empty query. Inside a query nothing changes. */
+const AS_QUERY = '/?';
+const MAX_CRAWL_DELAY = 7 * 86_400;
+
+type Parser = ReturnType<typeof robotsParser.default>;
+const parse = robotsParser as unknown as typeof robotsParser.default;
+
+/** The name by which robots.txt knows a user agent: `foo` for `Mozilla/5.0 (compatible; foo/1.0; …)`. */
+export function productToken(userAgent: string): string {
+  const afterCompatible = /^Mozilla\/.*?\bcompatible; *([\w-]+)/i.exec(userAgent);
+  return (afterCompatible ?? /([\w-]+)/.exec(userAgent))?.[1] ?? '*';
+}
+
+/** The text of a robots.txt, less a last line that the size limit may have cut. */
+export function robotsText(bytes: Buffer): string {
+  const end = bytes.length < MAX_ROBOTS_BYTES ? undefined : bytes.lastIndexOf('\n', MAX_ROBOTS_BYTES) + 1;
+  const isUtf16 = bytes[0] === 0xff && bytes[1] === 0xfe;
+  // A byte order mark is passed over at the start, even a damaged one. Elsewhere it is no white space.
+  return bytes
+    .toString(isUtf16 ? 'utf16le' : 'utf8', 0, end)
+    .replaceAll('\ufeff', '\ufffd')
+    .replace(/^\ufffd/, '');
+}
+
+export class RobotsTxt {
+  /** In seconds; 0 if it names none. */
+  readonly crawlDelay: number = 0;
+  private readonly sitemaps: string[] = [];
+  private readonly lines: string[] = [];
+  private readonly parser?: Parser;
+
+  constructor(
+    text: string,
+    private readonly token: string,
+  ) {
+    if (!text.includes(':')) return;
+    this.lines = text.split(/\r\n?|\n/).map((line) => line.split('#', 1)[0]!.trim());
+    const agents = new Set<string>();
+    const forParser = this.lines.map((line) => {
+      const [, field = '', value = ''] = /^([a-z-]+)\s*:\s*(.*)/is.exec(line) ?? [];
+      if (/^sitemap$/i.test(field) && value) this.sitemaps.push(value);
+      if (!/^user-agent$/i.test(field)) {
+        const rule = plainRule(field.toLowerCase(), value);
+        if (rule) agents.clear();
+        return rule;
+      }
+      // The parser copies each rule for each agent of its group, so all others go by one name, once.
+      const named = /^\*(?!\S)|^[\w-]+/.exec(value)?.[0].toLowerCase();
+      const agent = named === '*' || named === token.toLowerCase() ? named : '?';
+      if (agents.has(agent)) return '';
+      agents.add(agent);
+      return `user-agent: ${agent}`;
+    });
+    this.parser = parse(`${ANY_ORIGIN}/robots.txt`, forParser.join('\n'));
+    this.crawlDelay = Math.min(Math.max(this.parser.getCrawlDelay(token) ?? 0, 0), MAX_CRAWL_DELAY);
+  }
+
+  /** All that it says about a URL, for a user whose own delay is `delay`. */
+  verdict(url: URL, delay: number): RobotsVerdict {
+    const sitemaps = new Set(this.sitemaps.flatMap((sitemap) => URL.parse(sitemap, url.origin)?.href ?? []));
+    return { ...this.check(url), delay: Math.max(delay, this.crawlDelay), sitemaps: [...sitemaps] };
+  }
+
+  /** `rule` is the line that decided. */
+  check(url: URL): { allowed: boolean; rule?: string } {
+    const target = targetOf(url);
+    if (!this.parser || target === '/robots.txt') return { allowed: true };
+    const probe = ANY_ORIGIN + AS_QUERY + comparable(target);
+    const rule = this.lines[this.parser.getMatchingLineNumber(probe, this.token) - 1];
+    return { allowed: rule === undefined || /^allow/i.test(rule), rule };
+  }
+}
+
+/** Leaves the parser only what it reads rightly: other lines would end a group's list of agents. */
+function plainRule(field: string, value: string): string {
+  if (field === 'crawl-delay') return `${field}: ${parseFloat(value.replace(',', '.'))}`;
+  return field === 'allow' || field === 'disallow'
+    ? `${field}: ${value && AS_QUERY + comparable(value)}`
+    : '';
+}
+
+/** One spelling for a path and for a pattern, whichever characters either had escaped. */
+function comparable(path: string): string {
+  return normalEscapes(path).replace(/[^\w!#$%&()*+,./:;=?@~-]/gu, (character) =>
+    character === "'" ? '%27' : encodeURIComponent(character.toWellFormed()),
+  );
+}

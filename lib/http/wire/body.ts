@@ -1,0 +1,85 @@
+/** Receives the body of one response: decoded, within its limit, into memory or a request's sink. */
+import { codingsOf, decodingInto, type Sink } from './decode.ts';
+import { FailureError } from '../../records/failures.ts';
+import type { BodySink, ResponseHead } from '../types.ts';
+
+/** Ends the reading of a body of which the start is enough. */
+export class BodyTruncated extends Error {}
+
+export interface BodyPlan {
+  maxBytes: number;
+  /** A longer body is cut, and no failure. */
+  isStartEnough?: boolean;
+  openSink?: (head: ResponseHead) => BodySink;
+}
+
+export class Body {
+  /** Before decoding. */
+  received = 0;
+  readonly declaredLength: number;
+  private readonly chunks: Buffer[] = [];
+  private length = 0;
+  private readonly usersSink?: BodySink;
+  private readonly sink: Sink;
+  private writing?: Promise<void>;
+
+  constructor(
+    head: ResponseHead,
+    private readonly plan: BodyPlan,
+  ) {
+    const { headers } = head;
+    // Servers call a .gz file an encoded one, but whoever downloads it wants it as it is.
+    const isArchive = plan.openSink && /^[^?]*\.t?gz(?:\?|$)/i.test(head.url);
+    const codings = isArchive ? [] : codingsOf(headers['content-encoding']);
+    this.declaredLength = Number(headers['content-length']);
+    if (this.declaredLength > plan.maxBytes && !plan.isStartEnough) throw this.tooLarge();
+    if (plan.openSink && codings.length > 0) delete headers['content-length'];
+    this.sink = decodingInto({ write: (chunk) => this.keep(chunk) }, codings);
+    this.usersSink = plan.openSink?.(head);
+  }
+
+  /** Returns a promise while the chunk, or one before it, is still being dealt with. */
+  write(chunk: Buffer): Promise<void> | void {
+    this.received += chunk.length;
+    // Empty compressed blocks could go on for ever without reaching the limit.
+    if (this.received > 2 * this.plan.maxBytes + (1 << 20)) throw this.tooLarge();
+    return this.inTurn(() => this.sink.write(chunk));
+  }
+
+  end(): Promise<void> | void {
+    return this.inTurn(() => this.sink.end?.());
+  }
+
+  /** Resolves when nothing more will be written to the sink. */
+  async abandon(): Promise<void> {
+    try {
+      await this.end();
+    } catch {
+      // The reason for giving up came first.
+    }
+  }
+
+  bytes(): Buffer {
+    return Buffer.concat(this.chunks, this.usersSink ? 0 : Math.min(this.length, this.plan.maxBytes));
+  }
+
+  private inTurn(step: () => Promise<void> | void): Promise<void> | void {
+    const result = this.writing ? this.writing.then(step) : step();
+    if (result) return (this.writing = result);
+  }
+
+  private keep(chunk: Buffer): Promise<void> | void {
+    this.length += chunk.length;
+    if (!this.usersSink) this.chunks.push(chunk);
+    if (this.length > this.plan.maxBytes) throw this.tooLarge();
+    return this.usersSink?.write(chunk);
+  }
+
+  private tooLarge(): Error {
+    if (this.plan.isStartEnough) return new BodyTruncated();
+    return new FailureError(
+      'too_large',
+      `the body is larger than ${this.plan.maxBytes} bytes; see --max-bytes`,
+    );
+  }
+}

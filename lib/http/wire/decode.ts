@@ -1,0 +1,139 @@
+/** Undoes a body's content codings as it arrives. */
+import type { Transform } from 'node:stream';
+import { codeOf, messageOf } from '../../base/errors.ts';
+import { FailureError } from '../../records/failures.ts';
+import type { BodySink } from '../types.ts';
+
+export const ACCEPTED_CODINGS = 'gzip, deflate, br';
+const MAX_CODINGS = 3;
+/** Enough to tell a compressed body from a plain one that is labelled as compressed. */
+const SNIFF_BYTES = 16;
+/** A body within these limits is decoded in one call, which saves a stream's trips to another thread. */
+const MAX_HELD_BYTES = 1 << 17;
+const MAX_AT_ONCE_BYTES = 1 << 22;
+const SYNC_DECODERS = {
+  Gunzip: 'gunzipSync',
+  BrotliDecompress: 'brotliDecompressSync',
+  Inflate: 'inflateSync',
+  InflateRaw: 'inflateRawSync',
+} as const;
+
+export interface Sink extends BodySink {
+  end?(): Promise<void> | void;
+}
+
+/** The codings that a Content-Encoding header lists, in the order in which they were applied. */
+export function codingsOf(header: string | string[] | undefined): string[] {
+  // Servers also put a charset or "none" here, and browsers pass over it.
+  return header
+    ? (String(header)
+        .toLowerCase()
+        .match(/\b(?:gzip|deflate|br|zstd|compress)\b/g) ?? [])
+    : [];
+}
+
+/** Each of its calls must have settled before the next. */
+export function decodingInto(sink: Sink, codings: readonly string[]): Sink {
+  if (codings.length > MAX_CODINGS)
+    throw new FailureError('bad_encoding', `more than ${MAX_CODINGS} content codings`);
+  return codings.reduce<Sink>((next, coding) => new Decoder(coding, next), sink);
+}
+
+class Decoder implements Sink {
+  private readonly held: Buffer[] = [];
+  private heldBytes = 0;
+  private target?: Sink;
+
+  constructor(
+    private readonly coding: string,
+    private readonly next: Sink,
+  ) {}
+
+  write(chunk: Buffer): Promise<void> | void {
+    if (this.target) return this.target.write(chunk);
+    this.held.push(chunk);
+    this.heldBytes += chunk.length;
+    if (this.heldBytes > MAX_HELD_BYTES) return this.stream(Buffer.concat(this.held.splice(0)));
+  }
+
+  async end(): Promise<void> {
+    if (this.held.length > 0) await this.writeWhole(Buffer.concat(this.held.splice(0)));
+    await (this.target ?? this.next).end?.();
+  }
+
+  private writeWhole(body: Buffer): Promise<void> | void {
+    let decoded;
+    try {
+      decoded = decodeWhole(this.coding, body, MAX_AT_ONCE_BYTES);
+    } catch {
+      // A stream takes any size, and gives what comes before the damage.
+      return this.stream(body);
+    }
+    return this.next.write(decoded);
+  }
+
+  private stream(start: Buffer): Promise<void> | void {
+    const format = formatOf(this.coding, start);
+    const stream = format && process.getBuiltinModule('node:zlib')[`create${format}`]({ chunkSize: 1 << 16 });
+    this.target = stream ? through(stream, this.next) : this.next;
+    return this.target.write(start);
+  }
+}
+
+/** Throws zlib's errors. */
+export function decodeWhole(coding: string, body: Buffer, maxOutputLength: number): Buffer {
+  const format = body.length > 0 && formatOf(coding, body);
+  return format
+    ? process.getBuiltinModule('node:zlib')[SYNC_DECODERS[format]](body, { maxOutputLength })
+    : body;
+}
+
+/** What zlib calls the decoder that a body needs. Undefined for a body that is plain, whatever its label. */
+function formatOf(coding: string, start: Buffer): keyof typeof SYNC_DECODERS | undefined {
+  const head = start.toString('latin1', 0, SNIFF_BYTES);
+  if (coding === 'gzip') return head.startsWith('\x1f\x8b') ? 'Gunzip' : undefined;
+  if (/^(?:\xef\xbb\xbf)?[\t\r\n -~]{12}/.test(head)) return undefined;
+  if (coding === 'br') return 'BrotliDecompress';
+  if (coding !== 'deflate') throw new FailureError('bad_encoding', `${coding} was not asked for`);
+  // The standard wants zlib's header before the data, and some servers leave it out.
+  const hasHeader = start.length > 1 && (start[0]! & 0x0f) === 8 && start.readUInt16BE() % 31 === 0;
+  return hasHeader ? 'Inflate' : 'InflateRaw';
+}
+
+function through(stream: Transform, next: Sink): Sink {
+  const drained = (async () => {
+    for await (const chunk of chunksOf(stream)) await next.write(chunk);
+  })();
+  // A write learns of the end from this, since a stream that has failed does not call back.
+  let onDrained: ((outcome: Promise<void>) => void) | undefined;
+  let isDrained = false;
+  const notify = (): void => {
+    isDrained = true;
+    onDrained?.(drained);
+  };
+  drained.then(notify, notify);
+  return {
+    write: (chunk) =>
+      isDrained
+        ? drained
+        : new Promise((resolve) => {
+            onDrained = resolve;
+            stream.write(chunk, (error) => resolve(error ? drained : undefined));
+          }),
+    async end() {
+      stream.end();
+      await drained;
+      await next.end?.();
+    },
+  };
+}
+
+async function* chunksOf(stream: Transform): AsyncGenerator<Buffer> {
+  try {
+    yield* stream;
+  } catch (error) {
+    if (codeOf(error) === 'Z_BUF_ERROR')
+      throw new FailureError('truncated', 'the compressed body is cut short');
+    throw new FailureError('bad_encoding', `cannot decompress the body: ${messageOf(error)}`);
+  }
+}

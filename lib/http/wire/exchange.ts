@@ -1,0 +1,188 @@
+/** One request and its response on one connection, with a deadline. */
+import type { Dispatcher } from 'undici';
+import { codeOf, messageOf } from '../../base/errors.ts';
+import type { Spool } from '../../store/temp-file.ts';
+import type { Failure } from '../../records/types.ts';
+import { Body, BodyTruncated, type BodyPlan } from './body.ts';
+import { MAX_TIMER_MS } from '../rules/limits.ts';
+import type { Connection } from './pool.ts';
+import { failure, FailureError } from '../../records/failures.ts';
+import { targetOf } from '../rules/redirects.ts';
+import { proxyHeaders } from './proxy.ts';
+import { blankBytes, blankHeaders, isSecretHeader, withoutUserinfo } from '../rules/secrets.ts';
+import { MAX_HEADER_BYTES } from './lenient-headers.ts';
+import type { Headers, ResponseHead } from '../types.ts';
+
+export interface Outgoing {
+  /** Without userinfo or fragment. */
+  url: URL;
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  secrets: readonly string[];
+  /** In seconds; 0 for none. */
+  timeout: number;
+  /** Whether each megabyte starts the timeout anew. */
+  timeoutIsPerMegabyte: boolean;
+  /** Takes the body as it is received. */
+  wire?: Spool;
+  onWritten(): void;
+  /** May throw a FailureError. */
+  planBody(head: ResponseHead): BodyPlan;
+}
+
+export class Exchange implements Dispatcher.DispatchHandler {
+  /** When the request was written, or else begun. */
+  time = Date.now();
+  /** To the first byte, in milliseconds. */
+  latency?: number;
+  head?: ResponseHead;
+  statusText = '';
+  setCookies: string[] = [];
+  rawHeaders: Buffer[] = [];
+  isWhole = false;
+  error?: Failure;
+  /** Resolves when it is over, for better or worse. It rejects with an error that is not the server's doing. */
+  readonly done: Promise<void>;
+  private body?: Body;
+  private resume?: () => void;
+  private settle!: (outcome?: Promise<void>) => void;
+  private isOver = false;
+  private readonly deadline?: NodeJS.Timeout;
+
+  constructor(
+    private readonly connection: Connection,
+    readonly outgoing: Outgoing,
+  ) {
+    const { url, method, headers, body, timeout } = outgoing;
+    this.done = new Promise((resolve) => (this.settle = resolve));
+    if (timeout > 0) {
+      const expire = (): void =>
+        this.fail(new FailureError('timeout', `not done in ${timeout} s; see --timeout`));
+      this.deadline = setTimeout(expire, Math.min(timeout * 1000, MAX_TIMER_MS));
+    }
+    const proxy = url.protocol === 'http:' && connection.proxy;
+    const path = proxy ? url.href : targetOf(url);
+    const sent = proxy ? { ...headers, ...proxyHeaders(proxy) } : headers;
+    connection.send({ path, method, headers: sent, body }, this);
+  }
+
+  get received(): number {
+    return this.body?.received ?? 0;
+  }
+
+  bytes(): Buffer {
+    return blankBytes(this.body?.bytes() ?? Buffer.alloc(0), this.outgoing.secrets);
+  }
+
+  onConnect(): void {}
+
+  onRequestSent(): void {
+    this.time = Date.now();
+    this.outgoing.onWritten();
+  }
+
+  onHeaders(status: number, rawHeaders: Buffer[], resume: () => void, statusText: string): boolean {
+    if (status < 200 || this.isOver) return true;
+    const { url, secrets, method } = this.outgoing;
+    this.latency = Date.now() - this.time;
+    this.statusText =
+      secrets.length > 0 ? blankBytes(Buffer.from(statusText), secrets).toString() : statusText;
+    this.rawHeaders = rawHeaders;
+    this.resume = resume;
+    const headers = this.parse(rawHeaders);
+    blankHeaders(headers, secrets);
+    const fetchedAt = new Date(this.time).toISOString();
+    const head = (this.head = { url: url.href, status, headers, ip: this.connection.ip, fetchedAt });
+    try {
+      if (method !== 'HEAD') this.body = new Body(head, this.outgoing.planBody(head));
+    } catch (error) {
+      this.fail(error);
+    }
+    return true;
+  }
+
+  onData(chunk: Buffer): boolean {
+    if (this.isOver || chunk.length === 0) return true;
+    const body = this.body!;
+    const { wire, timeoutIsPerMegabyte } = this.outgoing;
+    if (timeoutIsPerMegabyte && (body.received % 1e6) + chunk.length >= 1e6) this.deadline?.refresh();
+    try {
+      wire?.write(chunk);
+      const writing = body.write(chunk);
+      if (!writing) return true;
+      writing.then(
+        () => this.isOver || this.isWhole || this.resume!(),
+        (error) => this.fail(error),
+      );
+      // Paused after the last byte, undici would take the closing of the connection for an error.
+      return body.received === body.declaredLength;
+    } catch (error) {
+      this.fail(error);
+      return true;
+    }
+  }
+
+  onComplete(): void {
+    if (this.isOver) return;
+    // undici takes a reset for the end of a body that has no other end.
+    const isFramed = this.head!.headers['transfer-encoding'] ?? this.body?.declaredLength === this.received;
+    if (this.body && !isFramed && this.connection.isBroken) return this.onError(new Error('reset'));
+    this.isWhole = true;
+    const ending = this.body?.end();
+    if (!ending) return this.finish();
+    ending.then(
+      () => this.finish(),
+      (error) => this.fail(error),
+    );
+  }
+
+  onError(error: Error): void {
+    this.fail(error instanceof FailureError ? error : new FailureError(this.failureFor(error)));
+  }
+
+  private finish(outcome?: Promise<void>): void {
+    if (this.isOver) return;
+    this.isOver = true;
+    clearTimeout(this.deadline);
+    this.settle(outcome);
+  }
+
+  private fail(error: unknown): void {
+    if (this.isOver) return;
+    if (error instanceof FailureError) this.error = error.failure;
+    this.finish(
+      Promise.resolve(this.body?.abandon()).then(() => {
+        if (!(error instanceof FailureError || error instanceof BodyTruncated)) throw error;
+      }),
+    );
+    this.connection.destroy();
+  }
+
+  private failureFor(error: Error): Failure {
+    const code = codeOf(error);
+    if (code === 'UND_ERR_INVALID_ARG') return failure('bad_url', `cannot be sent: ${error.message}`);
+    if (code === 'UND_ERR_HEADERS_OVERFLOW') {
+      return failure('headers_too_large', `the headers are larger than ${MAX_HEADER_BYTES} bytes`);
+    }
+    if (this.head) return failure('truncated', `the body broke off after ${this.received} bytes`);
+    if (error.name === 'HTTPParserError' || code === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH')
+      return failure('bad_response', messageOf(error));
+    return failure('connection_lost', `no response: ${messageOf(error)}`);
+  }
+
+  private parse(rawHeaders: Buffer[]): Headers {
+    const headers: Headers = {};
+    for (let index = 0; index < rawHeaders.length; index += 2) {
+      const name = rawHeaders[index]!.toString('latin1').toLowerCase();
+      let value = rawHeaders[index + 1]?.toString('latin1').trimEnd() ?? '';
+      if (name === 'location') value = withoutUserinfo(value);
+      if (name === 'set-cookie') this.setCookies.push(value);
+      if (isSecretHeader(name) || name === '__proto__') continue;
+      const earlier = Object.hasOwn(headers, name) ? headers[name]! : undefined;
+      if (Array.isArray(earlier)) earlier.push(value);
+      else headers[name] = earlier === undefined ? value : [earlier, value];
+    }
+    return headers;
+  }
+}

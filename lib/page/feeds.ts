@@ -1,0 +1,117 @@
+/** Pages that only list other pages: sitemaps and feeds. They are known by their content, whatever their type. */
+import { decodeBody } from './charset.ts';
+import type { Page } from './page.ts';
+import { codeOf } from '../base/errors.ts';
+import { readXmlListing } from './feeds-xml.ts';
+
+export interface FeedEntry {
+  /** Empty if the entry has no address. */
+  href: string;
+  title?: string;
+  date?: string;
+  /** It names another sitemap, not a page. */
+  isSitemap?: boolean;
+}
+
+export interface Feed {
+  entries: FeedEntry[];
+  /** Why there may be more entries than these. */
+  problem?: string;
+}
+
+/** Twice what the sitemap protocol allows. */
+const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
+/** A `.xml.gz` file that its server compresses again has two. */
+const MAX_GZIP_LAYERS = 2;
+const HEAD_LENGTH = 4096;
+
+/** The first element, after any declarations and comments. */
+const XML_ROOT =
+  /^\s*(?:<(?:\?[^>]*|!--(?:[^-]|-(?!->))*--|!doctype[^>]*)>\s*)*<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|rdf)[\s/>]/i;
+const JSON_FEED = /"version"\s*:\s*"https?:\\?\/\\?\/jsonfeed\.org/;
+const ADDRESS = /^https?:\/\/\S+$/i;
+
+/** Whether the text is a sitemap or feed in XML or JSON. Cheap enough to ask of every page. */
+export function beginsAsFeed(text: string): boolean {
+  return isXmlListing(text) || (/^\s*\{/.test(text) && JSON_FEED.test(text.slice(0, HEAD_LENGTH)));
+}
+
+function isXmlListing(text: string): boolean {
+  return XML_ROOT.test(text.slice(0, HEAD_LENGTH));
+}
+
+/** Undefined for a page that is neither sitemap nor feed. */
+export async function readFeed(page: Page): Promise<Feed | undefined> {
+  if (page.record.body !== undefined) return readText(page.record.body, page.url);
+  if (page.kind !== 'binary') return undefined;
+  const { bytes } = page;
+  // An archive is not unpacked whole to learn that it is no sitemap.
+  const head = await unpack(bytes, HEAD_LENGTH);
+  if (!/^\s*(?:<|\{|https?:)/i.test(head.text)) return undefined;
+  const { text, problem } = await unpack(bytes);
+  if (problem === undefined) return readText(text, page.url);
+  // A cut may have left half an address on the last line.
+  const listing = readText(isXmlListing(text) ? text : text.slice(0, text.lastIndexOf('\n') + 1), page.url);
+  return (listing ?? readText(head.text, page.url)) && { entries: listing?.entries ?? [], problem };
+}
+
+/** Reads no more than `length` bytes of each layer. */
+async function unpack(packed: Buffer, length = Infinity): Promise<{ text: string; problem?: string }> {
+  const { constants, gunzipSync } = await import('node:zlib');
+  let bytes = packed.subarray(0, length);
+  let problem: string | undefined;
+  const gunzip = (finishFlush: number): Buffer => {
+    try {
+      return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES, finishFlush });
+    } catch (error) {
+      if (codeOf(error) === 'Z_BUF_ERROR' && finishFlush === constants.Z_FINISH) {
+        problem = 'cut short';
+        return gunzip(constants.Z_SYNC_FLUSH);
+      }
+      const isTooLarge = codeOf(error) === 'ERR_BUFFER_TOO_LARGE';
+      problem = isTooLarge ? `larger than ${MAX_UNPACKED_BYTES / 2 ** 20} MiB unpacked` : 'damaged gzip';
+      return Buffer.alloc(0);
+    }
+  };
+  for (let layer = 0; layer < MAX_GZIP_LAYERS && bytes[0] === 0x1f && bytes[1] === 0x8b; layer++) {
+    bytes = gunzip(constants.Z_FINISH).subarray(0, length);
+  }
+  return { text: decodeBody(bytes, 'application/xml', true).text, problem };
+}
+
+function readText(text: string, url: string): Feed | undefined {
+  if (isXmlListing(text)) return readXmlListing(text, url);
+  if (/^\s*\{/.test(text)) return JSON_FEED.test(text) ? readJsonFeed(text) : undefined;
+  if (!/^\s*https?:/i.test(text)) return undefined;
+  const lines = text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
+  const entries = lines.filter((line) => ADDRESS.test(line)).map((href) => ({ href }));
+  // Prose may begin with an address.
+  return entries.length > lines.length / 2 ? { entries } : undefined;
+}
+
+function readJsonFeed(json: string): Feed {
+  let items: unknown;
+  try {
+    ({ items } = JSON.parse(json) as { items: unknown });
+  } catch {
+    return { entries: [], problem: 'cut short, or not JSON' };
+  }
+  const firstText = (...values: unknown[]): string | undefined =>
+    values.find((value): value is string => typeof value === 'string' && value !== '');
+  const entries = (Array.isArray(items) ? items : []).map((item: Record<string, unknown> | null) => ({
+    href: firstText(item?.url, item?.external_url, ADDRESS.exec(firstText(item?.id) ?? '')?.[0]) ?? '',
+    title: firstText(item?.title),
+    date: firstText(item?.date_modified, item?.date_published),
+  }));
+  return { entries };
+}
+
+/** ISO 8601 as it is given; the dates of RSS turned into it. Undefined for anything else. */
+export function isoDate(date: string): string | undefined {
+  if (/^\d{4}(?:-\d\d|$)/.test(date)) return date.slice(0, 40);
+  // Without a zone, the result would depend on this machine's.
+  const time = Date.parse(/(?:[+-]\d\d:?\d\d|[A-Z]T|UTC|Z)$/.test(date) ? date : `${date} GMT`);
+  return Number.isNaN(time) || !/\d{1,2} [a-z]{3,9} \d\d/i.test(date)
+    ? undefined
+    : new Date(time).toISOString().replace('.000', '');
+}

@@ -1,0 +1,54 @@
+/** Responses, and files that stand for them, as page and failure records. */
+import { decodeBody } from './charset.ts';
+import { isVagueType, kindOfType, mediaType, sniffType } from './content-type.ts';
+import { withoutUserinfo } from '../http/rules/secrets.ts';
+import type { WebFailure, WebResponse } from '../http/types.ts';
+import { withoutResponse } from '../records/fields.ts';
+import type { FailureRecord, PageRecord, UrlRecord } from '../records/types.ts';
+
+/** A body that is not yet decoded, which can go to another thread as it is. */
+export interface RawPage {
+  input: UrlRecord;
+  response: Partial<WebResponse> & { body: Uint8Array };
+}
+
+export function pageRecord({ input, response }: RawPage): PageRecord {
+  const bytes = Buffer.from(response.body.buffer, response.body.byteOffset, response.body.length);
+  const contentType = [response.headers?.['content-type'] ?? ''].flat().at(-1)!;
+  const declared = mediaType(contentType);
+  const start = bytes.toString('latin1', 0, 1024);
+  const type = isVagueType(declared) || start.startsWith('%PDF-') ? sniffType(start) : declared;
+  const kind = kindOfType(type);
+  const page: PageRecord = carriedOver(input);
+  page.final_url = response.url;
+  page.status = response.status;
+  page.content_type = type;
+  page.headers = response.headers;
+  page.fetched_at = response.fetchedAt;
+  page.ip = response.ip;
+  if (response.status === 304 && input.revisit) return { ...page, content_type: undefined, skip: true };
+  if (kind === 'binary' || kind === 'pdf' || start.startsWith('\x1f\x8b'))
+    page.body_base64 = bytes.toString('base64');
+  else {
+    const { text, charset } = decodeBody(bytes, contentType || type, kind === 'html' || kind === 'xml');
+    page.charset = charset;
+    page.body = text;
+  }
+  return page;
+}
+
+export function failureRecord(input: UrlRecord, { error, url, status, retryAt }: WebFailure): FailureRecord {
+  return {
+    ...carriedOver(input),
+    ...(url !== undefined && url !== withoutUserinfo(input.url) && { final_url: url }),
+    ...(status !== undefined && { status }),
+    error,
+    ...(retryAt !== undefined && { retry_at: new Date(retryAt).toISOString() }),
+  };
+}
+
+export function carriedOver(input: UrlRecord): UrlRecord {
+  const record = withoutResponse(input);
+  record.url &&= withoutUserinfo(record.url);
+  return record;
+}

@@ -1,0 +1,87 @@
+import type { PageRecord } from '../records/types.ts';
+import { encodeQuery } from './charset.ts';
+import { isVagueType, kindOfType, mediaType, sniffType, type ContentKind } from './content-type.ts';
+import { scanHtml, type Scan } from '../html/scan/scan.ts';
+import { VOID_ELEMENTS } from '../html/tokens/tags.ts';
+
+const SELF_CLOSED = /<([a-z][\w:-]*)(?:\s[^<>]*)?\/>/g;
+
+/** A page record with what has been read from its body, so that stages in one process parse it once. */
+export class Page {
+  /** Undefined for a record without a body. */
+  readonly kind: ContentKind | undefined;
+  private readonly isXhtml: boolean = false;
+  private source?: string;
+  private base?: string;
+  private scanned?: Scan;
+  private hasScannedText = false;
+
+  /** `json` is the line that the record was read from. */
+  constructor(
+    readonly record: PageRecord,
+    readonly json?: Buffer,
+  ) {
+    const { body, body_base64: encoded, content_type: contentType } = record;
+    const type = typeof contentType === 'string' ? mediaType(contentType) : '';
+    if (typeof body === 'string') {
+      const kind = kindOfType(isVagueType(type) ? sniffType(body) : type);
+      this.isXhtml = type === 'application/xhtml+xml' || (kind === 'xml' && beginsAsXhtml(body));
+      // Markup may begin a long way into a body that has no type.
+      const hasMarkup = isVagueType(type) && kind !== 'xml' && /<\/[a-z]/i.test(body);
+      this.kind = this.isXhtml || hasMarkup ? 'html' : kind;
+    } else if (typeof encoded === 'string') {
+      this.kind = kindOfType(type) === 'pdf' || encoded.startsWith('JVBERi0') ? 'pdf' : 'binary';
+    }
+  }
+
+  /** Where the page really is, after redirects. */
+  get url(): string {
+    return this.record.final_url ?? this.record.url ?? '';
+  }
+
+  /** What its relative links are resolved against. */
+  get baseUrl(): string {
+    if (this.base !== undefined) return this.base;
+    const mayHaveBase = this.kind === 'html' && (this.scanned || /<base[\s/]/i.test(this.html));
+    const href = mayHaveBase ? this.scan().base : undefined;
+    return (this.base =
+      (href !== undefined && (URL.parse(href, this.url) ?? URL.parse(href))?.href) || this.url);
+  }
+
+  /** An address in the page as an absolute URL, or as it is if it makes none. */
+  resolve(href: string): string {
+    return URL.parse(encodeQuery(href, this.record.charset), this.baseUrl)?.href ?? href;
+  }
+
+  /** The body for an HTML parser, which would take the `<script/>` or `<a id="x"/>` of XHTML as left open. */
+  get html(): string {
+    const { body = '' } = this.record;
+    return (this.source ??= this.isXhtml ? body.replace(SELF_CLOSED, withEndTag) : body);
+  }
+
+  get bytes(): Buffer {
+    const { body, body_base64: encoded } = this.record;
+    return typeof body === 'string' ? Buffer.from(body) : Buffer.from(encoded ?? '', 'base64');
+  }
+
+  /** The links and metadata of an HTML page. */
+  scan(): Scan {
+    return (this.scanned ??= scanHtml(this.html, false));
+  }
+
+  /** The same with its visible text. Ask for this first, and `scan` costs nothing. */
+  scanWithText(): Scan {
+    if (!this.hasScannedText) this.scanned = scanHtml(this.html, true);
+    this.hasScannedText = true;
+    return this.scan();
+  }
+}
+
+/** Whether the first element of an XML document is `html`. */
+function beginsAsXhtml(xml: string): boolean {
+  return /<([a-z][\w:.-]*)/i.exec(xml.slice(0, 4096).replace(/<!--[^]*?-->/g, ''))?.[1] === 'html';
+}
+
+function withEndTag(tag: string, name: string): string {
+  return VOID_ELEMENTS.has(name) ? tag : `${tag.slice(0, -2)}></${name}>`;
+}

@@ -1,0 +1,91 @@
+/** Records to lines of NDJSON, CSV, TSV or plain text. */
+import { guardedCell } from './formula.ts';
+import { isFailure, type JsonRecord } from '../types.ts';
+
+export const FORMATS = ['ndjson', 'csv', 'tsv', 'plain'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export interface Encoding {
+  format: Format;
+  mainField: string;
+  /** The fields to write, in order. A table needs them. */
+  fields?: string[];
+}
+
+export interface Encoder {
+  header: string;
+  /** A record's line with its line break, or nothing for a record that the format leaves out. */
+  encode: (record: JsonRecord) => string;
+}
+
+export function isTable(format: Format): boolean {
+  return format === 'csv' || format === 'tsv';
+}
+
+/** The fields that will be written, so that a stage can skip the work for others; undefined means all. */
+export function wantedFields({ format, mainField, fields }: Encoding): string[] | undefined {
+  return fields ?? (format === 'plain' ? [mainField] : undefined);
+}
+
+export async function createEncoder(encoding: Encoding): Promise<Encoder> {
+  const fields = wantedFields(encoding);
+  if (encoding.format === 'plain') return { header: '', encode: (record) => plainLine(record, fields!) };
+  if (encoding.format === 'ndjson') {
+    return { header: '', encode: (record) => `${JSON.stringify(fields ? pick(record, fields) : record)}\n` };
+  }
+  const { stringify } = await import('csv-stringify/sync');
+  const row = (cells: unknown[]): string =>
+    encoding.format === 'csv'
+      ? stringify([cells.map(csvCell)], { quoted_match: /[\r;]|^[\s#]|\s$/ })
+      : `${cells.map(tsvCell).join('\t')}\n`;
+  return { header: row(fields!), encode: (record) => row(fields!.map((field) => fieldOf(record, field))) };
+}
+
+/** A field by its name, or by a path with dots such as `error.code`. */
+export function fieldOf(record: JsonRecord, name: string): unknown {
+  if (Object.hasOwn(record, name)) return record[name];
+  if (!name.includes('.')) return undefined;
+  let value: unknown = record;
+  for (const step of name.split('.')) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
+    value = (value as JsonRecord)[step];
+  }
+  return value;
+}
+
+function pick(record: JsonRecord, fields: string[]): JsonRecord {
+  const picked: JsonRecord = {};
+  for (const field of fields) picked[field] = fieldOf(record, field);
+  if (isFailure(record)) picked.error = record.error;
+  return picked;
+}
+
+function plainLine(record: JsonRecord, fields: string[]): string {
+  const values = fields.map((field) => fieldOf(record, field));
+  if (values.every((value) => value === undefined)) return '';
+  return `${values.map((value) => oneLine(asText(value))).join('\t')}\n`;
+}
+
+function asText(value: unknown): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+function oneLine(text: string): string {
+  return text.replace(/[\t\r\n]+/g, ' ');
+}
+
+/** Any reader takes a quote at the start of a cell for quoting, and could then find a formula or swallow rows. */
+function tsvCell(value: unknown): string {
+  const text = oneLine(guardedCell(asText(value)));
+  return /^\s*"/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function csvCell(value: unknown): string {
+  return guardedCell(asText(value));
+}
+
+/** What a file begins with, before its header. Excel takes CSV without a byte order mark for a legacy encoding. */
+export function fileStart({ format }: Encoding): string {
+  return format === 'csv' ? '\ufeff' : '';
+}

@@ -1,0 +1,44 @@
+import { appendFileSync, closeSync, createReadStream, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createEncoder, type Encoding } from './encode.ts';
+import { lineBlocks } from '../read/lines.ts';
+import type { JsonRecord } from '../types.ts';
+
+/** Keeps NDJSON in a temporary file until all of a table's columns are known. */
+export class TableSpool {
+  private readonly file: number;
+
+  constructor() {
+    const folder = mkdtempSync(join(tmpdir(), 'crawlpipe-'));
+    this.file = openSync(join(folder, 'rows'), 'a+');
+    // An open file outlives its name, so that not even kill -9 leaves one behind.
+    rmSync(folder, { recursive: true });
+  }
+
+  add(lines: string | Uint8Array): void {
+    appendFileSync(this.file, lines);
+  }
+
+  /** The header, then the rows. */
+  async *table(encoding: Encoding): AsyncGenerator<string> {
+    const columns = new Set(encoding.fields);
+    for await (const records of this.records()) {
+      for (const record of records) for (const field of Object.keys(record)) columns.add(field);
+    }
+    if (columns.size > 0) {
+      const { header, encode } = await createEncoder({ ...encoding, fields: [...columns] });
+      yield header;
+      for await (const records of this.records()) yield records.map(encode).join('');
+    }
+    closeSync(this.file);
+  }
+
+  private async *records(): AsyncGenerator<JsonRecord[]> {
+    const chunks = createReadStream('', { fd: this.file, start: 0, autoClose: false });
+    for await (const { bytes } of lineBlocks({ name: 'the table', chunks })) {
+      const lines = bytes.toString().split('\n').filter(Boolean);
+      yield lines.map((line) => JSON.parse(line) as JsonRecord);
+    }
+  }
+}

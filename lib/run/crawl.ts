@@ -1,0 +1,88 @@
+/** A crawl: frontier, fetch, links and extract in one process. */
+import { InputError } from '../base/errors.ts';
+import type { Destination } from '../frontier/destination.ts';
+import { claimOf, entryOf } from '../frontier/entry.ts';
+import { Loop, type LoopOptions } from '../frontier/loop.ts';
+import type { FrontierStore } from '../frontier/store.ts';
+import { withoutUserinfo } from '../http/rules/secrets.ts';
+import type { Door } from '../http/types.ts';
+import type { UrlRecord } from '../records/types.ts';
+import { TaskPool } from '../threads/pool.ts';
+import { isPrivateLiteral } from '../url/address.ts';
+import { createScope } from '../url/scope.ts';
+import { crawlEngine } from './crawl-engine.ts';
+import { crawlTask, type CrawlTaskResult } from './crawl-task.ts';
+import { extractWarnings, type ExtractOptions } from '../stages/extract/index.ts';
+import type { LinkOptions } from '../stages/links/index.ts';
+
+export interface CrawlOptions extends LinkOptions, ExtractOptions, LoopOptions {
+  /** Leave the start hosts. */
+  anyHost?: boolean;
+  /** Also start from the sitemaps that robots.txt names. */
+  sitemaps?: boolean;
+}
+
+export interface CrawlSetting {
+  door: Door;
+  store: FrontierStore;
+  destination: Destination;
+  /** Runs the loop; a command also shows its progress and sums it up. */
+  run?: (loop: Loop) => Promise<void>;
+  onWarning?: (message: string) => void;
+}
+
+export async function runCrawl(
+  starts: readonly UrlRecord[],
+  { door, store, destination, run = (loop) => loop.run(), onWarning }: CrawlSetting,
+  options: CrawlOptions,
+): Promise<void> {
+  const sameHost = options.sameHost || !(options.sameSite || options.anyHost);
+  const taskOptions = { ...options, sameHost, homeUrls: originsOf(starts), encoding: destination.encoding };
+  const scope = await createScope(taskOptions);
+  const pool = await TaskPool.create('crawl', crawlTask, taskOptions);
+  const allNotes = new Set<string>();
+  const onResult = ({ warnings, notes }: CrawlTaskResult): void => {
+    for (const warning of warnings) onWarning?.(warning);
+    for (const note of notes) allNotes.add(note);
+  };
+  try {
+    // While no page has been collected, it is worth asking for the start URLs again.
+    if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
+    const sitemaps = options.sitemaps ? await sitemapsOf(taskOptions.homeUrls, door) : [];
+    await store.commit({
+      entries: [...starts, ...sitemaps].map((record) => entryOf({ ...record, depth: record.depth ?? 0 })),
+    });
+    await run(
+      new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events, onResult), options),
+    );
+  } finally {
+    pool.close();
+  }
+  for (const warning of extractWarnings(allNotes)) onWarning?.(warning);
+  if (!options.signal?.aborted) await checkStarted(store);
+}
+
+export function originsOf(records: readonly UrlRecord[]): string[] {
+  return [...new Set(records.map(({ url }) => new URL(url).origin))].filter((origin) => origin !== 'null');
+}
+
+async function sitemapsOf(origins: string[], door: Door): Promise<UrlRecord[]> {
+  const lists = origins.map(async (origin) => {
+    const verdict = await door.robots(origin);
+    // A parent without an address counts as public, so a public site cannot name a private sitemap.
+    const trail = isPrivateLiteral(new URL(origin).hostname) ? {} : { parent: `${origin}/robots.txt` };
+    const urls = verdict.error ? [] : verdict.sitemaps.flatMap((url) => URL.parse(url, origin) ?? []);
+    return urls.filter(({ host }) => host !== '').map(({ href }) => ({ url: href, ...trail }));
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+async function checkStarted(store: FrontierStore): Promise<void> {
+  const { done, dropped, todo, taken, failed, retryable } = await store.counts();
+  if (done + dropped + todo + taken > 0) return;
+  for await (const [row] of store.list(['failed', 'retryable'])) {
+    const { record, note } = claimOf(row!);
+    const others = failed + retryable > 1 ? `all ${failed + retryable} start URLs failed; ` : '';
+    throw new InputError(`${others}cannot start from ${withoutUserinfo(record.url)}: ${note.error?.message}`);
+  }
+}

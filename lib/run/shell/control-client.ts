@@ -1,0 +1,72 @@
+/** A fetcher's side of the line to the `frontier run` whose pipeline it is in. */
+import type { DoorStatus } from '../../http/types.ts';
+import type { PageRecord } from '../../records/types.ts';
+import {
+  fetchNote,
+  LOOP_VARIABLE,
+  type FetcherReport,
+  type FetchNote,
+  type RunSoFar,
+} from '../../frontier/fetch-note.ts';
+
+export interface LoopMember extends RunSoFar {
+  /** Aborted when the loop has died, even by kill -9. */
+  signal: AbortSignal;
+  /** Keeps the loop told of the door's state, from now on. */
+  watch(status: () => DoorStatus): void;
+  /** Call with each batch of pages and failures, before writing it. */
+  note(records: readonly PageRecord[]): void;
+  leave(): Promise<void>;
+}
+
+const REPORT_INTERVAL_MS = 20;
+
+/** Undefined outside a loop. */
+export async function joinLoop(): Promise<LoopMember | undefined> {
+  const path = process.env[LOOP_VARIABLE];
+  if (!path) return undefined;
+  const { connect } = await import('node:net');
+  const socket = connect(path);
+  const orphaned = new AbortController();
+  let hasLeft = false;
+  const runSoFar = await new Promise<RunSoFar>((resolve, reject) => {
+    socket.once('data', (line) => resolve(JSON.parse(line.toString()) as RunSoFar));
+    socket.on('error', () => {});
+    socket.on('close', () => {
+      const reason = Object.assign(new Error('the frontier run that started this has ended'), {
+        code: 'EPIPE',
+      });
+      if (!hasLeft) orphaned.abort(reason);
+      reject(reason);
+    });
+  });
+
+  let status: (() => DoorStatus) | undefined;
+  let lastLine = '';
+  function report(notes: FetchNote[]): void {
+    const { pending = 0, isCapped = false, requests = 0, waitingFor } = status?.() ?? {};
+    const line = JSON.stringify({
+      notes,
+      isBusy: pending > 0,
+      isCapped,
+      requests,
+      waitingFor,
+    } satisfies FetcherReport);
+    if (notes.length > 0 || line !== lastLine) socket.write(`${line}\n`);
+    lastLine = line;
+  }
+  const timer = setInterval(() => report([]), REPORT_INTERVAL_MS).unref();
+
+  return {
+    ...runSoFar,
+    signal: orphaned.signal,
+    watch: (getStatus) => void (status = getStatus),
+    note: (records) => report(records.map(fetchNote)),
+    async leave() {
+      hasLeft = true;
+      clearInterval(timer);
+      report([]);
+      if (!socket.destroyed) await new Promise<void>((resolve) => socket.end(resolve).once('close', resolve));
+    },
+  };
+}

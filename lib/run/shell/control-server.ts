@@ -1,0 +1,54 @@
+/** The loop's side of the line to the fetchers in its pipeline. */
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { FetcherReport, FetchNote, RunSoFar } from '../../frontier/fetch-note.ts';
+
+export class FetcherLine {
+  private readonly folder = mkdtempSync(join(tmpdir(), 'crawlpipe-'));
+  readonly path = join(this.folder, 'loop');
+  isCapped = false;
+  private readonly runSoFar: RunSoFar = { requests: 0, startedAt: Date.now() };
+  private readonly fetchers = new Map<Socket, FetcherReport | undefined>();
+  private readonly server = createServer((socket) => this.accept(socket));
+
+  constructor(
+    private readonly onNote: (note: FetchNote) => void,
+    onError: (error: unknown) => void,
+  ) {
+    this.server.on('error', onError).listen(this.path);
+  }
+
+  /** Whether a fetcher has requests under way or waiting their turn. */
+  get isBusy(): boolean {
+    return [...this.fetchers.values()].some((report) => report?.isBusy);
+  }
+
+  get waitingFor(): string | undefined {
+    return [...this.fetchers.values()].find((report) => report?.waitingFor)?.waitingFor;
+  }
+
+  /** A fetcher stops when its line is cut. */
+  close(): void {
+    this.server.close();
+    for (const socket of this.fetchers.keys()) socket.destroy();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  private accept(socket: Socket): void {
+    this.fetchers.set(socket, undefined);
+    socket.on('close', () => this.fetchers.delete(socket)).write(`${JSON.stringify(this.runSoFar)}\n`);
+    const lines = createInterface({ input: socket }).on('error', () => {});
+    lines.on('line', (line) => {
+      // A fetcher that is killed can leave half a line.
+      if (socket.readableEnded) return;
+      const report = JSON.parse(line) as FetcherReport;
+      this.runSoFar.requests += report.requests - (this.fetchers.get(socket)?.requests ?? 0);
+      this.isCapped ||= report.isCapped;
+      this.fetchers.set(socket, report);
+      report.notes.forEach(this.onNote);
+    });
+  }
+}

@@ -1,0 +1,181 @@
+/** Feeds claims to a user's pipeline and reads a record back for each, whatever the pipeline buffers or drops. */
+import { once } from 'node:events';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { InputError, quote, TryLaterError } from '../../base/errors.ts';
+import type { Encoder } from '../../records/write/encode.ts';
+import { lineBlocks, parseLines } from '../../records/read/lines.ts';
+import { parseRecord, urlRecord } from '../../records/read/lists.ts';
+import type { UrlRecord } from '../../records/types.ts';
+import type { Lease } from '../../frontier/entry.ts';
+import { FetcherLine } from './control-server.ts';
+import type { FetchNote } from '../../frontier/fetch-note.ts';
+import type { Engine, EngineEvents } from '../../frontier/loop.ts';
+import { RecentLinks } from '../../frontier/recent-links.ts';
+import { startPipeline, type Shell } from './spawn.ts';
+import { visitOf } from '../../frontier/visit.ts';
+
+/** How long a pipeline may sit silent, its fetcher idle, before its input is closed to make it flush. */
+const PATIENCE_MS = 300;
+/** The same, once it has shown that it holds records back. */
+const SHORT_PATIENCE_MS = 30;
+const CHECK_INTERVAL_MS = 15;
+/** How long a pipeline that is told to stop may take to hand over what it has. */
+const STOP_WAIT_MS = 1000;
+
+interface Sent {
+  claim: Lease;
+  note?: FetchNote;
+}
+
+export class PipelineEngine implements Engine {
+  /** By URL, which is all that a record is sure to bring back; one URL at two layers goes in two turns. */
+  private readonly sent = new Map<string, Sent>();
+  private waiting: Lease[] = [];
+  private readonly fetchers: FetcherLine;
+  private readonly recentLinks = new RecentLinks();
+  private running?: { shell: Shell; ended: Promise<void> };
+  private problem?: Error;
+  private lastActivity = 0;
+  private patience = PATIENCE_MS;
+  private isPaused = false;
+  private isStopping = false;
+  private readonly timer = setInterval(() => this.drainIfStuck(), CHECK_INTERVAL_MS);
+
+  constructor(
+    private readonly pipeline: string,
+    private readonly encode: Encoder['encode'],
+    private readonly events: EngineEvents,
+  ) {
+    this.fetchers = new FetcherLine(
+      (note) => Object.assign(this.sent.get(note.url) ?? {}, { note }),
+      events.fail,
+    );
+  }
+
+  submit(claims: Lease[]): void {
+    this.waiting.push(...claims);
+    this.feed();
+  }
+
+  setPaused(isPaused: boolean): void {
+    this.isPaused = isPaused;
+  }
+
+  isCapped(): boolean {
+    return this.fetchers.isCapped;
+  }
+
+  waitingFor(): string | undefined {
+    return (
+      this.fetchers.waitingFor ??
+      (this.running?.shell.stdin.writableEnded ? 'the pipeline to drain' : undefined)
+    );
+  }
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    this.isStopping = true;
+    this.isPaused = false;
+    const { running } = this;
+    running?.shell.stdin.end();
+    // With every record back, the stages may take their time to finish; one of them may still fail.
+    if (this.sent.size === 0) await running?.ended;
+    this.fetchers.close();
+    await Promise.race([running?.ended, setTimeout(STOP_WAIT_MS, undefined, { ref: false })]);
+    running?.shell.stdout.destroy();
+    running?.shell.kill();
+  }
+
+  private feed(): void {
+    if (
+      this.waiting.length === 0 ||
+      this.isStopping ||
+      this.problem ||
+      this.running?.shell.stdin.writableEnded
+    )
+      return;
+    const { shell } = (this.running ??= this.start());
+    let lines = '';
+    this.waiting = this.waiting.filter((claim) => {
+      if (this.sent.has(claim.record.url)) return true;
+      this.sent.set(claim.record.url, { claim });
+      lines += `${JSON.stringify(claim.record)}\n`;
+      return false;
+    });
+    shell.stdin.write(lines);
+    this.lastActivity = performance.now();
+  }
+
+  private start(): { shell: Shell; ended: Promise<void> } {
+    const shell = startPipeline(this.pipeline, this.fetchers.path);
+    // A stage that stops reading is reported by its exit status.
+    shell.stdin.on('error', () => {});
+    const exited = once(shell, 'exit') as Promise<[number | null, string | null]>;
+    const ended = Promise.all([exited, this.readBack(shell)]).then(
+      ([[status, signal]]) => this.afterExit(status ?? signal!, shell.stdin.writableEnded),
+      this.events.fail,
+    );
+    return { shell, ended };
+  }
+
+  private async readBack({ stdin, stdout }: Shell): Promise<void> {
+    const refuse = (message: string): void => {
+      this.problem ??= new InputError(message);
+      stdin.end();
+    };
+    for await (const block of lineBlocks({ name: "the pipeline's output", chunks: stdout })) {
+      // The fetcher's notes were sent before these records, but on another socket.
+      await setImmediate();
+      while (this.isPaused) await setTimeout(CHECK_INTERVAL_MS);
+      parseLines(block, refuse, (line) =>
+        this.accept(urlRecord(line[0] === '{' ? parseRecord(line) : { url: line })),
+      );
+      this.lastActivity = performance.now();
+      this.feed();
+    }
+  }
+
+  private accept(record: UrlRecord): void {
+    if (this.problem) return;
+    const sent = this.sent.get(record.url);
+    if (!sent) {
+      throw new InputError(
+        `no record is due for ${quote(record.url, 200)}; a pipeline returns one for each URL, with its url unchanged (links needs --keep)`,
+      );
+    }
+    this.sent.delete(record.url);
+    const isNew = ({ url, depth, layer }: UrlRecord): boolean =>
+      layer !== undefined || this.recentLinks.isNew(url, depth);
+    const visit = sent.note?.error ? sent.note : { ...visitOf(record, this.encode, isNew), ...sent.note };
+    this.events.deliver({ claim: sent.claim, visit });
+  }
+
+  private drainIfStuck(): void {
+    const now = performance.now();
+    if (this.fetchers.isBusy || this.isPaused) this.lastActivity = now;
+    if (this.sent.size > 0 && now - this.lastActivity > this.patience) this.running?.shell.stdin.end();
+  }
+
+  private async afterExit(status: number | string, wasDrained: boolean): Promise<void> {
+    await setImmediate();
+    const isCutShort = this.isStopping && this.sent.size > 0;
+    if (!isCutShort) this.problem = exitProblem(status, wasDrained || this.sent.size === 0) ?? this.problem;
+    for (const { claim, note } of this.sent.values()) {
+      if (note?.error) this.events.deliver({ claim, visit: note });
+      else if (!isCutShort && !this.problem)
+        this.events.deliver({ claim, visit: { url: claim.record.url, isDropped: true } });
+    }
+    this.sent.clear();
+    this.running = undefined;
+    this.patience = SHORT_PATIENCE_MS;
+    if (this.problem) this.events.fail(this.problem);
+    else this.feed();
+  }
+}
+
+function exitProblem(status: number | string, wasDrained: boolean): Error | undefined {
+  if (status === 0 && wasDrained) return undefined;
+  const how = typeof status === 'string' ? `was killed by ${status}` : `failed with status ${status}`;
+  const message = `the pipeline ${status === 0 ? 'ended before its input did' : how}; the URLs that it had are still todo`;
+  return status === 75 ? new TryLaterError(message) : new InputError(message);
+}

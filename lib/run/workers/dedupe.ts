@@ -1,0 +1,4 @@
+import { serve } from '../../threads/serve.ts';
+import { printsTask } from '../../stages/dedupe/fingerprints.ts';
+
+serve(printsTask);

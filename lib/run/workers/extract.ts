@@ -1,0 +1,4 @@
+import { serve } from '../../threads/serve.ts';
+import { extractTask } from '../../stages/extract/task.ts';
+
+serve(extractTask);

@@ -1,0 +1,4 @@
+import { serve } from '../../threads/serve.ts';
+import { linksTask } from '../../stages/links/task.ts';
+
+serve(linksTask);

@@ -1,0 +1,230 @@
+/** Carries out a plan: each result written once, each input answered, and nothing short in silence. */
+import { InputError } from '../../base/errors.ts';
+import { wasUntried } from '../../records/failures.ts';
+import type { WebFailure } from '../../http/types.ts';
+import { withoutResponse } from '../../records/fields.ts';
+import { isFailure, type JsonRecord } from '../../records/types.ts';
+import { forEachInOrder } from '../../base/in-order.ts';
+import type { Client } from './client.ts';
+import type { Ledger } from './ledger.ts';
+import { failureRecord } from './plans.ts';
+import { ApiError } from './reply.ts';
+import type { Listing, Plan } from './types.ts';
+import { walk, type Place, type Step } from './walk.ts';
+
+export interface HarvestOutput {
+  ledger: Ledger;
+  /** Called inside the ledger's transaction, which it may add notes to. */
+  write(records: JsonRecord[]): Promise<void>;
+  /** A later run carries on, so an input that may yet succeed is not written as a failure. */
+  isResumable?: boolean;
+}
+
+export interface HarvestOptions {
+  /** Of records, those of earlier runs included. */
+  limit?: number;
+  /** Inputs asked about at once. Unset, as many as the service allows. */
+  perHost?: number;
+  /** Something that needs no action. */
+  onNotice?: (message: string) => void;
+  /** The service ended a listing with results missing. */
+  onShortfall?: (message: string) => void;
+}
+
+/** How far one listing has got. */
+interface Progress {
+  /** Unset at the start. */
+  place?: Place;
+  written: number;
+  /** The least and the latest total that the service has announced. */
+  totals?: [number, number];
+  isDone?: boolean;
+}
+
+interface Job {
+  key: string;
+  inputs: JsonRecord[];
+  inputKeys: string[];
+}
+
+/** Inputs that need no new job: answered, or in a batch that is kept. */
+const TAKEN = 'taken';
+const KEPT_BATCH = 'batch ';
+/** Failures that are the service's answer about an input, and no fault of the request. */
+const ANSWERS = new Set(['not_found', 'restricted', 'withdrawn']);
+/** Thrown to end a harvest that has reached its limit, or can only fail from here on. */
+class Stop extends Error {}
+
+export class Harvest {
+  written: number;
+  total?: number;
+  /** How many inputs failed, by code. */
+  readonly failures = new Map<string, number>();
+  /** Why work is left, if it is: the first failure that may pass. */
+  setback?: WebFailure;
+  private readonly ledger: Ledger;
+  private readonly limit: number;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly client: Client,
+    private readonly destination: HarvestOutput,
+    private readonly options: HarvestOptions = {},
+  ) {
+    this.ledger = destination.ledger;
+    this.limit = options.limit ?? Infinity;
+    this.written = this.ledger.read('written') ?? 0;
+  }
+
+  async run(inputs: AsyncIterable<JsonRecord[]> | JsonRecord[][] = []): Promise<void> {
+    if (this.written >= this.limit) return;
+    const { perHost } = this.options;
+    await forEachInOrder(
+      this.jobs(inputs),
+      () => Math.max(1, Math.min(perHost ?? this.client.pace.perHost, this.limit - this.written)),
+      (job) => this.begin(job),
+      (finish) => finish(),
+    ).catch((error: unknown) => {
+      if (!(error instanceof Stop)) throw error;
+    });
+  }
+
+  /** A batch that an earlier run left half written comes first and as it was, whatever the list holds now. */
+  private async *jobs(batches: AsyncIterable<JsonRecord[]> | JsonRecord[][]): AsyncGenerator<Job> {
+    let job: Job = { key: '', inputs: [], inputKeys: [] };
+    if (!this.plan.inputs) yield job;
+    yield* this.ledger.readAll<Job>(KEPT_BATCH);
+    for await (const inputs of batches) {
+      for (const input of inputs) {
+        const key = this.ledger.keyOfInput(input);
+        if (this.ledger.has(TAKEN, key)) continue;
+        job.key ||= key;
+        job.inputKeys.push(key);
+        if (job.inputs.push(isFailure(input) ? withoutResponse(input) : input) < (this.plan.batchSize ?? 1))
+          continue;
+        yield job;
+        job = { key: '', inputs: [], inputKeys: [] };
+      }
+    }
+    if (job.inputs.length > 0) yield job;
+  }
+
+  /** Fetches a job's first page, and returns the rest of the work, which must wait for the jobs before it. */
+  private async begin(job: Job): Promise<() => Promise<void>> {
+    const progress = this.ledger.read<Progress>(`job ${job.key}`) ?? { written: 0 };
+    if (progress.isDone) return () => Promise.resolve();
+    const listing = this.plan.listing(job.inputs);
+    const steps = walk(listing, this.client, progress.place, () =>
+      this.options.onNotice?.(
+        'the cursor is no longer good; paging again from the start, past what is written',
+      ),
+    );
+    const first = steps.next();
+    await first.catch(() => {});
+    return async () => {
+      try {
+        for (let step = await first; !step.done; step = await steps.next()) {
+          const shortfall = await this.ledger.atOnce(() => this.take(step.value, listing, job, progress));
+          if (this.written >= this.limit) throw new Stop();
+          if (shortfall) this.options.onShortfall?.(shortfall);
+        }
+      } catch (error) {
+        if (!(error instanceof ApiError)) throw error;
+        await this.giveUp(job, error);
+      }
+    };
+  }
+
+  /**
+   * Writes the new results of a page, and returns what is missing if it was the last. The next run reads the page
+   * again if the limit cut it short, or if the listing ended there too early.
+   */
+  private async take(
+    step: Step,
+    listing: Listing,
+    job: Job,
+    progress: Progress,
+  ): Promise<string | undefined> {
+    const { results, place, total } = step;
+    const fresh: JsonRecord[] = [];
+    let index = 0;
+    for (; index < results.length && this.written + fresh.length < this.limit; index++) {
+      const result = results[index]!;
+      const key = listing.keyOf && (listing.keyOf(result) ?? result);
+      const isNew = listing.keyOf
+        ? this.ledger.add(job.key, typeof key === 'string' ? key : JSON.stringify(key))
+        : place.received + index >= progress.written;
+      if (isNew) fresh.push(result);
+    }
+    progress.written += fresh.length;
+    const isWhole = index === results.length;
+    progress.place = (isWhole && step.next) || place;
+    if (total !== undefined) progress.totals = [Math.min(progress.totals?.[0] ?? total, total), total];
+    if (!this.plan.inputs) this.total = progress.totals?.[1];
+    const isLast = isWhole && !step.next;
+    const shortfall = isLast ? this.checkTotal(step, listing, progress) : undefined;
+    progress.isDone = isLast && !shortfall;
+    if (progress.isDone && this.plan.inputs) this.finish(job);
+    else this.keep(job, progress);
+    await this.write(fresh);
+    return shortfall;
+  }
+
+  private finish({ key, inputKeys }: Job): void {
+    for (const inputKey of inputKeys) this.ledger.add(TAKEN, inputKey);
+    this.ledger.drop(KEPT_BATCH + key);
+  }
+
+  private keep(job: Job, progress: Progress): void {
+    this.ledger.note(`job ${job.key}`, progress);
+    if (!this.plan.batchSize) return;
+    for (const inputKey of job.inputKeys) this.ledger.add(TAKEN, inputKey);
+    this.ledger.note(KEPT_BATCH + job.key, job);
+  }
+
+  /** A total that moved during the walk excuses a difference; fewer results than it ever announced do not. */
+  private checkTotal(
+    { shortfall }: Step,
+    { isTotalRough }: Listing,
+    { written, totals }: Progress,
+  ): string | undefined {
+    const [least, latest] = totals ?? [written, written];
+    const counts = `got ${written} results of the ${latest} announced`;
+    if (shortfall) return totals ? `${counts}: ${shortfall}` : shortfall;
+    if (written < least && !isTotalRough) return counts;
+    if (written !== latest) this.options.onNotice?.(counts);
+    return undefined;
+  }
+
+  private async write(records: JsonRecord[]): Promise<void> {
+    if (this.plan.inputs) for (const { error } of records.filter(isFailure)) this.count(error.code, 1);
+    await this.destination.write(records);
+    this.ledger.note('written', (this.written += records.length));
+  }
+
+  private count(code: string, inputs: number): void {
+    this.failures.set(code, (this.failures.get(code) ?? 0) + inputs);
+  }
+
+  /** A request that is itself at fault ends the harvest, unless the fault can lie with one input. */
+  private async giveUp(job: Job, { outcome, code, message }: ApiError): Promise<void> {
+    const { inputs } = job;
+    const { retryable, kind } = outcome.error;
+    const isAboutInput =
+      inputs.length > 0 && !this.plan.batchSize && (ANSWERS.has(code) || kind === 'permanent');
+    if (!retryable && !isAboutInput) throw new InputError(message);
+    if (retryable && (!this.setback || code === 'quota_spent')) this.setback = outcome;
+    if (retryable && this.destination.isResumable) {
+      if (code === 'quota_spent' || wasUntried(outcome.error)) throw new Stop();
+      if (inputs.length > 0) this.count(code, inputs.length);
+      return;
+    }
+    await this.ledger.atOnce(async () => {
+      this.finish(job);
+      await this.write(
+        inputs.slice(0, this.limit - this.written).map((input) => failureRecord(input, outcome)),
+      );
+    });
+    if (this.written >= this.limit) throw new Stop();
+  }
+}

@@ -1,0 +1,22 @@
+import type { JsonRecord } from '../../records/types.ts';
+import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
+import { typedUrl } from '../../url/typed.ts';
+import type { ApiSource } from './client.ts';
+
+/** A fetcher takes a private address for the user's own wish, unless its record says that a public site gave it. */
+export function markPrivateLinks(results: JsonRecord[], { url, ip }: ApiSource): void {
+  if (ip !== undefined && isPrivateAddress(ip)) return;
+  const isPrivate = (link: unknown): boolean => typeof link === 'string' && isPrivateLiteral(hostOf(link));
+  for (const result of results) {
+    if (!isPrivate(result.url) && !isPrivate(result.pdf_url)) continue;
+    Object.assign(result, { parent: new URL(url).origin, parent_ip: ip });
+  }
+}
+
+function hostOf(link: string): string {
+  try {
+    return new URL(typedUrl(link)).hostname;
+  } catch {
+    return '';
+  }
+}

@@ -1,0 +1,79 @@
+/** The prints that have been seen. */
+import { FingerprintSet } from '../../text/fingerprint-set.ts';
+import { SketchIndex } from '../../text/sketch-index.ts';
+import type { Comparison } from './keys.ts';
+import { KEYED, KEYLESS, printLength, type Fingerprints } from './fingerprints.ts';
+
+export type Prints = Pick<Fingerprints, 'prints' | 'labels'>;
+
+export interface Verdicts {
+  /** For each line, 1 if it is the first of its kind or has no key. */
+  isFirst: Uint8Array;
+  /** For each line that is a duplicate, the earlier record, where that is known. */
+  matches: ({ label: string | null; similarity: number } | undefined)[];
+}
+
+export class Memory {
+  private readonly set = new FingerprintSet();
+  /** Pairs of a fingerprint and the label of the record that had it first. */
+  private readonly owners = new Set<string>();
+  private readonly index?: SketchIndex;
+  private readonly labels: Fingerprints['labels'] = [];
+  private readonly printLength: number;
+
+  constructor(comparison: Comparison) {
+    if (comparison.near !== undefined) this.index = new SketchIndex(comparison.near);
+    this.printLength = printLength(comparison);
+  }
+
+  learn({ prints, labels }: Prints): void {
+    for (let at = 0; at < prints.length; at += this.printLength) {
+      const label = labels[at / this.printLength] ?? null;
+      if (this.index) {
+        this.index.add(prints, at);
+        this.labels.push(label);
+      } else if (this.set.add(prints, at) && label) this.owners.add(ownership(prints, at, label));
+    }
+  }
+
+  /** Judges each line, and remembers those that are new. */
+  judge({ kinds, prints, labels }: Fingerprints): Verdicts {
+    const isFirst = new Uint8Array(kinds.length);
+    const matches: Verdicts['matches'] = [];
+    for (let line = 0; line < kinds.length; line++) {
+      const at = line * this.printLength;
+      if (kinds[line] !== KEYED) isFirst[line] = Number(kinds[line] === KEYLESS);
+      else if (!this.index) {
+        isFirst[line] = Number(this.set.add(prints, at));
+        const label = labels[line];
+        if (label && isFirst[line]) this.owners.add(ownership(prints, at, label));
+        else if (label && this.owners.has(ownership(prints, at, label)))
+          matches[line] = { label, similarity: 1 };
+      } else {
+        const match = this.index.findOrAdd(prints, at);
+        if (match) matches[line] = { label: this.labels[match.entry]!, similarity: match.similarity };
+        else this.labels.push(labels[line] ?? null);
+        isFirst[line] = Number(!match);
+      }
+    }
+    return { isFirst, matches };
+  }
+
+  /** The prints of the lines that have one; with `chosen`, only of those that it marks. */
+  select({ kinds, prints, labels }: Fingerprints, chosen?: Uint8Array): Prints {
+    const selected = new Int32Array(prints.length);
+    const selectedLabels: Fingerprints['labels'] = [];
+    let length = 0;
+    for (let line = 0; line < kinds.length; line++) {
+      if (kinds[line] !== KEYED || chosen?.[line] === 0) continue;
+      for (let word = 0; word < this.printLength; word++)
+        selected[length++] = prints[line * this.printLength + word]!;
+      if (labels.length > 0) selectedLabels.push(labels[line] ?? null);
+    }
+    return { prints: selected.subarray(0, length), labels: selectedLabels };
+  }
+}
+
+function ownership(prints: Int32Array, at: number, label: string): string {
+  return `${prints[at]} ${label}`;
+}

@@ -1,0 +1,95 @@
+/** The usual fields of a document, from HTML, PDF or plain text. Only those that are wanted are worked out. */
+import { blocksToMarkdown, blocksToText, fullBlocks, mainBlocks, type Block } from '../../html/main/index.ts';
+import { Metadata } from '../../html/meta/metadata.ts';
+import type { Page } from '../../page/page.ts';
+import { failure } from '../../records/failures.ts';
+import { isEmpty, withFields } from '../../records/fields.ts';
+import type { DocumentRecord, JsonRecord } from '../../records/types.ts';
+import { detectLanguage } from '../../text/language.ts';
+import { readPdfInTime } from '../../page/pdf-thread.ts';
+import { bareDoi } from '../../url/doi.ts';
+
+export interface DocumentOptions {
+  text?: 'main' | 'full';
+  markdown?: boolean;
+  blocks?: boolean;
+  /** The fields that will be used; the work for others is skipped. Undefined means all the usual ones. */
+  fields?: string[];
+}
+
+const FACTS = 'title tags author date description canonical doi pdf_url citation'.split(' ') as Fact[];
+type Fact = Exclude<keyof Metadata, 'declaredLanguage'>;
+
+interface Content {
+  facts: Partial<Metadata>;
+  text: () => string;
+  blocks: () => Block[];
+}
+
+/** Adds to `record` what is read from the body of `page`. */
+export type DocumentReader = (page: Page, record: DocumentRecord) => Promise<DocumentRecord>;
+
+export function createDocumentReader(options: DocumentOptions): DocumentReader {
+  const named = options.fields?.map((field) => field.split('.')[0]!.replace(/^page_/, ''));
+  const wants = new Set(named ?? [...FACTS, 'lang', 'text']);
+  if (options.markdown) wants.add('markdown');
+  if (options.blocks) wants.add('blocks');
+  const wantedFacts = FACTS.filter((fact) => wants.has(fact));
+  const needsText = wants.has('text') || wants.has('lang');
+
+  function htmlContent(page: Page): Content {
+    const isFull = options.text === 'full';
+    // Asked for first, the scan with text serves the metadata and the links as well.
+    const fullText = isFull && needsText ? page.scanWithText().text : undefined;
+    let found: Block[] | undefined;
+    const blocks = (): Block[] =>
+      (found ??= (isFull ? fullBlocks : mainBlocks)(page.html, page.baseUrl, {
+        withInline: wants.has('markdown'),
+      }));
+    return { facts: new Metadata(page), text: () => fullText ?? blocksToText(blocks()), blocks };
+  }
+
+  function documentOf(record: DocumentRecord, content: Content): DocumentRecord {
+    const document = { ...record };
+    for (const fact of wantedFacts) addFact(document, fact, content.facts[fact]);
+    const text = needsText ? content.text() : '';
+    if (wants.has('lang')) addFact(document, 'lang', detectLanguage(text, content.facts.declaredLanguage));
+    const forms: JsonRecord = {};
+    if (wants.has('text')) forms.text = text;
+    if (wants.has('markdown')) forms.markdown = blocksToMarkdown(content.blocks());
+    if (wants.has('blocks')) forms.blocks = content.blocks();
+    return withFields(document, forms);
+  }
+
+  return async (page, record) => {
+    if (page.kind === 'html') return documentOf(record, htmlContent(page));
+    if (page.kind === 'text') return documentOf(record, plainContent(page.record.body!));
+    if (page.kind !== 'pdf') {
+      const message = `no text can be read from ${record.content_type ?? 'this kind of file'}`;
+      return { ...record, error: failure('unsupported_type', message) };
+    }
+    const pdf = await readPdfInTime(page.bytes);
+    if ('code' in pdf) return { ...record, error: failure(pdf.code, pdf.message) };
+    return documentOf({ ...record, content_type: 'application/pdf' }, plainContent(pdf.text, pdf.facts));
+  };
+}
+
+function plainContent(text: string, facts?: Content['facts']): Content {
+  const paragraphs = (): string[] => text.split(/\n[ \t\r]*\n/).flatMap((part) => part.trim() || []);
+  return {
+    facts: { title: '', tags: [], ...facts },
+    text: () => text,
+    blocks: () => paragraphs().map((text) => ({ type: 'paragraph', text })),
+  };
+}
+
+/** What the input said, perhaps from a catalogue, is better than a page's word. That goes beside it if it differs. */
+function addFact(document: JsonRecord, name: string, value: unknown): void {
+  if (value === undefined) return;
+  const given = document[name];
+  const comparable = name === 'doi' && typeof given === 'string' ? bareDoi(given) : given;
+  if (isEmpty(given)) document[name] = value;
+  else if (!isEmpty(value) && JSON.stringify(value) !== JSON.stringify(comparable)) {
+    document[`page_${name}`] = value;
+  }
+}

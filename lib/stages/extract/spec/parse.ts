@@ -1,0 +1,189 @@
+/** Reads and checks a layered spec, in YAML or JSON. */
+import { isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, parseDocument, type Node } from 'yaml';
+import { messageOf, quote, UsageError } from '../../../base/errors.ts';
+import { compileSelector, type Selector } from '../../../html/dom/select.ts';
+import { placeOf } from '../../../records/read/lines.ts';
+import { parseValueSelector, type ValueSelector } from '../select.ts';
+import { isChecklist, levelOf, RANKS } from '../../taxa/ranks.ts';
+import { ROW_KEYS } from '../../taxa/types.ts';
+
+export interface Field {
+  name: string;
+  selector: Selector;
+  value: ValueSelector;
+  isRank: boolean;
+  /** A value belongs under the latest value of each field with a smaller level. */
+  level: number;
+}
+
+export interface Layer {
+  /** Counted from 1. */
+  number: number;
+  name?: string;
+  fields: Field[];
+  /** Names whose rank is read from the label before them. */
+  labelled?: Selector;
+  follow?: Selector;
+  next?: Selector;
+  prefix: string;
+  postfix: string;
+  /** The layer that `follow` leads to. The last has none, unless it says `then`. */
+  childLayer?: number;
+}
+
+const LAYER_KEYS = ['name', 'fields', 'labelled', 'follow', 'next', 'prefix', 'postfix', 'then'];
+
+/** A key or value in the file. */
+type Part = Node | null | undefined;
+type Entry = { key: string; at: Part; value: Part };
+
+/** Throws a UsageError that names the line of the first mistake. */
+export function parseSpec(source: string, fileName?: string): Layer[] {
+  // A spec copied from a web page has no-break spaces, which YAML would take for letters.
+  const text = source.replaceAll('\u00a0', ' ').replace(/\r\n?/g, '\n');
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const refuseLine = (line: number, problem: string): never => {
+    throw new UsageError(`${placeOf(fileName, line)}: ${problem}`);
+  };
+  const refuse = (part: Part, problem: string): never =>
+    refuseLine(lineCounter.linePos(part?.range?.[0] ?? 0).line || 1, problem);
+  const resolved = (part: unknown): Part =>
+    isAlias(part)
+      ? (part.resolve(document) ?? refuse(part, `put ${quote(`*${part.source}`)} in quotes`))
+      : (part as Part);
+
+  function textOf({ key, at, value }: Entry): string {
+    if (!value || (isScalar(value) && value.value === null)) return '';
+    if (isScalar(value)) return (value.source ?? '').trim();
+    return refuse(at, `expected text for ${quote(key)}; put a selector that begins with a bracket in quotes`);
+  }
+
+  function entriesOf(part: Part, expected: string): Entry[] {
+    if (!isMap(part)) return refuse(part, `expected ${expected}`);
+    return part.items.map(({ key, value }) => {
+      const at = resolved(key);
+      return { key: textOf({ key: 'a key', at, value: at }), at, value: resolved(value) };
+    });
+  }
+
+  function keysOf(part: Part, known: string[], expected: string): Map<string, Entry> {
+    const entries = entriesOf(part, expected);
+    const stray = entries.find(({ key }) => !known.includes(key));
+    if (stray) refuse(stray.at, `unknown key ${quote(stray.key)}; expected ${known.join(', ')}`);
+    return new Map(entries.map((entry) => [entry.key, entry]));
+  }
+
+  function selectorAt(at: Part, css: string): Selector {
+    // CSS would take them for letters of an element's name, which then matches nothing.
+    if (/^[“”„‘’]|=[“”„‘’]/.test(css)) refuse(at, `curly quotes in ${quote(css)}; use straight ones`);
+    try {
+      return compileSelector(css);
+    } catch (error) {
+      return refuse(at, messageOf(error));
+    }
+  }
+
+  function fieldsOf(part: Part): Field[] {
+    if (!part || (isScalar(part) && !part.value)) return [];
+    const names = new Set<string>();
+    // No value at all is more often a slip, such as the `i` of `{species: li, i}`, and is refused below.
+    const isBlank = ({ value }: Entry): boolean =>
+      isScalar(value) && typeof value.value === 'string' && !value.tag && value.value.trim() === '';
+    const entries = entriesOf(part, 'fields as NAME: SELECTOR').filter((entry) => !isBlank(entry));
+    return entries.map((entry) => {
+      const typed = entry.key.replace(/(?<=.)_node$/, '');
+      const name = levelOf(typed.toLowerCase()) >= 0 ? typed.toLowerCase() : typed;
+      const value = parseValueSelector(textOf(entry));
+      if (value.css === '')
+        refuse(entry.at, `no selector for ${quote(name)}; put one with # or a comma in quotes`);
+      if (names.has(name)) refuse(entry.at, `two fields are named ${quote(name)}`);
+      if ([...ROW_KEYS, '__proto__', ''].includes(name))
+        refuse(entry.at, `a field cannot be named ${quote(name)}`);
+      names.add(name);
+      return { name, selector: selectorAt(entry.at, value.css), value, isRank: false, level: 0 };
+    });
+  }
+
+  function layerOf(
+    { key: givenName, value: part }: Entry,
+    index: number,
+  ): Layer & { then?: Entry; at: Part } {
+    const keys = keysOf(part, LAYER_KEYS, 'a layer, with fields or follow');
+    const text = (key: string): string => (keys.has(key) ? textOf(keys.get(key)!) : '');
+    const selector = (key: string): Selector | undefined =>
+      text(key) === '' ? undefined : selectorAt(keys.get(key)!.at, text(key));
+    const fields = fieldsOf(keys.get('fields')?.value);
+    const [labelled, follow, next] = ['labelled', 'follow', 'next'].map(selector);
+    if (fields.length === 0 && !labelled && !follow) refuse(part, 'a layer needs fields or follow');
+    const name = text('name') || givenName || undefined;
+    const [prefix, postfix] = [text('prefix'), text('postfix')];
+    const then = text('then') === '' ? undefined : keys.get('then');
+    return { number: index + 1, name, fields, labelled, follow, next, prefix, postfix, then, at: part };
+  }
+
+  const comment = findSelectorAsComment(text);
+  if (comment) {
+    refuseLine(comment.line, `YAML reads ${quote(comment.text)} as a comment; put the selector in quotes`);
+  }
+  for (const { pos, message } of document.errors) {
+    refuseLine(lineCounter.linePos(pos[0]).line, `not YAML or JSON: ${message}`);
+  }
+  const list = keysOf(document.contents, ['layers'], 'layers: and a list of them').get('layers')?.value;
+  const entries = isSeq(list)
+    ? list.items.map((item) => ({ key: '', at: list, value: resolved(item) }))
+    : entriesOf(list, 'a list of layers');
+  if (entries.length === 0) refuse(list, 'no layers');
+
+  const drafts = entries.map(layerOf);
+  const fieldNames = drafts.flatMap(({ fields }) => fields.map(({ name }) => name));
+  const hasRanks = drafts.some(({ labelled }) => labelled) || isChecklist(fieldNames);
+  return drafts.map(({ then, at, ...layer }) => {
+    if (layer.name && findLayer(drafts, layer.name)?.number !== layer.number) {
+      refuse(at, `another layer is already known as ${quote(layer.name)}`);
+    }
+    const child = then
+      ? (findLayer(drafts, textOf(then)) ?? refuse(then.at, `no layer is named ${quote(textOf(then))}`))
+      : drafts[layer.number];
+    return { ...layer, fields: withLevels(layer, hasRanks), childLayer: child?.number };
+  });
+}
+
+/** By its number or its name. */
+export function findLayer(layers: Layer[], sought: number | string): Layer | undefined {
+  return layers[Number(sought) - 1] ?? layers.find(({ name }) => name === sought);
+}
+
+/** Ranks go in their own order. Any other field goes just below the field that is written before it. */
+function withLevels({ fields, labelled }: Layer, hasRanks: boolean): Field[] {
+  let level = labelled ? RANKS.length : -1;
+  return fields
+    .map((field) => {
+      const isRank = hasRanks && levelOf(field.name) >= 0;
+      level = isRank ? levelOf(field.name) : level + 1 / (fields.length + 1);
+      return { ...field, isRank, level };
+    })
+    .sort((a, b) => a.level - b.level);
+}
+
+/** `#id` on a line of its own, indented below a key that takes a selector. `#next: a` is a key turned off. */
+const SELECTOR_BELOW_KEY =
+  /^( *(?:- +)?)(?:follow|next|labelled): *(?:[^\s"'#|>].*)?\n( *)(#[^\s#](?:(?!: ).)*)$/gm;
+
+/** `#id` after a key or an unquoted value. A real comment has a space after its `#`. */
+function findSelectorAsComment(text: string): { line: number; text: string } | undefined {
+  let line = 1;
+  let before = '';
+  for (const token of new Lexer().lex(text)) {
+    if (/^#[^\s#]/.test(token) && /[^"'}\]]$/.test(before)) return { line, text: token.trim() };
+    line += token.split('\n').length - 1;
+    if (token.endsWith('\n')) before = '';
+    else if (/[^\s\p{Cc}]/u.test(token)) before = token;
+  }
+  for (const { 1: beforeKey, 2: indent, 3: comment, index } of text.matchAll(SELECTOR_BELOW_KEY)) {
+    if (indent!.length > beforeKey!.length) {
+      return { line: text.slice(0, index).split('\n').length + 1, text: comment!.trim() };
+    }
+  }
+  return undefined;
+}

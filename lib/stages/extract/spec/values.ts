@@ -1,0 +1,135 @@
+/** The values that a layer finds on a page, in document order, each with the links that belong to it. */
+import { isTag, isText, type Document, type Element, type ParentNode } from 'domhandler';
+import type { Page } from '../../../page/page.ts';
+import { textOf } from '../../../html/dom/select.ts';
+import { BLOCK_ELEMENTS, UNSEEN_ELEMENTS } from '../../../html/tokens/tags.ts';
+import { LabelTracker, rankOfLabel } from './labels.ts';
+import { levelOf } from '../../taxa/ranks.ts';
+import type { Field } from './parse.ts';
+
+export interface Value {
+  field: string;
+  level: number;
+  isRank: boolean;
+  text: string;
+  element: Element;
+  /** The rank that the label beside it gives, if that is not `field`. */
+  label?: string;
+  links: Element[];
+}
+
+/** What a layer's selectors matched. */
+export interface Matches {
+  fields: Map<Element, Field[]>;
+  labelled: Set<Element>;
+  links: Set<Element>;
+}
+
+const HEADING = /^(?:h[1-6]|th|dt)$/;
+
+/** `strays` are the links that come before any value. */
+export function valuesOf(
+  tree: Document,
+  page: Page,
+  matches: Matches,
+): { values: Value[]; strays: Element[] } {
+  const values: Value[] = [];
+  const strays: Element[] = [];
+  const labels = new LabelTracker();
+  const readsLabels =
+    matches.labelled.size > 0 || [...matches.fields.values()].some(([field]) => field!.isRank);
+
+  function selectedValue(element: Element, { name, level, isRank, value }: Field): Value | undefined {
+    const text = value.valueOf(element, page);
+    if (!text) return undefined;
+    const label = isRank && labels.isBeside && labels.rank !== name ? labels.rank : undefined;
+    return { field: name, level, isRank, text, element, label, links: [] };
+  }
+
+  function labelledValue(element: Element): Value | undefined {
+    const whole = textOf(element);
+    const colon = whole.indexOf(':');
+    const rank = colon < 0 ? labels.rank : rankOfLabel(whole.slice(0, colon));
+    const name = whole.slice(colon + 1).trim();
+    // A label can itself be a link, to a page about its rank.
+    if (!rank || name === '' || rankOfLabel(name)) return undefined;
+    const text = labels.followsDagger ? `†${name}` : name;
+    return { field: rank, level: levelOf(rank), isRank: true, text, element, links: [] };
+  }
+
+  /** `around` are the values that contain the element. It recurses no deeper than `parseDom` allows. */
+  function visit(element: Element, around: Value[]): void {
+    const breaksLine = readsLabels && (BLOCK_ELEMENTS.has(element.name) || /^t[dh]$/.test(element.name));
+    if (breaksLine) labels.breakLine(false);
+    const first = values.length;
+    const fields = matches.fields.get(element);
+    const found = fields?.map((field) => selectedValue(element, field)) ?? [];
+    if (!fields && matches.labelled.has(element)) found.push(labelledValue(element));
+    for (const value of found) {
+      // A match within a match is a part of it, unless it is an item of a list inside it.
+      const outer = around.findLast(({ field }) => field === value?.field);
+      if (!value || (outer && !(element.name === 'li' && outer.element.name === 'li'))) continue;
+      for (const higher of around) endBefore(higher, value);
+      values.push(value);
+    }
+    const inside = values.length > first ? [...around, ...values.slice(first)] : around;
+    visitChildren(element, inside);
+    if (inside !== around) labels.endName();
+    if (breaksLine) labels.breakLine(HEADING.test(element.name));
+    if (matches.links.has(element)) {
+      const owner = values.length > first ? values.at(-1) : (around.at(-1) ?? values.at(-1));
+      (owner?.links ?? strays).push(element);
+    }
+  }
+
+  function visitChildren(parent: ParentNode, around: Value[]): void {
+    const readsText = readsLabels && !(isTag(parent) && UNSEEN_ELEMENTS.has(parent.name));
+    for (const child of parent.children) {
+      if (isTag(child)) visit(child, around);
+      else if (readsText && isText(child)) labels.addText(child.data);
+    }
+  }
+
+  visitChildren(tree, []);
+  return { values: inItemOrder(values), strays };
+}
+
+/** In nested lists an item holds the items below it. A name ends where the first of them begins. */
+function endBefore(outer: Value, inner: Value): void {
+  if (!outer.isRank || !inner.isRank || inner.level < outer.level) return;
+  const end = outer.text.indexOf(inner.text, 1);
+  if (end > 0) outer.text = outer.text.slice(0, end).trim();
+}
+
+/**
+ * A list may put each date before its title. A value that is no rank moves behind the higher value that follows
+ * it, if one element holds the two of them and no other value of either field.
+ */
+function inItemOrder(values: Value[]): Value[] {
+  if (values.every(({ isRank }) => isRank)) return values;
+  const itemsOfFields = [...new Set(values.map(({ level }) => level))]
+    .sort((a, b) => a - b)
+    .map((level) => itemsOf(values.filter((value) => value.level === level)));
+  const places = new Map(values.map((value, index) => [value, index]));
+  for (const [index, items] of itemsOfFields.entries()) {
+    for (const [item, value] of items) {
+      if (!value || value.isRank) continue;
+      for (const higher of itemsOfFields.slice(0, index)) {
+        const partner = higher.get(item);
+        if (partner) places.set(value, Math.max(places.get(value)!, places.get(partner)!));
+      }
+    }
+  }
+  return values.sort((a, b) => places.get(a)! - places.get(b)! || a.level - b.level);
+}
+
+/** For each element around the values of one field, the value in it; null if there are several. */
+function itemsOf(values: Value[]): Map<ParentNode, Value | null> {
+  const items = new Map<ParentNode, Value | null>();
+  for (const value of values) {
+    for (let node: ParentNode | null = value.element; node && items.get(node) !== null; node = node.parent) {
+      items.set(node, items.has(node) ? null : value);
+    }
+  }
+  return items;
+}

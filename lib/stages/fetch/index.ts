@@ -1,0 +1,30 @@
+import type { Door } from '../../http/types.ts';
+import { isFailure, type PageRecord, type UrlRecord } from '../../records/types.ts';
+import { forEachByHost, type Batches } from './by-host.ts';
+import { failureRecord, pageRecord } from '../../page/from-response.ts';
+import { requestFor } from './request.ts';
+
+export { forEachByHost };
+
+export interface FetchOptions {
+  /** Also fetch the records that are pages already, or failures that no retry can cure. */
+  refetch?: boolean;
+}
+
+/** One page or failure for each input, as they come. */
+export function fetchPages(
+  batches: Batches<UrlRecord>,
+  door: Door,
+  { refetch = false }: FetchOptions = {},
+): AsyncGenerator<PageRecord[], void> {
+  return forEachByHost(batches, door, async (input) => {
+    if (!refetch && isSettled(input)) return input;
+    const response = await door.request(requestFor(input));
+    return response.error ? failureRecord(input, response) : pageRecord({ input, response });
+  });
+}
+
+function isSettled(record: UrlRecord): boolean {
+  if (isFailure(record)) return record.error.retryable === false;
+  return Boolean(record.fetched_at) && typeof (record.body ?? record.body_base64) === 'string';
+}

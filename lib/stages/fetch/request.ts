@@ -1,0 +1,17 @@
+import type { WebRequest } from '../../http/types.ts';
+import type { UrlRecord } from '../../records/types.ts';
+import { isPrivateAddress } from '../../url/address.ts';
+
+/** The request that a URL record asks for. */
+export function requestFor({ url, parent, parent_ip: parentIp, revisit }: UrlRecord): WebRequest {
+  return {
+    url,
+    isLink: Boolean(parent),
+    isFromPublicPage:
+      typeof parentIp === 'string' && parentIp !== '' ? !isPrivateAddress(parentIp) : Boolean(parent),
+    headers: revisit && {
+      ...(revisit.etag && { 'if-none-match': revisit.etag }),
+      ...(revisit.last_modified && { 'if-modified-since': revisit.last_modified }),
+    },
+  };
+}

@@ -1,0 +1,109 @@
+/** Loads records into a table of SQLite, MariaDB or PostgreSQL. */
+import { InputError, quote, UsageError } from '../../base/errors.ts';
+import { fieldOf } from '../../records/write/encode.ts';
+import { isFailure, type JsonRecord } from '../../records/types.ts';
+import { parseAddress } from '../../store/address.ts';
+import { isFitName } from './names.ts';
+import { bytesOf, rowOf, type SqlRow } from './row.ts';
+import { connect, Table } from './table.ts';
+import type { SqlConnection } from './types.ts';
+import { FingerprintSet } from '../../text/fingerprint-set.ts';
+import { FINGERPRINT_LENGTH, fingerprintText } from '../../text/fingerprint.ts';
+
+export const DEFAULT_TABLE = 'records';
+
+export interface SqlOptions {
+  table?: string;
+  /** Empty to add every record as a new row. By default `url`, if the first record has one. */
+  key?: readonly string[];
+  /** Store only these, and the key. */
+  fields?: readonly string[];
+  /** In a loop, `links` is the loop's own, and each record stands for one page. */
+  isInLoop?: boolean;
+}
+
+export class SqlLoader {
+  private table?: Table;
+  private key: readonly string[] = [];
+  /** Those of `fields` that no record has had so far. */
+  private unmet: readonly string[] = [];
+  private readonly visits = new FingerprintSet();
+  private readonly contents = new FingerprintSet();
+
+  private constructor(
+    private readonly connection: SqlConnection,
+    private readonly options: SqlOptions,
+  ) {}
+
+  static async open(url: string, options: SqlOptions = {}): Promise<SqlLoader> {
+    const { table = DEFAULT_TABLE } = options;
+    if (!isFitName(table))
+      throw new UsageError(`not a name for a table: ${quote(table)}; 63 bytes is the limit`);
+    return new SqlLoader(await connect(parseAddress(url)), options);
+  }
+
+  /** How many records lacked the key, and were added as new rows. */
+  get keyless(): number {
+    return this.table?.keyless ?? 0;
+  }
+
+  /** The names in `fields` that no stored record had, which may be misspelt. */
+  get unmetFields(): readonly string[] {
+    return this.unmet;
+  }
+
+  /** Resolves when the records are committed. Failures and records marked `skip` are not stored. */
+  async load(records: readonly JsonRecord[]): Promise<void> {
+    await this.store(records.map((record) => this.rowFor(record)));
+  }
+
+  /** The first half of `load`. It throws an InputError for a record that cannot be stored. */
+  rowFor(record: JsonRecord): SqlRow | undefined {
+    if (isFailure(record) || record.skip === true) return undefined;
+    const { table = DEFAULT_TABLE, key, fields, isInLoop } = this.options;
+    if (!this.table) {
+      this.key = key ?? (record.url ? ['url'] : []);
+      this.unmet = fields ?? [];
+      this.table = new Table(this.connection, table, this.key);
+    }
+    if (this.unmet.length > 0) this.unmet = this.unmet.filter((name) => fieldOf(record, name) === undefined);
+    const pick = (names: readonly string[]): JsonRecord =>
+      Object.fromEntries(names.map((name) => [name, fieldOf(record, name)]));
+    const isKeyNested = this.key.some((name) => name.includes('.'));
+    const row = rowOf(
+      fields ? pick([...this.key, ...fields]) : isKeyNested ? { ...record, ...pick(this.key) } : record,
+    );
+    if (isInLoop && !fields) row.delete('links');
+    const { bytes, advice } = this.connection.rowLimit;
+    if (bytesOf(row) > bytes) throw new InputError(`larger than ${(bytes / 1e6).toFixed(1)} MB; ${advice}`);
+    if (!key && !isInLoop && this.key.length > 0) this.checkGuessedKey(record, row);
+    return row;
+  }
+
+  /** The second half of `load`. */
+  async store(rows: (SqlRow | undefined)[]): Promise<void> {
+    const present = rows.filter((row) => row !== undefined);
+    if (present.length > 0) await this.table!.store(present);
+  }
+
+  close(): Promise<void> {
+    return this.connection.close().catch(() => {});
+  }
+
+  /** A later visit may replace a page, but several rows from one page must not replace each other unasked. */
+  private checkGuessedKey({ url, fetched_at: fetchedAt }: JsonRecord, row: SqlRow): void {
+    if (typeof url !== 'string' || url === '') return;
+    const visit = JSON.stringify([url, fetchedAt]);
+    let content = visit;
+    for (const cell of row.values()) content += `\n${cell?.text}`;
+    const prints = new Int32Array(2 * FINGERPRINT_LENGTH);
+    fingerprintText(visit, prints, 0);
+    fingerprintText(content, prints, FINGERPRINT_LENGTH);
+    const isNewContent = this.contents.add(prints, FINGERPRINT_LENGTH);
+    if (!this.visits.add(prints, 0) && isNewContent) {
+      throw new InputError(
+        `a second record for ${quote(url)}; give --key url to keep the last, or --append to keep all in a new table`,
+      );
+    }
+  }
+}

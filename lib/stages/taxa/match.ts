@@ -1,0 +1,130 @@
+/** Finds the names of a user's own list in a checklist. */
+import type { JsonRecord } from '../../records/types.ts';
+import { splitCitation } from './citation.ts';
+import { columnOf, NAME_COLUMNS } from './name-list.ts';
+import { capitalised, tidy } from './name-words.ts';
+import { parseName, type Name, type NameContext } from './name.ts';
+import { rankOfWord } from './ranks.ts';
+import type { Taxon } from './taxon.ts';
+
+export interface NameMatch {
+  /** `conflict`: the name is there, but only under another lineage than the record gives. */
+  match: 'matched' | 'unmatched' | 'ambiguous' | 'conflict';
+  candidates: Taxon[];
+}
+
+const keyOf = (canonical: string): string => canonical.replaceAll('×', '').toLowerCase();
+const lettersOf = (text = ''): string => text.toLowerCase().replace(/\P{L}/gu, '');
+
+export class NameMatcher {
+  private readonly taxaByName = new Map<string, Taxon[]>();
+
+  constructor(
+    root: Taxon,
+    private readonly columns: readonly string[] = NAME_COLUMNS,
+  ) {
+    for (const taxon of root.walk()) {
+      if (!taxon.rank) continue;
+      const key = keyOf(taxon.name.canonical);
+      const namesakes = this.taxaByName.get(key);
+      if (namesakes) namesakes.push(taxon);
+      else this.taxaByName.set(key, [taxon]);
+    }
+  }
+
+  /** Homonyms are told apart by the record's rank columns, then by the authors and year in its name. */
+  match(record: JsonRecord): NameMatch {
+    const column = nameColumnOf(record, this.columns);
+    if (column === undefined) return { match: 'unmatched', candidates: [] };
+    const stated = statedLineage(record, column);
+    const name = this.nameIn(record, column, stated.get('genus'));
+    const namesakes = this.named(name);
+    if (namesakes.length === 0) return { match: 'unmatched', candidates: [] };
+
+    const agreements = ({ lineage }: Taxon): boolean[] =>
+      lineage
+        .filter(({ rank }) => stated.has(rank!))
+        .map(({ rank, name }) => keyOf(name.canonical) === keyOf(stated.get(rank!)!));
+    let candidates = namesakes.filter((taxon) => agreements(taxon).every(Boolean));
+    if (candidates.length === 0) return { match: 'conflict', candidates: namesakes };
+    const { authorship, year } = splitCitation(name.citation);
+    for (const fits of [
+      (taxon: Taxon) => agreements(taxon).length > 0,
+      ({ rank }: Taxon) => rank === name.statedRank,
+      (taxon: Taxon) => !!year && year === splitCitation(taxon.name.citation).year,
+      (taxon: Taxon) => !!authorship && lettersOf(authorship) === lettersOf(taxon.name.citation),
+      // A genus, rather than its subgenus of the same name.
+      (taxon: Taxon) => !taxon.parent!.lineage.some((above) => candidates.includes(above)),
+    ]) {
+      if (candidates.length > 1 && candidates.some(fits)) candidates = candidates.filter(fits);
+    }
+    return { match: candidates.length === 1 ? 'matched' : 'ambiguous', candidates };
+  }
+
+  private named({ canonical }: Name): Taxon[] {
+    return this.taxaByName.get(keyOf(canonical)) ?? [];
+  }
+
+  private nameIn(record: JsonRecord, column: string, genus?: string): Name {
+    const typed = record[column] as string;
+    const plain = parseTyped(typed, { genus });
+    const species = parseTyped(typed, { genus, rank: 'species' });
+    // `Morus Alba` is a species, unless the checklist has a Morus by that author. `Morus L.` stays whole as one.
+    const isAuthorOf = ({ name }: Taxon): boolean =>
+      !!name.citation && lettersOf(plain.citation).startsWith(lettersOf(name.citation));
+    const isBinomial = /^\S+ ×?[a-z-]+(?: |$)/.test(species.canonical);
+    const isSpecies = this.named(species).length > 0 || !this.named(plain).some(isAuthorOf);
+    const name = isBinomial && isSpecies ? species : plain;
+    if (column.toLowerCase() !== 'species') return name;
+
+    // A table with a column for each part of a name.
+    for (const rank of ['form', 'variety', 'subspecies']) {
+      const epithet = textIn(record, columnOf(record, rank));
+      const lower = epithet && parseName(epithet, { rank, genus, species: name.canonical });
+      if (lower && this.named(lower).length > 0) return lower;
+    }
+    return name;
+  }
+}
+
+function textIn(record: JsonRecord, column: string | undefined): string {
+  const value = column && record[column];
+  return typeof value === 'string' ? value : '';
+}
+
+/** The first of `columns` that the record fills. A `name` that lacks the epithet in `species` is a common name. */
+function nameColumnOf(record: JsonRecord, columns: readonly string[]): string | undefined {
+  const spellings = new Map(Object.keys(record).map((column) => [column.toLowerCase(), column]));
+  const filled = columns
+    .map((column) => spellings.get(column.toLowerCase()))
+    .filter((column) => textIn(record, column) !== '');
+  const [first, second] = filled;
+  if (first?.toLowerCase() !== 'name' || second === undefined) return first;
+  const epithet = parseTyped(textIn(record, second)).canonical.split(' ').at(-1)!;
+  return lettersOf(textIn(record, first)).includes(lettersOf(epithet)) ? first : second;
+}
+
+/** The higher taxa that a record gives in columns such as `Family`. */
+function statedLineage(record: JsonRecord, nameColumn: string): Map<string, string> {
+  const lineage = new Map<string, string>();
+  for (const [column, value] of Object.entries(record)) {
+    const rank = column !== nameColumn && HIGHER_RANK.test(column) && rankOfWord(column);
+    // `NA` and the like stand for no value, and numbers under `order` or `class` are not taxa.
+    if (rank && typeof value === 'string' && /^\s*(?!(?:na|null|none|unknown)\s*$)\p{L}{2}/iu.test(value)) {
+      lineage.set(rank, parseTyped(value).canonical);
+    }
+  }
+  return lineage;
+}
+
+const HIGHER_RANK = /^(?:super|sub|infra)?(?:kingdom|phylum|class|order|family|tribe|genus)$/i;
+
+/** Also reads `morus alba`, `MORUS ALBA`, `Morus_alba`, and an epithet whose genus has its own column. */
+function parseTyped(typed: string, { genus, rank }: NameContext = {}): Name {
+  const text = tidy(typed.replaceAll('_', ' '));
+  const [first = ''] = text.split(' ', 1);
+  const context = { genus, rank };
+  if (!/\p{Ll}/u.test(text)) return parseName(capitalised(text), context);
+  const isEpithet = genus !== undefined && (first === text || keyOf(first) !== keyOf(genus));
+  return parseName(isEpithet || first === 'x' ? text : text.charAt(0).toUpperCase() + text.slice(1), context);
+}

@@ -1,0 +1,212 @@
+/** Splits a scientific name into its canonical form, authorship and year. */
+import { endsCitation, hasYear, joinCitation } from './citation.ts';
+import {
+  bare,
+  beginsRemark,
+  capitalised,
+  isAbbreviation,
+  isAlsoEpithet,
+  isAuthorWord,
+  isEpithet,
+  isHybridSign,
+  isOpenNomenclature,
+  isRankWord,
+  isUninomial,
+  latin,
+  tidy,
+  nameWords,
+} from './name-words.ts';
+import { levelOf, rankOfWord, SPECIES, SUBGENUS } from './ranks.ts';
+
+export interface Name {
+  /** The text as it was given. */
+  verbatim: string;
+  /** Without authors, subgenus or rank words. Text that is no name stays whole. */
+  canonical: string;
+  /** The canonical name with its rank words, where it has any: `Poa annua var. crispa`. */
+  ranked?: string;
+  /** The authors of the last epithet with their year, as written. */
+  citation?: string;
+  subgenus?: string;
+  /** The rank that a word in the text gives it. */
+  statedRank?: string;
+  isExtinct: boolean;
+}
+
+/** What the place of a name says about it. */
+export interface NameContext {
+  rank?: string;
+  /** The canonical names above it, from which `B. aurota` and a bare epithet are completed. */
+  genus?: string;
+  species?: string;
+}
+
+/** A longer text is a paragraph. */
+const MAX_NAME_LENGTH = 500;
+/** Latin nouns end so, and few surnames do. */
+const LATIN_NOUN = /^[A-Z][a-z]*(?:us|um|a|is|es|ops|[aeiy]x|odon)$/;
+/** Old works and spreadsheets give epithets a capital: `Pinus Strobus`. */
+const CAPITALISED_EPITHET = /^[A-Z](?:[a-z]{2,}(?:a|ae|i|is|ns|um|us)|[A-Z]{2,})$/;
+
+export function parseName(verbatim: string, context: NameContext = {}): Name {
+  const text = tidy(verbatim);
+  const name: Name = { verbatim, canonical: text, isExtinct: /[†✝]/.test(verbatim) };
+  if (text.length <= MAX_NAME_LENGTH) new NameReader(nameWords(text), context, name).read();
+  return name;
+}
+
+class NameReader {
+  private at = 0;
+  /** The genus or other uninomial, then the epithets. */
+  private parts: string[] = [];
+  private rankWords: string[] = [];
+  private authors: string[] = [];
+  private readonly level: number;
+
+  constructor(
+    private readonly words: string[],
+    private readonly context: NameContext,
+    private readonly name: Name,
+  ) {
+    this.level = levelOf(context.rank ?? '');
+  }
+
+  private get mayHaveEpithets(): boolean {
+    return this.level < 0 || this.level >= SPECIES;
+  }
+
+  read(): void {
+    const { words, name } = this;
+    this.readLabel();
+    if (!this.readGenus()) return;
+    let otherParent = '';
+    for (; this.at < words.length; this.at++) {
+      const word = words[this.at]!;
+      if (isOpenNomenclature(word) && (this.parts.length === 1 || isEpithet(words[this.at + 1]))) return;
+      if (this.parts.length > 1 && (word === '×' || word === 'x') && this.at + 1 < words.length) {
+        const context = { rank: 'species', genus: this.parts[0] };
+        otherParent = ` × ${parseName(words.slice(this.at + 1).join(' '), context).canonical}`;
+        break;
+      }
+      if (this.readRankedPart() || this.readEpithet()) continue;
+      if (beginsRemark(word) || isOpenNomenclature(word)) break;
+      if (this.authors.length > 0 && endsCitation(this.authors.at(-1)!, words, this.at)) break;
+      this.authors.push(word);
+    }
+    // A species is never its genus alone: this is a common name, or a cultivar.
+    if (this.level >= SPECIES && this.parts.length === 1 && this.authors.length > 0 && !name.statedRank)
+      return;
+    name.canonical = this.parts.join(' ') + otherParent;
+    if (otherParent) return;
+    if (this.rankWords.length > 0) {
+      name.ranked = this.parts.flatMap((part, index) => [this.rankWords[index] ?? [], part].flat()).join(' ');
+    }
+    name.citation = joinCitation(this.authors);
+  }
+
+  /** `Family Pieridae`, `Familia: Pieridae`, `subgen. Aporia`. */
+  private readLabel(): void {
+    const [first = '', second] = this.words;
+    const rank = first.length > 2 && second ? rankOfWord(first.replace(/:$/, '')) : undefined;
+    if (!rank || !(first.endsWith(':') || /^[\p{Lu}×]/u.test(second!))) return;
+    this.name.statedRank = rank;
+    this.at = 1;
+  }
+
+  private readGenus(): boolean {
+    const { genus, species } = this.context;
+    const sign = isHybridSign(this.words[this.at]) ? '×' : '';
+    const word = this.words[this.at + sign.length] ?? '';
+    if (/^\p{Lu}/u.test(word) && (isUninomial(word.replace(/,$/, '')) || isAbbreviation(word))) {
+      this.parts = [isAbbreviation(word) ? expanded(word, genus) : sign + capitalised(bare(word))];
+      this.at = word.endsWith(',') ? this.skipCommonName() : this.at + sign.length + 1;
+      this.readSubgenus();
+      return !this.words[this.at]?.match(/^\p{Ll}+:$/u);
+    }
+    const above = this.level > SPECIES ? species : this.level === SPECIES ? genus : undefined;
+    if (!above || !(isEpithet(word) || isRankWord(word) || isAbbreviation(word))) return false;
+    this.parts = above.split(' ').slice(0, isAbbreviation(word) && !isRankWord(word) ? 1 : 2);
+    return true;
+  }
+
+  /** After a comma come authors, or words that are no part of the name. */
+  private skipCommonName(): number {
+    return isEpithet(this.words[this.at + 1]) ? this.words.length : this.at + 1;
+  }
+
+  /** One word in parentheses after a genus is its subgenus, or else its first author. */
+  private readSubgenus(): void {
+    const word = this.words[this.at];
+    const inner = word?.[0] === '(' && /^\((?:subg(?:en)?\. )?(\p{L}+\.?|s\. ?str\.)\)$/u.exec(word)?.[1];
+    if (!inner) return;
+    const subgenus = capitalised(inner);
+    const next = this.words[this.at + 1] ?? '';
+    if (isEpithet(bare(next)) || isHybridSign(next) || /^[a-z]\.$/.test(next)) {
+      if (isUninomial(inner)) this.name.subgenus = subgenus;
+    } else if (
+      isUninomial(inner) &&
+      (this.level === SUBGENUS || (this.mayHaveEpithets && LATIN_NOUN.test(inner)))
+    ) {
+      this.parts = [subgenus];
+    } else return;
+    this.at++;
+  }
+
+  /** `var. alba`, `sect. Malus`. An `f.` that no epithet follows is an author's son. */
+  private readRankedPart(): boolean {
+    const { words, parts } = this;
+    const word = words[this.at]!;
+    if (!isRankWord(word)) return false;
+    const hasSign = isHybridSign(words[this.at + 1]);
+    const nextAt = this.at + (hasSign || words[this.at + 1] === 'sp.' ? 2 : 1);
+    const next = words[nextAt];
+    const rank = rankOfWord(word);
+    if (parts.length > 1 && isEpithet(bare(next))) {
+      this.rankWords[parts.length] = word;
+      parts.push((hasSign ? '×' : '') + latin(bare(next)));
+    } else if (parts.length === 1 && isUninomial(next) && levelOf(rank ?? '') < SPECIES) {
+      // In `Serina ser Gredler, 1898` the year shows that Gredler is an author.
+      if (!word.endsWith('.') && /^[\d&]|^(?:et|and)$/.test(words[nextAt + 1] ?? '')) return false;
+      this.parts = [capitalised(next!)];
+    } else return false;
+    this.name.statedRank = rank;
+    this.authors = [];
+    this.at = nextAt;
+    return true;
+  }
+
+  private readEpithet(): boolean {
+    const { words, parts, authors } = this;
+    const sign = parts.length === 1 && isHybridSign(words[this.at]) ? '×' : '';
+    const word = words[this.at + sign.length] ?? '';
+    const next = words[this.at + sign.length + 1];
+    const isFirst = parts.length === 1 && authors.length === 0;
+    const hasCapital =
+      isFirst &&
+      this.level >= SPECIES &&
+      CAPITALISED_EPITHET.test(word) &&
+      !/^(?:[\d&]|et$)/.test(next ?? '');
+    if (!(hasCapital || /^[\p{Ll}\d]/u.test(word)) || authors.at(-1)?.endsWith(',')) return false;
+    // A full stop may end a name, but after a short word it marks an abbreviation.
+    const stem = word.endsWith('.') && (word.length < 6 || authors.length > 0) ? word : bare(word);
+    if (isFirst && isAbbreviation(word) && (isEpithet(next) || isRankWord(next))) {
+      parts.push(expanded(word, this.context.species?.split(' ')[1]));
+    } else if (
+      hasCapital ||
+      isEpithet(stem) ||
+      (isFirst && this.mayHaveEpithets && isAlsoEpithet(word) && !isAuthorWord(next))
+    ) {
+      // After a year, words that no author follows are a common name.
+      if (hasYear(authors.at(-1)) && !/^[\p{Lu}(]/u.test(next ?? '')) return false;
+      parts.push(sign + latin(stem));
+    } else return false;
+    this.authors = [];
+    this.at = word.endsWith(',') ? this.skipCommonName() - 1 : this.at + sign.length;
+    return true;
+  }
+}
+
+/** The name that `B.` stands for, if it fits. */
+function expanded(abbreviation: string, full: string | undefined): string {
+  return full?.replace('×', '').startsWith(abbreviation.slice(0, -1)) ? full : abbreviation;
+}

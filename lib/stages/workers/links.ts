@@ -1,4 +1,0 @@
-import { serve } from '../../threads/serve.ts';
-import { linksTask } from '../links-task.ts';
-
-serve(linksTask);

@@ -1,0 +1,128 @@
+import t from 'tap';
+import { isoDateIn } from '../../../lib/html/meta/dates.ts';
+import { Metadata } from '../../../lib/html/meta/metadata.ts';
+import { Page } from '../../../lib/page/page.ts';
+
+const of = (body: string, url = 'https://www.moths.example/a/b') =>
+  new Metadata(new Page({ url, content_type: 'text/html', body }));
+const meta = (name: string, content: string) => `<meta name="${name}" content="${content}">`;
+const linked = (data: unknown) => `<script type="application/ld+json">${JSON.stringify(data)}</script>`;
+
+t.test('the title loses the name of its site only on evidence', async (t) => {
+  for (const [title, rest, expected] of [
+    ['Hawks - a key', '', 'Hawks - a key'],
+    ['Hawks | Moths', '', 'Hawks'],
+    ['Moths » Hawks - a key', '', 'Hawks - a key'],
+    ['Hawks - Night Life', '<meta property="og:site_name" content="Night Life">', 'Hawks'],
+    ['Hawks - Night Life', '<h1>Hawks<a href="#h">¶</a></h1>', 'Hawks'],
+    ['Hawk moths - Night', '<h1>Night</h1>', 'Hawk moths - Night'],
+    ['Night - Hawks', '<h1><a href="/">Night</a></h1>', 'Night - Hawks'],
+    ['Night - Hawks', `<h1>Night</h1>${'<a href=/a>Menu</a> '.repeat(3)}`, 'Night - Hawks'],
+    ['Moths', '', 'Moths'],
+    ['', '<h1>Hawks</h1>', 'Hawks'],
+    ['Journal', meta('citation_title', 'On hawks'), 'On hawks'],
+  ]) {
+    t.equal(of(`<title>${title}</title>${rest}`).title, expected, `${title} ${rest}`);
+  }
+});
+
+t.test('tags', async (t) => {
+  const page = `${meta('Keywords', 'moths, Night life,,')}<meta property="article:tag" content="Moths">
+    <a rel="category tag" href="/t">Hawks</a><a rel="tagline" href="/u">no</a>`;
+  t.same(of(page).tags, ['moths', 'Night life', 'Hawks']);
+  t.same(of('<p>none').tags, []);
+});
+
+t.test('a scholarly page', async (t) => {
+  const page = of(
+    `<base href="/files/">${meta('citation_author', 'Ito, A.')}${meta('citation_author', 'Roy, B.')}
+    ${meta('author', 'The Press')}${meta('citation_doi', 'doi:10.5555/A;b')}${meta('citation_date', '2019/3')}
+    ${meta('citation_pdf_url', '1.pdf')}${meta('citation_reference', 'x')}<link rel=canonical href="/1">`,
+  );
+  t.same(
+    [page.author, page.date, page.doi, page.pdf_url, page.canonical],
+    [
+      'Ito, A.; Roy, B.',
+      '2019-03',
+      '10.5555/a;b',
+      'https://www.moths.example/files/1.pdf',
+      'https://www.moths.example/1',
+    ],
+  );
+  t.same(page.citation, {
+    author: ['Ito, A.', 'Roy, B.'],
+    doi: 'doi:10.5555/A;b',
+    date: '2019/3',
+    pdf_url: '1.pdf',
+  });
+  t.equal(of(meta('citation_pdf_url', 'file:///a.pdf')).pdf_url, undefined);
+  t.equal(of(meta('dc.identifier', 'urn:isbn:1')).doi, undefined);
+});
+
+t.test('JSON-LD', async (t) => {
+  const graph = [
+    { '@type': 'Review', author: 'A reader', datePublished: '2001-01-01' },
+    {
+      '@type': ['NewsArticle'],
+      author: [{ '@id': '#a' }, 'Roy'],
+      datePublished: '2020-05-06T23:00:00-08:00',
+    },
+    { '@type': 'Person', '@id': '#a', name: 'O&#039;Hara' },
+  ];
+  const page = of(
+    `<script type="application/ld+json">{broken</script>${linked(null)}${linked({ '@graph': graph })}`,
+  );
+  t.same([page.author, page.date], ["O'Hara; Roy", '2020-05-06']);
+  const article = JSON.stringify({ '@type': 'Article', author: { givenName: 'Aki', familyName: 'Ito' } });
+  for (const json of [`/*<![CDATA[*/${article}/*]]>*/`, `<!-- [${article}] -->`, `${article};`])
+    t.equal(of(`<script type="application/ld+json">${json}</script>`).author, 'Aki Ito', json);
+});
+
+t.test('weaker signs', async (t) => {
+  const page = of(`${meta('article:author', 'https://a.example/ito')}<a rel=author href=/i>By Ito</a>
+    <time datetime="PT5M"></time><time datetime="2018-02-03">x</time>${meta('og:description', ' A\n key ')}`);
+  t.same([page.author, page.date, page.description], ['Ito', '2018-02-03', 'A key']);
+  t.equal(of('<time datetime=2024-01-01></time><time datetime=2018-02-03></time>').date, undefined);
+  t.equal(of('', 'https://a.example/2017/08/09/hawks').date, '2017-08-09');
+});
+
+t.test('dates', async (t) => {
+  for (const text of [
+    '2020-03-04T01:00+09:00',
+    '2020/3/4',
+    '20200304',
+    'Wed, 04 Mar 2020 10:00',
+    'March 4th, 2020',
+    '2020年3月4日',
+    '2020년 3월 4일',
+    '2020. 3. 4.',
+    '04.03.2020 10:00',
+    '4. Mar 2020',
+    '4. März 2020',
+    '4 de marzo de 2020',
+    '4 марта 2020 г.',
+    '4 maaliskuuta 2020',
+    'Wed Mar 04 10:00:00 CET 2020',
+    '２０２０年３月４日',
+  ]) {
+    t.equal(isoDateIn(text), '2020-03-04', text);
+  }
+  t.same(['25/03/2020', '3/25/2020'].map(isoDateIn), ['2020-03-25', '2020-03-25']);
+  t.equal(isoDateIn('5 marraskuuta 2020'), '2020-11-05');
+  t.same(['2020', 'May 2020'].map(isoDateIn), ['2020', '2020-05']);
+  for (const text of [
+    '03/04/2020',
+    '2020-02-30',
+    '0001-01-01T00:00',
+    '1970-01-01',
+    '2563-03-04',
+    '1399/03/04',
+    '4 listopada 2020',
+    '4 marks 2020',
+    'Issue 2020',
+    '1583280000',
+    '',
+  ]) {
+    t.equal(isoDateIn(text), undefined, text);
+  }
+});
