@@ -10,7 +10,6 @@ import { stateDirFor } from '../lib/http/hosts/store.ts';
 import { urlsFromOperands } from '../lib/records/read/lists.ts';
 import type { UrlRecord } from '../lib/records/types.ts';
 import { originsOf, runCrawl } from '../lib/run/crawl.ts';
-import { keepYoungHeapSmall } from '../lib/threads/v8-settings.ts';
 
 export default defineCommand({
   name: 'crawl',
@@ -42,7 +41,6 @@ export default defineCommand({
       throw new UsageError('--any-host contradicts --same-host and --same-site');
     }
     if (operands.length === 0 && process.stdin.isTTY) throw new UsageError('no start URL');
-    keepYoungHeapSmall();
     const starts: UrlRecord[] = [];
     for await (const records of urlsFromOperands(operands, context))
       for (const record of records) starts.push(record);

@@ -8,7 +8,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        node: [20, latest]
+        node: [26, latest]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4

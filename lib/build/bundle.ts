@@ -51,19 +51,12 @@ const unusedParts: Plugin = {
   },
 };
 
-/** Built from their TypeScript, these state machines switch on constants and not on the fields of an enum. */
-const FROM_SOURCE = {
-  htmlparser2: './node_modules/htmlparser2/src/index.ts',
-  'encoding-sniffer/sniffer': './node_modules/encoding-sniffer/src/sniffer.ts',
-};
-
 /** CommonJS, because Node starts it faster than an ES module. */
 const script: BuildOptions = {
   bundle: true,
   platform: 'node',
-  target: 'node20.19',
+  target: 'node26',
   format: 'cjs',
-  alias: FROM_SOURCE,
   // `require` is quicker than `import()`, which has first to start Node's loader for ES modules.
   supported: { 'dynamic-import': false },
   plugins: [unusedParts, libraries],

@@ -2,7 +2,6 @@
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../base/errors.ts';
 import { LOOP_FIELDS, LOOP_VARIABLE } from '../frontier/fetch-note.ts';
-import { tuneV8 } from '../threads/v8-settings.ts';
 import { optionsOf, type Command, type Context } from './command.ts';
 import { helpText } from './options/help.ts';
 import { Output } from './output.ts';
@@ -23,7 +22,6 @@ export async function main(command: Command): Promise<void> {
     await import(other);
     return;
   }
-  tuneV8();
   const report = new Report(command.name);
   const stdout = new Stdout(() => report.clearProgress());
   const signal = watchSignals(stdout);
@@ -37,12 +35,8 @@ export async function main(command: Command): Promise<void> {
   exit(errorStatus ?? (signal.aborted ? (signal.reason as Interruption).status : status));
 }
 
-/**
- * From Node 24 on, `process.exit` can wait for ever for a compiler thread that waits for a garbage collection.
- * Before that, running out of work is the way to end that can: https://github.com/nodejs/node/issues/54918
- */
+/** `process.exit` can wait for ever for a compiler thread that waits for a garbage collection, so we run out of work. */
 function exit(status: number): void {
-  if (Number.parseInt(process.versions.node) < 24) process.exit(status);
   process.exitCode = status;
   // An input that is still open keeps the process alive. By then the compilers are idle.
   setTimeout(() => process.exit(status), LINGER_MS).unref();

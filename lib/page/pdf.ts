@@ -12,42 +12,31 @@ export interface PdfProblem {
   message: string;
 }
 
-/** What we use of PDF.js, whose own types unpdf ships in a form that does not resolve. */
-interface PdfDocument {
-  numPages: number;
-  getPage(number: number): Promise<{
-    getTextContent(): Promise<{ items: { str: string; hasEOL: boolean }[] }>;
-    cleanup(): void;
-  }>;
-  getMetadata(): Promise<{ info: Record<string, unknown> }>;
-  destroy(): Promise<void>;
-}
-
 const ERRORS_ONLY = 0;
 
 export async function readPdf(bytes: Uint8Array): Promise<PdfContent | PdfProblem> {
   const { getDocumentProxy } = await import('unpdf');
-  let pdf: PdfDocument | undefined;
+  let pdf: Awaited<ReturnType<typeof getDocumentProxy>> | undefined;
   try {
-    // PDF.js refuses a Buffer, takes over the array that it is given, and logs its warnings to stdout.
-    pdf = (await getDocumentProxy(new Uint8Array(bytes), { verbosity: ERRORS_ONLY })) as PdfDocument;
+    // PDF.js takes over the array that it is given, and logs its warnings to stdout.
+    pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: ERRORS_ONLY });
     const pages: string[] = [];
     // One page at a time, where unpdf's own `extractText` would hold them all.
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
       const { items } = await page.getTextContent();
-      pages.push(items.map((item) => item.str + (item.hasEOL ? '\n' : '')).join(''));
+      pages.push(items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join(''));
       page.cleanup();
     }
     const text = pages.flatMap((page) => page.replaceAll('\0', '').trim() || []).join('\n\n');
     if (text === '') return { code: 'pdf_no_text', message: 'the PDF holds no text; it may be a scan' };
-    return { text, facts: factsOf((await pdf.getMetadata()).info) };
+    return { text, facts: factsOf((await pdf.getMetadata()).info as Record<string, unknown>) };
   } catch (error) {
     return error instanceof Error && error.name === 'PasswordException'
       ? { code: 'pdf_encrypted', message: 'the PDF needs a password' }
       : { code: 'pdf_broken', message: `the PDF cannot be read: ${messageOf(error)}` };
   } finally {
-    await pdf?.destroy();
+    await pdf?.loadingTask.destroy();
   }
 }
 

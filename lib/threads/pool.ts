@@ -3,7 +3,6 @@ import type { MessagePort, Worker } from 'node:worker_threads';
 import { builtPath } from '../base/paths.ts';
 import { discard, ownBuffers } from '../base/buffers.ts';
 import { threads } from './load.ts';
-import { allowLoading } from './v8-settings.ts';
 
 export type Task<Job, Result> = (job: Job) => Promise<Result>;
 /** Each thread builds its own task from a copy of the options. */
@@ -24,7 +23,6 @@ interface Helper<Result> {
   worker: Worker;
   port: MessagePort;
   isReady: boolean;
-  onLoaded: () => void;
   waiting: { resolve: (result: Result) => void; reject: (error: unknown) => void }[];
 }
 
@@ -95,13 +93,12 @@ export class TaskPool<Options, Job, Result> {
   private startWorker(): Helper<Result> {
     const { port1: port, port2 } = new (threads().MessageChannel)();
     const script = builtPath(`workers/${this.workerName}.js`);
-    const onLoaded = allowLoading();
     const worker = new (threads().Worker)(script, {
       workerData: { options: plainData(this.options), port: port2 },
       transferList: [port2],
       resourceLimits: { maxYoungGenerationSizeMb: WORKER_YOUNG_HEAP_MB },
     });
-    const helper: Helper<Result> = { worker, port, isReady: false, onLoaded, waiting: [] };
+    const helper: Helper<Result> = { worker, port, isReady: false, waiting: [] };
     port.on('message', (reply: Reply<Result>) => this.receive(helper, reply));
     worker.on('error', (error) => {
       helper.isReady = false;
@@ -132,7 +129,6 @@ export class TaskPool<Options, Job, Result> {
   private receive(helper: Helper<Result>, reply: Reply<Result>): void {
     if (reply === 'ready') {
       helper.isReady = true;
-      helper.onLoaded();
     } else if ('error' in reply) helper.waiting.shift()?.reject(reply.error);
     else helper.waiting.shift()?.resolve(reply.result);
   }

@@ -12,8 +12,7 @@ const ANY_ORIGIN = 'http://robots.invalid';
 const AS_QUERY = '/?';
 const MAX_CRAWL_DELAY = 7 * 86_400;
 
-type Parser = ReturnType<typeof robotsParser.default>;
-const parse = robotsParser as unknown as typeof robotsParser.default;
+type Parser = ReturnType<typeof robotsParser>;
 
 /** The name by which robots.txt knows a user agent: `foo` for `Mozilla/5.0 (compatible; foo/1.0; …)`. */
 export function productToken(userAgent: string): string {
@@ -61,7 +60,7 @@ export class RobotsTxt {
       agents.add(agent);
       return `user-agent: ${agent}`;
     });
-    this.parser = parse(`${ANY_ORIGIN}/robots.txt`, forParser.join('\n'));
+    this.parser = robotsParser(`${ANY_ORIGIN}/robots.txt`, forParser.join('\n'));
     this.crawlDelay = Math.min(Math.max(this.parser.getCrawlDelay(token) ?? 0, 0), MAX_CRAWL_DELAY);
   }
 
