@@ -1,6 +1,20 @@
 /** Sitemaps, sitemap indexes, RSS and Atom: each is a list of elements that hold an address and a date. */
 import { Parser } from 'htmlparser2';
-import type { FeedEntry, Feed } from './feeds.ts';
+
+export interface FeedEntry {
+  /** Empty if the entry has no address. */
+  href: string;
+  title?: string;
+  date?: string;
+  /** It names another sitemap, not a page. */
+  isSitemap?: boolean;
+}
+
+export interface Feed {
+  entries: FeedEntry[];
+  /** Why there may be more entries than these. */
+  problem?: string;
+}
 
 const ENTRIES = new Set(['url', 'sitemap', 'item', 'entry']);
 /** `rss > channel > item`. */
@@ -21,7 +35,7 @@ interface OpenEntry {
   links: Map<string, string>;
 }
 
-export function readXmlListing(xml: string, url: string): Feed {
+export function readXmlFeed(xml: string, url: string): Feed {
   const entries: FeedEntry[] = [];
   /** One for each open element: what `xml:base` makes of the document's address there. */
   const bases: string[] = [];

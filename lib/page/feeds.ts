@@ -2,22 +2,9 @@
 import { decodeBody } from './charset.ts';
 import type { Page } from './page.ts';
 import { codeOf } from '../base/errors.ts';
-import { readXmlListing } from './feeds-xml.ts';
+import { readXmlFeed, type Feed } from './feeds-xml.ts';
 
-export interface FeedEntry {
-  /** Empty if the entry has no address. */
-  href: string;
-  title?: string;
-  date?: string;
-  /** It names another sitemap, not a page. */
-  isSitemap?: boolean;
-}
-
-export interface Feed {
-  entries: FeedEntry[];
-  /** Why there may be more entries than these. */
-  problem?: string;
-}
+export type { Feed };
 
 /** Twice what the sitemap protocol allows. */
 const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
@@ -33,10 +20,10 @@ const ADDRESS = /^https?:\/\/\S+$/i;
 
 /** Whether the text is a sitemap or feed in XML or JSON. Cheap enough to ask of every page. */
 export function beginsAsFeed(text: string): boolean {
-  return isXmlListing(text) || (/^\s*\{/.test(text) && JSON_FEED.test(text.slice(0, HEAD_LENGTH)));
+  return isXmlFeed(text) || (/^\s*\{/.test(text) && JSON_FEED.test(text.slice(0, HEAD_LENGTH)));
 }
 
-function isXmlListing(text: string): boolean {
+function isXmlFeed(text: string): boolean {
   return XML_ROOT.test(text.slice(0, HEAD_LENGTH));
 }
 
@@ -51,8 +38,8 @@ export async function readFeed(page: Page): Promise<Feed | undefined> {
   const { text, problem } = await unpack(bytes);
   if (problem === undefined) return readText(text, page.url);
   // A cut may have left half an address on the last line.
-  const listing = readText(isXmlListing(text) ? text : text.slice(0, text.lastIndexOf('\n') + 1), page.url);
-  return (listing ?? readText(head.text, page.url)) && { entries: listing?.entries ?? [], problem };
+  const feed = readText(isXmlFeed(text) ? text : text.slice(0, text.lastIndexOf('\n') + 1), page.url);
+  return (feed ?? readText(head.text, page.url)) && { entries: feed?.entries ?? [], problem };
 }
 
 /** Reads no more than `length` bytes of each layer. */
@@ -80,7 +67,7 @@ async function unpack(packed: Buffer, length = Infinity): Promise<{ text: string
 }
 
 function readText(text: string, url: string): Feed | undefined {
-  if (isXmlListing(text)) return readXmlListing(text, url);
+  if (isXmlFeed(text)) return readXmlFeed(text, url);
   if (/^\s*\{/.test(text)) return JSON_FEED.test(text) ? readJsonFeed(text) : undefined;
   if (!/^\s*https?:/i.test(text)) return undefined;
   const lines = text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);

@@ -1,6 +1,6 @@
 /** Gives paragraphs their types, and gathers the cells of tables. */
 import { headingLevel, isCell, type Box } from './box.ts';
-import { inlineMarkdown } from './markdown.ts';
+import { inlineMarkdown } from './inline.ts';
 import { findLayoutTables, placeCells, cellGrid } from './table.ts';
 import { boxText, type Paragraph, type Tree } from './tree.ts';
 

@@ -4,7 +4,6 @@ import { bareDoi } from '../../url/doi.ts';
 import { isoDateIn } from './dates.ts';
 import { headlineOf } from './headline.ts';
 import { linkedDataOf, type LinkedData } from './linked-data.ts';
-import type { Page } from '../../page/page.ts';
 import type { Scan, Span } from '../scan/collect.ts';
 
 /** Each list of `<meta>` names has the most trustworthy first. */
@@ -24,11 +23,18 @@ const MIN_MENU_LINKS = 3;
 /** Room for a motto and the first links of a menu. */
 const MAX_MASTHEAD_LENGTH = 120;
 
+/** What the metadata is read from. */
+interface Scannable {
+  url: string;
+  scan(): Scan;
+  resolve(href: string): string;
+}
+
 /** Each field is worked out when it is read. */
 export class Metadata {
   private parsedData?: LinkedData;
 
-  constructor(private readonly page: Page) {}
+  constructor(private readonly page: Scannable) {}
 
   get title(): string {
     const { title, headings, links } = this.scan;

@@ -44,8 +44,7 @@ class Markup {
     this.isXhtml = html.startsWith('<?xml');
     this.tokensEnd = this.tagCount = this.attributesEnd = this.foreignDepth = 0;
     const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: this.isXhtml }, this);
-    // With entities left alone, the tokenizer asks a string only for its length and its code units.
-    tokenizer.write(this.source as unknown as string);
+    tokenizer.write(html);
     tokenizer.end();
     return this;
   }

@@ -2,10 +2,12 @@
 import type { Element, ParentNode } from 'domhandler';
 import { quote, UsageError } from '../../base/errors.ts';
 import type { Page } from '../../page/page.ts';
-import { compileSelector, selectAll, textOf, type Selector } from '../../html/dom/select.ts';
-import { htmlOf, parseDom, TooComplexError, type Sufficiency } from '../../html/dom/parse.ts';
+import { compileSelector, selectAll, type Selector } from '../../html/dom/select.ts';
+import { parseDom, TooComplexError, type Sufficiency } from '../../html/dom/parse.ts';
+import { parseValueSelector, type ValueSelector } from '../../html/dom/value.ts';
 import { failure } from '../../records/failures.ts';
 import type { JsonRecord } from '../../records/types.ts';
+import type { Picker } from './spec/layers.ts';
 
 export interface SelectOptions {
   /** Each is `NAME=CSS`, or `NAME[]=CSS` for all matches. CSS may end in `::attr(NAME)`, `::url` or `::html`. */
@@ -14,11 +16,6 @@ export interface SelectOptions {
   each?: string;
   /** No loop reads the records back, so a field may take a name that a loop relies on. */
   isOutsideLoop?: boolean;
-}
-
-export interface Picker {
-  names: string[];
-  pick: (page: Page, notes: Set<string>) => JsonRecord;
 }
 
 interface Field {
@@ -106,29 +103,4 @@ function sufficiencyFor(fields: Field[], page: Page): Sufficiency | undefined {
     isFirstLook = false;
     return unsettled.length === 0;
   };
-}
-
-/** A selector, and what its ending asks for from each match. */
-export interface ValueSelector {
-  css: string;
-  kind: string;
-  valueOf: (element: Element, page: Page) => string | undefined;
-}
-
-export function parseValueSelector(text: string): ValueSelector {
-  const ending = /::(?:(text|html|url)|(attr|url)\(\s*["']?([^\s"'()]+)["']?\s*\))\s*$/.exec(text);
-  const css = text.slice(0, ending?.index).trim();
-  const attribute = ending?.[3];
-  const kind = ending?.[1] ?? ending?.[2] ?? 'text';
-
-  function valueOf(element: Element, page: Page): string | undefined {
-    if (kind === 'text') return textOf(element);
-    if (kind === 'html') return htmlOf(element);
-    const { attribs } = element;
-    const value = attribute
-      ? (attribs[attribute] ?? attribs[attribute.toLowerCase()])
-      : (attribs.href ?? attribs.src);
-    return kind === 'url' && value !== undefined ? page.resolve(value) : value;
-  }
-  return { css, kind, valueOf };
 }

@@ -2,7 +2,8 @@
 import type { JsonRecord } from '../../records/types.ts';
 import { splitCitation } from './citation.ts';
 import { columnOf, NAME_COLUMNS } from './name-list.ts';
-import { capitalised, tidy } from './name-words.ts';
+import { tidy } from '../../text/tidy.ts';
+import { capitalised } from './name-words.ts';
 import { parseName, type Name, type NameContext } from './name.ts';
 import { rankOfWord } from './ranks.ts';
 import type { Taxon } from './taxon.ts';

@@ -1,4 +1,5 @@
 /** Splits a scientific name into its canonical form, authorship and year. */
+import { tidy } from '../../text/tidy.ts';
 import { endsCitation, hasYear, joinCitation } from './citation.ts';
 import {
   bare,
@@ -13,7 +14,6 @@ import {
   isRankWord,
   isUninomial,
   latin,
-  tidy,
   nameWords,
 } from './name-words.ts';
 import { levelOf, rankOfWord, SPECIES, SUBGENUS } from './ranks.ts';

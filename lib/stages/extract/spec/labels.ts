@@ -1,5 +1,5 @@
 /** Follows the text of a page, to know which rank the latest label gave: `Familia:`, `Family:`, `Genera`. */
-import { tidy } from '../../taxa/name-words.ts';
+import { tidy } from '../../../text/tidy.ts';
 import { rankOfWord } from '../../taxa/ranks.ts';
 
 const MAX_LABEL_LENGTH = 80;

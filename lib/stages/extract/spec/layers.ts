@@ -14,7 +14,6 @@ import { valuesOf } from './values.ts';
 import { findLayer, parseSpec, type Field, type Layer } from './parse.ts';
 import { withoutFragment } from '../../../url/resolve.ts';
 import { createScope } from '../../../url/scope.ts';
-import type { Picker } from '../select.ts';
 import { pageLinker, resolverFor, tidyAnchor } from '../../links/index.ts';
 
 export interface SpecOptions {
@@ -24,6 +23,12 @@ export interface SpecOptions {
   layer?: string;
   /** The result is for the spec's writer, who also wants to see the links of a last layer. */
   try?: boolean;
+}
+
+/** Picks fields from a page, and notes which selectors were tried and which matched. */
+export interface Picker {
+  names: string[];
+  pick: (page: Page, notes: Set<string>) => JsonRecord;
 }
 
 const LINK = compileSelector('a[href], area[href], link[href]');

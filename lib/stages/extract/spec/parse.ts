@@ -3,7 +3,7 @@ import { isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, parseDocument, typ
 import { messageOf, quote, UsageError } from '../../../base/errors.ts';
 import { compileSelector, type Selector } from '../../../html/dom/select.ts';
 import { placeOf } from '../../../records/read/lines.ts';
-import { parseValueSelector, type ValueSelector } from '../select.ts';
+import { parseValueSelector, type ValueSelector } from '../../../html/dom/value.ts';
 import { isChecklist, levelOf, RANKS } from '../../taxa/ranks.ts';
 import { ROW_KEYS } from '../../taxa/types.ts';
 
