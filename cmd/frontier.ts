@@ -1,5 +1,154 @@
-import { defineCommand } from '../lib/cli/command.ts';
-import { frontierOptions, runFrontierAction } from '../lib/cli/frontier-actions.ts';
+import { quote, UsageError } from '../lib/base/errors.ts';
+import { addUrls } from '../lib/frontier/add.ts';
+import { Loop, type EngineEvents } from '../lib/frontier/loop.ts';
+import { withFrontier } from '../lib/frontier/open.ts';
+import { PipelineEngine } from '../lib/run/shell/engine.ts';
+import { listUrls, markDone, retryUrls, statusOf, takeUrls } from '../lib/frontier/plumbing.ts';
+import { STATES, type FrontierStore, type State } from '../lib/frontier/store.ts';
+import { stateDirFor } from '../lib/http/hosts/store.ts';
+import { SEEN_SERVER_VARIABLE, stateServer } from '../lib/store/address.ts';
+import { createEncoder } from '../lib/records/write/encode.ts';
+import { readUrls, urlsFromOperands } from '../lib/records/read/lists.ts';
+import { checkSpecsOf } from '../lib/run/shell/check-specs.ts';
+import { defineCommand, type Context } from '../lib/cli/command.ts';
+import { loopOptions, runLoop, sumUp, withFrontierAndOutput } from '../lib/cli/loop.ts';
+import { choice, duration, flag, flagName, integer, text, withDefault } from '../lib/cli/options/kinds.ts';
+import { unknownName } from '../lib/cli/options/parse.ts';
+
+const frontierOptions = {
+  ...loopOptions,
+  verbose: flag('Have the fetchers of `run` name each URL on stderr as it is visited.'),
+  limit: withDefault(100, integer('How many URLs `take` hands out at most.', 1)),
+  lease: withDefault('1h', duration('How long URLs from `take` may stay out before they are todo again.')),
+  check: flag('Have `status` exit with 75 if work is left.'),
+  failures: flag('Have `status` list the failures.'),
+  list: choice(STATES, 'Have `status` list the URLs in this state.'),
+  code: text('CODE', 'Have `retry` queue only the failures with this code.'),
+};
+
+type FrontierContext = Context<typeof frontierOptions>;
+
+interface Action {
+  options: string[];
+  /** How many operands may follow DB. */
+  maxOperands: number;
+  run(context: FrontierContext, location: string, operands: string[]): Promise<void>;
+}
+
+const ACTIONS: Record<string, Action> = {
+  add: {
+    options: [],
+    maxOperands: Infinity,
+    run: (context, location, urls) =>
+      withFrontier(location, { create: true, signal: context.signal }, async (store) => {
+        await addUrls(store, urlsFromOperands(urls, context), (url) =>
+          context.onBadInput(`not a web address: ${quote(url)}`),
+        );
+      }),
+  },
+  run: {
+    options: [...Object.keys(loopOptions), 'verbose'],
+    maxOperands: 1,
+    async run(context, location, [pipeline]) {
+      if (!pipeline?.trim())
+        throw new UsageError(
+          "run needs a pipeline, such as 'fetch-polite | links --keep --same-host | extract'",
+        );
+      await checkSpecsOf(pipeline);
+      const { options, signal, report } = context;
+      if (options.verbose) process.env.CRAWLPIPE_VERBOSE = '1';
+      await withFrontierAndOutput(context, { location, isRun: true, restart }, async (store, destination) => {
+        shareServer(location);
+        const { encode } = await createEncoder(destination.encoding);
+        const createEngine = (events: EngineEvents): PipelineEngine =>
+          new PipelineEngine(pipeline, encode, events);
+        await runLoop(new Loop(store, destination, createEngine, { ...options, signal }), report);
+      });
+    },
+  },
+  take: {
+    options: ['limit', 'lease'],
+    maxOperands: 0,
+    run: ({ options, output, signal }, location) =>
+      withFrontier(location, { signal }, async (store) => {
+        for await (const records of takeUrls(store, options.limit, options.lease))
+          await output.write(records);
+      }),
+  },
+  done: {
+    options: ['out', 'restart'],
+    maxOperands: Infinity,
+    run: (context, location, files) =>
+      withFrontierAndOutput(context, { location, isRun: false, restart }, async (store, destination) =>
+        sumUp(await markDone(store, destination, readUrls(files, context)), context.report),
+      ),
+  },
+  status: {
+    options: ['check', 'failures', 'list'],
+    maxOperands: 0,
+    run: ({ options, output, report, signal }, location) =>
+      withFrontier(location, { signal }, async (store) => {
+        const status = await statusOf(store);
+        const listed: State[] | undefined = options.failures
+          ? ['retryable', 'failed']
+          : options.list && [options.list];
+        if (listed) for await (const records of listUrls(store, listed)) await output.write(records);
+        else {
+          output.asked.mainField = 'todo';
+          await output.write([status]);
+        }
+        if (options.check && status.todo + status.taken + status.retryable > 0) report.workLeft();
+      }),
+  },
+  retry: {
+    options: ['code'],
+    maxOperands: 0,
+    run: ({ options, output, signal }, location) =>
+      withFrontier(location, { signal }, async (store) => {
+        output.asked.mainField = 'requeued';
+        await output.write([{ requeued: await retryUrls(store, options.code) }]);
+      }),
+  },
+  move: {
+    options: [],
+    maxOperands: 1,
+    async run({ output, signal }, location, [url = '']) {
+      const { moveFrontier } = await import('../lib/frontier/postgres/move.ts');
+      const stateDir = process.env.CRAWLPIPE_STATE_DIR || undefined;
+      output.asked.mainField = 'moved';
+      await output.write([{ moved: await moveFrontier(location, url, { stateDir, signal }) }]);
+    },
+  },
+};
+
+/** Tells a pipeline's fetchers of the frontier's server. The environment, unlike a command line, hides a password. */
+function shareServer(location: string): void {
+  const server = stateServer(location);
+  if (!server) return;
+  process.env.CRAWLPIPE_STATE_DIR = stateDirFor(location, process.env.CRAWLPIPE_STATE_DIR);
+  process.env[SEEN_SERVER_VARIABLE] = server.name;
+}
+
+async function runAction(context: FrontierContext): Promise<void> {
+  const [name, location, ...operands] = context.operands;
+  if (name === undefined) throw new UsageError(`name an action: ${Object.keys(ACTIONS).join(', ')}`);
+  if (!Object.hasOwn(ACTIONS, name)) throw unknownName('action', name, Object.keys(ACTIONS));
+  const action = ACTIONS[name]!;
+  if (!location) throw new UsageError(`${name} needs the frontier's file or URL`);
+  if (operands.length > action.maxOperands) {
+    throw new UsageError(
+      `unexpected ${quote(operands[action.maxOperands]!)}${name === 'run' ? '; put the pipeline in quotes' : ''}`,
+    );
+  }
+  const stray = [...context.given].find((key) => key in frontierOptions && !action.options.includes(key));
+  if (stray) throw new UsageError(`--${flagName(stray)} does not go with ${name}`);
+  await action.run(context, location, operands);
+}
+
+/** The start URLs are in the frontier alone, so its rows must stay. */
+function restart(store: FrontierStore): Promise<void> {
+  return store.reset();
+}
 
 export default defineCommand({
   name: 'frontier',
@@ -26,5 +175,5 @@ export default defineCommand({
   ],
   mainField: 'url',
   options: frontierOptions,
-  run: runFrontierAction,
+  run: runAction,
 });

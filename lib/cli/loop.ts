@@ -30,7 +30,7 @@ type LoopContext = Pick<Context, 'output' | 'signal'> & { options: { out?: strin
 
 export interface FrontierUse {
   location: string | undefined;
-  create: boolean;
+  create?: boolean;
   /** Whether to begin a run: a file's only one, or one of a server's workers. */
   isRun: boolean;
   /** What `--restart` does to the frontier. */
@@ -49,25 +49,20 @@ export async function withFrontierAndOutput(
       `--format ${output.asked.format} needs --fields here, since rows are written as they come`,
     );
   }
-  const file = out === undefined ? undefined : await OutFile.open(out, adviceOnRefusal(out, location!));
-  try {
-    await withFrontier(location, { ...use, signal }, async (store) => {
-      if (use.isRun) await store.beginRun();
-      if (restart) await use.restart(store);
-      if (file) {
-        const name = outSettingName(out!, location!);
-        return work(store, await fileDestination(file, store, name, output.asked, restart));
-      }
-      const write = (lines: string): Promise<undefined> =>
-        output
-          .writeEncoded(lines)
-          .then(() => output.flush())
-          .then(() => undefined);
-      return work(store, { encoding: output.encoding, write });
-    });
-  } finally {
-    file?.close();
-  }
+  using file = out === undefined ? undefined : await OutFile.open(out, adviceOnRefusal(out, location!));
+  await withFrontier(location, { ...use, signal }, async (store) => {
+    if (use.isRun) await store.beginRun();
+    if (restart) await use.restart(store);
+    if (file) {
+      const name = outSettingName(out!, location!);
+      return work(store, await fileDestination(file, store, name, output.asked, restart));
+    }
+    async function write(lines: string): Promise<undefined> {
+      await output.writeEncoded(lines);
+      await output.flush();
+    }
+    return work(store, { encoding: output.encoding, write });
+  });
 }
 
 /** Runs a loop with a progress line, and sums it up however it ends. */

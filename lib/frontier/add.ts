@@ -4,7 +4,7 @@ import type { UrlRecord } from '../records/types.ts';
 import { entryOf } from './entry.ts';
 import type { Bulk, Entry, FrontierStore } from './store.ts';
 
-/** Few enough to be collected young. */
+/** Small batches are cheap for the garbage collector. */
 const BATCH_SIZE = 2000;
 /** Adding this many keeps other writers waiting for some seconds. */
 const MAX_STAGED = 2_000_000;

@@ -1,4 +1,4 @@
-/** Nothing lost, nothing twice: writes a batch of pages, then accounts for them in one transaction. */
+/** Writes a batch of pages, then marks them done and queues their links in one transaction. */
 import { wasUntried } from '../records/failures.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';

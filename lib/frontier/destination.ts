@@ -1,7 +1,7 @@
 /** Where a loop's records go. */
 import { InputError } from '../base/errors.ts';
 import { createEncoder, fileStart, type Encoding } from '../records/write/encode.ts';
-import { EMPTY_FILE, type OutFile, type OutMark } from '../store/out-file.ts';
+import type { OutFile, OutMark } from '../store/out-file.ts';
 import type { Changes, FrontierStore } from './store.ts';
 
 export interface Destination {
@@ -38,16 +38,11 @@ export async function fileDestination(
       `the output was begun as ${noted.layout}; keep to that, or start over with --restart`,
     );
   }
-  let mark = file.resumeAt(restart ? EMPTY_FILE : noted);
-  let markBefore = mark;
-  if (!noted) await store.commit({ setting: settingOf(EMPTY_FILE) });
+  file.resume(noted, fileStart(encoding) + header, restart);
+  if (!noted) await store.commit({ setting: settingOf(file.mark) });
   return {
     encoding,
-    async write(lines) {
-      markBefore = mark;
-      mark = await file.append(mark.length === 0 ? fileStart(encoding) + header + lines : lines);
-      return settingOf(mark);
-    },
-    retract: () => void (mark = file.resumeAt(markBefore)),
+    write: async (lines) => settingOf(await file.append(lines)),
+    retract: () => file.retract(),
   };
 }

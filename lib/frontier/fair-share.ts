@@ -4,30 +4,30 @@ import type { WorkerStats } from './store.ts';
 /** A claim that is out for longer than this was taken too early. */
 const HORIZON_MS = 5000;
 const MIN_HOST_WINDOW = 2;
-const CREW_LIFETIME_MS = 200;
+const STATS_LIFETIME_MS = 200;
 
-export class Share {
+export class FairShare {
   /** It starts small, since other workers may be about to join, and grows while claims come back soon. */
   hostWindow = MIN_HOST_WINDOW;
-  private crew: WorkerStats = { workers: 1, todo: 0, held: 0 };
+  private stats: WorkerStats = { workers: 1, todo: 0, held: 0 };
   private askAgainAt = 0;
 
   constructor(
-    private readonly askCrew: () => Promise<WorkerStats>,
+    private readonly askStats: () => Promise<WorkerStats>,
     private readonly maxHostWindow: number,
   ) {}
 
   get queued(): number {
-    return this.crew.todo + this.crew.held;
+    return this.stats.todo + this.stats.held;
   }
 
   /** How many claims may be out, with `size` out now: an equal part of all that is left. */
   async limit(size: number): Promise<number> {
     if (size === 0 || performance.now() >= this.askAgainAt) {
-      this.crew = await this.askCrew();
-      this.askAgainAt = performance.now() + CREW_LIFETIME_MS;
+      this.stats = await this.askStats();
+      this.askAgainAt = performance.now() + STATS_LIFETIME_MS;
     }
-    const { workers } = this.crew;
+    const { workers } = this.stats;
     return workers > 1 ? Math.max(1, Math.ceil(this.queued / workers)) : Infinity;
   }
 
@@ -39,6 +39,6 @@ export class Share {
 
   /** For a worker that has just found nothing to take: whether others held URLs before it looked, or do now. */
   async mayGrow(): Promise<boolean> {
-    return this.crew.held > 0 || (await this.askCrew()).held > 0;
+    return this.stats.held > 0 || (await this.askStats()).held > 0;
   }
 }

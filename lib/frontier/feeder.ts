@@ -1,6 +1,6 @@
 /** Decides which URLs to hand out next: breadth first within a host, and each host in its turn. */
 import { claimOf, type Lease } from './entry.ts';
-import { Share } from './fair-share.ts';
+import { FairShare } from './fair-share.ts';
 import type { Demand, FrontierStore } from './store.ts';
 
 /** Enough of one host to keep many connections and a whole pipeline busy. */
@@ -21,10 +21,10 @@ export class Feeder {
   size = 0;
   /** By host and id. */
   private readonly held = new Map<string, Map<number, Held>>();
-  /** Hosts that may have work, in the order of their turns. */
+  /** Hosts that may have work, in turn. */
   private readonly line = new Set<string>();
   private readonly restingUntil = new Map<string, number>();
-  private readonly share?: Share;
+  private readonly share?: FairShare;
   private sweepCursor = '';
   private nextSweepAt = 0;
 
@@ -33,7 +33,8 @@ export class Feeder {
     private readonly store: FrontierStore,
     private readonly leaseEnd?: number,
   ) {
-    if (store.crew && leaseEnd === undefined) this.share = new Share(() => store.crew!(), HOST_WINDOW);
+    if (store.workerStats && leaseEnd === undefined)
+      this.share = new FairShare(() => store.workerStats!(), HOST_WINDOW);
   }
 
   /** Hands out up to `limit` more. With nothing out and nothing returned, there is no work now. */
@@ -132,7 +133,7 @@ export class Feeder {
         host,
         count,
         heldDepth: held.length > 0 ? Math.min(...held.map(({ claim }) => claim.depth)) : undefined,
-        // While the sweep has more hosts ahead, workers keep out of each other's way.
+        // While the sweep has more hosts ahead, each worker takes hosts of its own.
         skipIfHeldByOthers: this.sweepCursor !== '',
       });
       room -= count;

@@ -42,7 +42,7 @@ const MAX_UNSETTLED = 256;
 /** How often an otherwise idle loop looks for URLs that others have added or that have become due. */
 const IDLE_WAIT_MS = 1000;
 /** The same, for a worker that has nothing while others work. */
-const CREW_WAIT_MS = 200;
+const OTHERS_WAIT_MS = 200;
 
 export class Loop {
   readonly tally: Tally = emptyTally();
@@ -77,7 +77,7 @@ export class Loop {
         await this.handOut();
         if (this.feeder.size === 0) {
           if (this.room() <= 0 || !(await this.feeder.expectsMore())) break;
-          await this.sleep(CREW_WAIT_MS);
+          await this.sleep(OTHERS_WAIT_MS);
           continue;
         }
         if (this.results.length === 0) await this.sleep(IDLE_WAIT_MS);

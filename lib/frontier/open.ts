@@ -2,16 +2,10 @@ import { existsSync, realpathSync } from 'node:fs';
 import { InputError } from '../base/errors.ts';
 import { stateServer } from '../store/address.ts';
 import { SqliteFrontier } from './sqlite/store.ts';
-import type { FrontierStore } from './store.ts';
+import type { FrontierStore, OpenOptions } from './store.ts';
 
 /** The setting of a local frontier that says where it has gone. */
 export const MOVED = 'moved';
-
-export interface OpenOptions {
-  create: boolean;
-  /** Ends the wait for a server that is down. */
-  signal?: AbortSignal;
-}
 
 /** Opens the frontier at `location` for the length of `work`. Without a location it is a temporary one. */
 export async function withFrontier<Result>(
@@ -34,7 +28,7 @@ export async function withFrontier<Result>(
   }
 }
 
-export function openFile(path: string, { create }: OpenOptions): Promise<SqliteFrontier> {
+export function openFile(path: string, { create }: OpenOptions = {}): Promise<SqliteFrontier> {
   // Every name of the file must lead to one lock.
   if (existsSync(path)) return SqliteFrontier.open(realpathSync(path));
   return create ? SqliteFrontier.open(path) : absent(path);

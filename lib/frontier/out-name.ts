@@ -8,7 +8,7 @@ import { checkVersion } from '../store/sqlite.ts';
 
 const TAG_VERSION = 1;
 
-/** In a local frontier, it survives moving or renaming the two together. */
+/** The name stays the same when a file and its local frontier are moved or renamed together. */
 export function outSettingName(outPath: string, location: string): string {
   if (isPostgres(location)) return `out ${tagOf(outPath)}`;
   const isOwnState = resolve(location) === resolve(`${outPath}.state`);

@@ -1,4 +1,4 @@
-/** The steps of the loop one by one, and a look inside a frontier. */
+/** The actions of `frontier` other than `add`, `run` and `move`. */
 import { createEncoder } from '../records/write/encode.ts';
 import type { JsonRecord, UrlRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';

@@ -99,12 +99,18 @@ export interface Requeue {
   code?: string;
 }
 
+export interface OpenOptions {
+  create?: boolean;
+  /** Ends the wait for a server that is down. */
+  signal?: AbortSignal;
+}
+
 /** Times are given by the caller's clock; a store on another machine converts them to its own. */
 export interface FrontierStore {
   /** Until `close`, rows taken without a lease are this process's, and todo again as soon as it dies. */
   beginRun(): Promise<void>;
   /** Only a store that several runs can share has this. */
-  crew?(): Promise<WorkerStats>;
+  workerStats?(): Promise<WorkerStats>;
   /** Returns the number of new rows. */
   commit(changes: Changes): Promise<number>;
   bulk?(): Bulk;

@@ -23,11 +23,14 @@ export interface OutMark {
   ending: string;
 }
 
-export const EMPTY_FILE: OutMark = { length: 0, ending: '' };
+const EMPTY_FILE: OutMark = { length: 0, ending: '' };
 const ENDING_BYTES = 48;
 
-export class OutFile {
-  private length = 0;
+export class OutFile implements Disposable {
+  /** Where the file ends now. */
+  mark = EMPTY_FILE;
+  private markBefore = EMPTY_FILE;
+  private header = '';
 
   private constructor(
     private readonly name: string,
@@ -56,10 +59,11 @@ export class OutFile {
   }
 
   /**
-   * Cuts the file back to the stored mark; pass EMPTY_FILE to start over. With no mark the file must be empty:
-   * store the one returned before the first `append`.
+   * Cuts the file back to the mark that its owner stored, or empties it to `restart`. With no mark the file must be
+   * empty, so store one before the first `append`. An empty file gets `header` with its first lines.
    */
-  resumeAt(mark: OutMark | undefined): OutMark {
+  resume(stored: OutMark | undefined, header: string, restart = false): void {
+    const mark = restart ? EMPTY_FILE : stored;
     const { size } = fstatSync(this.file);
     const { length, ending } = mark ?? EMPTY_FILE;
     let problem;
@@ -68,27 +72,33 @@ export class OutFile {
     else if (this.markAt(length).ending !== ending) problem = 'has changed since the last run';
     if (problem) throw new InputError(`${this.name} ${problem}; ${this.advice}`);
     if (size > length) ftruncateSync(this.file, length);
-    this.length = length;
-    return { length, ending };
+    this.mark = { length, ending };
+    this.header = header;
   }
 
   /** Resolves when whole `lines` are on the disk. If it fails, the file is left as it was. */
-  async append(lines: string | Uint8Array): Promise<OutMark> {
-    const bytes = typeof lines === 'string' ? Buffer.from(lines) : lines;
+  async append(lines: string): Promise<OutMark> {
+    const { length } = (this.markBefore = this.mark);
+    const bytes = Buffer.from(length === 0 ? this.header + lines : lines);
     try {
       for (let done = 0; done < bytes.length;) {
-        done += writeSync(this.file, bytes, done, bytes.length - done, this.length + done);
+        done += writeSync(this.file, bytes, done, bytes.length - done, length + done);
       }
       if (bytes.length > 0) await promisify(fdatasync)(this.file);
     } catch (error) {
-      ftruncateSync(this.file, this.length);
+      this.retract();
       throw new InputError(`cannot write to ${this.name}: ${reasonOf(error)}`);
     }
-    this.length += bytes.length;
-    return this.markAt(this.length);
+    return (this.mark = this.markAt(length + bytes.length));
   }
 
-  close(): void {
+  /** Takes back the last `append`. */
+  retract(): void {
+    this.mark = this.markBefore;
+    ftruncateSync(this.file, this.mark.length);
+  }
+
+  [Symbol.dispose](): void {
     closeSync(this.file);
     this.unlock();
   }

@@ -1,10 +1,19 @@
-/** Bytes that can be read more than once: in memory while they are few, then in a file without a name. */
 import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 const BLOCK_BYTES = 1 << 20;
 
+/** Opens a file that has no name, so that not even kill -9 leaves it behind. */
+export function openTempFile(folder = tmpdir()): number {
+  const path = join(folder, `.crawlpipe-${randomUUID()}`);
+  const file = openSync(path, 'ax+', 0o600);
+  unlinkSync(path);
+  return file;
+}
+
+/** Bytes that can be read more than once: in memory while they are few, then in a temporary file. */
 export class Spool {
   length = 0;
   private held: Buffer[] = [];
@@ -16,11 +25,7 @@ export class Spool {
     this.length += chunk.length;
     this.held.push(chunk);
     if (this.length <= BLOCK_BYTES) return;
-    if (this.file === undefined) {
-      const path = join(this.folder, `.crawlpipe-${randomUUID()}`);
-      this.file = openSync(path, 'wx+', 0o600);
-      unlinkSync(path);
-    }
+    this.file ??= openTempFile(this.folder);
     for (const part of this.held.splice(0)) writeFileSync(this.file, part);
   }
 

@@ -1,13 +1,13 @@
-/** A run's place among the workers of a frontier in PostgreSQL. Each looks out for the others' deaths. */
+/** Each worker of a frontier in PostgreSQL shows that it is alive, and frees the URLs of those that are not. */
 import type { Postgres, Sql } from '../../store/postgres.ts';
-import { FOLD_GAINS } from './schema.ts';
+import { FOLD_COUNTS } from './schema.ts';
 
 const HEARTBEAT_MS = 2000;
 const LOCK_SPACE = `'workers'::regclass::oid::integer`;
 
 /**
- * A worker's session holds a lock, which is free as soon as its process dies. Silence gives away one that hangs or
- * is cut off. A restart of the server frees every lock, so it starts the silence anew.
+ * A worker's session holds a lock, which is free as soon as its process dies. One that hangs or is cut off
+ * is dead after 20 s of silence. A restart of the server frees every lock, so the 20 s count from then.
  */
 const IS_DEAD = `CASE
   WHEN greatest(seen, pg_postmaster_start_time()) < now() - interval '20s' THEN true
@@ -33,8 +33,8 @@ export class Worker {
     return worker;
   }
 
-  /** It also enrols anew a worker that was wrongly taken for dead. */
-  async showLife(sql: Sql): Promise<void> {
+  /** This also brings back a worker that was wrongly taken for dead. */
+  async markAlive(sql: Sql): Promise<void> {
     await sql(
       `INSERT INTO workers VALUES ($1) ON CONFLICT (id) DO UPDATE SET seen = now()
       RETURNING pg_advisory_lock_shared(${LOCK_SPACE}, id)`,
@@ -45,32 +45,29 @@ export class Worker {
   async leave(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    await this.database.transaction((sql) => dismiss(sql, [this.id]));
+    await this.database.transaction((sql) => remove(sql, [this.id]));
   }
 
   private async beat(): Promise<void> {
     await this.database.transaction(async (sql) => {
-      await this.showLife(sql);
-      await dismissDead(sql, this.id);
-      await sql(FOLD_GAINS);
+      await this.markAlive(sql);
+      await removeDead(sql, this.id);
+      await sql(FOLD_COUNTS);
     });
     this.timer?.refresh();
   }
 }
 
-export async function dismissDead(sql: Sql, ownId = 0): Promise<void> {
+export async function removeDead(sql: Sql, ownId = 0): Promise<void> {
   const dead = await sql<{ id: number }>(
     `SELECT id FROM workers WHERE id <> $1 AND ${IS_DEAD} FOR UPDATE SKIP LOCKED`,
     ownId,
   );
-  if (dead.length > 0)
-    await dismiss(
-      sql,
-      dead.map(({ id }) => id),
-    );
+  const ids = dead.map(({ id }) => id);
+  if (ids.length > 0) await remove(sql, ids);
 }
 
-async function dismiss(sql: Sql, ids: number[]): Promise<void> {
+async function remove(sql: Sql, ids: number[]): Promise<void> {
   await sql('DELETE FROM workers WHERE id = ANY($1)', ids);
   await sql(
     `UPDATE urls SET state = 'todo', worker = NULL WHERE worker IS NOT NULL AND worker = ANY($1)`,

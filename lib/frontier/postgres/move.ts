@@ -28,7 +28,7 @@ export async function moveFrontier(
   const server = stateServer(url);
   if (!server || stateServer(path))
     throw new UsageError('move goes from a file to postgres://USER@HOST/NAME');
-  const source = await openFile(path, { create: false });
+  const source = await openFile(path);
   const mark = (value: string): Promise<number> => source.commit({ setting: { name: MOVED, value } });
   let target: PostgresFrontier | undefined;
   try {

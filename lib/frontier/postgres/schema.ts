@@ -44,6 +44,6 @@ export const FORMAT: SchemaFormat = {
 };
 
 /** Keeps `gains` short. */
-export const FOLD_GAINS = `
+export const FOLD_COUNTS = `
   WITH folded AS (DELETE FROM gains WHERE (SELECT pg_try_advisory_xact_lock('gains'::regclass::oid::bigint)) RETURNING *)
   INSERT INTO gains SELECT state, is_held, sum(count) FROM folded GROUP BY 1, 2`;

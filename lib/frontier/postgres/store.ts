@@ -3,10 +3,10 @@ import { InputError, TryLaterError } from '../../base/errors.ts';
 import type { ServerAddress } from '../../store/address.ts';
 import { Postgres, type Sql } from '../../store/postgres.ts';
 import { addEntries, applyUpdates, columns, serverTime } from './commit.ts';
-import { FOLD_GAINS, FORMAT } from './schema.ts';
-import { dismissDead, Worker } from './heartbeat.ts';
+import { FOLD_COUNTS, FORMAT } from './schema.ts';
+import { removeDead, Worker } from './heartbeat.ts';
 import { STATES, type Changes, type WorkerStats, type Demand, type FrontierStore } from '../store.ts';
-import type { Requeue, Row, Setting, State } from '../store.ts';
+import type { OpenOptions, Requeue, Row, Setting, State } from '../store.ts';
 
 const ROW = `id, encode(key, 'hex') AS key, host, depth, state, time, same_as AS "sameAs", record, note`;
 const LIST_BATCH = 1000;
@@ -22,14 +22,14 @@ const HOSTS_WITH_WORK = `
 const OF_HOST = 'FROM urls WHERE host = demand.host';
 const CHOOSE = `
   SELECT chosen.id
-  FROM unnest($1::text[], $2::integer[], $3::integer[], $4::boolean[]) AS demand (host, count, held_depth, is_shy),
+  FROM unnest($1::text[], $2::integer[], $3::integer[], $4::boolean[]) AS demand (host, count, held_depth, skip_if_held),
   LATERAL (
     SELECT id ${OF_HOST} AND state = 'todo'
     AND depth <= 1 + least(
       held_depth,
       (SELECT depth ${OF_HOST} AND state = 'todo' ORDER BY depth LIMIT 1),
       (SELECT depth ${OF_HOST} AND worker IS NOT NULL ORDER BY depth LIMIT 1))
-    AND (is_shy IS NOT TRUE OR (SELECT 1 ${OF_HOST} AND worker <> $5 LIMIT 1) IS NULL)
+    AND (skip_if_held IS NOT TRUE OR (SELECT 1 ${OF_HOST} AND worker <> $5 LIMIT 1) IS NULL)
     ORDER BY depth, id LIMIT demand.count FOR UPDATE SKIP LOCKED) AS chosen`;
 
 export class PostgresFrontier implements FrontierStore {
@@ -42,11 +42,11 @@ export class PostgresFrontier implements FrontierStore {
   /** Undefined if there is none, and none is to be created. */
   static async open(
     address: ServerAddress,
-    options: { create: boolean; signal?: AbortSignal },
+    { create = false, signal }: OpenOptions,
   ): Promise<PostgresFrontier | undefined> {
-    const database = await Postgres.open(address, FORMAT, options);
-    await database?.transaction(dismissDead);
-    await database?.query(FOLD_GAINS);
+    const database = await Postgres.open(address, FORMAT, { create, signal });
+    await database?.transaction(removeDead);
+    await database?.query(FOLD_COUNTS);
     return database && new PostgresFrontier(database);
   }
 
@@ -54,13 +54,13 @@ export class PostgresFrontier implements FrontierStore {
     this.worker = await Worker.join(this.database);
   }
 
-  async crew(): Promise<WorkerStats> {
-    const [crew] = await this.database.query<WorkerStats>(`
+  async workerStats(): Promise<WorkerStats> {
+    const [stats] = await this.database.query<WorkerStats>(`
       SELECT (SELECT count(*) FROM workers) AS workers,
         coalesce(sum(count) FILTER (WHERE state = 'todo'), 0)::bigint AS todo,
         coalesce(sum(count) FILTER (WHERE is_held), 0)::bigint AS held
       FROM gains`);
-    return crew!;
+    return stats!;
   }
 
   async commit({ entries = [], updates = [], unfinished = [], setting }: Changes): Promise<number> {
@@ -91,7 +91,7 @@ export class PostgresFrontier implements FrontierStore {
     const worker = leaseEnd === undefined ? this.worker : undefined;
     let tried: number[] = [];
     return this.database.transaction(async (sql) => {
-      await worker?.showLife(sql);
+      await worker?.markAlive(sql);
       // If an earlier try was committed, its rows would be held with nobody working on them.
       if (tried.length > 0) {
         await sql(

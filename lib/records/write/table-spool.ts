@@ -1,20 +1,12 @@
-import { appendFileSync, closeSync, createReadStream, mkdtempSync, openSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { appendFileSync, closeSync, createReadStream } from 'node:fs';
+import { openTempFile } from '../../store/temp-file.ts';
 import { createEncoder, type Encoding } from './encode.ts';
 import { lineBlocks } from '../read/lines.ts';
 import type { JsonRecord } from '../types.ts';
 
 /** Keeps NDJSON in a temporary file until all of a table's columns are known. */
 export class TableSpool {
-  private readonly file: number;
-
-  constructor() {
-    const folder = mkdtempSync(join(tmpdir(), 'crawlpipe-'));
-    this.file = openSync(join(folder, 'rows'), 'a+');
-    // An open file outlives its name, so that not even kill -9 leaves one behind.
-    rmSync(folder, { recursive: true });
-  }
+  private readonly file = openTempFile();
 
   add(lines: string | Uint8Array): void {
     appendFileSync(this.file, lines);

@@ -1,10 +1,9 @@
 /** Keeps one copy of each document that was collected more than once: as HTML, and as PDF. */
-import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { closeSync, readSync, writeFileSync } from 'node:fs';
 import { fieldOf } from '../../records/write/encode.ts';
 import { isEmpty } from '../../records/fields.ts';
 import type { DocumentRecord } from '../../records/types.ts';
+import { openTempFile } from '../../store/temp-file.ts';
 import { bareDoi } from '../../url/doi.ts';
 
 /** A landing page with an abstract is shorter than this, and nearly any paper is longer. */
@@ -20,18 +19,13 @@ interface Waiting {
 export class BestCopies {
   /** Null once a copy has been let through. */
   private readonly groups = new Map<string, Waiting | null>();
-  private readonly file: number;
+  private readonly file = openTempFile();
   private fileLength = 0;
 
   constructor(
     private readonly field: string,
     private readonly substantialLength = SUBSTANTIAL_LENGTH,
-  ) {
-    const folder = mkdtempSync(join(tmpdir(), 'crawlpipe-'));
-    this.file = openSync(join(folder, 'waiting'), 'w+');
-    // An open file outlives its name, so that nothing is left behind however the process ends.
-    rmSync(folder, { recursive: true });
-  }
+  ) {}
 
   /** Whether to write this record now: substantial HTML, or what belongs to no group. Others may come in `rest`. */
   admit(record: DocumentRecord): boolean {
