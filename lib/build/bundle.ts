@@ -5,6 +5,7 @@ import { Script } from 'node:vm';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { commandNames } from './commands.ts';
 import { writeLanguageModel } from './language-model.ts';
+import { undiciClientOnly } from './undici.ts';
 
 /** Libraries that nearly every run needs. Inlining them saves start-up time; the rest load on first use. */
 const INLINED = new Set([
@@ -29,19 +30,10 @@ const libraries: Plugin = {
   },
 };
 
-/** Leaves out the parts of inlined libraries that we never run, which are half of a fetcher's size. */
+/** Leaves out the parts of inlined libraries that we never run. */
 const unusedParts: Plugin = {
   name: 'unused parts',
   setup(bundler) {
-    // HTTP/2 is never offered, and no request body is a FormData.
-    bundler.onLoad({ filter: /undici.lib.(?:dispatcher.client-h2|web.fetch.body)\.js$/ }, () => ({
-      contents: '',
-    }));
-    // The parser for processors without SIMD.
-    bundler.onResolve({ filter: /\/llhttp-wasm\.js$/ }, () => ({
-      path: 'undici/lib/llhttp/llhttp-wasm.js',
-      external: true,
-    }));
     // The sniffer needs the names of encodings, and not their tables.
     bundler.onResolve({ filter: /^@exodus\/bytes\/encoding\.js$/ }, ({ importer, kind, resolveDir }) =>
       importer.includes('encoding-sniffer')
@@ -59,7 +51,7 @@ const script: BuildOptions = {
   format: 'cjs',
   // `require` is quicker than `import()`, which has first to start Node's loader for ES modules.
   supported: { 'dynamic-import': false },
-  plugins: [unusedParts, libraries],
+  plugins: [undiciClientOnly, unusedParts, libraries],
   define: { 'import.meta.url': 'bundleUrl' },
   logLevel: 'warning',
 };
@@ -83,7 +75,7 @@ async function buildLaunched(name: string, entry: string, outfile: string): Prom
   await build({
     ...script,
     entryPoints: [entry],
-    plugins: [commandEntry, unusedParts, libraries],
+    plugins: [commandEntry, undiciClientOnly, unusedParts, libraries],
     banner: { js: `(function (require, __filename) {${prologue}` },
     footer: { js: '})' },
     outfile: bundle,

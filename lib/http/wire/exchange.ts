@@ -31,6 +31,8 @@ export interface Outgoing {
   planBody(head: ResponseHead): BodyPlan;
 }
 
+type Controller = Dispatcher.DispatchController;
+
 export class Exchange implements Dispatcher.DispatchHandler {
   /** When the request was written, or else begun. */
   time = Date.now();
@@ -45,7 +47,6 @@ export class Exchange implements Dispatcher.DispatchHandler {
   /** Resolves when it is over, for better or worse. It rejects with an error that is not the server's doing. */
   readonly done: Promise<void>;
   private body?: Body;
-  private resume?: () => void;
   private settle!: (outcome?: Promise<void>) => void;
   private isOver = false;
   private readonly deadline?: NodeJS.Timeout;
@@ -75,22 +76,21 @@ export class Exchange implements Dispatcher.DispatchHandler {
     return blankBytes(this.body?.bytes() ?? Buffer.alloc(0), this.outgoing.secrets);
   }
 
-  onConnect(): void {}
+  onRequestStart(): void {}
 
   onRequestSent(): void {
     this.time = Date.now();
     this.outgoing.onWritten();
   }
 
-  onHeaders(status: number, rawHeaders: Buffer[], resume: () => void, statusText: string): boolean {
-    if (status < 200 || this.isOver) return true;
+  onResponseStart(controller: Controller, status: number, _headers: unknown, statusText = ''): void {
+    if (status < 200 || this.isOver) return;
     const { url, secrets, method } = this.outgoing;
     this.latency = Date.now() - this.time;
     this.statusText =
       secrets.length > 0 ? blankBytes(Buffer.from(statusText), secrets).toString() : statusText;
-    this.rawHeaders = rawHeaders;
-    this.resume = resume;
-    const headers = this.parse(rawHeaders);
+    this.rawHeaders = controller.rawHeaders as Buffer[];
+    const headers = this.parse(this.rawHeaders);
     blankHeaders(headers, secrets);
     const fetchedAt = new Date(this.time).toISOString();
     const head = (this.head = { url: url.href, status, headers, ip: this.connection.ip, fetchedAt });
@@ -99,35 +99,33 @@ export class Exchange implements Dispatcher.DispatchHandler {
     } catch (error) {
       this.fail(error);
     }
-    return true;
   }
 
-  onData(chunk: Buffer): boolean {
-    if (this.isOver || chunk.length === 0) return true;
+  onResponseData(controller: Controller, chunk: Buffer): void {
+    if (this.isOver || chunk.length === 0) return;
     const body = this.body!;
     const { wire, timeoutIsPerMegabyte } = this.outgoing;
     if (timeoutIsPerMegabyte && (body.received % 1e6) + chunk.length >= 1e6) this.deadline?.refresh();
     try {
       wire?.write(chunk);
       const writing = body.write(chunk);
-      if (!writing) return true;
+      if (!writing) return;
       writing.then(
-        () => this.isOver || this.isWhole || this.resume!(),
+        () => this.isOver || this.isWhole || controller.resume(),
         (error) => this.fail(error),
       );
       // Paused after the last byte, undici would take the closing of the connection for an error.
-      return body.received === body.declaredLength;
+      if (body.received !== body.declaredLength) controller.pause();
     } catch (error) {
       this.fail(error);
-      return true;
     }
   }
 
-  onComplete(): void {
+  onResponseEnd(): void {
     if (this.isOver) return;
     // undici takes a reset for the end of a body that has no other end.
     const isFramed = this.head!.headers['transfer-encoding'] ?? this.body?.declaredLength === this.received;
-    if (this.body && !isFramed && this.connection.isBroken) return this.onError(new Error('reset'));
+    if (this.body && !isFramed && this.connection.isBroken) return this.onResponseError(null, new Error('reset'));
     this.isWhole = true;
     const ending = this.body?.end();
     if (!ending) return this.finish();
@@ -137,7 +135,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     );
   }
 
-  onError(error: Error): void {
+  onResponseError(_controller: unknown, error: Error): void {
     this.fail(error instanceof FailureError ? error : new FailureError(this.failureFor(error)));
   }
 

@@ -1,6 +1,7 @@
 /**
  * Old servers and CGI scripts write heads that browsers and curl read, and undici's parser refuses. It has no
- * lenient mode, so each head is put into the standard form on its way from the socket.
+ * lenient mode, so each head is put into the standard form on its way from the socket. This relies on undici's
+ * reading with `socket.read()`; the test of sloppy heads fails if it stops doing so.
  */
 import type { Socket } from 'node:net';
 

@@ -1,12 +1,10 @@
 /** Keeps connections open between requests, and their number bounded however many hosts there are. */
 import type { Socket } from 'node:net';
-import type { Dispatcher } from 'undici';
-import Client from 'undici/lib/dispatcher/client.js';
+import { Client, type Dispatcher } from 'undici';
 import { Connector } from './connect.ts';
 import { FailureError } from '../../records/failures.ts';
 import type { DoorOptions } from '../options.ts';
 import { proxyFor } from './proxy.ts';
-import { withQuickParser } from './wasm-flags.ts';
 import { MAX_HEADER_BYTES, tidyHeads } from './lenient-headers.ts';
 
 /** With the default concurrency, this stays under the common limit of 1,024 open files. */
@@ -28,6 +26,8 @@ export class Connection {
   ) {
     this.origin = url.origin;
     this.client = new Client(url.origin, {
+      allowH2: false,
+      useMilo: false,
       maxHeaderSize: MAX_HEADER_BYTES,
       // The exchange keeps one deadline for everything.
       headersTimeout: 0,
@@ -35,7 +35,7 @@ export class Connection {
       keepAliveMaxTimeout: 30_000,
       connect: (_options, callback) => {
         this.open(url, connector).then(
-          (socket) => withQuickParser(() => callback(null, socket)),
+          (socket) => callback(null, socket),
           (error: Error) => callback(error, null),
         );
       },
