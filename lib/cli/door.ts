@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { joinLoop, type LoopMember } from '../run/shell/control-client.ts';
 import { LOOP_VARIABLE } from '../frontier/fetch-note.ts';
-import { openDoor } from '../http/door.ts';
+import { openDoor } from '../http/session.ts';
 import { leavesWork } from '../records/failures.ts';
 import type { DoorOptions } from '../http/options.ts';
 import type { Door } from '../http/types.ts';

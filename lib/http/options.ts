@@ -7,7 +7,8 @@ export const CACHE_MODES = ['off', 'use', 'refresh', 'only'] as const;
 /** Gives a name's addresses, or rejects with a system error such as ENOTFOUND. */
 export type DnsResolver = (hostname: string) => Promise<{ address: string; family: number }[]>;
 
-export interface DoorOptions {
+/** The options of the commands that make requests, as the library takes them. */
+export interface RequestOptions {
   /** Required, except for loopback. */
   userAgent?: string;
   /** Unset, this and `perHost` give way to the pace of an API. */
@@ -39,17 +40,19 @@ export interface DoorOptions {
   cookies?: string;
   noCookies?: boolean;
   caFile?: string;
+  signal?: AbortSignal;
+  onWarning?: (message: string) => void;
+}
+
+export interface DoorOptions extends RequestOptions {
   /** Where the proxy variables are read. */
   env?: NodeJS.ProcessEnv;
-
-  signal?: AbortSignal;
   resolve?: DnsResolver;
   /** What earlier doors of the same run have used of `maxRequests` and `for`. */
   soFar?: { requests: number; startedAt: number };
   /** Keeps cookies, and the origins that get the user's headers, for later doors of the same run. */
   sessionFile?: string;
   onVisit?: (url: string) => void;
-  onWarning?: (message: string) => void;
 }
 
 export const DEFAULTS = {

@@ -1,6 +1,6 @@
 /** A harvest one record at a time, as a program reads it. */
 import { InputError, quote, TryLaterError, UsageError } from '../base/errors.ts';
-import { openDoor } from '../http/door.ts';
+import { openDoor } from '../http/session.ts';
 import { leavesWork } from '../records/failures.ts';
 import type { DoorOptions } from '../http/options.ts';
 import type { ListFormat } from '../records/read/lists.ts';

@@ -5,7 +5,7 @@ import { FILE_LIST } from '../stages/files/wanted.ts';
 import type { Destination } from '../frontier/destination.ts';
 import { withFrontier } from '../frontier/open.ts';
 import { Page } from '../page/page.ts';
-import { openDoor } from '../http/door.ts';
+import { openDoor } from '../http/session.ts';
 import type { DoorOptions } from '../http/options.ts';
 import { stateDirFor } from '../http/hosts/store.ts';
 import type { Door } from '../http/types.ts';

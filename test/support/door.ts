@@ -1,6 +1,7 @@
 /** Doors in the test's own process, and servers that misbehave. */
 import { createServer, type AddressInfo, type Socket } from 'node:net';
-import { openDoor, type DoorOptions } from '../../lib/http/door.ts';
+import type { DoorOptions } from '../../lib/http/options.ts';
+import { openDoor } from '../../lib/http/session.ts';
 import { fetchPages } from '../../lib/stages/fetch/index.ts';
 import { tempDir } from './run.ts';
 

@@ -1,5 +1,4 @@
 /** Gives each request its turn: within the limits of this process, and in step with others through the store. */
-import type { Caps } from '../rules/limits.ts';
 import { ASK_AGAIN_MS, claim, isStrike, learn, LEASE_MS, release, renew, startClock } from './pace.ts';
 import type { SlotAnswer, Ending, HostState } from './pace.ts';
 import { Queue } from '../../base/queue.ts';
@@ -18,7 +17,22 @@ export interface Turn {
   error?: undefined;
 }
 
-export interface Ticket {
+/** One door. Its requests are paused and aborted together, apart from those of other doors. */
+export interface Caller {
+  signal: AbortSignal;
+  isPaused: boolean;
+  /** Taken out of their lanes while it is paused, so that other doors can pass. */
+  parked: Waiter[];
+}
+
+interface Caps {
+  refusal(isCounted: boolean): WebFailure | undefined;
+  count(): void;
+}
+
+interface Ticket {
+  host: string;
+  caller: Caller;
   pace: Pace;
   /** Whether `--max-requests` counts it. */
   isCounted: boolean;
@@ -55,6 +69,8 @@ export class Scheduler {
   private readonly updates = new Set<Promise<void>>();
   private readonly housekeeping = setInterval(() => this.keepHouse(), LEASE_MS / 5).unref();
   private readonly patienceMs: number;
+  private readonly callers = new Set<Caller>();
+  /** Whether every caller is. */
   private isPaused = false;
   private stopped?: { reason: unknown };
 
@@ -68,20 +84,28 @@ export class Scheduler {
     this.patienceMs = Math.max(PATIENCE_MS, usersDelay * 1000 + 1);
   }
 
-  turn(host: string, { pace, isCounted, isUrgent }: Ticket): Promise<Turn | WebFailure> {
-    return new Promise((resolve, reject) => {
-      if (this.stopped) throw this.stopped.reason;
-      const refusal = this.caps.refusal(isCounted);
-      if (refusal) return resolve(refusal);
-      let lane = this.lanes.get(host);
-      if (!lane) this.lanes.set(host, (lane = new Lane(host)));
-      lane.waiters[isUrgent ? 'unshift' : 'push']({ pace, isCounted, isUrgent, resolve, reject });
-      this.pump(lane);
-    });
+  join(signal: AbortSignal): Caller {
+    const caller: Caller = { signal, isPaused: false, parked: [] };
+    if (!signal.aborted) this.callers.add(caller);
+    this.setPaused(caller, false);
+    return caller;
   }
 
-  setPaused(isPaused: boolean): void {
-    this.isPaused = isPaused;
+  /** Rejects the waiters of a caller whose signal was aborted. */
+  leave(caller: Caller): void {
+    this.callers.delete(caller);
+    this.dismiss((waiter) => waiter.caller === caller && (waiter.reject(caller.signal.reason), true));
+    this.setPaused(caller, false);
+  }
+
+  turn(ticket: Ticket): Promise<Turn | WebFailure> {
+    return new Promise((resolve, reject) => this.enqueue({ ...ticket, resolve, reject }));
+  }
+
+  setPaused(caller: Caller, isPaused: boolean): void {
+    caller.isPaused = isPaused;
+    this.isPaused = this.callers.values().every((each) => each.isPaused);
+    if (!isPaused) for (const waiter of caller.parked.splice(0)) this.enqueue(waiter);
     this.pumpReady();
   }
 
@@ -98,27 +122,42 @@ export class Scheduler {
 
   /** Answers the waiters whom a cap has overtaken. */
   dismissCapped(): void {
-    for (const lane of this.lanes.values()) {
-      for (const waiter of [...lane.waiters.drain()]) {
-        const refusal = this.caps.refusal(waiter.isCounted);
-        if (refusal) waiter.resolve(refusal);
-        else lane.waiters.push(waiter);
-      }
-    }
+    this.dismiss((waiter) => {
+      const refusal = this.caps.refusal(waiter.isCounted);
+      if (refusal) waiter.resolve(refusal);
+      return refusal !== undefined;
+    });
+  }
+
+  async close(): Promise<void> {
+    this.stop(new Error('the session is closed'));
+    while (this.updates.size > 0) await Promise.all(this.updates);
   }
 
   /** Rejects every waiter, now and from now on. */
-  stop(reason: unknown): void {
+  private stop(reason: unknown): void {
     this.stopped ??= { reason };
     clearInterval(this.housekeeping);
+    this.dismiss((waiter) => (waiter.reject(reason), true));
+  }
+
+  /** Drops the waiters that `answer` has answered. */
+  private dismiss(answer: (waiter: Waiter) => boolean): void {
     for (const lane of this.lanes.values()) {
-      clearTimeout(lane.timer);
-      for (const waiter of lane.waiters.drain()) waiter.reject(reason);
+      for (const waiter of [...lane.waiters.drain()]) if (!answer(waiter)) lane.waiters.push(waiter);
+      if (lane.waiters.length === 0) this.wake(lane);
     }
   }
 
-  async settled(): Promise<void> {
-    while (this.updates.size > 0) await Promise.all(this.updates);
+  private enqueue(waiter: Waiter): void {
+    const { host, caller, isCounted } = waiter;
+    if (this.stopped || caller.signal.aborted)
+      return waiter.reject(caller.signal.reason ?? this.stopped!.reason);
+    const refusal = this.caps.refusal(isCounted);
+    if (refusal) return waiter.resolve(refusal);
+    const lane = this.lanes.getOrInsertComputed(host, () => new Lane(host));
+    lane.waiters[waiter.isUrgent ? 'unshift' : 'push'](waiter);
+    this.pump(lane);
   }
 
   private pump(lane: Lane): void {
@@ -128,6 +167,10 @@ export class Scheduler {
         lane.isReady = true;
         // A host's first page follows its robots.txt while the connection is open, ahead of new hosts.
         return this.ready[lane.granted === 1 ? 'unshift' : 'push'](lane);
+      }
+      if (next.caller.isPaused) {
+        next.caller.parked.push(lane.waiters.shift()!);
+        continue;
       }
       this.room--;
       if (next.pace.delay === 0 && lane.calmUntil > performance.now())
@@ -222,7 +265,7 @@ export class Scheduler {
         this.updates.delete(update);
         then?.(result);
         lane.updates--;
-        if (this.stopped) clearTimeout(lane.timer);
+        if (lane.waiters.length === 0) this.wake(lane);
         this.pumpReady();
         this.pump(lane);
       },

@@ -1,22 +1,19 @@
 /** When a stored response stands in for a request, and which responses are stored. */
 import { Cache, conditionsFor } from './cache-store.ts';
 import { failure } from '../../records/failures.ts';
-import type { Hop } from './redirects.ts';
+import type { Hop, Outcome, Rule } from '../hop.ts';
 import type { Identity } from './identity.ts';
 import { cacheDirOf, DEFAULTS, type DoorOptions } from '../options.ts';
 import type { WebRequest, WebResponse } from '../types.ts';
-import { judge, type Outcome } from './classify.ts';
+import { judge } from './classify.ts';
 
-export type Fetcher = (hop: Hop) => Promise<Outcome>;
-
-export function withCache(
-  fetch: Fetcher,
+export function useCache(
   options: DoorOptions,
   identity: Identity,
   onHit: (hop: Hop, outcome: Outcome) => void,
-): Fetcher {
+): Rule {
   const { cache: mode = DEFAULTS.cache, maxBytes = DEFAULTS.maxBytes } = options;
-  if (mode === 'off') return fetch;
+  if (mode === 'off') return (next) => next;
   const cache = new Cache(cacheDirOf(options));
   const miss = { error: failure('not_cached', 'not in the cache, and --cache is "only"') };
 
@@ -25,9 +22,9 @@ export function withCache(
     return error ? { response, error } : judge(response, request);
   }
 
-  return async (hop) => {
+  return (next) => async (hop) => {
     const { request, url, method, body } = hop;
-    if (hop.robots || request.openSink) return mode === 'only' ? miss : fetch(hop);
+    if (hop.robots || request.openSink) return mode === 'only' ? miss : next(hop);
     const { 'if-none-match': etag, 'if-modified-since': modified, ...headers } = request.headers ?? {};
     // The key of an API is left out, so that a collection can be replayed without it.
     const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
@@ -50,7 +47,7 @@ export function withCache(
 
     const known =
       mode === 'refresh' && stored && stored.status < 300 && method === 'GET' ? stored : undefined;
-    let outcome = await fetch(known ? { ...hop, request: conditional(request, known) } : hop);
+    let outcome = await next(known ? { ...hop, request: conditional(request, known) } : hop);
     if (known && outcome.response?.status === 304) {
       outcome = replay({ ...known, fetchedAt: outcome.response.fetchedAt }, request);
     }

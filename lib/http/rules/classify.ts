@@ -1,14 +1,8 @@
 /** What a response means: a page, a redirect, or a failure and how long to wait after it. */
 import { failure, statusFailure } from '../../records/failures.ts';
 import type { Failure } from '../../records/types.ts';
+import type { Outcome } from '../hop.ts';
 import type { ResponseHead, WebRequest, WebResponse } from '../types.ts';
-
-/** What came of one hop. A failure can have a response too. */
-export interface Outcome {
-  response?: WebResponse;
-  error?: Failure;
-  retryAt?: number;
-}
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 

@@ -4,6 +4,7 @@ import { quote, UsageError } from '../../base/errors.ts';
 import { isLoopbackLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
 import { Cookies, readCookiesTxt, type SavedCookies } from './cookies.ts';
+import type { Rule } from '../hop.ts';
 import type { DoorOptions } from '../options.ts';
 import { basicAuth, basicAuthOf } from './secrets.ts';
 
@@ -16,16 +17,22 @@ const OUR_HEADER =
   /^(?:user-agent|host|connection|keep-alive|upgrade|expect|content-length|transfer-encoding)$/;
 const SECRET_NAME = /auth|key|token|secret|cookie|session|pass/;
 
-interface Session {
+interface Saved {
   cookies: SavedCookies;
   origins: string[];
+}
+
+export function requireContact(identity: Identity): Rule {
+  return (next) => (hop) => {
+    identity.check(hop.url);
+    return next(hop);
+  };
 }
 
 export class Identity {
   readonly userAgent: string;
   /** For every origin. */
   readonly openHeaders: Fields;
-  readonly cookies = new Cookies();
   private readonly usersHeaders: Fields = {};
   private readonly hasUsersHeaders: boolean;
   /** Those that get the user's headers. */
@@ -33,10 +40,14 @@ export class Identity {
   /** From `user:password@` in the URLs that the user gave. */
   private readonly logins = new Map<string, string>();
   private readonly hasContact: boolean;
+  private areOriginsNamed: boolean;
   private hasWarned = false;
   private ambiguity?: UsageError;
 
-  constructor(private readonly options: DoorOptions) {
+  constructor(
+    private readonly options: DoorOptions,
+    readonly cookies = new Cookies(),
+  ) {
     this.userAgent = options.userAgent?.trim() || LOOPBACK_USER_AGENT;
     this.hasContact = /\S@\S+\.\S|https?:\/\/\S|www\.\S/i.test(this.userAgent);
     this.openHeaders = { 'user-agent': headerValue('--user-agent', this.userAgent), accept: '*/*' };
@@ -50,20 +61,27 @@ export class Identity {
     }
     this.hasUsersHeaders = Object.keys(this.usersHeaders).length > 0;
     this.origins = new Set(options.authOrigin?.map((url) => new URL(url).origin));
+    this.areOriginsNamed = this.origins.size > 0;
+  }
+
+  trust(origins: string[] = []): void {
+    if (this.options.authOrigin?.length) return;
+    for (const origin of origins) this.origins.add(origin);
+    this.areOriginsNamed ||= origins.length > 0;
   }
 
   async load(): Promise<void> {
     const { cookies, sessionFile } = this.options;
     if (cookies) await readCookiesTxt(cookies, this.cookies);
     if (!sessionFile || !existsSync(sessionFile)) return;
-    const session = JSON.parse(readFileSync(sessionFile, 'utf8')) as Session;
+    const session = JSON.parse(readFileSync(sessionFile, 'utf8')) as Saved;
     this.cookies.restore(session.cookies);
-    if (!this.options.authOrigin?.length) for (const origin of session.origins) this.origins.add(origin);
+    if (!this.areOriginsNamed) for (const origin of session.origins) this.origins.add(origin);
   }
 
   save(): void {
     const { sessionFile } = this.options;
-    const session: Session = { cookies: this.cookies.save(), origins: [...this.origins] };
+    const session: Saved = { cookies: this.cookies.save(), origins: [...this.origins] };
     if (!sessionFile || session.cookies.length + session.origins.length === 0) return;
     writeFileSync(`${sessionFile}.${process.pid}`, JSON.stringify(session), { mode: 0o600 });
     renameSync(`${sessionFile}.${process.pid}`, sessionFile);
@@ -85,7 +103,7 @@ export class Identity {
   note(url: URL, isLink = false): void {
     const login = !isLink && basicAuthOf(url);
     if (login) this.logins.set(url.origin, login);
-    if (!this.hasUsersHeaders || this.options.authOrigin?.length || !isWeb(url)) return;
+    if (!this.hasUsersHeaders || this.areOriginsNamed || !isWeb(url)) return;
     if (!isLink) this.origins.add(url.origin);
     if (this.origins.size === 1 && !this.ambiguity) return;
     const problem = this.origins.size === 0 ? 'the URLs are links' : 'the URLs have several origins';

@@ -1,7 +1,7 @@
 /** One robots.txt as it applies to one user agent (RFC 9309). */
 import robotsParser from 'robots-parser';
 import { normalEscapes } from '../../url/key.ts';
-import { targetOf } from './redirects.ts';
+import { targetOf } from '../hop.ts';
 import type { RobotsVerdict } from '../types.ts';
 
 /** The RFC asks for at least 500 KiB. */

@@ -1,9 +1,12 @@
 /** Gets each origin's robots.txt once: from memory, from the shared store, or from the site. */
 import { hostKey } from '../../url/key.ts';
 import { failure, wasUntried } from '../../records/failures.ts';
-import { ROBOTS_LIFETIME_MS } from '../options.ts';
+import { quote } from '../../base/errors.ts';
+import { firstHop, type Hop, type Rule } from '../hop.ts';
+import { apiPaceOf } from './turns.ts';
+import { ROBOTS_LIFETIME_MS, type DoorOptions } from '../options.ts';
 import { Recent } from '../../base/lru.ts';
-import { RobotsTxt, robotsText } from './robots-txt.ts';
+import { productToken, RobotsTxt, robotsText } from './robots-txt.ts';
 import type { HostStore } from '../hosts/store.ts';
 import type { WebFailure, WebResponse } from '../types.ts';
 
@@ -11,11 +14,17 @@ import type { WebFailure, WebResponse } from '../types.ts';
 const UNREACHABLE_MS = 60_000;
 const ORIGINS_KEPT = 5000;
 
-/** `isAlreadyCached` is asked when the request's turn has come; if it says yes, nothing is sent. */
-export type RobotsFetcher = (
-  url: string,
-  isAlreadyCached: () => Promise<boolean>,
-) => Promise<WebResponse | WebFailure>;
+export function obeyRobots(robots: Robots): Rule {
+  return (next) => async (hop) => {
+    if (hop.robots || apiPaceOf(hop)) return next(hop);
+    let rules = robots.of(hop.url);
+    if (rules instanceof Promise) rules = await rules;
+    if ('error' in rules) return rules;
+    const { allowed, rule } = rules.check(hop.url);
+    if (!allowed) return { error: failure('robots_disallowed', `robots.txt says ${quote(rule!)}`) };
+    return await next(rules.crawlDelay > 0 ? { ...hop, crawlDelay: rules.crawlDelay } : hop);
+  };
+}
 
 interface Entry {
   rules: RobotsTxt | WebFailure | Promise<RobotsTxt | WebFailure>;
@@ -24,13 +33,16 @@ interface Entry {
 
 export class Robots {
   private readonly known = new Recent<Entry>(ORIGINS_KEPT);
+  private readonly token: string;
 
   constructor(
     private readonly store: HostStore,
-    private readonly fetch: RobotsFetcher,
-    private readonly token: string,
-    private readonly allowsUnreachable: boolean,
-  ) {}
+    private readonly fetch: (hop: Hop) => Promise<WebResponse | WebFailure>,
+    userAgent: string,
+    private readonly options: DoorOptions,
+  ) {
+    this.token = productToken(userAgent);
+  }
 
   of(url: URL): Entry['rules'] {
     let entry = this.known.get(url.origin);
@@ -48,7 +60,8 @@ export class Robots {
       // Processes that start together all miss it, and all but one then wait for their turn.
       const isAlreadyCached = async (): Promise<boolean> =>
         Boolean((stored = await this.store.readRobots(origin)));
-      const answer = await this.fetch(`${origin}/robots.txt`, isAlreadyCached);
+      const file = new URL('/robots.txt', origin);
+      const answer = await this.fetch({ ...firstHop({ url: file.href }, file), robots: { isAlreadyCached } });
       if (!stored) {
         if (answer.error && !meansNone(answer)) return this.unreachable(answer);
         stored = { text: answer.error ? '' : robotsText(answer.body), ageMs: 0 };
@@ -62,7 +75,7 @@ export class Robots {
   private unreachable({ error, status, retryAt }: WebFailure): Entry & { rules: RobotsTxt | WebFailure } {
     if (wasUntried(error)) return { rules: { error, retryAt }, expires: 0 };
     const expires = Date.now() + UNREACHABLE_MS;
-    if (this.allowsUnreachable) return { rules: new RobotsTxt('', this.token), expires };
+    if (this.options.robotsUnreachable === 'allow') return { rules: new RobotsTxt('', this.token), expires };
     // With no answer at all, the cause says more than that robots.txt was the first to meet it.
     if (status !== undefined)
       error = failure('robots_unreachable', `cannot read robots.txt: ${error.message}`);

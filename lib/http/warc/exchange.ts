@@ -1,6 +1,6 @@
 /** An exchange as an archive wants it. */
 import type { Exchange } from '../wire/exchange.ts';
-import { targetOf } from '../rules/redirects.ts';
+import { targetOf } from '../hop.ts';
 import { blankBytes, blankText, isSecretHeader } from '../rules/secrets.ts';
 import type { WireExchange } from '../types.ts';
 

@@ -7,7 +7,7 @@ import { Body, BodyTruncated, type BodyPlan } from './body.ts';
 import { MAX_TIMER_MS } from '../rules/limits.ts';
 import type { Connection } from './pool.ts';
 import { failure, FailureError } from '../../records/failures.ts';
-import { targetOf } from '../rules/redirects.ts';
+import { targetOf } from '../hop.ts';
 import { proxyHeaders } from './proxy.ts';
 import { blankBytes, blankHeaders, isSecretHeader, withoutUserinfo } from '../rules/secrets.ts';
 import { MAX_HEADER_BYTES } from './lenient-headers.ts';

@@ -2,38 +2,41 @@
 import { hostKey } from '../../url/key.ts';
 import type { Archive } from '../warc/write.ts';
 import type { BodyPlan } from './body.ts';
-import { Connections } from './pool.ts';
+import type { Connection, Connections } from './pool.ts';
 import { ACCEPTED_CODINGS } from './decode.ts';
 import { Exchange } from './exchange.ts';
 import { FailureError } from '../../records/failures.ts';
-import { isAtOwnOrigin, type Hop } from '../rules/redirects.ts';
+import type { Hop, Outcome } from '../hop.ts';
 import { secretValues, type Identity } from '../rules/identity.ts';
 import type { Log } from '../rules/log.ts';
 import { DEFAULTS, type DoorOptions } from '../options.ts';
 import { MAX_ROBOTS_BYTES } from '../rules/robots-txt.ts';
 import { blankText, secretsIn } from '../rules/secrets.ts';
 import type { LogRow, Purpose, ResponseHead } from '../types.ts';
-import { judge, type Outcome } from '../rules/classify.ts';
+import { judge } from '../rules/classify.ts';
 import { wireExchange } from '../warc/exchange.ts';
 
 /** Of an error page or a redirect. */
 const MAX_SIDE_BODY_BYTES = 1_000_000;
 
 export class Sender {
-  readonly connections: Connections;
+  private readonly busy = new Set<Connection>();
 
   constructor(
     private readonly options: DoorOptions,
     private readonly identity: Identity,
+    private readonly connections: Connections,
     private readonly log?: Log,
     private readonly archive?: Archive,
-  ) {
-    this.connections = new Connections(options);
+  ) {}
+
+  /** Fails its requests in flight with `reason`. */
+  breakOff(reason: Error): void {
+    for (const connection of this.busy) connection.destroy(reason);
   }
 
-  /** `latency` is missing if no response began. */
-  async send(hop: Hop, isRetry: boolean, onWritten: () => void): Promise<Outcome & { latency?: number }> {
-    const { request, url, method, body } = hop;
+  async send(hop: Hop): Promise<Outcome> {
+    const { request, url, method, body, isRetry = false } = hop;
     const { timeout, onVisit, noCookies } = this.options;
     const { openHeaders, headers, secrets } = this.headersOf(hop);
     const hasSink = request.openSink !== undefined;
@@ -41,6 +44,7 @@ export class Sender {
 
     const wire = this.archive?.openSpool();
     const connection = this.connections.take(url, isRetry);
+    this.busy.add(connection);
     const exchange = new Exchange(connection, {
       url,
       method,
@@ -50,11 +54,14 @@ export class Sender {
       timeout: timeout ?? DEFAULTS.timeout,
       timeoutIsPerMegabyte: hasSink && timeout === undefined,
       wire,
-      onWritten,
+      onWritten: hop.onWritten!,
       planBody: (head) => this.planBody(hop, head),
     });
     try {
-      await exchange.done.finally(() => this.connections.giveBack(connection));
+      await exchange.done.finally(() => {
+        this.busy.delete(connection);
+        this.connections.giveBack(connection);
+      });
       if (!noCookies) for (const cookie of exchange.setCookies) this.identity.cookies.store(cookie, url);
       if (!hop.robots) this.identity.warnIfWithheld(url, exchange.head?.status);
       const outcome = outcomeOf(exchange, hop);
@@ -92,7 +99,8 @@ export class Sender {
       ...request.headersForTry?.(),
     };
     if (hop.body === undefined && request.body !== undefined) delete openHeaders['content-type'];
-    const headers = { ...openHeaders, ...usersHeaders, ...(isAtOwnOrigin(hop) && request.credentials) };
+    const isAtOwnOrigin = (hop.via[0] ?? url).origin === url.origin;
+    const headers = { ...openHeaders, ...usersHeaders, ...(isAtOwnOrigin && request.credentials) };
     const cookie = this.identity.cookies.headerFor(url);
     if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
     return { openHeaders, headers, secrets };

@@ -1,6 +1,7 @@
 /** What robots.txt says of each URL, in the order of the input. */
 import { failure } from '../../records/failures.ts';
-import { firstHop, guard } from '../../http/rules/redirects.ts';
+import { firstHop } from '../../http/hop.ts';
+import { refusalOf } from '../../http/rules/guard.ts';
 import { LOOPBACK_USER_AGENT } from '../../http/rules/identity.ts';
 import type { DoorOptions } from '../../http/options.ts';
 import { DEFAULTS } from '../../http/options.ts';
@@ -44,7 +45,7 @@ export async function* checkRobotsFile(
   const rules = new RobotsTxt(robotsText(file), productToken(userAgent));
   function verdictOn(text: string): RobotsVerdict | WebFailure {
     const url = URL.parse(text);
-    const error = url ? guard(firstHop({ url: text }, url)) : failure('bad_url', 'not a URL');
+    const error = url ? refusalOf(firstHop({ url: text }, url)) : failure('bad_url', 'not a URL');
     return error ? { error } : rules.verdict(url!, delay);
   }
   for await (const batch of batches) yield batch.map((input) => verdictRecord(input, verdictOn(input.url)));

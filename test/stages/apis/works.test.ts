@@ -1,7 +1,7 @@
 import t from 'tap';
 import { SERVICES } from '../../../lib/stages/apis/catalogue.ts';
 import { Client } from '../../../lib/stages/apis/client.ts';
-import { openDoor } from '../../../lib/http/door.ts';
+import { openDoor } from '../../../lib/http/session.ts';
 import {
   BUDGET_SPENT,
   crossref,

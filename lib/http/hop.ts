@@ -1,0 +1,53 @@
+/** What the rules of the door pass down and back up: one step of a request, and what came of it. */
+import type { Failure } from '../records/types.ts';
+import type { WebRequest, WebResponse } from './types.ts';
+
+/** A request at its own URL, or at one that a redirect led to. */
+export interface Hop {
+  request: WebRequest;
+  /** Without userinfo or fragment. */
+  url: URL;
+  method: string;
+  body?: string;
+  isFromPublicPage: boolean;
+  /** The URLs that redirected, from the first. */
+  via: URL[];
+  /** Set on a request for robots.txt, which is not sent if another process has stored it meanwhile. */
+  robots?: { isAlreadyCached(): Promise<boolean> };
+  crawlDelay?: number;
+  isRetry?: boolean;
+  onTurn?: () => void;
+  onWritten?: () => void;
+}
+
+/** A failure can have a response too. */
+export interface Outcome {
+  response?: WebResponse;
+  error?: Failure;
+  retryAt?: number;
+  /** Where it failed, after redirects. */
+  url?: string;
+  /** To the first byte, in milliseconds. */
+  latency?: number;
+  /** It was given no turn. */
+  isRefused?: boolean;
+}
+
+export type Fetcher = (hop: Hop) => Promise<Outcome>;
+export type Rule = (next: Fetcher) => Fetcher;
+
+export function firstHop(request: WebRequest, url: URL): Hop {
+  const { method = 'GET', body, isFromPublicPage = false } = request;
+  return { request, url: bare(url), method, body, isFromPublicPage, via: [] };
+}
+
+export function bare(url: URL): URL {
+  if (url.username || url.password) url.username = url.password = '';
+  if (url.href.includes('#')) url.hash = '';
+  return url;
+}
+
+/** The path and query of a URL as a browser sends them, with the `?` of an empty query. */
+export function targetOf({ href, protocol }: URL): string {
+  return href.slice(href.indexOf('/', protocol.length + 2));
+}

@@ -1,0 +1,54 @@
+import { failure } from '../../records/failures.ts';
+import { hostKey } from '../../url/key.ts';
+import type { Hop, Outcome, Rule } from '../hop.ts';
+import { OVERLOAD_CODES, type Ending } from '../hosts/pace.ts';
+import type { Caller, Scheduler } from '../hosts/scheduler.ts';
+import { DEFAULTS, type DoorOptions } from '../options.ts';
+import type { Pace } from '../types.ts';
+import { isRedirect } from './classify.ts';
+
+/** Holds a hop until its host may be asked, and tells the scheduler how it went. */
+export function takeTurns(options: DoorOptions, scheduler: Scheduler, caller: Caller): Rule {
+  return (next) => async (hop) => {
+    const { url, robots, via } = hop;
+    const turn = await scheduler.turn({
+      host: hostKey(url),
+      caller,
+      pace: paceOf(hop, options),
+      isCounted: !robots,
+      isUrgent: via.length > 0,
+    });
+    hop.onTurn?.();
+    if (turn.error) return { ...turn, isRefused: true };
+    let ending: Ending = { isNeutral: true };
+    try {
+      if (robots && (await robots.isAlreadyCached())) return { error: failure('capped', 'no longer needed') };
+      caller.signal.throwIfAborted();
+      hop.onWritten = turn.written;
+      const outcome = await next(hop);
+      caller.signal.throwIfAborted();
+      ending = endingOf(outcome, hop);
+      return outcome;
+    } finally {
+      turn.end(ending);
+    }
+  };
+}
+
+export function paceOf(hop: Hop, { delay, perHost }: DoorOptions): Pace {
+  const usual = apiPaceOf(hop) ?? DEFAULTS;
+  return { delay: Math.max(delay ?? usual.delay, hop.crawlDelay ?? 0), perHost: perHost ?? usual.perHost };
+}
+
+/** An API's own pace does not hold on another host to which it redirects. */
+export function apiPaceOf({ request, url, via }: Hop): Pace | undefined {
+  return via.length === 0 || via[0]!.hostname === url.hostname ? request.api : undefined;
+}
+
+function endingOf({ error, retryAt, latency, response }: Outcome, { isRetry, robots }: Hop): Ending {
+  // A host can refuse every page and still serve robots.txt and redirects, and one page can fail for ever.
+  const isNeutral = error?.retryable
+    ? isRetry && !OVERLOAD_CODES.has(error.code)
+    : robots !== undefined || (response !== undefined && isRedirect(response));
+  return { error, latency, isNeutral, waitMs: retryAt && Math.max(retryAt - Date.now(), 0) };
+}
