@@ -37,9 +37,6 @@ export default defineCommand({
   },
   async run(context) {
     const { options, operands, report, signal } = context;
-    if (options.anyHost && (options.sameHost || options.sameSite)) {
-      throw new UsageError('--any-host contradicts --same-host and --same-site');
-    }
     if (operands.length === 0 && process.stdin.isTTY) throw new UsageError('no start URL');
     const starts: UrlRecord[] = [];
     for await (const records of urlsFromOperands(operands, context))
@@ -63,7 +60,7 @@ export default defineCommand({
                 store,
                 destination,
                 run: (loop) => runLoop(loop, report),
-                onWarning: (message) => report.warn(message),
+                warn: context.warn,
               },
               { ...options, signal },
             ),

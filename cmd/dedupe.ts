@@ -1,9 +1,10 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { dedupeSink } from '../lib/cli/dedupe-sink.ts';
 import { flag, localPath, names, refuse, repeatable, single, withDefault } from '../lib/cli/options/kinds.ts';
-import { quote, UsageError } from '../lib/base/errors.ts';
-import { LOOP_VARIABLE } from '../lib/frontier/fetch-note.ts';
-import { DEFAULT_THRESHOLD, dedupeFiles } from '../lib/stages/dedupe/index.ts';
+import type { Output } from '../lib/cli/output.ts';
+import { UsageError } from '../lib/base/errors.ts';
+import { DEFAULT_THRESHOLD, runDedupe, settingsOf, type DedupeSink } from '../lib/stages/dedupe/index.ts';
+import { readLinesOrRows } from '../lib/stages/dedupe/input.ts';
+import { firstLines, recordsOf, type Marking } from '../lib/stages/dedupe/output.ts';
 
 export default defineCommand({
   name: 'dedupe',
@@ -36,17 +37,42 @@ export default defineCommand({
     seen: repeatable('FILE', 'Count the records in this file as seen. Can be repeated.', String),
     state: localPath('FILE', 'Remember what was written in this file, for later runs.'),
   },
-  async run(context) {
-    const { options, given, operands, output, report } = context;
+  run(context) {
+    const { options, given, operands, output, isInLoop } = context;
     if (options.wholeLine && options.by) throw new UsageError('--by and --whole-line exclude each other');
     if (given.has('threshold') && !options.near) throw new UsageError('--threshold needs --near');
-    const by = options.wholeLine ? [] : (options.by ?? [options.near ? 'text' : 'url']);
-    const isInLoop = Boolean(process.env[LOOP_VARIABLE]) && by.length > 0;
-    const settings = { ...options, by, isInLoop, near: options.near ? options.threshold : undefined };
-    const sink = dedupeSink(output, settings, given.has('format') || options.plain || given.has('fields'));
-    const onWarning = (message: string): void => report.warn(message);
-    if (await dedupeFiles(operands, { ...context, onWarning }, settings, sink)) {
-      report.warn(`nothing to compare in ${quote(by.join())}, so all records were kept; see --by`);
-    }
+    const by = options.wholeLine ? [] : options.by;
+    const settings = settingsOf(
+      { ...options, by, near: options.near ? options.threshold : undefined },
+      isInLoop,
+    );
+    const sink = sinkFor(output, settings, given.has('format') || options.plain || given.has('fields'));
+    return runDedupe(readLinesOrRows(operands, context, settings.by), settings, sink, context);
   },
 });
+
+/** Writes lines as they came, unless an option or a loop calls for records. */
+function sinkFor(output: Output, marking: Marking, isFormatGiven: boolean): DedupeSink {
+  const { by, mark, showKey, isInLoop } = marking;
+  const asRecords = isFormatGiven || mark || showKey || isInLoop;
+  output.asked.mainField = showKey ? 'key' : (by[0] ?? 'line');
+  let lastHeader: string | undefined;
+  return {
+    async write(batch) {
+      if (asRecords) return output.write(recordsOf(batch, marking));
+      const lines = firstLines(batch);
+      if (lines.length === 0) return;
+      const header = batch.table?.header;
+      if (header !== undefined && header.trim() !== lastHeader?.trim())
+        await output.writeTable(header, { ...output.asked, format: header.includes('\t') ? 'tsv' : 'csv' });
+      lastHeader = header;
+      await output.writeText(lines);
+    },
+    async flush() {
+      await output.flush();
+      // A table is held back until its columns are known.
+      return output.encoding.format === output.asked.format;
+    },
+    close: () => output.close(),
+  };
+}

@@ -1,7 +1,8 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { extractOptions } from '../lib/cli/options/extract.ts';
 import { flag, integer, localPath, text, withDefault } from '../lib/cli/options/kinds.ts';
-import { runExtract } from '../lib/cli/run-extract.ts';
+import { readPageBatches } from '../lib/page/read.ts';
+import { runExtract } from '../lib/run/extract.ts';
 import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract/best-copy.ts';
 
 export default defineCommand({
@@ -34,5 +35,19 @@ export default defineCommand({
       integer('How many characters `--prefer-html` takes as substantial.'),
     ),
   },
-  run: ({ options, ...context }) => runExtract(context, options),
+  run(context) {
+    const {
+      options,
+      operands,
+      output: { asked },
+    } = context;
+    if (options.try) Object.assign(asked, { format: 'plain', fields: undefined });
+    if (asked.format === 'plain' && options.select.length > 0) {
+      asked.fields ??= options.select.map((field) => field.trim().split(/[\s=[]/)[0]!);
+    }
+    // In a loop the selected fields are inside `rows`.
+    if (context.isInLoop && options.each !== undefined)
+      asked.fields &&= [...new Set([...asked.fields, 'rows'])];
+    return runExtract(readPageBatches(operands, context), options, context);
+  },
 });

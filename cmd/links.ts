@@ -1,8 +1,10 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { filterPages } from '../lib/run/filter.ts';
 import { linkOptions } from '../lib/cli/options/links.ts';
 import { flag } from '../lib/cli/options/kinds.ts';
-import { linksTask } from '../lib/stages/links/task.ts';
+import { readPageBatches } from '../lib/page/read.ts';
+import { runFilter } from '../lib/run/filter.ts';
+import links from '../lib/stages/links/stage.ts';
+import { using } from '../lib/stages/stage.ts';
 
 export default defineCommand({
   name: 'links',
@@ -20,11 +22,6 @@ export default defineCommand({
     ...linkOptions,
     keep: flag('Write each input record with its links in `links`, as `frontier run` needs.'),
   },
-  async run(context) {
-    for (const problem of await filterPages(context, 'links', linksTask, context.options)) {
-      // A site's broken sitemap is no fault of the user's, and must not end a loop.
-      if (problem.startsWith('file:')) context.report.badInput(problem);
-      else context.report.warn(problem);
-    }
-  },
+  run: (context) =>
+    runFilter(readPageBatches(context.operands, context), [using(links, context.options)], context),
 });

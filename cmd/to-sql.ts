@@ -1,7 +1,6 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { flag, names, text, withDefault } from '../lib/cli/options/kinds.ts';
-import { quote, UsageError } from '../lib/base/errors.ts';
-import { LOOP_VARIABLE } from '../lib/frontier/fetch-note.ts';
+import { UsageError } from '../lib/base/errors.ts';
 import { readLines } from '../lib/records/read/lists.ts';
 import { gathered } from '../lib/base/gather.ts';
 import { DEFAULT_TABLE, SqlLoader } from '../lib/stages/sql/index.ts';
@@ -30,9 +29,8 @@ export default defineCommand({
     fields: names('A,B', 'Store only these fields and the key.'),
   },
   async run(context) {
-    const { options, operands, output, report } = context;
+    const { options, operands, output, report, isInLoop } = context;
     const [database = '', ...paths] = operands;
-    const isInLoop = Boolean(process.env[LOOP_VARIABLE]);
     if (options.append && options.key) throw new UsageError('--append and --key exclude each other');
     if (isInLoop && !options.pass) throw new UsageError('inside frontier run, give --pass');
     const loader = await SqlLoader.open(database, {
@@ -58,9 +56,6 @@ export default defineCommand({
     } finally {
       await loader.close();
     }
-    // A loop starts its pipeline again and again, at times for a single page.
-    if (!isInLoop)
-      for (const name of loader.unmetFields) report.warn(`no record has the field ${quote(name)}`);
-    if (loader.keyless > 0) report.warn(`${loader.keyless} without the key, added as new rows`);
+    loader.warnings().forEach(context.warn);
   },
 });

@@ -1,7 +1,10 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { choice, flag, integer, repeatable, withDefault } from '../lib/cli/options/kinds.ts';
+import { readPageBatches } from '../lib/page/read.ts';
+import { runFilter } from '../lib/run/filter.ts';
+import { using } from '../lib/stages/stage.ts';
+import words from '../lib/stages/words/stage.ts';
 import { readStopWords } from '../lib/stages/words/stop-words.ts';
-import { countWordsInFiles, wordList } from '../lib/stages/words/index.ts';
 
 export default defineCommand({
   name: 'words',
@@ -22,10 +25,7 @@ export default defineCommand({
     numbers: flag('Also count numbers.'),
   },
   async run(context) {
-    const { options, operands, output, report } = context;
-    const stopWords = await readStopWords(options.stopWords);
-    const { table, pdfs } = await countWordsInFiles(operands, context);
-    if (pdfs > 0) report.warn(`${pdfs} PDF not counted; put extract before words`);
-    for (const batch of wordList(table, { ...options, stopWords })) await output.write(batch);
+    const options = { ...context.options, stopWords: await readStopWords(context.options.stopWords) };
+    await runFilter(readPageBatches(context.operands, context), [using(words, options)], context);
   },
 });

@@ -10,16 +10,18 @@ export async function* pull<Item>(
   const events = new EventEmitter();
   const abandoned = new Error('the reader has left');
   let handedOver: { resolve: (nothing: undefined) => void; reject: (error: Error) => void } | undefined;
+  let hasLeft = false;
   const arriving = on(events, 'item', { close: ['end'] }) as AsyncIterable<[Item]>;
   const running = work(
     (item) =>
       new Promise((resolve, reject) => {
+        if (hasLeft) return reject(abandoned);
         handedOver = { resolve, reject };
         events.emit('item', item);
       }),
   ).then(
     () => events.emit('end'),
-    (error: unknown) => error !== abandoned && events.emit('error', error),
+    (error: unknown) => !hasLeft && events.emit('error', error),
   );
   try {
     for await (const [item] of arriving) {
@@ -27,6 +29,7 @@ export async function* pull<Item>(
       handedOver?.resolve(undefined);
     }
   } finally {
+    hasLeft = true;
     handedOver?.reject(abandoned);
     await running;
   }

@@ -1,5 +1,5 @@
-/** Builds dist/: an executable for each command, a script for each kind of worker thread, and the library. */
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+/** Builds dist/: an executable for each command, the script of worker threads, and the library. */
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
@@ -103,9 +103,6 @@ writeLanguageModel();
 
 await Promise.all([
   ...commandNames.map((name) => buildLaunched(name, `launch:${name}`, `dist/bin/${name}`)),
-  ...readdirSync('lib/run/workers').map((file) => {
-    const name = file.replace(/\.ts$/, '');
-    return buildLaunched(`${name}-worker`, `lib/run/workers/${file}`, `dist/workers/${name}.js`);
-  }),
+  buildLaunched('worker', 'lib/run/worker.ts', 'dist/workers/worker.js'),
   build({ ...script, entryPoints: ['lib/index.ts'], banner: { js: prologue }, outdir: 'dist/library' }),
 ]);

@@ -1,4 +1,4 @@
-import type { InputContext } from '../records/read/input.ts';
+import type { Messages } from '../stages/stage.ts';
 import { FORMATS } from '../records/write/encode.ts';
 import { choice, flag, names, withDefault, type OptionTable } from './options/kinds.ts';
 import type { Output } from './output.ts';
@@ -14,9 +14,12 @@ export const commonOptions = {
   version: flag('Show the version and exit.'),
 };
 
-/** What a running command is given. It can be passed as it is to the readers in lib/records. */
+/** What a running command is given. It can be passed as it is to the readers in lib/records, and to `runFilter`. */
 export interface Context<Table extends OptionTable = OptionTable>
-  extends Arguments<Table & Omit<typeof commonOptions, keyof Table>>, InputContext {
+  extends Arguments<Table & Omit<typeof commonOptions, keyof Table>>, Messages {
+  /** Whether the command is in the pipeline of a `frontier run`. */
+  isInLoop: boolean;
+  onFailure: (code: string) => void;
   output: Output;
   report: Report;
   /** Aborted by SIGINT, SIGTERM and SIGHUP: save what you have, and return. */

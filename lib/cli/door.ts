@@ -1,6 +1,4 @@
-import { dirname, join } from 'node:path';
 import { joinLoop, type LoopMember } from '../run/shell/control-client.ts';
-import { LOOP_VARIABLE } from '../frontier/fetch-note.ts';
 import { openDoor } from '../http/session.ts';
 import { leavesWork } from '../records/failures.ts';
 import type { DoorOptions } from '../http/options.ts';
@@ -29,7 +27,7 @@ export async function withDoor<Result>(
       authOrigin: authOriginsOf(context),
       signal: loop ? AbortSignal.any([signal, loop.signal]) : signal,
       soFar: loop ?? { requests: 0, startedAt: performance.timeOrigin },
-      sessionFile: loop && join(dirname(process.env[LOOP_VARIABLE]!), 'session.json'),
+      sessionFile: loop?.sessionFile,
       onWarning: (message) => report.warn(message),
       onVisit: options.verbose ? (url) => report.error(url) : undefined,
       ...overrides,

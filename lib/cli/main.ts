@@ -1,8 +1,8 @@
 /** Runs a command as a process: arguments, signals, messages and the exit status. */
 import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../base/errors.ts';
-import { LOOP_FIELDS, LOOP_VARIABLE } from '../frontier/fetch-note.ts';
-import { optionsOf, type Command, type Context } from './command.ts';
+import { LOOP_FIELDS, loopSocket } from '../run/shell/protocol.ts';
+import { optionsOf, type Command } from './command.ts';
 import { helpText } from './options/help.ts';
 import { Output } from './output.ts';
 import { parseArguments } from './options/parse.ts';
@@ -50,19 +50,28 @@ async function execute(command: Command, report: Report, stdout: Stdout, signal:
     return stdout.flush();
   }
   report.quiet = quiet;
+  const isInLoop = loopSocket() !== undefined;
   const output = new Output(
     {
       format: plain ? 'plain' : format,
       mainField: command.mainField,
       // Inside `frontier run`, dropping these fields would silently end the crawl.
-      fields: fields && process.env[LOOP_VARIABLE] ? [...new Set([...fields, ...LOOP_FIELDS])] : fields,
+      fields: fields && isInLoop ? [...new Set([...fields, ...LOOP_FIELDS])] : fields,
     },
     command.writesFailures ?? false,
     stdout,
   );
-  const onBadInput = (message: string): void => report.badInput(message);
   try {
-    await command.run({ ...parsed, output, report, signal, onBadInput } satisfies Context);
+    await command.run({
+      ...parsed,
+      output,
+      report,
+      signal,
+      isInLoop,
+      warn: (message) => report.warn(message),
+      onBadInput: (message) => report.badInput(message),
+      onFailure: (code) => report.countFailure(code),
+    });
   } finally {
     await output.close();
   }

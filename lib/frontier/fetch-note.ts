@@ -1,18 +1,4 @@
-/** What `frontier run` and the commands in its pipeline agree on. */
 import { isFailure, type Failure, type PageRecord, type Validators } from '../records/types.ts';
-
-/** Set in the pipeline's environment, to the path of the socket on which `frontier run` listens. */
-export const LOOP_VARIABLE = 'CRAWLPIPE_LOOP';
-
-/** The fields that the loop needs back, whatever `--fields` says. */
-export const LOOP_FIELDS = ['url', 'links', 'skip'];
-
-/** What the loop tells a fetcher that joins it, so that caps hold across restarts of the pipeline. */
-export interface RunSoFar {
-  requests: number;
-  /** Milliseconds since 1970. */
-  startedAt: number;
-}
 
 /** What a fetcher knows of a URL, which a later filter might drop from its record. */
 export interface FetchNote {
@@ -22,17 +8,6 @@ export interface FetchNote {
   validators?: Validators;
   error?: Failure;
   retry_at?: string;
-}
-
-/** A line from a fetcher to the loop. */
-export interface FetcherReport {
-  notes: FetchNote[];
-  /** Whether it has requests under way or waiting their turn. */
-  isBusy: boolean;
-  isCapped: boolean;
-  /** Those that this process has sent. */
-  requests: number;
-  waitingFor?: string;
 }
 
 export function fetchNote(record: PageRecord): FetchNote {

@@ -5,7 +5,7 @@ import { leavesWork } from '../records/failures.ts';
 import type { DoorOptions } from '../http/options.ts';
 import type { ListFormat } from '../records/read/lists.ts';
 import type { JsonRecord } from '../records/types.ts';
-import { batchesOf, type Items } from './streams.ts';
+import { batchesOf, type Items } from './calls.ts';
 import { pull } from '../base/pull.ts';
 import { planFor, SERVICES, type ServiceName } from '../stages/apis/catalogue.ts';
 import { Client } from '../stages/apis/client.ts';

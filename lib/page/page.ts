@@ -1,4 +1,4 @@
-import type { PageRecord } from '../records/types.ts';
+import type { JsonRecord, PageRecord } from '../records/types.ts';
 import { encodeQuery } from './charset.ts';
 import { isVagueType, kindOfType, mediaType, sniffType, type ContentKind } from './content-type.ts';
 import { scanHtml, type Scan } from '../html/scan/scan.ts';
@@ -15,11 +15,12 @@ export class Page {
   private base?: string;
   private scanned?: Scan;
   private hasScannedText = false;
+  private added?: JsonRecord;
 
   /** `json` is the line that the record was read from. */
   constructor(
-    readonly record: PageRecord,
-    readonly json?: Buffer,
+    public record: PageRecord,
+    private json?: Buffer,
   ) {
     const { body, body_base64: encoded, content_type: contentType } = record;
     const type = typeof contentType === 'string' ? mediaType(contentType) : '';
@@ -32,6 +33,20 @@ export class Page {
     } else if (typeof encoded === 'string') {
       this.kind = kindOfType(type) === 'pdf' || encoded.startsWith('JVBERi0') ? 'pdf' : 'binary';
     }
+  }
+
+  /** Gives the record more fields, and keeps what has been parsed. */
+  add(fields: JsonRecord): void {
+    if (Object.keys(fields).some((name) => name in this.record)) this.json = undefined;
+    this.added = { ...this.added, ...fields };
+    this.record = { ...this.record, ...fields };
+  }
+
+  /** The line that the page came from, with the added fields at its end. This saves encoding its body again. */
+  line(): Buffer[] | undefined {
+    const { json, added } = this;
+    if (!added || json?.[0] !== '{'.charCodeAt(0) || json.at(-1) !== '}'.charCodeAt(0)) return undefined;
+    return [json.subarray(0, -1), Buffer.from(`,${JSON.stringify(added).slice(1)}\n`)];
   }
 
   /** Where the page really is, after redirects. */

@@ -1,9 +1,6 @@
 /** Reads PDFs in a thread of their own: PDF.js cannot be interrupted, and a small file can keep it busy for days. */
-import { once } from 'node:events';
-import type { Worker } from 'node:worker_threads';
 import { codeOf } from '../base/errors.ts';
-import { builtPath } from '../base/paths.ts';
-import { threads } from '../threads/load.ts';
+import { Thread } from '../threads/thread.ts';
 import type { PdfContent, PdfProblem } from './pdf.ts';
 
 type Result = PdfContent | PdfProblem;
@@ -12,7 +9,7 @@ const BASE_SECONDS = 60;
 const SECONDS_PER_MB = 10;
 const MAX_HEAP_MB = 2048;
 
-let worker: Worker | undefined;
+let thread: Thread<Uint8Array, Result> | undefined;
 let previous: Promise<unknown> = Promise.resolve();
 
 /** Files take turns, and each one's time counts from its own start. */
@@ -26,23 +23,20 @@ export function readPdfInTime(
 }
 
 async function read(bytes: Uint8Array, seconds: number): Promise<Result> {
-  worker ??= new (threads().Worker)(builtPath('workers/pdf.js'), {
-    resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
-  });
-  const overdue = new AbortController();
+  thread ??= new Thread({ folder: 'page' }, { maxOldGenerationSizeMb: MAX_HEAP_MB });
+  let clock;
   // Counting ticks leaves out the time for which the process was suspended.
   let ticks = 0;
-  const clock = setInterval(() => ++ticks >= seconds && overdue.abort(), 1000);
+  const overdue = new Promise<never>((_, reject) => {
+    clock = setInterval(() => ++ticks >= seconds && reject(new Error('overdue')), 1000);
+  });
   try {
-    worker.postMessage(bytes);
-    const [result] = (await once(worker, 'message', { signal: overdue.signal })) as [Result];
-    worker.unref();
-    return result;
+    return await Promise.race([thread.run(bytes), overdue]);
   } catch (error) {
-    void worker.terminate();
-    worker = undefined;
-    if (!overdue.signal.aborted && codeOf(error) !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-    const limit = overdue.signal.aborted ? `${seconds} s` : `${MAX_HEAP_MB} MB of memory`;
+    thread.close();
+    thread = undefined;
+    if (ticks < seconds && codeOf(error) !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
+    const limit = ticks < seconds ? `${MAX_HEAP_MB} MB of memory` : `${seconds} s`;
     return { code: 'too_complex', message: `the PDF takes more than ${limit} to read` };
   } finally {
     clearInterval(clock);

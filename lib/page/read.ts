@@ -13,7 +13,7 @@ import { beginsAsFeed } from './feeds.ts';
 import { pageRecord, type RawPage } from './from-response.ts';
 
 /** Pages that are not yet parsed, so that this work too can be shared between threads. */
-export type PageBatch = LineBlock | RawPage[] | { archived: WarcRecord[] };
+export type PageBatch = LineBlock | RawPage[] | { archived: WarcRecord[] } | { records: PageRecord[] };
 
 const TYPE_OF_EXTENSION: [RegExp, string][] = [
   [/\.x?html?(\.gz)?$/i, 'text/html'],
@@ -59,11 +59,13 @@ async function readDocument({ name, chunks }: Input, type: string | undefined): 
 
 /** The bytes that a batch holds, for a thread to take over. */
 export function bytesIn(batch: PageBatch): Uint8Array[] {
+  if (Array.isArray(batch)) return batch.map(({ response }) => response.body);
   return 'bytes' in batch ? [batch.bytes] : [];
 }
 
 export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']): Page[] {
   if (Array.isArray(batch)) return batch.map((raw) => new Page(pageRecord(raw)));
+  if ('records' in batch) return batch.records.map((record) => new Page(record));
   if ('archived' in batch)
     return batch.archived.flatMap((record) => archivedPage(record) ?? []).map((record) => new Page(record));
   // A Buffer arrives from another thread as a plain Uint8Array.
@@ -75,7 +77,7 @@ export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']
   );
 }
 
-function checkPage(page: PageRecord): PageRecord {
+export function checkPage(page: PageRecord): PageRecord {
   const hasContent = [page.body, page.body_base64, page.text, page.path].some(
     (content) => typeof content === 'string',
   );

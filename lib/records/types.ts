@@ -66,6 +66,10 @@ export function isFailure(record: JsonRecord): record is FailureRecord {
   return typeof record.error === 'object' && record.error !== null;
 }
 
+export function depthOf(record: UrlRecord): number {
+  return Number(record.depth) || 0;
+}
+
 /** The links that an earlier stage has put on a record. */
 export function readyMadeLinks(record: PageRecord): LinkRecord[] {
   return Array.isArray(record.links) ? record.links.filter((link) => typeof link?.url === 'string') : [];

@@ -1,5 +1,5 @@
 /** A crawl: frontier, fetch, links and extract in one process. */
-import { InputError } from '../base/errors.ts';
+import { InputError, UsageError } from '../base/errors.ts';
 import type { Destination } from '../frontier/destination.ts';
 import { claimOf, entryOf } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
@@ -7,58 +7,63 @@ import type { FrontierStore } from '../frontier/store.ts';
 import { withoutUserinfo } from '../http/rules/secrets.ts';
 import type { Door } from '../http/types.ts';
 import type { UrlRecord } from '../records/types.ts';
-import { TaskPool } from '../threads/pool.ts';
 import { isPrivateLiteral } from '../url/address.ts';
 import { createScope } from '../url/scope.ts';
-import { crawlEngine } from './crawl-engine.ts';
-import { crawlTask, type CrawlTaskResult } from './crawl-task.ts';
-import { extractWarnings, type ExtractOptions } from '../stages/extract/index.ts';
-import type { LinkOptions } from '../stages/links/index.ts';
+import extract, { type ExtractOptions } from '../stages/extract/stage.ts';
+import { crawlRequest } from '../stages/fetch/crawl-request.ts';
+import type { LinkOptions } from '../stages/links/find.ts';
+import links from '../stages/links/stage.ts';
+import { using } from '../stages/stage.ts';
+import { ChainPool } from './chain.ts';
+import { inProcessEngine, type InProcess } from './in-process.ts';
 
-export interface CrawlOptions extends LinkOptions, ExtractOptions, LoopOptions {
+export interface CrawlOptions extends LinkOptions, Omit<ExtractOptions, 'filesIn'>, LoopOptions {
   /** Leave the start hosts. */
   anyHost?: boolean;
   /** Also start from the sitemaps that robots.txt names. */
   sitemaps?: boolean;
 }
 
-export interface CrawlSetting {
-  door: Door;
+export interface CrawlSetting extends Pick<InProcess, 'door' | 'amend'> {
   store: FrontierStore;
   destination: Destination;
   /** Runs the loop; a command also shows its progress and sums it up. */
   run?: (loop: Loop) => Promise<void>;
-  onWarning?: (message: string) => void;
+  warn: (message: string) => void;
 }
 
 export async function runCrawl(
   starts: readonly UrlRecord[],
-  { door, store, destination, run = (loop) => loop.run(), onWarning }: CrawlSetting,
+  { door, store, destination, run = (loop) => loop.run(), warn, amend }: CrawlSetting,
   options: CrawlOptions,
 ): Promise<void> {
+  if (options.anyHost && (options.sameHost || options.sameSite)) {
+    throw new UsageError('--any-host contradicts --same-host and --same-site');
+  }
   const sameHost = options.sameHost || !(options.sameSite || options.anyHost);
-  const taskOptions = { ...options, sameHost, homeUrls: originsOf(starts), encoding: destination.encoding };
-  const scope = await createScope(taskOptions);
-  const pool = await TaskPool.create('crawl', crawlTask, taskOptions);
-  const allNotes = new Set<string>();
-  const onResult = ({ warnings, notes }: CrawlTaskResult): void => {
-    for (const warning of warnings) onWarning?.(warning);
-    for (const note of notes) allNotes.add(note);
-  };
+  const linkOptions = { ...options, sameHost, homeUrls: originsOf(starts), keep: true };
+  const scope = await createScope(linkOptions);
+  const chain = [using(links, linkOptions), using(extract, options)];
+  // A spec says itself which links to follow, and they too have to be in scope.
+  if (options.spec) chain.push(using(links, linkOptions));
+  const pool = await ChainPool.open(
+    chain,
+    { as: 'visits', encoding: destination.encoding, splitsRows: options.each !== undefined, isInLoop: true },
+    { warn, onBadInput: warn },
+  );
+  const runner: InProcess = { door, pool, amend, requestFor: (record) => crawlRequest(record, scope) };
   try {
     // While no page has been collected, it is worth asking for the start URLs again.
     if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
-    const sitemaps = options.sitemaps ? await sitemapsOf(taskOptions.homeUrls, door) : [];
+    const sitemaps = options.sitemaps ? await sitemapsOf(linkOptions.homeUrls, door) : [];
     await store.commit({
       entries: [...starts, ...sitemaps].map((record) => entryOf({ ...record, depth: record.depth ?? 0 })),
     });
-    await run(
-      new Loop(store, destination, (events) => crawlEngine(door, pool, scope, events, onResult), options),
-    );
+    await run(new Loop(store, destination, (events) => inProcessEngine(runner, events), options));
+    await pool.finish();
   } finally {
     pool.close();
   }
-  for (const warning of extractWarnings(allNotes)) onWarning?.(warning);
   if (!options.signal?.aborted) await checkStarted(store);
 }
 

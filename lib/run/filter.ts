@@ -1,33 +1,48 @@
-import type { Encoding } from '../records/write/encode.ts';
-import type { PageTaskResult } from './page-task.ts';
-import { bytesIn, readPageBatches, type PageBatch } from '../page/read.ts';
+/** The runner for a filter, as a command or in the library: pages in, records out, in the order of the input. */
 import { forEachInOrder } from '../base/in-order.ts';
-import { TaskPool, type TaskFactory } from '../threads/pool.ts';
-import type { Context } from '../cli/command.ts';
-import type { Output } from '../cli/output.ts';
+import type { PageBatch } from '../page/read.ts';
+import type { JsonRecord } from '../records/types.ts';
+import type { Encoding } from '../records/write/encode.ts';
+import type { Chain, Messages } from '../stages/stage.ts';
+import { ChainPool } from './chain.ts';
 
-/** Runs a page task over a command's input, on every core, and writes in input order. Returns the task's notes. */
-export async function filterPages<Options>(
-  context: Omit<Context, 'options' | 'given' | 'output'> & {
-    output: Pick<Output, 'encoding' | 'writeEncoded'>;
-  },
-  workerName: string,
-  createTask: TaskFactory<Options & { encoding: Encoding }, PageBatch, PageTaskResult>,
-  options: Options,
-): Promise<Set<string>> {
-  const { output, report, operands } = context;
-  const pool = await TaskPool.create(workerName, createTask, { ...options, encoding: output.encoding });
-  const allNotes = new Set<string>();
-  await forEachInOrder(
-    readPageBatches(operands, context),
-    () => pool.capacity,
-    (batch) => pool.run(batch, bytesIn(batch)),
-    ({ lines, badInputs, failures, notes }) => {
-      for (const message of badInputs) report.badInput(message);
-      for (const code of failures) report.countFailure(code);
-      for (const note of notes) allNotes.add(note);
-      return output.writeEncoded(lines);
-    },
-  ).finally(() => pool.close());
-  return allNotes;
+export interface FilterOutput {
+  encoding: Encoding;
+  /** It is for this to leave out the fields that `encoding` does not name. */
+  write(records: JsonRecord[]): Promise<void>;
+  /** If there is this, each thread encodes its own records. */
+  writeEncoded?(lines: Uint8Array): Promise<void>;
+}
+
+export interface FilterContext extends Messages {
+  output: FilterOutput;
+  isInLoop?: boolean;
+  /** Take no batch until the one before it has been written. */
+  isInStep?: boolean;
+  onFailure?: (code: string) => void;
+}
+
+export async function runFilter(
+  batches: AsyncIterable<PageBatch>,
+  chain: Chain,
+  context: FilterContext,
+): Promise<void> {
+  const { output, isInLoop, isInStep, onFailure } = context;
+  const as = output.writeEncoded ? 'lines' : 'records';
+  const pool = await ChainPool.open(chain, { as, encoding: output.encoding, isInLoop }, context);
+  try {
+    await forEachInOrder(
+      batches,
+      () => (isInStep ? 1 : pool.capacity),
+      (batch) => pool.run(batch),
+      async ({ packed, failures, tell }) => {
+        for (const code of failures) onFailure?.(code);
+        await (output.writeEncoded?.(packed[0] as Uint8Array) ?? output.write(packed as JsonRecord[]));
+        tell();
+      },
+    );
+    for (const batches of await pool.finish()) for (const records of batches) await output.write(records);
+  } finally {
+    pool.close();
+  }
 }

@@ -31,7 +31,10 @@ export async function createEncoder(encoding: Encoding): Promise<Encoder> {
   const fields = wantedFields(encoding);
   if (encoding.format === 'plain') return { header: '', encode: (record) => plainLine(record, fields!) };
   if (encoding.format === 'ndjson') {
-    return { header: '', encode: (record) => `${JSON.stringify(fields ? pick(record, fields) : record)}\n` };
+    return {
+      header: '',
+      encode: (record) => `${JSON.stringify(fields ? pickFields(record, fields) : record)}\n`,
+    };
   }
   const { stringify } = await import('csv-stringify/sync');
   const row = (cells: unknown[]): string =>
@@ -53,7 +56,7 @@ export function fieldOf(record: JsonRecord, name: string): unknown {
   return value;
 }
 
-function pick(record: JsonRecord, fields: string[]): JsonRecord {
+export function pickFields(record: JsonRecord, fields: string[]): JsonRecord {
   const picked: JsonRecord = {};
   for (const field of fields) picked[field] = fieldOf(record, field);
   if (isFailure(record)) picked.error = record.error;

@@ -1,15 +1,13 @@
 /** A fetcher's side of the line to the `frontier run` whose pipeline it is in. */
+import { dirname, join } from 'node:path';
 import type { DoorStatus } from '../../http/types.ts';
 import type { PageRecord } from '../../records/types.ts';
-import {
-  fetchNote,
-  LOOP_VARIABLE,
-  type FetcherReport,
-  type FetchNote,
-  type RunSoFar,
-} from '../../frontier/fetch-note.ts';
+import { fetchNote, type FetchNote } from '../../frontier/fetch-note.ts';
+import { loopSocket, type FetcherReport, type RunSoFar } from './protocol.ts';
 
 export interface LoopMember extends RunSoFar {
+  /** Where the fetchers of one run keep their cookies, from one start of the pipeline to the next. */
+  sessionFile: string;
   /** Aborted when the loop has died, even by kill -9. */
   signal: AbortSignal;
   /** Keeps the loop told of the door's state, from now on. */
@@ -23,7 +21,7 @@ const REPORT_INTERVAL_MS = 20;
 
 /** Undefined outside a loop. */
 export async function joinLoop(): Promise<LoopMember | undefined> {
-  const path = process.env[LOOP_VARIABLE];
+  const path = loopSocket();
   if (!path) return undefined;
   const { connect } = await import('node:net');
   const socket = connect(path);
@@ -59,6 +57,7 @@ export async function joinLoop(): Promise<LoopMember | undefined> {
 
   return {
     ...runSoFar,
+    sessionFile: join(dirname(path), 'session.json'),
     signal: orphaned.signal,
     watch: (getStatus) => void (status = getStatus),
     note: (records) => report(records.map(fetchNote)),

@@ -3,8 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import type { FetcherReport, FetchNote, RunSoFar } from '../../frontier/fetch-note.ts';
+import ndjson from 'ndjson';
+import type { FetchNote } from '../../frontier/fetch-note.ts';
+import type { FetcherReport, RunSoFar } from './protocol.ts';
 
 export class FetcherLine {
   private readonly folder = mkdtempSync(join(tmpdir(), 'crawlpipe-'));
@@ -40,15 +41,15 @@ export class FetcherLine {
   private accept(socket: Socket): void {
     this.fetchers.set(socket, undefined);
     socket.on('close', () => this.fetchers.delete(socket)).write(`${JSON.stringify(this.runSoFar)}\n`);
-    const lines = createInterface({ input: socket }).on('error', () => {});
-    lines.on('line', (line) => {
-      // A fetcher that is killed can leave half a line.
-      if (socket.readableEnded) return;
-      const report = JSON.parse(line) as FetcherReport;
-      this.runSoFar.requests += report.requests - (this.fetchers.get(socket)?.requests ?? 0);
-      this.isCapped ||= report.isCapped;
-      this.fetchers.set(socket, report);
-      report.notes.forEach(this.onNote);
-    });
+    // Not strict, because a fetcher that is killed can leave half a line.
+    socket
+      .on('error', () => {})
+      .pipe(ndjson.parse({ strict: false }))
+      .on('data', (report: FetcherReport) => {
+        this.runSoFar.requests += report.requests - (this.fetchers.get(socket)?.requests ?? 0);
+        this.isCapped ||= report.isCapped;
+        this.fetchers.set(socket, report);
+        report.notes.forEach(this.onNote);
+      });
   }
 }

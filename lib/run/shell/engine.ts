@@ -144,9 +144,9 @@ export class PipelineEngine implements Engine {
       );
     }
     this.sent.delete(record.url);
-    const isNew = ({ url, depth, layer }: UrlRecord): boolean =>
-      layer !== undefined || this.recentLinks.isNew(url, depth);
-    const visit = sent.note?.error ? sent.note : { ...visitOf(record, this.encode, isNew), ...sent.note };
+    const visit = sent.note?.error
+      ? sent.note
+      : { ...visitOf(record, this.encode, this.recentLinks.isNew), ...sent.note };
     this.events.deliver({ claim: sent.claim, visit });
   }
 

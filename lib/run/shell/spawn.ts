@@ -2,7 +2,7 @@ import { spawn, type ChildProcessByStdio } from 'node:child_process';
 import { delimiter } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { builtPath } from '../../base/paths.ts';
-import { LOOP_VARIABLE } from '../../frontier/fetch-note.ts';
+import { LOOP_VARIABLE } from './protocol.ts';
 
 export type Shell = ChildProcessByStdio<Writable, Readable, null>;
 

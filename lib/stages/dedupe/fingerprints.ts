@@ -7,7 +7,6 @@ import { FINGERPRINT_LENGTH, fingerprint, fingerprintText, viewOf } from '../../
 import { SKETCH_LENGTH } from '../../text/sketch-index.ts';
 import { BINS, sketchText } from '../../text/sketch.ts';
 import { withRoom } from '../../base/typed-arrays.ts';
-import type { Task } from '../../threads/pool.ts';
 import {
   addressKey,
   isDoiField,
@@ -46,11 +45,7 @@ export function printLength({ near }: Comparison): number {
   return near === undefined ? FINGERPRINT_LENGTH : SKETCH_LENGTH;
 }
 
-export function printsTask(comparison: Comparison): Promise<Task<PrintJob, Fingerprints>> {
-  return Promise.resolve((job) => Promise.resolve(new Fingerprinter(comparison, job).printAll()));
-}
-
-class Fingerprinter {
+export class Fingerprinter {
   private readonly bytes: Buffer;
   private readonly view: DataView;
   /** The bytes as characters: slicing this costs far less than decoding each line. */

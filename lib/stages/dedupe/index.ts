@@ -1,67 +1,69 @@
 /** Keeps the first of each record, in input order. */
-import { refuseBadInput, type InputContext } from '../../records/read/input.ts';
-import type { JsonRecord } from '../../records/types.ts';
+import { quote } from '../../base/errors.ts';
+import { refuseBadInput } from '../../records/read/input.ts';
 import { forEachInOrder } from '../../base/in-order.ts';
 import { TaskPool } from '../../threads/pool.ts';
-import { blockOf, readLinesOrRows, type Lines } from './input.ts';
+import type { Messages } from '../stage.ts';
+import { readLinesOrRows, type Lines } from './input.ts';
 import type { Comparison } from './keys.ts';
 import { Memory } from './seen.ts';
-import { recordsOf, type Judged } from './output.ts';
-import { KEYLESS, printsTask, type Fingerprints } from './fingerprints.ts';
+import type { Judged, Marking } from './output.ts';
+import { KEYLESS, type Fingerprints } from './fingerprints.ts';
+import fingerprintTask from './task.ts';
 import { DedupeState } from './state.ts';
 
 export const DEFAULT_THRESHOLD = 0.8;
 
-/** Records by `url`, or by `text` if `near` gives a threshold. */
-export async function* dedupe(
-  records: Iterable<JsonRecord> | AsyncIterable<JsonRecord>,
-  options: Partial<Comparison> & { mark?: boolean } = {},
-): AsyncGenerator<JsonRecord> {
-  const settings = { ...options, by: options.by ?? [options.near === undefined ? 'url' : 'text'] };
-  const memory = new Memory(settings);
-  const print = await printsTask(settings);
-  for await (const record of records) {
-    const block = blockOf([record]);
-    const printed = await print({ block });
-    yield* recordsOf({ block, ...printed, ...memory.judge(printed) }, settings);
-  }
-}
-
-export interface DedupeOptions extends Comparison {
+export interface DedupeOptions {
+  /** The fields to compare: by default `url`, or with `near`, `text`. */
+  by?: readonly string[];
+  /** The least similarity of near-duplicates, such as 0.8. Without it, the fields must be equal. */
+  near?: number;
+  /** Keep duplicates, and say of each record whether it is one. */
+  mark?: boolean;
+  showKey?: boolean;
   /** Files of records that count as seen. */
   seen?: readonly string[];
+  /** A file that remembers, for later runs, what was written. */
   state?: string;
+}
+type Settings = DedupeOptions & Comparison & Marking;
+
+export function settingsOf(options: DedupeOptions, isInLoop = false): Settings {
+  const by = options.by ?? [options.near === undefined ? 'url' : 'text'];
+  return { ...options, by, isInLoop: isInLoop && by.length > 0 };
 }
 
 export interface DedupeSink {
   write(batch: Judged): Promise<void>;
   /** Resolves when the batches so far have left the process, or to false if they must wait for `close`. */
-  flush(): Promise<boolean>;
-  close(): Promise<void>;
+  flush?(): Promise<boolean>;
+  close?(): Promise<void>;
 }
 
-/** Judges the lines of files, on every core. Returns whether there were records and none had a key. */
-export async function dedupeFiles(
-  paths: readonly string[],
-  context: InputContext & { onWarning: (message: string) => void },
-  options: DedupeOptions,
+/** Threads make the fingerprints, and this one judges them in order. */
+export async function runDedupe(
+  input: AsyncIterable<Lines>,
+  options: Settings,
   sink: DedupeSink,
-): Promise<boolean> {
+  context: Messages & { signal?: AbortSignal; isInStep?: boolean },
+): Promise<void> {
   const { by, near, isInLoop, seen = [] } = options;
   const { signal } = context;
   const memory = new Memory(options);
   const state =
     options.state === undefined ? undefined : await DedupeState.open(options.state, options, memory);
-  const pool = await TaskPool.create('dedupe', printsTask, { by, near, isInLoop });
+  const comparison = { by, near, isInLoop };
+  const pool = new TaskPool(fingerprintTask(comparison), { folder: 'stages/dedupe', options: comparison });
   const forEachBatch = (
-    input: AsyncIterable<Lines>,
+    batches: AsyncIterable<Lines>,
     isSeen: boolean,
     handle: (batch: Lines & Fingerprints) => Promise<void> | void,
   ): Promise<void> =>
     forEachInOrder(
-      input,
+      batches,
       // Blocks are large and quickly done, so a longer queue would only cost memory.
-      () => pool.capacity / 2,
+      () => (context.isInStep ? 1 : pool.capacity / 2),
       async (lines) => ({ ...lines, ...(await pool.run({ block: lines.block, isSeen })) }),
       handle,
     );
@@ -72,23 +74,24 @@ export async function dedupeFiles(
       const done = readLinesOrRows(seen, { signal, onBadInput: refuseBadInput }, by);
       await forEachBatch(done, true, (batch) => {
         // A line that a kill cut short must not fail every later round of a loop.
-        for (const message of batch.badInputs) context.onWarning(message);
+        for (const message of batch.badInputs) context.warn(message);
         memory.learn(memory.select(batch));
         memory.learn({ prints: Int32Array.from(batch.targets), labels: [] });
       });
     }
-    await forEachBatch(readLinesOrRows(paths, context, by), false, async (batch) => {
+    await forEachBatch(input, false, async (batch) => {
       for (const message of batch.badInputs) context.onBadInput(message);
       if (isAllKeyless !== false) isAllKeyless = batch.kinds.every((kind) => kind === KEYLESS);
       await state?.begin(signal);
       const verdicts = memory.judge(batch);
       await sink.write({ ...batch, ...verdicts });
       state?.add(memory.select(batch, verdicts.isFirst));
-      if (state && (await sink.flush())) state.commit();
+      if (state && ((await sink.flush?.()) ?? true)) state.commit();
     });
-    await sink.close();
+    await sink.close?.();
     state?.commit();
-    return isAllKeyless ?? false;
+    if (isAllKeyless)
+      context.warn(`nothing to compare in ${quote(by.join())}, so all records were kept; see --by`);
   } finally {
     state?.close();
     pool.close();

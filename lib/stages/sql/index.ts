@@ -42,22 +42,15 @@ export class SqlLoader {
     return new SqlLoader(await connect(parseAddress(url)), options);
   }
 
-  /** How many records lacked the key, and were added as new rows. */
-  get keyless(): number {
-    return this.table?.keyless ?? 0;
+  /** What the user should hear at the end. */
+  warnings(): string[] {
+    // A loop starts its pipeline again and again, at times for a single page.
+    const unmet = this.options.isInLoop ? [] : this.unmet;
+    const keyless = this.table?.keyless ? [`${this.table.keyless} without the key, added as new rows`] : [];
+    return [...unmet.map((name) => `no record has the field ${quote(name)}`), ...keyless];
   }
 
-  /** The names in `fields` that no stored record had, which may be misspelt. */
-  get unmetFields(): readonly string[] {
-    return this.unmet;
-  }
-
-  /** Resolves when the records are committed. Failures and records marked `skip` are not stored. */
-  async load(records: readonly JsonRecord[]): Promise<void> {
-    await this.store(records.map((record) => this.rowFor(record)));
-  }
-
-  /** The first half of `load`. It throws an InputError for a record that cannot be stored. */
+  /** A failure, or a record marked `skip`, has no row. It throws an InputError for a record that cannot be stored. */
   rowFor(record: JsonRecord): SqlRow | undefined {
     if (isFailure(record) || record.skip === true) return undefined;
     const { table = DEFAULT_TABLE, key, fields, isInLoop } = this.options;
@@ -80,7 +73,7 @@ export class SqlLoader {
     return row;
   }
 
-  /** The second half of `load`. */
+  /** Resolves when the rows are committed. */
   async store(rows: (SqlRow | undefined)[]): Promise<void> {
     const present = rows.filter((row) => row !== undefined);
     if (present.length > 0) await this.table!.store(present);

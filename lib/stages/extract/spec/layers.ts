@@ -14,7 +14,7 @@ import { valuesOf } from './values.ts';
 import { findLayer, parseSpec, type Field, type Layer } from './parse.ts';
 import { withoutFragment } from '../../../url/resolve.ts';
 import { createScope } from '../../../url/scope.ts';
-import { pageLinker, resolverFor, tidyAnchor } from '../../links/index.ts';
+import { pageLinker, resolverFor, tidyAnchor } from '../../links/find.ts';
 
 export interface SpecOptions {
   /** YAML or JSON, and the name by which messages call it. */

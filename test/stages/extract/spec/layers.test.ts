@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import t from 'tap';
 import { Page } from '../../../../lib/page/page.ts';
-import { createExtractor } from '../../../../lib/stages/extract/index.ts';
+import { createExtractor } from '../../../../lib/stages/extract/stage.ts';
 import { root } from '../../../support/run.ts';
 
 const SITE = 'https://example.org';

@@ -3,7 +3,7 @@ import { encodeQuery } from '../../page/charset.ts';
 import type { Page } from '../../page/page.ts';
 import type { Scan, ScannedLink } from '../../html/scan/scan.ts';
 import { usersFields } from '../../records/fields.ts';
-import { isFailure, readyMadeLinks, type LinkRecord, type PageRecord } from '../../records/types.ts';
+import { depthOf, isFailure, readyMadeLinks, type LinkRecord, type PageRecord } from '../../records/types.ts';
 import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
 import { Resolver, withoutFragment } from '../../url/resolve.ts';
@@ -15,15 +15,12 @@ export interface LinkOptions extends ScopeOptions {
   ignoreNofollow?: boolean;
 }
 
-/**
- * `isWanted` lets a caller pass over links that it has, before their records are built. `onProblem` is told of a
- * sitemap or feed that cannot be read to its end.
- */
-export type LinkFinder = (
-  page: Page,
-  isWanted?: (url: string, depth: number) => boolean,
-  onProblem?: (message: string) => void,
-) => Promise<LinkRecord[]>;
+interface LinkHooks {
+  /** Lets a caller pass over the links that it has, before their records are built. */
+  isKnownLink?: (url: string, depth: number) => boolean;
+  /** Told of a sitemap or feed that cannot be read to its end. */
+  onProblem: (message: string) => void;
+}
 
 interface Target {
   url: string;
@@ -36,7 +33,7 @@ const MAX_ANCHOR_LENGTH = 500;
 /** The `rel` of a link from a sitemap index. */
 const SITEMAP = 'sitemap';
 
-export async function createLinkFinder(options: LinkOptions = {}): Promise<LinkFinder> {
+export async function createLinkFinder(options: LinkOptions, { isKnownLink = () => false, onProblem }: LinkHooks): Promise<(page: Page) => Promise<LinkRecord[]>> {
   const { maxDepth = Infinity, ignoreNofollow } = options;
   const scope = await createScope(options);
   const pages = resolverFor(scope);
@@ -53,15 +50,15 @@ export async function createLinkFinder(options: LinkOptions = {}): Promise<LinkF
     });
   }
 
-  return async (page, isWanted = () => true, onProblem) => {
+  return async (page) => {
     const { record } = page;
     if (isFailure(record)) return [];
     if (page.kind === undefined) return admitted(page, readyMadeLinks(record));
     if (page.kind !== 'html' || beginsAsFeed(record.body ?? '')) {
       const listing = await readFeed(page);
       if (!listing) return [];
-      if (listing.problem) onProblem?.(`${page.url}: ${listing.problem}; links may be missing`);
-      return admitted(page, listedLinks(page, listing)).filter(({ url, depth }) => isWanted(url, depth));
+      if (listing.problem) onProblem(`${page.url}: ${listing.problem}; links may be missing`);
+      return admitted(page, listedLinks(page, listing));
     }
 
     const depth = depthOf(record) + 1;
@@ -78,7 +75,7 @@ export async function createLinkFinder(options: LinkOptions = {}): Promise<LinkF
       if (link.rel !== '' && !ignoreNofollow && /\bnofollow\b/i.test(link.rel)) continue;
       previousHref = href;
       const url = urlOf(href);
-      if (!url || found.has(url) || !isWanted(url, depth)) continue;
+      if (!url || found.has(url) || isKnownLink(url, depth)) continue;
       found.add(url);
       links.push(linkTo(url, anchorOf(link, scan), link.rel));
     }
@@ -147,12 +144,8 @@ function listedLinks({ record, url: parent }: Page, { entries }: Feed): LinkReco
   return [...links.values()];
 }
 
-export function depthOf(record: PageRecord): number {
-  return Number(record.depth) || 0;
-}
-
 /** The hosts that count as a page's own. A start URL may move to another; a later page must not take the crawl along. */
-export function homesOf(record: PageRecord, scope: Scope): string[] {
+function homesOf(record: PageRecord, scope: Scope): string[] {
   const isStart = depthOf(record) === 0 && record.rel !== SITEMAP;
   const urls = isStart ? [record.url, record.final_url ?? record.url] : [record.url];
   return urls.flatMap((url) => URL.parse(url) ?? []).map((url) => scope.homeOf(url));

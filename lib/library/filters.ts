@@ -1,0 +1,119 @@
+/** The filters, which use every core as their commands do. */
+import { pull } from '../base/pull.ts';
+import { checkPage, type PageBatch } from '../page/read.ts';
+import type * as Records from '../records/types.ts';
+import { pickFields } from '../records/write/encode.ts';
+import { runExtract, type BestCopyOptions } from '../run/extract.ts';
+import { runFilter, type FilterContext } from '../run/filter.ts';
+import { runDedupe, settingsOf, type DedupeOptions as DedupeSettings } from '../stages/dedupe/index.ts';
+import { blockOf, type Lines } from '../stages/dedupe/input.ts';
+import { recordsOf } from '../stages/dedupe/output.ts';
+import type { ExtractOptions as ExtractSettings } from '../stages/extract/stage.ts';
+import type { LinkOptions as LinkSettings } from '../stages/links/find.ts';
+import linksStage from '../stages/links/stage.ts';
+import { using } from '../stages/stage.ts';
+import wordsStage, { type WordCount, type WordOptions as WordSettings } from '../stages/words/stage.ts';
+import { call, largeBatchesOf, type CallOptions, type Stream } from './calls.ts';
+import type { Carrying, Extracted, LinkRecord, PageRecord } from './types.ts';
+
+export interface FilterOptions extends CallOptions {
+  /** Give only these fields. The work for the others is skipped. */
+  fields?: string[];
+}
+export interface LinkOptions extends Omit<LinkSettings, 'homeUrls'>, FilterOptions {}
+export interface ExtractOptions<Selector extends string = string>
+  extends Omit<ExtractSettings, 'try' | 'select'>, BestCopyOptions, FilterOptions {
+  /** Each is `NAME=CSS`, or `NAME[]=CSS` for all matches. */
+  select?: Selector[];
+}
+export interface WordOptions extends WordSettings, CallOptions {}
+export interface DedupeOptions extends DedupeSettings, FilterOptions {}
+
+/** What a filter reads. It need have no field in common with a page, so `object` is part of it. */
+type PageInput = object & { url?: string };
+
+export function links<Input extends PageInput>(
+  pages: Stream<Input>,
+  options: LinkOptions & { keep: true },
+): AsyncGenerator<Input & Pick<PageRecord, 'links'>>;
+export function links<Input extends PageInput>(
+  pages: Stream<Input>,
+  options?: LinkOptions & { keep?: false },
+): AsyncGenerator<Carrying<Input, LinkRecord>>;
+export function links(pages: Stream<object>, options: LinkOptions = {}): AsyncGenerator<object> {
+  return filter(pages, options, (batches, context) =>
+    runFilter(batches, [using(linksStage, options)], context),
+  );
+}
+
+export function extract<Input extends PageInput, const Selector extends string = never>(
+  pages: Stream<Input>,
+  options: ExtractOptions<Selector> = {},
+): AsyncGenerator<Extracted<Input, Selector>> {
+  return filter(pages, options, (batches, context) => runExtract(batches, options, context));
+}
+
+export async function words(pages: Stream<object>, options: WordOptions = {}): Promise<WordCount[]> {
+  const list: WordCount[] = [];
+  const counts = filter<WordCount>(pages, { ...options, fields: undefined }, (batches, context) =>
+    runFilter(batches, [using(wordsStage, options)], context),
+  );
+  for await (const count of counts) list.push(count);
+  return list;
+}
+
+export function dedupe<Input extends object>(
+  records: Stream<Input>,
+  options: DedupeOptions = {},
+): AsyncGenerator<
+  Input & { duplicate?: boolean; duplicate_of?: string | null; similarity?: number; key?: string }
+> {
+  const settings = settingsOf(options);
+  return call(records, options, (context) => {
+    async function* blocks(): AsyncGenerator<Lines> {
+      for await (const batch of largeBatchesOf(records, (record) => record, context))
+        yield { block: blockOf(batch) };
+    }
+    return pull<object[]>((write) =>
+      runDedupe(
+        blocks(),
+        settings,
+        { write: (judged) => write(asWritten(recordsOf(judged, settings), options)) },
+        context,
+      ),
+    );
+  });
+}
+
+function filter<Item extends object>(
+  pages: Stream<object>,
+  options: FilterOptions,
+  run: (batches: AsyncIterable<PageBatch>, context: FilterContext) => Promise<void>,
+): AsyncGenerator<Item> {
+  return call(pages, options, (context) => {
+    async function* batches(): AsyncGenerator<PageBatch> {
+      const check = (record: Records.JsonRecord): Records.PageRecord =>
+        checkPage(record as Records.PageRecord);
+      for await (const records of largeBatchesOf(pages, check, context)) {
+        context.signal.throwIfAborted();
+        yield { records };
+      }
+    }
+    const encoding = { format: 'ndjson', mainField: 'url', fields: options.fields } as const;
+    return pull<object[]>((write) =>
+      run(batches(), {
+        ...context,
+        output: { encoding, write: (records) => write(asWritten(records, options)) },
+      }),
+    );
+  });
+}
+
+/** Records as a command would write them: with the chosen fields, and none that is undefined. */
+export function asWritten(records: Records.JsonRecord[], { fields }: FilterOptions): object[] {
+  return records.map((given) => {
+    const record = fields ? pickFields(given, fields) : given;
+    if (!Object.values(record).includes(undefined)) return record;
+    return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
+  });
+}

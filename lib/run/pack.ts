@@ -1,0 +1,62 @@
+/** The forms in which the results of a chain leave the thread that made them. */
+import { fetchNote } from '../frontier/fetch-note.ts';
+import type { RecentLinks } from '../frontier/recent-links.ts';
+import { visitOf, type Visit } from '../frontier/visit.ts';
+import type { Page } from '../page/page.ts';
+import { rowsOf } from '../records/rows.ts';
+import type { JsonRecord } from '../records/types.ts';
+import { createEncoder, type Encoding } from '../records/write/encode.ts';
+
+export interface Packed {
+  /** Encoded lines, for a command. */
+  lines: Uint8Array;
+  /** Objects, for a program. */
+  records: JsonRecord;
+  /** One for each page, for a frontier. */
+  visits: Visit;
+}
+export type Form = keyof Packed;
+
+export interface Packing<As extends Form = Form> {
+  as: As;
+  encoding: Encoding;
+  /** Write a visit as a line for each of its `rows`. */
+  splitsRows?: boolean;
+}
+
+interface Packer<Part = unknown> {
+  /** Packs what the stages made of one page. */
+  pack(results: Page[], input: Page): Part;
+  join(parts: Part[]): unknown[];
+}
+
+export async function createPacker(packing: Packing, recentLinks?: RecentLinks): Promise<Packer> {
+  const { as, encoding, splitsRows } = packing;
+  const { fields, format } = encoding;
+  if (as === 'records') {
+    return {
+      pack: (results) => results.map(({ record }) => record),
+      join: (parts) => parts.flat(),
+    };
+  }
+  const { encode } = await createEncoder(encoding);
+  if (as === 'visits') {
+    const encodeRows = (record: JsonRecord): string => rowsOf(record).map(encode).join('');
+    return {
+      pack([result], input) {
+        const visit = visitOf(result!.record, splitsRows ? encodeRows : encode, recentLinks?.isNew);
+        // A document no longer has the headers that a revisit needs.
+        return visit.error ? visit : Object.assign(visit, fetchNote(input.record));
+      },
+      join: (visits) => visits,
+    };
+  }
+  const isVerbatim = format === 'ndjson' && !fields;
+  return {
+    pack: (results, input) =>
+      (isVerbatim && results[0] === input && results.length === 1 && input.line()) || [
+        Buffer.from(results.map(({ record }) => encode(record)).join('')),
+      ],
+    join: (parts) => [Buffer.concat(parts.flat())],
+  } satisfies Packer<Buffer[]>;
+}

@@ -1,0 +1,29 @@
+/** What `frontier run` and the commands in its pipeline agree on. */
+import type { FetchNote } from '../../frontier/fetch-note.ts';
+
+/** Set in the pipeline's environment, to the path of the socket on which `frontier run` listens. */
+export const LOOP_VARIABLE = 'CRAWLPIPE_LOOP';
+
+/** The socket of the `frontier run` whose pipeline this process is in, if it is in one. */
+export const loopSocket = (): string | undefined => process.env[LOOP_VARIABLE] || undefined;
+
+/** The fields that the loop needs back, whatever `--fields` says. */
+export const LOOP_FIELDS = ['url', 'links', 'skip'];
+
+/** What the loop tells a fetcher that joins it, so that caps hold across restarts of the pipeline. */
+export interface RunSoFar {
+  requests: number;
+  /** Milliseconds since 1970. */
+  startedAt: number;
+}
+
+/** A line from a fetcher to the loop. */
+export interface FetcherReport {
+  notes: FetchNote[];
+  /** Whether it has requests under way or waiting their turn. */
+  isBusy: boolean;
+  isCapped: boolean;
+  /** The requests that this process has sent. */
+  requests: number;
+  waitingFor?: string;
+}

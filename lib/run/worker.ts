@@ -1,0 +1,19 @@
+/** The script of every worker thread. It answers a Thread's jobs one at a time. */
+import { workerData, type MessagePort } from 'node:worker_threads';
+import type { Reply, Task, TaskSource } from '../threads/thread.ts';
+
+type TaskModule = { default: (options: unknown) => Task<unknown, unknown> | Promise<Task<unknown, unknown>> };
+
+async function serve({ folder, options, port }: TaskSource & { port: MessagePort }): Promise<void> {
+  const reply = (message: Reply<unknown>): void => port.postMessage(message);
+  const task = await ((await import(`../${folder}/task.ts`)) as TaskModule).default(options);
+  let previous = Promise.resolve();
+  port.on('message', (job) => {
+    previous = previous
+      .then(async () => reply({ result: await task(job) }))
+      .catch((error: unknown) => reply({ error }));
+  });
+  reply('ready');
+}
+
+void serve(workerData as TaskSource & { port: MessagePort });

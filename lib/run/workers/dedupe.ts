@@ -1,4 +1,0 @@
-import { serve } from '../../threads/serve.ts';
-import { printsTask } from '../../stages/dedupe/fingerprints.ts';
-
-serve(printsTask);

@@ -1,0 +1,29 @@
+/** A crawl's requests, which are abandoned as soon as they turn out to be of no use to it. */
+import type { ResponseHead, WebRequest } from '../../http/types.ts';
+import { isVagueType, kindOfType, mediaType } from '../../page/content-type.ts';
+import { failure } from '../../records/failures.ts';
+import { depthOf, type Failure, type UrlRecord } from '../../records/types.ts';
+import type { Scope } from '../../url/scope.ts';
+import { requestFor } from './request.ts';
+
+export function crawlRequest(record: UrlRecord, scope: Scope): WebRequest {
+  const request = requestFor(record);
+  request.checkRedirect = (target) => leavesScope(record, target, scope);
+  request.checkHead = refuseMedia;
+  return request;
+}
+
+/** A start URL may lead anywhere. A later page must stay on its own host or on one that the crawl started on. */
+function leavesScope(record: UrlRecord, target: URL, scope: Scope): Failure | undefined {
+  const home = scope.homeOf(target);
+  if (depthOf(record) === 0 || scope.isHome(home) || home === scope.homeOf(new URL(record.url)))
+    return undefined;
+  return failure('out_of_scope', `redirects out of the crawl's scope, to ${target.origin}`);
+}
+
+/** A sitemap may come as gzip, and a PDF under no type at all. */
+function refuseMedia({ headers }: ResponseHead): Failure | undefined {
+  const type = mediaType(headers['content-type']?.toString() ?? '');
+  if (kindOfType(type) !== 'binary' || isVagueType(type) || /gzip|download/.test(type)) return undefined;
+  return failure('unsupported_type', `no text can be read from ${type}`);
+}

@@ -1,0 +1,72 @@
+/** A worker thread that does one kind of job, and answers in the order in which it was asked. */
+import type * as Threads from 'node:worker_threads';
+import { ownBuffers } from '../base/buffers.ts';
+import { builtPath } from '../base/paths.ts';
+
+export type Task<Job, Result> = (job: Job) => Promise<Result>;
+export type Reply<Result> = 'ready' | { result: Result } | { error: unknown };
+
+/** The worker script makes its task by calling the default export of lib/FOLDER/task.ts with `options`. */
+export interface TaskSource {
+  folder: string;
+  options?: unknown;
+}
+
+/** Loaded on first use, because a small input is done with before it needs a thread. */
+const threads = (): typeof Threads => process.getBuiltinModule('node:worker_threads');
+
+export class Thread<Job, Result> {
+  private isReady = false;
+  private readonly worker: Threads.Worker;
+  private readonly port: Threads.MessagePort;
+  private readonly waiting: { resolve: (result: Result) => void; reject: (error: unknown) => void }[] = [];
+
+  constructor(source: TaskSource, resourceLimits: Threads.ResourceLimits) {
+    const { port1, port2 } = new (threads().MessageChannel)();
+    this.port = port1.on('message', (reply: Reply<Result>) => this.receive(reply));
+    this.worker = new (threads().Worker)(builtPath('workers/worker.js'), {
+      workerData: { ...source, port: port2 },
+      transferList: [port2],
+      // A library user's own arguments to Node, such as --input-type, can keep a worker from starting.
+      execArgv: [],
+      resourceLimits,
+    }).on('error', (error) => {
+      this.isReady = false;
+      for (const { reject } of this.waiting.splice(0)) reject(error);
+    });
+    // Only a job that is under way keeps the process alive.
+    this.worker.unref();
+    this.port.unref();
+  }
+
+  /** How many jobs it has yet to answer, or Infinity if it cannot take any. */
+  get backlog(): number {
+    // The calling thread may have been too busy to hear the latest replies.
+    for (let received; (received = threads().receiveMessageOnPort(this.port));) {
+      this.receive(received.message as Reply<Result>);
+    }
+    return this.isReady ? this.waiting.length : Infinity;
+  }
+
+  /** `spent` are bytes in the job that the caller has no more use for, so that they need not be copied. */
+  run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
+    this.port.postMessage(job, ownBuffers(spent));
+    this.worker.ref();
+    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+  }
+
+  close(): void {
+    this.port.close();
+    void this.worker.terminate();
+  }
+
+  private receive(reply: Reply<Result>): void {
+    if (reply === 'ready') {
+      this.isReady = true;
+      return;
+    }
+    if ('error' in reply) this.waiting.shift()?.reject(reply.error);
+    else this.waiting.shift()?.resolve(reply.result);
+    if (this.waiting.length === 0) this.worker.unref();
+  }
+}
