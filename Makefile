@@ -26,7 +26,7 @@ dist/.built: $(DEPENDENCIES) $(SOURCES)
 package: dist/.packaged
 dist/.packaged: dist/.built
 	tsx lib/build/documents.ts
-	tsc --noEmit false --noCheck --declaration --emitDeclarationOnly --rootDir . --outDir dist/types
+	tsc --noEmit false --noCheck --declaration --emitDeclarationOnly --outDir dist/types
 	@echo '{ "type": "module" }' > dist/types/package.json
 	@touch $@
 

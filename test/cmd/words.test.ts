@@ -1,5 +1,5 @@
 import t from 'tap';
-import { words } from '../../lib/stages/words/stage.ts';
+import { words } from '../../dist/library/index.js';
 import { wordsOf } from '../../lib/text/words.ts';
 import { seeded } from '../support/random.ts';
 import { ndjson, sh, start, until } from '../support/run.ts';
