@@ -2,7 +2,7 @@ import { defineCommand } from '../lib/cli/command.ts';
 import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
 import { flag, localPath, names } from '../lib/cli/options/kinds.ts';
-import { checkFiles } from '../lib/stages/files/check-files.ts';
+import { checkFiles } from '../lib/stages/files/check.ts';
 import { downloadFiles } from '../lib/stages/files/index.ts';
 import { FILE_LIST } from '../lib/stages/files/wanted.ts';
 import { readList, urlsFromOperands } from '../lib/records/read/lists.ts';

@@ -19,7 +19,7 @@ import { paceOf, takeTurns } from './rules/turns.ts';
 import type { Door, WebFailure, WebRequest, WebResponse } from './types.ts';
 import type { Archive } from './warc/write.ts';
 import type { Connections } from './wire/pool.ts';
-import { Sender } from './wire/sender.ts';
+import { Sender } from './sender.ts';
 
 export interface SessionParts {
   options: DoorOptions;

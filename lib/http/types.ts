@@ -104,23 +104,6 @@ export interface DoorStatus {
   waitingFor?: string;
 }
 
-/** One request and its response, without credentials or cookies. */
-export interface WireExchange {
-  url: string;
-  /** The request line and headers, up to and with the blank line. */
-  requestHead: string;
-  requestBody?: string;
-  /** The status line and headers likewise, as latin1, less Transfer-Encoding: `body` is not in chunks. */
-  responseHead: string;
-  /** With its content coding still on. Each call reads it anew. */
-  body: () => Iterable<Buffer>;
-  /** Whether `body` is all that the server had to send. */
-  isWhole: boolean;
-  ip?: string;
-  /** ISO 8601. */
-  time: string;
-}
-
 export type Purpose = 'page' | 'redirect' | 'retry' | 'robots';
 
 /** A row of the request log. In CSV every value is text, and a missing one is empty. */

@@ -8,15 +8,17 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { InputError, reasonOf } from '../../base/errors.ts';
 import { appendWhole } from '../../store/shared-file.ts';
 import { Spool } from '../../store/temp-file.ts';
-import type { WireExchange } from '../types.ts';
+import { targetOf } from '../hop.ts';
+import { blankBytes, blankText, isSecretHeader } from '../rules/secrets.ts';
+import type { Exchange } from '../wire/exchange.ts';
 
 type Fields = Record<string, string | undefined>;
 
 export interface Archive {
-  /** For a body on its way to `write`. */
+  /** Holds a response's body until `write`. */
   openSpool(): Spool;
-  /** Resolves when the exchange is in the file. */
-  write(exchange: WireExchange): Promise<void>;
+  /** Resolves when the exchange is in the file. `openHeaders` are the request's that hold no secret. */
+  write(exchange: Exchange, openHeaders: Record<string, string>): Promise<void>;
 }
 
 const RECORD_END = Buffer.from('\r\n\r\n');
@@ -72,7 +74,7 @@ export async function openArchive(name: string): Promise<Archive> {
   }
 
   await add([infoRecord()]);
-  return { openSpool, write: (exchange) => add(recordsOf(exchange)) };
+  return { openSpool, write: (exchange, openHeaders) => add(recordsOf(exchange, openHeaders)) };
 }
 
 async function checkExisting(path: string, isZipped: boolean): Promise<void> {
@@ -93,7 +95,7 @@ function unzipStart(start: Buffer): string {
 
 interface WarcRecord {
   fields: Fields;
-  /** Of HTTP, as latin1. */
+  /** The HTTP head, as latin1. */
   head: string;
   body: () => Iterable<Buffer>;
 }
@@ -113,29 +115,51 @@ function infoRecord(): WarcRecord {
   };
 }
 
-function recordsOf(exchange: WireExchange): WarcRecord[] {
-  const { url, time, ip, isWhole, responseHead, body, requestHead, requestBody = '' } = exchange;
+function recordsOf(exchange: Exchange, openHeaders: Record<string, string>): WarcRecord[] {
+  const { url, method, body = '', secrets, wire } = exchange.outgoing;
+  const { status, ip, fetchedAt } = exchange.head!;
+  const headOf = (firstLine: string, headers: [string, string][]): string =>
+    blankText([firstLine, ...headers.map((header) => header.join(': ')), '\r\n'].join('\r\n'), secrets);
+  // The body is stored out of its chunks, so the header that announces them goes.
+  const received = exchange.rawHeaders.filter(
+    ([name]) => !isSecretHeader(name.toLowerCase()) && !/^transfer-encoding$/i.test(name),
+  );
   const responseId = newId();
   const fieldsOf = (type: string, id: string): Fields => ({
     'WARC-Type': type,
     'WARC-Record-ID': id,
-    'WARC-Date': time,
-    'WARC-Target-URI': url,
+    'WARC-Date': fetchedAt,
+    'WARC-Target-URI': url.href,
     'WARC-IP-Address': ip,
     'Content-Type': `application/http; msgtype=${type}`,
   });
   return [
     {
-      fields: { ...fieldsOf('response', responseId), 'WARC-Truncated': isWhole ? undefined : 'unspecified' },
-      head: responseHead,
-      body,
+      fields: {
+        ...fieldsOf('response', responseId),
+        'WARC-Truncated': exchange.isWhole ? undefined : 'unspecified',
+      },
+      head: headOf(`HTTP/1.1 ${status} ${exchange.statusText}`, received),
+      body: () => (secrets.length > 0 ? blanked(wire!.blocks(), secrets) : wire!.blocks()),
     },
     {
       fields: { ...fieldsOf('request', newId()), 'WARC-Concurrent-To': responseId },
-      head: requestHead,
-      body: () => [Buffer.from(requestBody)],
+      head: headOf(`${method} ${targetOf(url)} HTTP/1.1`, Object.entries({ host: url.host, ...openHeaders })),
+      body: () => [Buffer.from(body)],
     },
   ];
+}
+
+/** The end of each block is held back, since a secret may go on in the next. */
+function* blanked(blocks: Iterable<Buffer>, secrets: readonly string[]): Generator<Buffer, void> {
+  const overlap = Math.max(...secrets.map((secret) => Buffer.byteLength(secret)));
+  let held: Buffer = Buffer.alloc(0);
+  for (const block of blocks) {
+    const bytes = blankBytes(Buffer.concat([held, block]), secrets);
+    held = bytes.subarray(-overlap);
+    yield bytes.subarray(0, bytes.length - held.length);
+  }
+  yield held;
 }
 
 /** The header has the length and digests of what follows it, so the body is read twice. */

@@ -3,18 +3,18 @@ import { codingsOf, decodingInto, type Sink } from './decode.ts';
 import { FailureError } from '../../records/failures.ts';
 import type { BodySink, ResponseHead } from '../types.ts';
 
-/** Ends the reading of a body of which the start is enough. */
+/** Thrown to stop reading a body that `truncates` at its limit. */
 export class BodyTruncated extends Error {}
 
 export interface BodyPlan {
   maxBytes: number;
-  /** A longer body is cut, and no failure. */
-  isStartEnough?: boolean;
+  /** A longer body is cut at the limit, and is no failure. */
+  truncates?: boolean;
   openSink?: (head: ResponseHead) => BodySink;
 }
 
 export class Body {
-  /** Before decoding. */
+  /** Bytes as they came, before decoding. */
   received = 0;
   readonly declaredLength: number;
   private readonly chunks: Buffer[] = [];
@@ -32,7 +32,7 @@ export class Body {
     const isArchive = plan.openSink && /^[^?]*\.t?gz(?:\?|$)/i.test(head.url);
     const codings = isArchive ? [] : codingsOf(headers['content-encoding']);
     this.declaredLength = Number(headers['content-length']);
-    if (this.declaredLength > plan.maxBytes && !plan.isStartEnough) throw this.tooLarge();
+    if (this.declaredLength > plan.maxBytes && !plan.truncates) throw this.tooLarge();
     if (plan.openSink && codings.length > 0) delete headers['content-length'];
     this.sink = decodingInto({ write: (chunk) => this.keep(chunk) }, codings);
     this.usersSink = plan.openSink?.(head);
@@ -76,7 +76,7 @@ export class Body {
   }
 
   private tooLarge(): Error {
-    if (this.plan.isStartEnough) return new BodyTruncated();
+    if (this.plan.truncates) return new BodyTruncated();
     return new FailureError(
       'too_large',
       `the body is larger than ${this.plan.maxBytes} bytes; see --max-bytes`,

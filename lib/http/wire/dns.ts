@@ -27,10 +27,10 @@ export class Dns {
 
   constructor(private readonly options: DoorOptions) {}
 
-  /** The addresses at which a URL's host may be reached. One that is written out was judged with its URL. */
+  /** The addresses at which a URL's host may be reached. A literal address was checked with its URL. */
   async ofTarget(hostname: string): Promise<Addresses> {
     const addresses = await this.lookUp(hostname);
-    if (this.options.allowPrivate || writtenOut(hostname)) return addresses;
+    if (this.options.allowPrivate || literalAddresses(hostname)) return addresses;
     const open = addresses.filter(({ address }) => !isPrivateAddress(address));
     if (open.length > 0) return open;
     const message = `${quote(hostname)} resolves to the private address ${addresses[0]?.address}`;
@@ -39,7 +39,7 @@ export class Dns {
 
   async lookUp(hostname: string): Promise<Addresses> {
     try {
-      return writtenOut(hostname) ?? (await this.remembered(hostname));
+      return literalAddresses(hostname) ?? (await this.remembered(hostname));
     } catch (error) {
       this.known.delete(hostname);
       const code = codeOf(error) ?? messageOf(error);
@@ -56,7 +56,7 @@ export class Dns {
   }
 }
 
-function writtenOut(hostname: string): Addresses | undefined {
+function literalAddresses(hostname: string): Addresses | undefined {
   const address = withoutBrackets(hostname);
   const family = isIP(address);
   if (family !== 0) return [{ address, family }];

@@ -41,13 +41,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
   head?: ResponseHead;
   statusText = '';
   setCookies: string[] = [];
-  rawHeaders: Buffer[] = [];
+  /** As the server wrote them, in latin1. */
+  readonly rawHeaders: [name: string, value: string][] = [];
   isWhole = false;
   error?: Failure;
-  /** Resolves when it is over, for better or worse. It rejects with an error that is not the server's doing. */
-  readonly done: Promise<void>;
+  private readonly ending = Promise.withResolvers<void>();
+  /** Resolves when it has succeeded or has an `error`. It rejects only with a fault on our side, such as a full disk. */
+  readonly done = this.ending.promise;
   private body?: Body;
-  private settle!: (outcome?: Promise<void>) => void;
   private isOver = false;
   private readonly deadline?: NodeJS.Timeout;
 
@@ -56,7 +57,6 @@ export class Exchange implements Dispatcher.DispatchHandler {
     readonly outgoing: Outgoing,
   ) {
     const { url, method, headers, body, timeout } = outgoing;
-    this.done = new Promise((resolve) => (this.settle = resolve));
     if (timeout > 0) {
       const expire = (): void =>
         this.fail(new FailureError('timeout', `not done in ${timeout} s; see --timeout`));
@@ -89,8 +89,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.latency = Date.now() - this.time;
     this.statusText =
       secrets.length > 0 ? blankBytes(Buffer.from(statusText), secrets).toString() : statusText;
-    this.rawHeaders = controller.rawHeaders as Buffer[];
-    const headers = this.parse(this.rawHeaders);
+    const headers = this.parse(controller.rawHeaders as Buffer[]);
     blankHeaders(headers, secrets);
     const fetchedAt = new Date(this.time).toISOString();
     const head = (this.head = { url: url.href, status, headers, ip: this.connection.ip, fetchedAt });
@@ -114,7 +113,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
         () => this.isOver || this.isWhole || controller.resume(),
         (error) => this.fail(error),
       );
-      // Paused after the last byte, undici would take the closing of the connection for an error.
+      // If paused after the last byte, undici would take the closing of the connection for an error.
       if (body.received !== body.declaredLength) controller.pause();
     } catch (error) {
       this.fail(error);
@@ -123,9 +122,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (this.isOver) return;
-    // undici takes a reset for the end of a body that has no other end.
+    // Where a body has neither a length nor chunks, undici takes a reset for its end.
     const isFramed = this.head!.headers['transfer-encoding'] ?? this.body?.declaredLength === this.received;
-    if (this.body && !isFramed && this.connection.isBroken) return this.onResponseError(null, new Error('reset'));
+    if (this.body && !isFramed && this.connection.isBroken)
+      return this.onResponseError(null, new Error('reset'));
     this.isWhole = true;
     const ending = this.body?.end();
     if (!ending) return this.finish();
@@ -143,7 +143,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.isOver) return;
     this.isOver = true;
     clearTimeout(this.deadline);
-    this.settle(outcome);
+    this.ending.resolve(outcome);
   }
 
   private fail(error: unknown): void {
@@ -172,8 +172,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private parse(rawHeaders: Buffer[]): Headers {
     const headers: Headers = {};
     for (let index = 0; index < rawHeaders.length; index += 2) {
-      const name = rawHeaders[index]!.toString('latin1').toLowerCase();
-      let value = rawHeaders[index + 1]?.toString('latin1').trimEnd() ?? '';
+      const rawName = rawHeaders[index]!.toString('latin1');
+      const rawValue = rawHeaders[index + 1]?.toString('latin1') ?? '';
+      this.rawHeaders.push([rawName, rawValue]);
+      const name = rawName.toLowerCase();
+      let value = rawValue.trimEnd();
       if (name === 'location') value = withoutUserinfo(value);
       if (name === 'set-cookie') this.setCookies.push(value);
       if (isSecretHeader(name) || name === '__proto__') continue;

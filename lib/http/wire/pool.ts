@@ -42,7 +42,7 @@ export class Connection {
     });
   }
 
-  /** Whether the connection broke, as against being closed in good order. */
+  /** Whether the connection ended in an error, such as a reset. */
   get isBroken(): boolean {
     return Boolean(this.socket?.errored);
   }
@@ -93,7 +93,7 @@ export class Connections {
     this.connector = new Connector(options);
   }
 
-  /** A retry gets a new connection: a server that closes them unannounced could lose it again on a used one. */
+  /** A retry gets a new connection, since some servers drop a used one without notice. */
   take(url: URL, isRetry: boolean): Connection {
     let connection = this.takeIdle(url.origin);
     if (!connection || isRetry) {

@@ -57,8 +57,8 @@ export async function download(
   }
 
   const outcome = await attempt();
-  // The fault may lie in the part that was here before.
-  const mayBeOurs =
+  // If a resumed download fails, the earlier part may be at fault, so it is tried once from the start.
+  const isRangeAnswer =
     'error' in outcome && (outcome.status === 206 || outcome.status === RANGE_NOT_SATISFIABLE);
-  return mayBeOurs && transfer.isResumed && outcome.error.kind === 'permanent' ? attempt() : outcome;
+  return isRangeAnswer && transfer.isResumed && outcome.error.kind === 'permanent' ? attempt() : outcome;
 }

@@ -41,11 +41,11 @@ export class Folder {
     } catch (error) {
       throw new InputError(`cannot write to ${JSON.stringify(dir)}: ${reasonOf(error)}`);
     }
-    return Folder.visit(dir, signal);
+    return Folder.openExisting(dir, signal);
   }
 
   /** Leaves no trace in a folder that has had no download. */
-  static async visit(dir: string, signal?: AbortSignal): Promise<Folder> {
+  static async openExisting(dir: string, signal?: AbortSignal): Promise<Folder> {
     if (!existsSync(dir)) throw new InputError(`no folder ${JSON.stringify(dir)}`);
     const work = join(dir, WORK_FOLDER);
     const ledger = existsSync(work) ? await openLedger(join(work, 'ledger.db')) : NO_LEDGER;
@@ -74,8 +74,8 @@ export class Folder {
     }
   }
 
-  /** The file, if the ledger vouches for it as it is now and for this target. It reads nothing of the file. */
-  vouchedFor({ place, source, expected }: Target): KnownFile | undefined {
+  /** The file, if it was verified for this target and has not changed since. Its content is not read. */
+  alreadyVerified({ place, source, expected }: Target): KnownFile | undefined {
     const known = this.ledger.files.get(place);
     const stats = known?.source === source ? this.statsOf(place) : undefined;
     if (!known || !stats || stats.mtimeMs !== known.changedAt || stats.size !== known.facts.size)

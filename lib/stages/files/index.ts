@@ -35,7 +35,7 @@ export interface FileRecord extends UrlRecord {
 
 type Outcome = (KnownFile & { isNew?: boolean }) | WebFailure;
 
-/** These may pass with other options, so they are not held against a URL. */
+/** Other options can cure these failures. */
 const NOT_REMEMBERED = new Set(['too_large', 'bad_certificate']);
 
 /** One record for each input, as they come. */
@@ -77,7 +77,7 @@ export async function* downloadFiles(
         folder,
         types,
         async (target) =>
-          folder.vouchedFor(target) ?? folder.exclusively(target.place, () => obtain(file, target)),
+          folder.alreadyVerified(target) ?? folder.exclusively(target.place, () => obtain(file, target)),
       ),
     );
   } finally {
@@ -97,7 +97,7 @@ export async function settleFile(
   if (typeof input.pdf_url === 'string') input.pdf_url = withoutUserinfo(input.pdf_url);
   try {
     if (url === '' && dest === '') {
-      // An earlier stage knows better why there is no file.
+      // An earlier stage's failure says why there is no file.
       if (isFailure(input)) return input;
       return failureRecord(input, {
         error: failure('no_file', `it has no ${'pdf_url' in input ? 'pdf_url' : 'url'}`),

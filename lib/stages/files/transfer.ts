@@ -83,7 +83,6 @@ export class Transfer {
     // A run that was killed while it verified has every byte, and an empty range is an error.
     if (this.isResumed && this.length === partial?.total) this.length--;
     return {
-      'accept-encoding': 'identity',
       ...(this.isResumed && { range: `bytes=${this.length}-` }),
       ...(this.isResumed && partial?.validator && { 'if-range': partial.validator }),
     };

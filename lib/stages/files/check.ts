@@ -29,7 +29,7 @@ export async function* checkFiles(
     const root = found?.root ?? dir ?? '.';
     if (folder?.dir !== root) {
       folder?.ledger.close();
-      folder = await Folder.visit(root, signal);
+      folder = await Folder.openExisting(root, signal);
     }
     const file = wantedBy(found ? { ...record, dest: found.place } : record);
     // A name that a download made up depends on its `--expect`.
@@ -39,7 +39,7 @@ export async function* checkFiles(
       folder!.examine(target),
     );
     if (!isFailure(checked)) return found ? { ...checked, path } : checked;
-    // The download knows better why there is no file.
+    // The download's own failure says why there is no file.
     if (checked.error.code === 'missing_file' && isFailure(record)) return record;
     if (file.url !== '' || file.dest !== undefined) onBadFile?.();
     // A failure has no `path`, and a file that was named has no `url`.

@@ -1,20 +1,19 @@
-/** One try of one hop, once its turn has come: its headers, its exchange, its verdict, and the traces that it leaves. */
-import { hostKey } from '../../url/key.ts';
-import type { Archive } from '../warc/write.ts';
-import type { BodyPlan } from './body.ts';
-import type { Connection, Connections } from './pool.ts';
-import { ACCEPTED_CODINGS } from './decode.ts';
-import { Exchange } from './exchange.ts';
-import { FailureError } from '../../records/failures.ts';
-import type { Hop, Outcome } from '../hop.ts';
-import { secretValues, type Identity } from '../rules/identity.ts';
-import type { Log } from '../rules/log.ts';
-import { DEFAULTS, type DoorOptions } from '../options.ts';
-import { MAX_ROBOTS_BYTES } from '../rules/robots-txt.ts';
-import { blankText, secretsIn } from '../rules/secrets.ts';
-import type { LogRow, Purpose, ResponseHead } from '../types.ts';
-import { judge } from '../rules/classify.ts';
-import { wireExchange } from '../warc/exchange.ts';
+/** The last step of the door: sends one try of a hop, judges the answer, and writes it to the log and the archive. */
+import { hostKey } from '../url/key.ts';
+import type { Archive } from './warc/write.ts';
+import type { BodyPlan } from './wire/body.ts';
+import type { Connection, Connections } from './wire/pool.ts';
+import { ACCEPTED_CODINGS } from './wire/decode.ts';
+import { Exchange } from './wire/exchange.ts';
+import { FailureError } from '../records/failures.ts';
+import type { Hop, Outcome } from './hop.ts';
+import { secretValues, type Identity } from './rules/identity.ts';
+import type { Log } from './rules/log.ts';
+import { DEFAULTS, type DoorOptions } from './options.ts';
+import { MAX_ROBOTS_BYTES } from './rules/robots-txt.ts';
+import { blankText, secretsIn } from './rules/secrets.ts';
+import type { LogRow, Purpose, ResponseHead } from './types.ts';
+import { judge } from './rules/classify.ts';
 
 /** Of an error page or a redirect. */
 const MAX_SIDE_BODY_BYTES = 1_000_000;
@@ -70,7 +69,7 @@ export class Sender {
         time: exchange.time,
         bytes: exchange.received,
       });
-      if (this.archive && exchange.head) await this.archive.write(wireExchange(exchange, openHeaders));
+      if (this.archive && exchange.head) await this.archive.write(exchange, openHeaders);
       return { ...outcome, latency: exchange.latency };
     } finally {
       wire?.close();
@@ -107,8 +106,8 @@ export class Sender {
   }
 
   private planBody({ request, robots }: Hop, head: ResponseHead): BodyPlan {
-    if (head.status >= 300) return { maxBytes: MAX_SIDE_BODY_BYTES, isStartEnough: true };
-    if (robots) return { maxBytes: MAX_ROBOTS_BYTES, isStartEnough: true };
+    if (head.status >= 300) return { maxBytes: MAX_SIDE_BODY_BYTES, truncates: true };
+    if (robots) return { maxBytes: MAX_ROBOTS_BYTES, truncates: true };
     const refusal = request.checkHead?.(head);
     if (refusal) throw new FailureError(refusal);
     const { openSink } = request;
