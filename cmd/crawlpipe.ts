@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { defineCommand } from '../lib/cli/command.ts';
-import { unknownName } from '../lib/cli/options/parse.ts';
+import { unknownName } from '../lib/base/unknown-name.ts';
 import { quote, UsageError } from '../lib/base/errors.ts';
 import { builtPath } from '../lib/base/paths.ts';
 

@@ -13,7 +13,7 @@ import { checkSpecsOf } from '../lib/run/shell/check-specs.ts';
 import { defineCommand, type Context } from '../lib/cli/command.ts';
 import { loopOptions, runLoop, sumUp, withFrontierAndOutput } from '../lib/cli/loop.ts';
 import { choice, duration, flag, flagName, integer, text, withDefault } from '../lib/cli/options/kinds.ts';
-import { unknownName } from '../lib/cli/options/parse.ts';
+import { unknownName } from '../lib/base/unknown-name.ts';
 
 const frontierOptions = {
   ...loopOptions,

@@ -1,7 +1,18 @@
-import { defineCommand } from '../lib/cli/command.ts';
+import { UsageError } from '../lib/base/errors.ts';
+import { unknownName } from '../lib/base/unknown-name.ts';
+import { defineCommand, type Context } from '../lib/cli/command.ts';
 import { choice, names, text, withDefault } from '../lib/cli/options/kinds.ts';
-import { runTaxaJoin } from '../lib/cli/run-taxa-join.ts';
-import { FORMATS } from '../lib/records/write/encode.ts';
+import { parseRecord, readLines } from '../lib/records/read/lists.ts';
+import type { JsonRecord } from '../lib/records/types.ts';
+import { FORMATS, isTable } from '../lib/records/write/encode.ts';
+import { DARWIN_CORE_COLUMNS, darwinCoreRows, newickPieces, treeLines } from '../lib/stages/taxa/formats.ts';
+import { joinTaxa } from '../lib/stages/taxa/index.ts';
+import { matchList } from '../lib/stages/taxa/match.ts';
+import { readNameList } from '../lib/stages/taxa/name-list.ts';
+import { checkLayerRecord } from '../lib/stages/taxa/page-index.ts';
+import { KNOWN_COLUMNS, type TaxonTable } from '../lib/stages/taxa/table.ts';
+
+const BATCH_SIZE = 100;
 
 export default defineCommand({
   name: 'taxa-join',
@@ -34,5 +45,59 @@ export default defineCommand({
       ),
     ),
   },
-  run: ({ options, ...context }) => runTaxaJoin(context, options),
+  async run(context) {
+    const { options, operands, output, report } = context;
+    const { match, column } = options;
+    const format = options.plain ? 'plain' : options.format;
+    const isText = format === 'tree' || format === 'newick';
+    if (match && (isText || format === 'dwc'))
+      throw new UsageError(`--match cannot write --format ${format}`);
+    if (column && !match) throw new UsageError('--column needs --match');
+    if (options.fields && isText)
+      throw new UsageError(`--format ${format} has no fields; choose its ranks with --ranks`);
+    if (match === '-' && (operands.length === 0 || operands.includes('-')))
+      throw new UsageError('the names and the pages cannot both come from standard input');
+    const list = match ? await readNameList(match, context, column) : undefined;
+
+    async function write(table: TaxonTable): Promise<void> {
+      if (list) {
+        const { records, columns, otherColumns, warning } = matchList(list, table);
+        await writeRows(context, records, columns, otherColumns);
+        if (warning) report.warn(warning);
+      } else if (isText) {
+        const pieces = (format === 'tree' ? treeLines : newickPieces)(table.root, options.names);
+        for (const batch of batches(pieces)) await output.writeText(batch.join(''));
+      } else if (format === 'dwc') {
+        output.asked.format = 'csv';
+        await writeRows(context, darwinCoreRows(table.root), DARWIN_CORE_COLUMNS, []);
+      } else await writeRows(context, table.rows(), table.columns, KNOWN_COLUMNS);
+    }
+    const pages = readLines(operands, context, (line) => checkLayerRecord(parseRecord(line)));
+    await joinTaxa(pages, options, write, (message) => report.warn(message));
+  },
 });
+
+/** `columns` are those of a table unless the user chose; `others` may be chosen too. */
+async function writeRows(
+  { output, report }: Pick<Context, 'output' | 'report'>,
+  rows: Iterable<JsonRecord>,
+  columns: string[],
+  others: string[],
+): Promise<void> {
+  const known = [...columns, ...others];
+  for (const field of output.asked.fields ?? []) {
+    if (!known.includes(field)) report.warn(unknownName('field', field, known).message);
+  }
+  if (isTable(output.asked.format)) output.asked.fields ??= columns;
+  for (const batch of batches(rows)) await output.write(batch);
+}
+
+function* batches<Item>(items: Iterable<Item>): Generator<Item[]> {
+  let batch: Item[] = [];
+  for (const item of items) {
+    if (batch.push(item) < BATCH_SIZE) continue;
+    yield batch;
+    batch = [];
+  }
+  yield batch;
+}

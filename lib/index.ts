@@ -17,7 +17,7 @@ export type {
   UrlRecord,
 } from './library/types.ts';
 export type { Failure, JsonRecord } from './records/types.ts';
-export type { ServiceName } from './stages/apis/catalogue.ts';
+export type { ServiceName } from './stages/apis/index.ts';
 export { parseName } from './stages/taxa/name.ts';
 export type { WordCount } from './stages/words/stage.ts';
 export { urlKey } from './url/key.ts';

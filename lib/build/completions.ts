@@ -1,5 +1,5 @@
 /** Shell completions, from the commands' option tables. */
-import { SERVICES } from '../stages/apis/catalogue.ts';
+import { SERVICES } from '../stages/apis/index.ts';
 import { optionsOf, type Command } from '../cli/command.ts';
 import { flagName } from '../cli/options/kinds.ts';
 

@@ -3,6 +3,7 @@ import { decodeBody } from './charset.ts';
 import { isVagueType, kindOfType, mediaType, sniffType } from './content-type.ts';
 import { withoutUserinfo } from '../http/rules/secrets.ts';
 import type { WebFailure, WebResponse } from '../http/types.ts';
+import { failureFields } from '../records/failures.ts';
 import { withoutResponse } from '../records/fields.ts';
 import type { FailureRecord, PageRecord, UrlRecord } from '../records/types.ts';
 
@@ -37,13 +38,12 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
   return page;
 }
 
-export function failureRecord(input: UrlRecord, { error, url, status, retryAt }: WebFailure): FailureRecord {
+export function failureRecord(input: UrlRecord, outcome: WebFailure): FailureRecord {
+  const { url } = outcome;
   return {
     ...carriedOver(input),
     ...(url !== undefined && url !== withoutUserinfo(input.url) && { final_url: url }),
-    ...(status !== undefined && { status }),
-    error,
-    ...(retryAt !== undefined && { retry_at: new Date(retryAt).toISOString() }),
+    ...failureFields(outcome),
   };
 }
 

@@ -1,5 +1,5 @@
 /** Every reason for which a URL can fail. The codes are stable, and the manual lists them all. */
-import type { Failure, FailureKind } from './types.ts';
+import type { Failure, FailureKind, FailureRecord } from './types.ts';
 
 export const KINDS = {
   // No request was made for these.
@@ -119,4 +119,17 @@ export class FailureError extends Error {
     super(typeof code === 'string' ? message : code.message);
     this.failure = typeof code === 'string' ? failure(code, message) : code;
   }
+}
+
+/** What a failure adds to the record of its input. */
+export function failureFields({
+  status,
+  error,
+  retryAt,
+}: {
+  status?: number;
+  error: Failure;
+  retryAt?: number;
+}): Pick<FailureRecord, 'status' | 'error' | 'retry_at'> {
+  return { ...(status && { status }), error, ...(retryAt && { retry_at: new Date(retryAt).toISOString() }) };
 }

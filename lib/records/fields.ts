@@ -1,4 +1,5 @@
 /** Tells the fields that our commands write from those that a user added. */
+import { isDeepStrictEqual } from 'node:util';
 import type { JsonRecord } from './types.ts';
 
 /** What one attempt to fetch a URL gave. The next attempt replaces all of it. */
@@ -41,7 +42,7 @@ export function withFields<Input extends JsonRecord>(record: Input, fields: Json
   const result: JsonRecord = { ...record, ...fields };
   for (const name in fields) {
     const had = Object.hasOwn(record, name) ? record[name] : undefined;
-    if (!isEmpty(had) && had !== fields[name]) result[`input_${name}`] = had;
+    if (!isEmpty(had) && !isDeepStrictEqual(had, fields[name])) result[`input_${name}`] = had;
   }
   return result as Input;
 }

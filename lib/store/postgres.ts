@@ -18,13 +18,13 @@ export type Sql = <Row extends QueryResultRow>(text: string, ...values: unknown[
 /** The server's clock, in milliseconds since 1970. */
 export const NOW = 'floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint';
 
-const OUTAGE_PATIENCE_MS = 300_000;
+const MAX_OUTAGE_MS = 300_000;
 const RETRY_MS = 250;
 /** How long a server that does not answer may hold up a process that has been told to stop. */
-const PARTING_PATIENCE_MS = 3000;
+const STOP_TIMEOUT_MS = 3000;
 /** By SQLSTATE: a broken connection, a shutdown or start-up, a stalled transaction, too many clients. */
 const OUTAGE = /^(?:08|57P0[1235]|25P03|53300)/;
-const DEADLOCK = '40P01';
+export const DEADLOCK = '40P01';
 
 /** A client that stalls or vanishes within a transaction must not keep its locks. */
 const SESSION = `SET idle_in_transaction_session_timeout = '10s'; SET jit = off;
@@ -45,6 +45,21 @@ class DatabaseFault extends Error {
 
 function asFault(cause: unknown): never {
   throw new DatabaseFault(cause);
+}
+
+/** A client that has yet to connect. */
+export async function newClient({ url }: ServerAddress): Promise<Client> {
+  const { default: pg } = await import('pg');
+  const client = new pg.Client({
+    connectionString: url,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    fallback_application_name: 'crawlpipe',
+    keepAlive: true,
+    keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
+  });
+  client.setTypeParser(pg.types.builtins.INT8, Number);
+  // The next query reports a connection that was lost while idle.
+  return client.on('error', () => {});
 }
 
 export class Postgres {
@@ -69,7 +84,7 @@ export class Postgres {
     try {
       const prepare = (): Promise<boolean> => database.prepare(create);
       const isSeen = process.env[SEEN_SERVER_VARIABLE] === address.name;
-      if (await (isSeen ? database.persist(prepare) : database.connect().then(prepare))) return database;
+      if (await (isSeen ? database.retrying(prepare) : database.connect().then(prepare))) return database;
     } catch (error) {
       await database.close();
       if (error instanceof InputError || error instanceof TryLaterError || signal?.aborted) throw error;
@@ -84,11 +99,11 @@ export class Postgres {
   }
 
   /** One statement, which must be safe to repeat. */
-  readonly query: Sql = (text, ...values) => this.inTurn(() => this.sql(text, ...values));
+  readonly query: Sql = (text, ...values) => this.enqueue(() => this.sql(text, ...values));
 
   /** `work` may be run again, even after a try that was committed, if the answer to its COMMIT was lost. */
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       await this.sql('BEGIN');
       try {
         const result = await work(this.sql);
@@ -116,17 +131,17 @@ export class Postgres {
       if (!this.signal!.aborted) return;
       this.isAbandoned = true;
       client.connection.stream.destroy();
-    }, PARTING_PATIENCE_MS);
+    }, STOP_TIMEOUT_MS);
     return request.finally(() => clearInterval(watch));
   }
 
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.last.then(() => this.persist(work));
+  private enqueue<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.last.then(() => this.retrying(work));
     this.last = result.catch(() => {});
     return result;
   }
 
-  private async persist<Result>(work: () => Promise<Result>): Promise<Result> {
+  private async retrying<Result>(work: () => Promise<Result>): Promise<Result> {
     for (let tries = 0; ; tries++) {
       if (this.isAbandoned) this.signal!.throwIfAborted();
       try {
@@ -141,7 +156,7 @@ export class Postgres {
         await this.disconnect();
         if (tries === 0) continue;
         this.signal?.throwIfAborted();
-        if (performance.now() - (this.downSince ??= performance.now()) > OUTAGE_PATIENCE_MS)
+        if (performance.now() - (this.downSince ??= performance.now()) > MAX_OUTAGE_MS)
           throw new TryLaterError(`lost ${this.name}: ${error.message}`);
         await sleep(RETRY_MS);
       }
@@ -149,17 +164,7 @@ export class Postgres {
   }
 
   private async connect(): Promise<void> {
-    const { default: pg } = await import('pg');
-    const client = (this.client = new pg.Client({
-      connectionString: this.address.url,
-      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-      fallback_application_name: 'crawlpipe',
-      keepAlive: true,
-      keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
-    }));
-    // The next query reports a connection that was lost while idle.
-    client.on('error', () => {});
-    client.setTypeParser(pg.types.builtins.INT8, Number);
+    const client = (this.client = await newClient(this.address));
     await this.answer(client.connect());
     await this.answer(client.query(`${SESSION}; SET search_path = ${this.format.schema}`));
   }

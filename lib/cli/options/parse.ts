@@ -1,6 +1,6 @@
-import { closest, distance } from 'fastest-levenshtein';
 import minimist from 'minimist';
-import { quote, UsageError } from '../../base/errors.ts';
+import { UsageError } from '../../base/errors.ts';
+import { unknownName } from '../../base/unknown-name.ts';
 import { environmentName, flagName, type OptionTable, type OptionValues } from './kinds.ts';
 
 export interface Arguments<Table extends OptionTable> {
@@ -55,11 +55,4 @@ function attachValues(table: OptionTable, argv: string[]): string[] {
     words.push(word);
   }
   return words;
-}
-
-/** The error for a mistyped option, command or service, with the nearest right one. */
-export function unknownName(kind: string, typed: string, known: readonly string[]): UsageError {
-  const nearest = known.find((name) => typed.length > 3 && name.startsWith(typed)) ?? closest(typed, known);
-  const isNear = nearest.startsWith(typed) || distance(typed, nearest) <= Math.ceil(typed.length / 2);
-  return new UsageError(`unknown ${kind} ${quote(typed)}${isNear ? `; did you mean ${nearest}?` : ''}`);
 }

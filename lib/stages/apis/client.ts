@@ -14,8 +14,8 @@ export interface ClientOptions extends Pick<Query, 'param'> {
 export type ApiSource = Pick<WebResponse, 'url' | 'ip'>;
 export type CacheHints = Pick<WebRequest, 'cacheVariant' | 'isFreshNeeded'>;
 
-/** These belong to a key or a query. The door must not retry them, store them, or make other runs wait. */
-const NOT_THE_HOSTS = new Set(['quota_spent', 'cursor_expired', 'api_error']);
+/** These are about a key or a query, not the host. The door must not retry them, store them, or make other runs wait. */
+const OWN_FAILURES = new Set(['quota_spent', 'cursor_expired', 'api_error']);
 
 export class Client {
   pace: Pace;
@@ -25,7 +25,7 @@ export class Client {
   private readonly ownParams: Params;
   private readonly usersParams: Record<string, string[]> = {};
   private readonly startedAt = Date.now();
-  /** Once the quota is spent, asking again would only be rude. */
+  /** Once the quota is spent, no more requests are made. */
   private spent?: ApiError;
 
   constructor(
@@ -63,7 +63,7 @@ export class Client {
         return isAnswer ? 'success' : undefined;
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
-        if (!NOT_THE_HOSTS.has(error.code)) return error.outcome;
+        if (!OWN_FAILURES.has(error.code)) return error.outcome;
         if (error.code === 'quota_spent') this.spent = error;
         latest = { error };
         return {
@@ -138,7 +138,7 @@ export function escape(text: string): string {
   return encodeURIComponent(Buffer.from(text).toString());
 }
 
-/** Slashes stay, except beside dots alone, which a URL would take for a step up or in place. */
+/** Slashes stay, unless a step is `.` or `..`, which a URL would resolve. */
 export function escapePath(text: string): string {
   return /(?:^|\/)\.\.?(?:\/|$)/.test(text) ? escape(text) : text.split('/').map(escape).join('/');
 }

@@ -1,15 +1,15 @@
-/** Carries out a plan: each result written once, each input answered, and nothing short in silence. */
+/** Carries out a plan. It writes each result once, answers each input, and reports whatever is missing. */
 import { InputError } from '../../base/errors.ts';
-import { wasUntried } from '../../records/failures.ts';
+import { leavesWork, wasUntried } from '../../records/failures.ts';
 import type { WebFailure } from '../../http/types.ts';
 import { withoutResponse } from '../../records/fields.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
 import { forEachInOrder } from '../../base/in-order.ts';
 import type { Client } from './client.ts';
-import type { Ledger } from './ledger.ts';
-import { failureRecord } from './plans.ts';
+import { Ledger } from './ledger.ts';
+import { failedInput } from './plans.ts';
 import { ApiError } from './reply.ts';
-import type { Listing, Plan } from './types.ts';
+import type { Listing, Plan, Quota } from './types.ts';
 import { walk, type Place, type Step } from './walk.ts';
 
 export interface HarvestOutput {
@@ -20,15 +20,30 @@ export interface HarvestOutput {
   isResumable?: boolean;
 }
 
-export interface HarvestOptions {
-  /** Of records, those of earlier runs included. */
+/** An output for a harvest that no later run carries on. */
+export async function withoutState(
+  write: HarvestOutput['write'],
+  use: (output: HarvestOutput) => Promise<void>,
+): Promise<void> {
+  const ledger = await Ledger.open();
+  await use({ ledger, write }).finally(() => ledger.close());
+}
+
+export interface HarvestLimits {
+  /** The most records to write, counting those of earlier runs. */
   limit?: number;
-  /** Inputs asked about at once. Unset, as many as the service allows. */
+  /** How many inputs to ask about at once. By default, as many as the service allows. */
   perHost?: number;
-  /** Something that needs no action. */
-  onNotice?: (message: string) => void;
-  /** The service ended a listing with results missing. */
-  onShortfall?: (message: string) => void;
+}
+
+export interface HarvestMessages {
+  warn(message: string): void;
+  /** Results are missing, and waiting will not bring them. */
+  onShortfall(message: string): void;
+  /** Results are missing, and a later run can get them. */
+  onWorkLeft(message: string): void;
+  /** Ends the message about an unfinished harvest. */
+  advice?: string;
 }
 
 /** How far one listing has got. */
@@ -47,7 +62,7 @@ interface Job {
   inputKeys: string[];
 }
 
-/** Inputs that need no new job: answered, or in a batch that is kept. */
+/** The ledger's scope for inputs that need no new job, being answered or in a kept batch. */
 const TAKEN = 'taken';
 const KEPT_BATCH = 'batch ';
 /** Failures that are the service's answer about an input, and no fault of the request. */
@@ -55,38 +70,71 @@ const ANSWERS = new Set(['not_found', 'restricted', 'withdrawn']);
 /** Thrown to end a harvest that has reached its limit, or can only fail from here on. */
 class Stop extends Error {}
 
+export function timeText(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+/, '');
+}
+
 export class Harvest {
-  written: number;
-  total?: number;
   /** How many inputs failed, by code. */
   readonly failures = new Map<string, number>();
-  /** Why work is left, if it is: the first failure that may pass. */
-  setback?: WebFailure;
-  private readonly ledger: Ledger;
+  private written = 0;
+  private total?: number;
+  /** Why work is left, if it is. */
+  private retryableFailure?: WebFailure;
   private readonly limit: number;
+  private output!: HarvestOutput;
+  private messages!: HarvestMessages;
 
   constructor(
     private readonly plan: Plan,
     private readonly client: Client,
-    private readonly destination: HarvestOutput,
-    private readonly options: HarvestOptions = {},
+    private readonly limits: HarvestLimits,
   ) {
-    this.ledger = destination.ledger;
-    this.limit = options.limit ?? Infinity;
-    this.written = this.ledger.read('written') ?? 0;
+    this.limit = limits.limit ?? Infinity;
   }
 
-  async run(inputs: AsyncIterable<JsonRecord[]> | JsonRecord[][] = []): Promise<void> {
+  get quota(): Quota | undefined {
+    return this.client.quota;
+  }
+
+  /** How many records are written, as in "340 of 5000". */
+  get extent(): string {
+    return `${this.written}${this.total === undefined ? '' : ` of ${this.total}`}`;
+  }
+
+  private get ledger(): Ledger {
+    return this.output.ledger;
+  }
+
+  async run(
+    inputs: AsyncIterable<JsonRecord[]> | undefined,
+    output: HarvestOutput,
+    messages: HarvestMessages,
+  ): Promise<void> {
+    [this.output, this.messages] = [output, messages];
+    this.written = this.ledger.read('written') ?? 0;
     if (this.written >= this.limit) return;
-    const { perHost } = this.options;
-    await forEachInOrder(
-      this.jobs(inputs),
-      () => Math.max(1, Math.min(perHost ?? this.client.pace.perHost, this.limit - this.written)),
-      (job) => this.begin(job),
-      (finish) => finish(),
-    ).catch((error: unknown) => {
+    try {
+      await forEachInOrder(
+        this.jobs(inputs ?? []),
+        () =>
+          Math.max(1, Math.min(this.limits.perHost ?? this.client.pace.perHost, this.limit - this.written)),
+        (job) => this.begin(job),
+        (finish) => finish(),
+      );
+    } catch (error) {
       if (!(error instanceof Stop)) throw error;
-    });
+    } finally {
+      if (this.retryableFailure) this.reportUnfinished(this.retryableFailure);
+    }
+  }
+
+  private reportUnfinished({ error, retryAt }: WebFailure): void {
+    const when =
+      retryAt && `${error.code === 'quota_spent' ? 'it renews at' : 'try again after'} ${timeText(retryAt)}`;
+    const parts = [`incomplete after ${this.extent} records: ${error.message}`, when, this.messages.advice];
+    const kind = error.code === 'capped' ? 'warn' : leavesWork(error) ? 'onWorkLeft' : 'onShortfall';
+    this.messages[kind](parts.filter(Boolean).join('; '));
   }
 
   /** A batch that an earlier run left half written comes first and as it was, whatever the list holds now. */
@@ -115,18 +163,18 @@ export class Harvest {
     if (progress.isDone) return () => Promise.resolve();
     const listing = this.plan.listing(job.inputs);
     const steps = walk(listing, this.client, progress.place, () =>
-      this.options.onNotice?.(
-        'the cursor is no longer good; paging again from the start, past what is written',
-      ),
+      this.messages.warn('the cursor is no longer good; paging again from the start, past what is written'),
     );
     const first = steps.next();
     await first.catch(() => {});
     return async () => {
       try {
         for (let step = await first; !step.done; step = await steps.next()) {
-          const shortfall = await this.ledger.atOnce(() => this.take(step.value, listing, job, progress));
+          const shortfall = await this.ledger.transaction(() =>
+            this.take(step.value, listing, job, progress),
+          );
           if (this.written >= this.limit) throw new Stop();
-          if (shortfall) this.options.onShortfall?.(shortfall);
+          if (shortfall) this.messages.onShortfall(`short result: ${shortfall}`);
         }
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
@@ -192,13 +240,13 @@ export class Harvest {
     const counts = `got ${written} results of the ${latest} announced`;
     if (shortfall) return totals ? `${counts}: ${shortfall}` : shortfall;
     if (written < least && !isTotalRough) return counts;
-    if (written !== latest) this.options.onNotice?.(counts);
+    if (written !== latest) this.messages.warn(counts);
     return undefined;
   }
 
   private async write(records: JsonRecord[]): Promise<void> {
     if (this.plan.inputs) for (const { error } of records.filter(isFailure)) this.count(error.code, 1);
-    await this.destination.write(records);
+    await this.output.write(records);
     this.ledger.note('written', (this.written += records.length));
   }
 
@@ -213,16 +261,16 @@ export class Harvest {
     const isAboutInput =
       inputs.length > 0 && !this.plan.batchSize && (ANSWERS.has(code) || kind === 'permanent');
     if (!retryable && !isAboutInput) throw new InputError(message);
-    if (retryable && (!this.setback || code === 'quota_spent')) this.setback = outcome;
-    if (retryable && this.destination.isResumable) {
+    if (retryable && (!this.retryableFailure || code === 'quota_spent')) this.retryableFailure = outcome;
+    if (retryable && this.output.isResumable) {
       if (code === 'quota_spent' || wasUntried(outcome.error)) throw new Stop();
       if (inputs.length > 0) this.count(code, inputs.length);
       return;
     }
-    await this.ledger.atOnce(async () => {
+    await this.ledger.transaction(async () => {
       this.finish(job);
       await this.write(
-        inputs.slice(0, this.limit - this.written).map((input) => failureRecord(input, outcome)),
+        inputs.slice(0, this.limit - this.written).map((input) => failedInput(input, outcome)),
       );
     });
     if (this.written >= this.limit) throw new Stop();

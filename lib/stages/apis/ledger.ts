@@ -1,4 +1,4 @@
-/** What a harvest has written and where it stands: on disk, so that memory stays flat and a kill loses nothing. */
+/** What a harvest has written and where it stands. It is on disk, so memory stays flat and a kill loses nothing. */
 import { createHash } from 'node:crypto';
 import { openDatabase, type Database, type FileFormat } from '../../store/sqlite.ts';
 import type { JsonRecord } from '../../records/types.ts';
@@ -67,14 +67,13 @@ export class Ledger {
     return this.statements.add.run(scope, key).changes > 0;
   }
 
-  /** The same in every run, wherever in its list the input stands, and another for each repetition of it. */
+  /** A key that does not depend on the input's place in its list. Each repetition of an input gets its own. */
   keyOfInput(input: JsonRecord): string {
     const digest = digestOf(input);
     return `${digest}${this.statements.meet.get(digest) as number}`;
   }
 
-  /** All that `work` notes is kept, or none of it. */
-  async atOnce<Result>(work: () => Promise<Result>): Promise<Result> {
+  async transaction<Result>(work: () => Promise<Result>): Promise<Result> {
     this.database.exec('BEGIN');
     try {
       const result = await work();

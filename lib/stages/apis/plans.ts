@@ -1,7 +1,8 @@
 /** The usual shapes of a plan, and how an input's own fields travel with its results. */
-import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../base/errors.ts';
 import type { WebFailure } from '../../http/types.ts';
+import { failureFields } from '../../records/failures.ts';
+import { withFields } from '../../records/fields.ts';
 import type { ListFormat } from '../../records/read/lists.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import type { Ask, Listing, Plan, Query } from './types.ts';
@@ -27,21 +28,13 @@ export function lookUp(
   return { inputs, listing: ([input]) => onePage((ask) => find(ask, input!)) };
 }
 
-/** A result with the fields of its input. Where the two differ, the input's value is kept as `input_NAME`. */
+/** A result, followed by the fields of its input. */
 export function withInput(result: JsonRecord, input: JsonRecord): JsonRecord {
-  const merged = { ...result };
-  for (const [name, value] of Object.entries(input)) {
-    if (!Object.hasOwn(result, name)) merged[name] = value;
-    else if (value !== null && value !== '' && !isDeepStrictEqual(value, result[name])) {
-      merged[`input_${name}`] = value;
-    }
-  }
-  return merged;
+  return { ...result, ...withFields(input, result) };
 }
 
-export function failureRecord(input: JsonRecord, { error, status, retryAt }: WebFailure): JsonRecord {
-  const when = retryAt && { retry_at: new Date(retryAt).toISOString() };
-  return { ...input, ...withInput({ ...(status && { status }), error, ...when }, input) };
+export function failedInput(input: JsonRecord, outcome: WebFailure): JsonRecord {
+  return withFields(input, failureFields(outcome));
 }
 
 export function atMost(most: number, pageSize: number): number {

@@ -3,7 +3,7 @@ import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
 import { typedUrl } from '../../url/typed.ts';
 import type { ApiSource } from './client.ts';
 
-/** A fetcher takes a private address for the user's own wish, unless its record says that a public site gave it. */
+/** A fetcher allows a private address that the user gave, so a link to one must say that a public service gave it. */
 export function markPrivateLinks(results: JsonRecord[], { url, ip }: ApiSource): void {
   if (ip !== undefined && isPrivateAddress(ip)) return;
   const isPrivate = (link: unknown): boolean => typeof link === 'string' && isPrivateLiteral(hostOf(link));

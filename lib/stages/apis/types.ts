@@ -38,7 +38,7 @@ export interface Query {
 
 export type Environment = Record<string, string | undefined>;
 
-export interface Circumstances {
+export interface PlanContext {
   baseUrl: string;
   /** There are things to look up, whatever the query says. */
   hasInputs: boolean;
@@ -47,7 +47,7 @@ export interface Circumstances {
 }
 
 export interface Service {
-  /** A protocol that many sites speak has none. */
+  /** Unset for a protocol that many sites speak. */
   baseUrl?: string;
   pace: Pace;
   /** Headers that hold keys. One without a value is left out. */
@@ -64,7 +64,7 @@ export interface Service {
   paceOf?(reply: ApiReply): Pace | undefined;
   quotaOf?(reply: ApiReply): Quota | undefined;
   /** It must read all that it needs of `query` before it returns. */
-  plan(query: Query, circumstances: Circumstances): Plan;
+  plan(query: Query, context: PlanContext): Plan;
 }
 
 export interface Quota {

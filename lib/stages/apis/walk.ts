@@ -77,7 +77,7 @@ function isExpiry(error: unknown, isPositionOld: boolean): boolean {
   return error.code === 'cursor_expired' || (isPositionOld && EXPIRY_STATUSES.has(error.outcome.status!));
 }
 
-/** A cursor that never changes says nothing of the pages that an earlier run asked for and did not keep. */
+/** Where the server holds the position, an earlier run may have moved it past pages that were never written. */
 function hasMovedOn({ results, next, total = 0 }: ResultPage, { position, received }: Place): boolean {
   return results.length === 0 ? received < total : isDeepStrictEqual(next, position);
 }

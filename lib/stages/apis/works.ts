@@ -41,7 +41,7 @@ export function fieldsToAsk(select: string[], sources: string[]): string {
   return [...new Set([...select.filter((field) => !COMMON_FIELDS.includes(field)), ...sources])].join(',');
 }
 
-/** A DOI may end in punctuation, but one copied from a citation more often has the sentence's. */
+/** A DOI may end in punctuation, but in one copied from a citation it more often ends the sentence. */
 export async function findAsCited(
   id: string,
   find: (id: string) => Promise<JsonRecord>,

@@ -54,8 +54,7 @@ export function children(parent: XmlElement | undefined, name: string): XmlEleme
 /** The texts of an element's children, by their names. */
 export function textsByName(parent: XmlElement | undefined): Record<string, string[]> {
   const texts = new Map<string, string[]>();
-  for (const { name, text } of parent?.children ?? []) {
-    if (text.trim() !== '') (texts.get(name) ?? texts.set(name, []).get(name)!).push(text.trim());
-  }
+  for (const { name, text } of parent?.children ?? [])
+    if (text.trim()) texts.getOrInsert(name, []).push(text.trim());
   return Object.fromEntries(texts);
 }

@@ -1,5 +1,6 @@
 import { codeOf } from '../../base/errors.ts';
-import { CONNECT_TIMEOUT_MS, type ServerAddress } from '../../store/address.ts';
+import type { ServerAddress } from '../../store/address.ts';
+import { DEADLOCK, newClient } from '../../store/postgres.ts';
 import {
   doubleQuoted as quote,
   inTransaction,
@@ -16,16 +17,12 @@ const TYPES = {
   json: 'jsonb',
   text: 'text',
 };
-const DEADLOCK = '40P01';
 
-export async function connectPostgres({ url, name }: ServerAddress): Promise<SqlConnection> {
-  const { default: pg } = await import('pg');
-  const client = new pg.Client({ connectionString: url, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
-  // The next query reports a connection that was lost while idle.
-  client.on('error', () => {});
+export async function connectPostgres(address: ServerAddress): Promise<SqlConnection> {
+  const client = await newClient(address);
   await client.connect();
-  const rows = async <SqlRow extends object>(sql: string, table: string): Promise<SqlRow[]> =>
-    (await client.query<SqlRow>(sql, [quote(table)])).rows;
+  const rows = async <Row extends object>(sql: string, table: string): Promise<Row[]> =>
+    (await client.query<Row>(sql, [quote(table)])).rows;
   // An index entry holds at most 2,704 bytes, so the index is on a digest. `convert_to` is not allowed in one.
   const target = (key: Column[]): string =>
     key
@@ -34,7 +31,7 @@ export async function connectPostgres({ url, name }: ServerAddress): Promise<Sql
       )
       .join();
   const connection: SqlConnection = {
-    name,
+    name: address.name,
     rowLimit: { bytes: 500_000_000, advice: 'PostgreSQL takes no more' },
     begin: 'BEGIN',
     run: (sql, values) => client.query(sql, values),

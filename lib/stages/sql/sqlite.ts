@@ -13,8 +13,7 @@ const BUSY_TIMEOUT_MS = 10_000;
 export async function connectSqlite(path: string): Promise<SqlConnection> {
   const { default: Database } = await import('better-sqlite3');
   const database = new Database(path, { timeout: BUSY_TIMEOUT_MS });
-  const list = <SqlRow>(sql: string, table: string): SqlRow[] =>
-    database.prepare<[string], SqlRow>(sql).all(table);
+  const list = <Row>(sql: string, table: string): Row[] => database.prepare<[string], Row>(sql).all(table);
   // The number 7 and the text "7" are one key, as they are in the other databases.
   const target = (key: Column[]): string =>
     key.map(({ name, kind }) => (kind === 'text' ? quote(name) : `CAST(${quote(name)} AS TEXT)`)).join();

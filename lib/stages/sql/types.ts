@@ -1,4 +1,4 @@
-/** What differs between databases. The rest of lib/sql is written once, against this. */
+/** What differs between databases. The rest of this folder is written once, against this. */
 
 /** A column that is `foreign` has a type that we do not create, and is never altered. */
 export type ColumnKind = 'boolean' | 'integer' | 'real' | 'json' | 'text' | 'foreign';

@@ -1,4 +1,4 @@
-/** On a page that several genera lead to, each species says by its own name whose it is. Subspecies do too. */
+/** On a page that several genera lead to, the name of each species tells its genus. The same goes for subspecies. */
 import { isAbbreviation } from './name-words.ts';
 import { parseName } from './name.ts';
 import type { LayerPage } from './page-index.ts';

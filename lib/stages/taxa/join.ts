@@ -7,11 +7,6 @@ import { GENUS, isChecklist, RANKS, SPECIES } from './ranks.ts';
 import { regrouped, Taxon, UNRANKED } from './taxon.ts';
 import { ROW_KEYS } from './types.ts';
 
-export interface JoinOptions {
-  /** Leave out all other ranks. */
-  ranks?: string[];
-}
-
 /** A page, and the taxon that led to it. */
 type Step = [page: LayerPage, anchor: Taxon];
 
@@ -23,7 +18,8 @@ interface SharedPage {
   missing: string[];
 }
 
-export function joinPages(index: PageIndex, { ranks }: JoinOptions = {}): Taxon {
+/** With `ranks`, all other ranks are left out. */
+export function joinPages(index: PageIndex, { ranks }: { ranks?: string[] } = {}): Taxon {
   const root = new Taxon();
   const joiner = new Joiner(index);
   for (const page of index.startsFirst()) joiner.start(page, root);
@@ -67,10 +63,8 @@ class Joiner {
   }
 
   private isFirstVisit(page: LayerPage, anchor: Taxon): boolean {
-    const anchors = this.anchorsOfPages.get(page) ?? new Set();
-    if (anchors.has(anchor)) return false;
-    this.anchorsOfPages.set(page, anchors.add(anchor));
-    return true;
+    const anchors = this.anchorsOfPages.getOrInsert(page, new Set());
+    return anchors.size < anchors.add(anchor).size;
   }
 
   private visit(page: LayerPage, anchor: Taxon): Step[] {
@@ -81,7 +75,7 @@ class Joiner {
       const isInLowerNames = level === GENUS || level === SPECIES;
       const parents = isInLowerNames ? (this.parentsOfPages.get(page) ?? []) : [];
       const rows = parseRows(withImpliedParents(pages, parents, anchor.rank!), anchor, this.hasRanks);
-      const rowsByName = byNameAt(level, rows);
+      const rowsByName = Map.groupBy(rows, (row) => nameAt(row.names, level)?.canonical);
       const nameCount = rowsByName.size - Number(rowsByName.has(undefined));
       if (shared || nameCount < 2 || !rowsByName.has(canonical))
         return this.place(page, anchor, rows, missing);
@@ -121,7 +115,7 @@ class Joiner {
 
     const steps: Step[] = [];
     for (const [at, taxon] of taxa.entries()) {
-      // Ranks only go down, so a cycle soon meets the same taxon again. Rows without ranks have no such floor.
+      // Ranks only go down, so a cycle soon meets the same taxon again. A cycle of rows without ranks would not end.
       const mayRepeat = childLayer > layer || taxon.level !== UNRANKED;
       for (const url of rows[at]!.source.urls ?? []) {
         const page = this.index.find(url, childLayer);
@@ -129,20 +123,9 @@ class Joiner {
         else if (mayRepeat || !this.anchorsOfPages.has(page)) steps.push([page, taxon]);
       }
     }
-    for (const [page, taxon] of steps) {
-      if (!this.parentsOfPages.get(page)?.push(taxon)) this.parentsOfPages.set(page, [taxon]);
-    }
+    for (const [page, taxon] of steps) this.parentsOfPages.getOrInsert(page, []).push(taxon);
     return steps;
   }
-}
-
-function byNameAt(level: number, rows: ParsedRow[]): SharedPage['rowsByName'] {
-  const groups: SharedPage['rowsByName'] = new Map();
-  for (const row of rows) {
-    const name = nameAt(row.names, level)?.canonical;
-    if (!groups.get(name)?.push(row)) groups.set(name, [row]);
-  }
-  return groups;
 }
 
 /** The taxon whose list these are: the lowest above all of them, or else the one that led to their page. */

@@ -1,14 +1,15 @@
 /** Finds the names of a user's own list in a checklist. */
 import type { JsonRecord } from '../../records/types.ts';
 import { splitCitation } from './citation.ts';
-import { columnOf, NAME_COLUMNS } from './name-list.ts';
+import { columnOf, type NameList } from './name-list.ts';
 import { tidy } from '../../text/tidy.ts';
 import { capitalised } from './name-words.ts';
 import { parseName, type Name, type NameContext } from './name.ts';
 import { rankOfWord } from './ranks.ts';
+import { KNOWN_COLUMNS, type TaxonTable } from './table.ts';
 import type { Taxon } from './taxon.ts';
 
-export interface NameMatch {
+interface NameMatch {
   /** `conflict`: the name is there, but only under another lineage than the record gives. */
   match: 'matched' | 'unmatched' | 'ambiguous' | 'conflict';
   candidates: Taxon[];
@@ -17,19 +18,53 @@ export interface NameMatch {
 const keyOf = (canonical: string): string => canonical.replaceAll('×', '').toLowerCase();
 const lettersOf = (text = ''): string => text.toLowerCase().replace(/\P{L}/gu, '');
 
-export class NameMatcher {
+export interface MatchedList extends NameList {
+  /** Further columns that the user may ask for. */
+  otherColumns: string[];
+  /** How many names were not matched, and why. */
+  warning?: string;
+}
+
+/** The user's records with their lineages. The user's columns stay as they are, and ours give way by a prefix. */
+export function matchList(list: NameList, table: TaxonTable): MatchedList {
+  const matcher = new NameMatcher(table.root, list.nameColumns);
+  const taken = new Set(list.columns.map((column) => column.toLowerCase()));
+  const renamed = (column: string): string =>
+    taken.has(column.toLowerCase()) ? renamed(`checklist_${column}`) : column;
+  const counts = new Map<string, number>();
+  const records = list.records.map((record) => {
+    const { match, candidates } = matcher.match(record);
+    if (match !== 'matched') counts.set(match, (counts.get(match) ?? 0) + 1);
+    const found =
+      match === 'matched'
+        ? table.rowOf(candidates[0]!)
+        : { candidates: candidates.map(describe).join(' | ') || undefined };
+    const ours = Object.entries({ match, ...found }).map(([column, value]) => [renamed(column), value]);
+    return { ...record, ...Object.fromEntries(ours) } as JsonRecord;
+  });
+  const summary = [...counts].map(([match, count]) => `${count} ${match}`).join(', ');
+  return {
+    ...list,
+    records,
+    columns: [...list.columns, ...['match', ...table.columns, 'candidates'].map(renamed)],
+    otherColumns: KNOWN_COLUMNS.map(renamed),
+    warning: summary && `of ${records.length} ${records.length === 1 ? 'name' : 'names'}: ${summary}`,
+  };
+}
+
+function describe({ lineage, name }: Taxon): string {
+  return `${lineage.map((taxon) => taxon.name.canonical).join(' > ')} ${name.citation ?? ''}`.trim();
+}
+
+class NameMatcher {
   private readonly taxaByName = new Map<string, Taxon[]>();
 
   constructor(
     root: Taxon,
-    private readonly columns: readonly string[] = NAME_COLUMNS,
+    private readonly columns: readonly string[],
   ) {
     for (const taxon of root.walk()) {
-      if (!taxon.rank) continue;
-      const key = keyOf(taxon.name.canonical);
-      const namesakes = this.taxaByName.get(key);
-      if (namesakes) namesakes.push(taxon);
-      else this.taxaByName.set(key, [taxon]);
+      if (taxon.rank) this.taxaByName.getOrInsert(keyOf(taxon.name.canonical), []).push(taxon);
     }
   }
 

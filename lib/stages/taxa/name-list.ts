@@ -7,10 +7,12 @@ import type { JsonRecord } from '../../records/types.ts';
 export interface NameList {
   columns: string[];
   records: JsonRecord[];
+  /** The columns that may hold the names, best first. */
+  nameColumns: string[];
 }
 
 /** The headers under which people keep scientific names, best first. R writes a dot for a space. */
-export const NAME_COLUMNS = [
+const NAME_COLUMNS = [
   ...['scientific', 'latin', 'taxon', 'species'].flatMap((kind) =>
     ['Name', ' name', '_name', '.name'].map((ending) => kind + ending),
   ),
@@ -23,12 +25,9 @@ export function columnOf(record: JsonRecord, sought: string): string | undefined
   return Object.keys(record).find((column) => column.toLowerCase() === lower);
 }
 
-/** A bare line becomes a record with the first of `nameColumns`. */
-export async function readNameList(
-  path: string,
-  context: InputContext,
-  nameColumns: readonly string[],
-): Promise<NameList> {
+/** A bare line becomes a record with the first of the name columns. */
+export async function readNameList(path: string, context: InputContext, column?: string): Promise<NameList> {
+  const nameColumns = column ? [column] : NAME_COLUMNS;
   const columns = new Set<string>();
   const unheaded = new Set<string>();
   const spellings = new Map<string, string>();
@@ -62,5 +61,5 @@ export async function readNameList(
   for await (const batch of readList([path], context, format)) for (const row of batch) records.push(row);
   for (const record of records) for (const column in record) columns.add(column);
   for (const name of unheaded) if (!records.some((record) => name in record)) columns.delete(name);
-  return { columns: [...columns], records };
+  return { columns: [...columns], records, nameColumns };
 }

@@ -16,8 +16,7 @@ export class Placer {
     this.lineage = anchor.lineage;
     for (const { names } of rows) {
       for (const { level, canonical } of names) {
-        if (level <= anchor.level)
-          this.rivals.set(level, (this.rivals.get(level) ?? new Set<string>()).add(canonical));
+        if (level <= anchor.level) this.rivals.getOrInsert(level, new Set()).add(canonical);
       }
     }
   }
@@ -57,7 +56,7 @@ export class Placer {
       held.learn(name);
       return held;
     }
-    // Only a page that knows nothing of the one that led to it contradicts it.
+    // A page contradicts the taxon that led to it only if it never names that taxon.
     if (!rivals.has(held.name.canonical)) {
       this.anchor.flag(
         `${held.rank} ${quote(held.name.canonical)} is ${quote(name.canonical)} on ${name.url}`,

@@ -35,7 +35,7 @@ export class TaxonTable {
   private readonly askedDetails: [column: string, level: number, detail: (typeof DETAILS)[number]][] = [];
 
   constructor(
-    root: Taxon,
+    readonly root: Taxon,
     private readonly options: TableOptions = {},
   ) {
     const ranks = new Set(options.ranks);

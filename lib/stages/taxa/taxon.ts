@@ -70,8 +70,7 @@ export class Taxon {
   }
 
   addField(field: string, value: unknown): void {
-    this.fields ??= new Map();
-    this.fields.set(field, (this.fields.get(field) ?? new Set()).add(value));
+    (this.fields ??= new Map<string, Set<unknown>>()).getOrInsert(field, new Set()).add(value);
   }
 
   flag(message: string): void {

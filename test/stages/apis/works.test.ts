@@ -1,5 +1,5 @@
 import t from 'tap';
-import { SERVICES } from '../../../lib/stages/apis/catalogue.ts';
+import { SERVICES } from '../../../lib/stages/apis/index.ts';
 import { Client } from '../../../lib/stages/apis/client.ts';
 import { openDoor } from '../../../lib/http/session.ts';
 import {

@@ -1,5 +1,6 @@
 /** OAI-PMH 2.0, as repositories and journals speak it. */
 import { quote, UsageError } from '../../../base/errors.ts';
+import type { FailureCode } from '../../../records/failures.ts';
 import type { JsonRecord } from '../../../records/types.ts';
 import { bareDoi } from '../../../url/doi.ts';
 import { search } from '../plans.ts';
@@ -10,6 +11,10 @@ import { child, children, textsByName, xmlOf, type XmlElement } from '../xml.ts'
 import { UNKNOWN_PACE } from './json.ts';
 
 const EMPTY_RESULTS = ['noRecordsMatch', 'noSetHierarchy'];
+const FAILURES = new Map<string, FailureCode>([
+  ['badResumptionToken', 'cursor_expired'],
+  ['idDoesNotExist', 'not_found'],
+]);
 
 const format = ({ prefix = 'oai_dc' }: Query): Params => ({ metadataPrefix: prefix });
 const selection = (query: Query): Params => ({
@@ -71,15 +76,7 @@ function read(reply: ApiReply, verb: string): ResultPage<string> {
   if (error) {
     const { code = 'error' } = error.attributes;
     if (EMPTY_RESULTS.includes(code)) return { results: [] };
-    const message = `${code}: ${error.text.trim()}`;
-    fail(
-      code === 'badResumptionToken'
-        ? 'cursor_expired'
-        : code === 'idDoesNotExist'
-          ? 'not_found'
-          : 'api_error',
-      message,
-    );
+    fail(FAILURES.get(code) ?? 'api_error', `${code}: ${error.text.trim()}`);
   }
   const answer = child(root, verb) ?? fail('api_error', `the answer has no ${verb}`);
   const { item } = VERBS[verb]!;

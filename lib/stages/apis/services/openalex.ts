@@ -1,6 +1,6 @@
 import type { JsonRecord } from '../../../records/types.ts';
 import { escapePath } from '../client.ts';
-import { atMost, failureRecord, isSearch, onePage, search, withInput } from '../plans.ts';
+import { atMost, failedInput, isSearch, onePage, search, withInput } from '../plans.ts';
 import { ApiError, countOf, explain, fail, isObject, jsonOf, listAt, many, textAt } from '../reply.ts';
 import type { Ask, ResultPage, Plan, Query, Quota, ApiReply, Service } from '../types.ts';
 import { fieldsToAsk, findAsCited, workRecord } from '../works.ts';
@@ -126,7 +126,7 @@ async function find(ask: Ask, inputs: JsonRecord[], select: string[] | undefined
       records.push(withInput(found.get(value) ?? (await findAsCited(value, findAlone)), inputs[index]!));
     } catch (error) {
       if (!(error instanceof ApiError) || error.code !== 'not_found') throw error;
-      records.push(failureRecord(inputs[index]!, error.outcome));
+      records.push(failedInput(inputs[index]!, error.outcome));
     }
   }
   return records;

@@ -4,7 +4,7 @@ import { loadLibrary } from '../../../base/load.ts';
 import { failure } from '../../../records/failures.ts';
 import type { JsonRecord } from '../../../records/types.ts';
 import { encodeParams } from '../client.ts';
-import { failureRecord, search, withInput } from '../plans.ts';
+import { failedInput, search, withInput } from '../plans.ts';
 import { countOf, explain, fail, jsonOf, listAt, many, textAt } from '../reply.ts';
 import type { ApiRequest, Listing, Plan, ApiReply, Service } from '../types.ts';
 import { child, children, xmlOf } from '../xml.ts';
@@ -102,7 +102,7 @@ function forInputs(
         }
         const missing = page.shortfall
           ? []
-          : unanswered.flatMap(inputsOf).map((input) => failureRecord(input, noRows));
+          : unanswered.flatMap(inputsOf).map((input) => failedInput(input, noRows));
         return { results: [...results, ...missing], shortfall: page.shortfall };
       },
     };
