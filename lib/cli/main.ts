@@ -46,7 +46,9 @@ async function execute(command: Command, report: Report, stdout: Stdout, signal:
   const parsed = parseArguments(optionsOf(command), process.argv.slice(2));
   const { help, version, quiet, plain, format, fields } = parsed.options;
   if (help || version) {
-    await stdout.write(help ? helpText(command) : `${command.name} ${manifest.version}\n`);
+    await stdout.write(
+      help ? helpText(command, optionsOf(command)) : `${command.name} ${manifest.version}\n`,
+    );
     return stdout.flush();
   }
   report.quiet = quiet;

@@ -1,5 +1,4 @@
-import { optionsOf, type Command } from '../command.ts';
-import { environmentName, flagName, type Option } from './kinds.ts';
+import { environmentName, flagName, type Option, type OptionTable } from './kinds.ts';
 
 const WIDTH = 100;
 const SUMMARY_COLUMN = 28;
@@ -14,9 +13,12 @@ export function describeOption(key: string, option: Option): string {
   return option.summary + fallback + variable;
 }
 
-export function helpText(command: Command): string {
+export function helpText(
+  command: { name: string; usage: string[]; description: string; examples: string[] },
+  table: OptionTable,
+): string {
   const indent = ' '.repeat(SUMMARY_COLUMN);
-  const options = Object.entries(optionsOf(command)).map(([key, option]) => {
+  const options = Object.entries(table).map(([key, option]) => {
     const synopsis = `  ${optionSynopsis(key, option)}  `;
     const lead = synopsis.length > SUMMARY_COLUMN ? `${synopsis.trimEnd()}\n${indent}` : synopsis;
     return lead.padEnd(SUMMARY_COLUMN) + wrap(describeOption(key, option), indent);

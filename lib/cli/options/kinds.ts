@@ -103,19 +103,8 @@ export function integer(summary: string, least = 0): Option<number | undefined> 
 }
 
 const SECONDS = { '': 1, ms: 0.001, s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
-const BYTES = {
-  '': 1,
-  b: 1,
-  k: 1e3,
-  kb: 1e3,
-  m: 1e6,
-  mb: 1e6,
-  g: 1e9,
-  gb: 1e9,
-  kib: 2 ** 10,
-  mib: 2 ** 20,
-  gib: 2 ** 30,
-};
+const DECIMAL_BYTES = { '': 1, b: 1, k: 1e3, kb: 1e3, m: 1e6, mb: 1e6, g: 1e9, gb: 1e9 };
+const BYTES = { ...DECIMAL_BYTES, kib: 2 ** 10, mib: 2 ** 20, gib: 2 ** 30 };
 
 /** In seconds. */
 export function duration(summary: string): Option<number | undefined> {

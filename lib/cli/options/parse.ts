@@ -12,7 +12,7 @@ export interface Arguments<Table extends OptionTable> {
 
 export function parseArguments<Table extends OptionTable>(table: Table, argv: string[]): Arguments<Table> {
   const flags = Object.keys(table).map(flagName);
-  const parsed = minimist(attachValues(table, argv), { string: [...flags, '_'] });
+  const parsed = minimist(disambiguate(table, argv), { string: [...flags, '_'] });
   const options: Record<string, unknown> = {};
   const given = new Set<keyof Table>();
 
@@ -32,27 +32,20 @@ export function parseArguments<Table extends OptionTable>(table: Table, argv: st
 }
 
 /**
- * Spells every option as `--name=value`. Left to itself, minimist would accept unknown options, take the
- * operand after a flag for its value, and take a value that begins with a dash for an option.
+ * Refuses unknown options, on some of which minimist throws, and adds `=` where it would guess wrongly: it takes the
+ * operand after a flag for the flag's value, and a value that begins with a dash for an option.
  */
-function attachValues(table: OptionTable, argv: string[]): string[] {
+function disambiguate(table: OptionTable, argv: string[]): string[] {
   const byFlag = new Map(Object.entries(table).map(([key, option]) => [`--${flagName(key)}`, option]));
-  const words: string[] = [];
-  const rest = [...argv];
-  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    if (word === '--') return [...words, word, ...rest];
-    if (word === '-h') word = '--help';
-    if (/^-./.test(word)) {
-      const name = word.split('=', 1)[0]!;
-      const option = byFlag.get(name);
-      if (!option) throw unknownName('option', name, [...byFlag.keys()]);
-      if (name === word) {
-        const value = option.placeholder ? rest.shift() : 'true';
-        if (value === undefined || byFlag.has(value)) throw new UsageError(`${name} needs a value`);
-        word = `${name}=${value}`;
-      }
-    }
-    words.push(word);
+  const words = [...argv];
+  for (let at = 0; at < words.length && words[at] !== '--'; at++) {
+    const word = words[at] === '-h' ? '--help' : words[at]!;
+    const [name = '', value] = [word.split('=', 1)[0], words[at + 1]];
+    if (/^-./.test(word) && !byFlag.has(name)) throw unknownName('option', name, [...byFlag.keys()]);
+    if (!byFlag.has(word)) continue;
+    if (!byFlag.get(word)!.placeholder) words[at] = `${word}=true`;
+    else if (value === undefined || byFlag.has(value)) throw new UsageError(`${word} needs a value`);
+    else if (value.startsWith('-')) words.splice(at, 2, `${word}=${value}`);
   }
   return words;
 }

@@ -37,6 +37,8 @@ export interface ListFormat<Item> {
   columns: readonly string[];
   /** Whether a line is surely an item, and so no title above a header. */
   isItem: (line: string) => boolean;
+  /** Reads a line of NDJSON, in the place of `parseRecord`. */
+  parse?: (line: string) => JsonRecord;
   /** Amends a record, or refuses it with an InputError. */
   check: (record: JsonRecord) => Item;
   /** Told of a table's columns: their names in the records, and their headers as written. */
@@ -51,7 +53,7 @@ export function readList<Item extends JsonRecord>(
 ): AsyncGenerator<Item[]> {
   const column = format.columns[0]!;
   const parse = (line: string): Item =>
-    format.check(line[0] === '{' ? parseRecord(line) : { [column]: bareValue(line) });
+    format.check(line[0] === '{' ? (format.parse ?? parseRecord)(line) : { [column]: bareValue(line) });
   return readInputs(paths, context, async function* (source) {
     const [header, input, start] = await sniffTable(source, format);
     if (header) return yield* tableRows(input, header, context.onBadInput, format.check, format.onHeader);

@@ -13,19 +13,9 @@ const STEPS = [
   ...[1, 2, 7, 14, 28, 91, 364].map((count) => count * DAY),
 ].sort((a, b) => a - b);
 /** The least gap of each bar. */
-const GAP_EDGES = [
-  0,
-  10,
-  20,
-  50,
-  100,
-  200,
-  500,
-  ...[1, 2, 3, 5, 10, 30].map((n) => n * SECOND),
-  2 * MINUTE,
-  10 * MINUTE,
-  2 * HOUR,
-];
+const GAP_EDGES = [0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 30, 120, 600, 7200].map(
+  (s) => s * SECOND,
+);
 
 interface Bar {
   /** Stacked from the bottom, each with its CSS class. */
@@ -59,12 +49,8 @@ export class Timeline {
     const fits = (step: number): boolean =>
       step % this.step === 0 && (this.length * this.step) / step <= MAX_TIME_LABELS;
     const labelStep = STEPS.find(fits) ?? this.step * Math.ceil(this.length / MAX_TIME_LABELS);
-    const [from, to] =
-      labelStep >= DAY
-        ? [0, 10]
-        : this.length * this.step > DAY
-          ? [5, 16]
-          : [11, labelStep < MINUTE ? 19 : 16];
+    const from = labelStep >= DAY ? 0 : this.length * this.step > DAY ? 5 : 11;
+    const to = labelStep >= DAY ? 10 : labelStep < MINUTE ? 19 : 16;
     const labels = starts.map((time) => (time % labelStep === 0 ? formatTime(time).slice(from, to) : ''));
     return barChart('Requests over time', bars, labels);
   }

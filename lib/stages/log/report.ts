@@ -40,7 +40,7 @@ Another ${formatCount(sum(rows, 'cache_hits'))} answers came from the cache, wit
 `.source;
 }
 
-function sum(rows: SiteRow[], field: string): number {
+function sum(rows: SiteRow[], field: keyof SiteSummary): number {
   return rows.reduce((total, row) => total + Number(row[field]), 0);
 }
 

@@ -1,5 +1,6 @@
 /** Sums up request logs for each site. Rows may come in any order, so it keeps three numbers for each. */
-import { InputError } from '../../base/errors.ts';
+import ndjson from 'ndjson';
+import { InputError, quote } from '../../base/errors.ts';
 import type { LogRow } from '../../http/types.ts';
 import type { ListFormat } from '../../records/read/lists.ts';
 import type { FailureKind, JsonRecord } from '../../records/types.ts';
@@ -8,24 +9,7 @@ export const FAILURE_KINDS = ['permanent', 'blocked', 'transient'] as const;
 export const OUTCOMES = ['succeeded', ...FAILURE_KINDS] as const;
 export type LogOutcome = (typeof OUTCOMES)[number];
 
-export interface SiteSummary extends JsonRecord, Record<FailureKind, number> {
-  host: string;
-  requests: number;
-  failures: number;
-  codes: Record<string, number>;
-  robots: number;
-  redirects: number;
-  retries: number;
-  cache_hits: number;
-  bytes: number;
-  median_latency_ms: number | null;
-  p95_latency_ms: number | null;
-  min_gap_ms: number | null;
-  median_gap_ms: number | null;
-  first: string | null;
-  last: string | null;
-  user_agents: string[];
-}
+export type SiteSummary = ReturnType<Site['summary']>;
 
 /** With these failures no request reached the site, so they open and close no gap. */
 const UNSENT = /^(?:dns_\w+|connection_failed|proxy_failed|tls_failed|bad_certificate|private_address)$/;
@@ -33,9 +17,18 @@ const UNSENT = /^(?:dns_\w+|connection_failed|proxy_failed|tls_failed|bad_certif
 /** A row with its time parsed. */
 export type TimedRow = JsonRecord & Partial<LogRow> & { host: string; at: number };
 
+const parser = ndjson.parse({ strict: false });
+
 export const LOG_LIST: ListFormat<TimedRow> = {
   columns: ['time'],
   isItem: () => false,
+  // The parser gets a line at a time, because it cannot say which line was bad.
+  parse(line) {
+    parser.write(`${line}\n`);
+    const row = parser.read() as JsonRecord | null;
+    if (!row) throw new InputError(`not JSON: ${quote(line)}`);
+    return row;
+  },
   check(row) {
     const { time, host, kind } = row;
     if (typeof host !== 'string' || host === '')
@@ -58,7 +51,7 @@ export const LOG_LIST: ListFormat<TimedRow> = {
   },
 };
 
-export function quantile(sorted: ArrayLike<number>, fraction: number): number | null {
+function quantile(sorted: ArrayLike<number>, fraction: number): number | null {
   return sorted[Math.max(0, Math.ceil(sorted.length * fraction) - 1)] ?? null;
 }
 
@@ -80,25 +73,16 @@ export class Site {
 
   constructor(readonly host: string) {}
 
-  add({
-    at,
-    status,
-    kind,
-    code = '',
-    purpose,
-    cache,
-    bytes,
-    latency_ms: latency,
-    user_agent: agent,
-  }: TimedRow): void {
-    if (cache === 'hit') return void this.cacheHits++;
+  add(row: TimedRow): void {
+    const { at, status, kind, code = '' } = row;
+    if (row.cache === 'hit') return void this.cacheHits++;
     this.times[kind || 'succeeded'].push(at);
     if (kind) count(this.failures, `${kind} ${code}`);
     if (status || !UNSENT.test(code)) this.sentTimes.push(at);
-    if (status) this.latencies.push(Number(latency));
-    this.bytes += Number(bytes);
-    count(this.purposes, purpose);
-    count(this.userAgents, String(agent ?? ''));
+    if (status) this.latencies.push(Number(row.latency_ms));
+    this.bytes += Number(row.bytes);
+    count(this.purposes, row.purpose);
+    count(this.userAgents, String(row.user_agent ?? ''));
   }
 
   /** Between the starts of successive requests, shortest first. */
@@ -110,7 +94,8 @@ export class Site {
       .sort();
   }
 
-  summary(): SiteSummary {
+  // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- `SiteSummary` is read from it
+  summary() {
     const { succeeded, permanent, blocked, transient } = this.times;
     const times = new Float64Array(succeeded.concat(permanent, blocked, transient)).sort();
     const [latencies, gaps] = [new Float64Array(this.latencies).sort(), this.gaps()];
