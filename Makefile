@@ -5,20 +5,26 @@ export PATH := $(CURDIR)/node_modules/.bin:$(PATH)
 
 DEPENDENCIES := node_modules/.package-lock.json
 SOURCES := $(shell find cmd lib -type f) $(wildcard man/*.md) package.json
-TESTS ?= $(shell find test -name '*.test.ts' -not -path 'test/services/*' -not -path 'test/conformance/*' -not -path 'test/install/*')
+TESTS ?= $(shell find test -name '*.test.ts' | grep -vE '^test/(services|conformance|install|node|tools)/')
 
-.PHONY: build package install uninstall demo bench test test-services test-spark test-install conformance lint typecheck format man clean
+.PHONY: build package install uninstall demo bench test test-tools test-node test-services test-spark test-install conformance lint typecheck format man clean
 
 build: dist/.built
 
 # Under npm's `prepare`, lib/build/prepare.sh has seen to this.
 $(DEPENDENCIES): package-lock.json
 ifneq ($(npm_lifecycle_event),prepare)
-	npm install --no-save --include=dev
+	npm install --no-save --include=dev --ignore-scripts
 	@touch $@
 endif
 
-dist/.built: $(DEPENDENCIES) $(SOURCES)
+# Another Node runs the same build, but starts sooner with bytecode of its own.
+NODE_STAMP := dist/.node-$(shell node --version)
+$(NODE_STAMP):
+	@node -e 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' || { echo 'Install Node 26 or later.' >&2; exit 1; }
+	@mkdir -p dist; rm -f dist/.node-*; touch $@
+
+dist/.built: $(NODE_STAMP) $(DEPENDENCIES) $(SOURCES)
 	tsx lib/build/bundle.ts
 	@touch $@
 
@@ -62,8 +68,27 @@ bench: build
 	test/bench/setup.sh "$$BENCH_DIR"
 	tsx test/bench/run.ts $(BENCH)
 
+# Left to itself, tap would load the plugin that .taprc removes on its first run, and fail.
+TAP := node_modules/@tapjs/test/test-built/.built
+$(TAP): .taprc | $(DEPENDENCIES)
+	tap build
+	@touch $@
+test test-tools test-node test-services test-spark test-install conformance: $(TAP)
+
 test: build
 	@tap $(TESTS)
+
+# The manual's examples, the completions and other programs' files. Needs jq, GNU parallel, script, wget and zsh.
+test-tools: build
+	@for tool in jq parallel script wget zsh; do hash $$tool; done
+	tap test/tools/*.test.ts
+
+# Runs this build on other releases of Node. Needs micromamba, to put them into NODES_DIR.
+NODES ?= 20.19 20.20 22 24 26.8 26.10
+test-node: export NODES_DIR ?= $(CURDIR)/.cache/node
+test-node: build
+	for v in $(NODES); do [ -x "$$NODES_DIR/$$v/bin/node" ] || micromamba create -y -q -p "$$NODES_DIR/$$v" -c conda-forge nodejs=$$v; done
+	NODES='$(NODES)' tap test/node/*.test.ts
 
 # Needs MariaDB and PostgreSQL installed; the tests start throwaway servers on loopback.
 test-services: build
@@ -75,7 +100,7 @@ test-spark: build
 	[ -x "$$SPARK_ENV/bin/spark-submit" ] || micromamba create -y -q -p "$$SPARK_ENV" -c conda-forge pyspark=4 openjdk=17
 	tap --timeout 600 test/services/spark/words.test.ts
 
-# Installs the package from a tarball and from git with the node and npm on PATH. npm needs its registry or its cache.
+# Installs the package from a tarball and from git with the node and npm on PATH. Needs git, man and npm's registry or cache.
 test-install: $(DEPENDENCIES)
 	tap --timeout 1800 --reporter tap test/install/*.test.ts
 

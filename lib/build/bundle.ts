@@ -3,6 +3,8 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import manifest from '../../package.json' with { type: 'json' };
+import { bytecodePath } from './bytecode.ts';
 import { commandNames } from './commands.ts';
 import { writeLanguageModel } from './language-model.ts';
 import { undiciClientOnly } from './undici.ts';
@@ -84,11 +86,13 @@ async function buildLaunched(name: string, entry: string, outfile: string): Prom
   setFlagsFromString('--no-lazy');
   const compiled = new Script(readFileSync(bundle, 'utf8'), { filename: bundle });
   setFlagsFromString('--lazy');
-  writeFileSync(`${bundle}.bytecode`, compiled.createCachedData());
+  writeFileSync(bytecodePath(bundle), compiled.createCachedData());
   await build({
     ...script,
     entryPoints: ['lib/build/launcher.ts'],
-    define: { BUNDLE_NAME: JSON.stringify(name) },
+    // An old Node must get as far as saying that it is too old.
+    target: 'node12',
+    define: { BUNDLE_NAME: JSON.stringify(name), LEAST_NODE: manifest.engines.node.replace('>=', '') },
     banner: { js: '#!/usr/bin/env node' },
     outfile,
   });

@@ -1,12 +1,14 @@
 /** Builds what is installed beside the commands: the manual for `man`, the completions and licences. */
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { Marked, type MarkedExtension } from 'marked';
+import { createRequire } from 'node:module';
 // @ts-expect-error -- it ships no types
 import markedMan from 'marked-man';
 import { commandNames, loadCommand } from './commands.ts';
 import { completionScript } from './completions.ts';
 
-const toRoff = new Marked({ ...(markedMan as MarkedExtension), breaks: false });
+// marked-man works only with the release of marked that it depends on.
+const { Marked } = createRequire(import.meta.resolve('marked-man'))('marked') as typeof import('marked');
+const toRoff = new Marked({ ...(markedMan as object), breaks: false });
 
 /** Inlined libraries are not installed, so their licences travel with us. esbuild names each file that it inlines. */
 function bundledLicences(): string {

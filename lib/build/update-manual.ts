@@ -1,7 +1,6 @@
 /** Brings the OPTIONS section of every command's manual page up to date, and the list of pages in package.json. */
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { commandNames, loadCommand } from './commands.ts';
-import { withOptionsSection } from './options-section.ts';
+import { commandNames, loadCommand, withOptionsSection } from './commands.ts';
 
 for (const name of commandNames) {
   const path = `man/${name}.1.md`;

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { ndjson, sh, start, tempDir, until } from '../support/run.ts';
+import { filter, ndjson, sh, start, tempDir, until } from '../support/run.ts';
 import { redirect, serve, type Site } from '../support/server.ts';
 import { newFrontier } from '../support/stores.ts';
 import { page, pathsOf, PIPELINE, recordsIn, treePaths, treeSite } from '../support/site.ts';
@@ -27,8 +27,8 @@ const QUIET_SUCCESS = { status: 0, stderr: /^$/ };
 
 for (const pipeline of [
   `${PIPELINE} --fields title`,
-  `${PIPELINE} | jq -c '{url, title, links}'`,
-  `jq -c . | ${PIPELINE}`,
+  `${PIPELINE} | ${filter('{ url: r.url, title: r.title, links: r.links }')}`,
+  `${filter('r')} | ${PIPELINE}`,
   `fetch-polite | grep About | links --keep | extract | sort`,
 ]) {
   t.test(`collects every page with ${pipeline}`, async (t) => {
@@ -46,7 +46,10 @@ t.test('records that a filter drops are counted, and can be brought back', async
     stderr: /^frontier: 1 dropped .*frontier retry/,
   });
   t.match((await sh(`frontier retry ${db}`, { cwd })).records, [{ requeued: 1 }]);
-  t.match(await run(`${PIPELINE} | jq -c 'select(.title != "page 1")'`), { status: 0, stderr: /1 dropped/ });
+  t.match(await run(`${PIPELINE} | ${filter('r.title !== "page 1" && r')}`), {
+    status: 0,
+    stderr: /1 dropped/,
+  });
   t.match(await status(), { done: 16, dropped: 1, todo: 0 });
   await sh(`frontier retry ${db}`, { cwd });
   t.match(await run(PIPELINE), QUIET_SUCCESS);
@@ -55,7 +58,7 @@ t.test('records that a filter drops are counted, and can be brought back', async
 
 t.test('skip follows the links of a page without writing it', async (t) => {
   const { run, written } = await frontierOf(t, treeSite(5));
-  t.match(await run(`${PIPELINE} | jq -c '.skip = (.depth == null)'`), QUIET_SUCCESS);
+  t.match(await run(`${PIPELINE} | ${filter('{ ...r, skip: !r.depth }')}`), QUIET_SUCCESS);
   t.strictSame(written(), treePaths(5).slice(1));
 });
 
@@ -67,7 +70,7 @@ t.test('no filter can hide a failure or a redirect', async (t) => {
     '/new': page('new'),
   };
   const { cwd, db, run, status } = await frontierOf(t, pages, '/');
-  const result = await run(`${PIPELINE} | grep -v not_found | jq -c '{url, links}'`, {
+  const result = await run(`${PIPELINE} | grep -v not_found | ${filter('{ url: r.url, links: r.links }')}`, {
     CRAWLPIPE_MAX_TRIES: '1',
   });
   t.match(result, { status: 75, stderr: /^frontier: 2 failed: [^\n]*\n$/ });
@@ -104,7 +107,7 @@ for (const [pipeline, message] of [
   [`${PIPELINE} | grep '['`, /failed with status 2/],
   ['true', /ended before its input did/],
   ['fetch-polite | links | grep -v p/0.,.anchor', /links needs --keep/],
-  [`${PIPELINE} | jq .`, /not JSON/],
+  [`${PIPELINE} | ${filter('r', 2)}`, /not JSON/],
 ] as const) {
   t.test(`a run ends, and nothing is lost, with ${pipeline}`, async (t) => {
     const { run, status, written } = await frontierOf(t);

@@ -2,7 +2,6 @@ import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:
 import t from 'tap';
 import { readWarc } from '../../lib/http/warc/read.ts';
 import { sh } from '../support/run.ts';
-import { redirect, serve } from '../support/server.ts';
 
 const join = (...parts: (string | Buffer)[]) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 const record = (type: string, path: string, block: Buffer, extra = '') =>
@@ -97,20 +96,4 @@ t.test('the records are the same however the bytes arrive', async (t) => {
   const whole = await read(file.length);
   t.equal(whole.length, 4);
   for (const size of [1, 2, 3, 7, 64]) t.same(await read(size), whole);
-});
-
-t.test('reads what wget writes', async (t) => {
-  const { origin } = await serve(t, {
-    '/': '<title>Home</title><a href=/old>a</a><a href=/gone>b</a>',
-    '/old': redirect('/new'),
-    '/new': (_request, reply) => {
-      reply.writeHead(200, { 'content-type': 'text/html; charset=windows-1251' }).write('<title>');
-      reply.end(Buffer.from([0xe4, 0xe0]));
-    },
-  });
-  const { records, status } = await sh(
-    `wget -q -r --no-proxy --warc-file=site ${origin}/; extract site.warc.gz`,
-  );
-  t.same(outcomes(records), ['/ Home', '/new да', '/gone not_found']);
-  t.equal(status, 0);
 });

@@ -5,7 +5,7 @@ import t from 'tap';
 import manifest from '../../package.json' with { type: 'json' };
 import { pdfOf } from '../support/pdf.ts';
 import { root, sh, tempDir } from '../support/run.ts';
-import { NOT_FOUND, serve } from '../support/server.ts';
+import { serve } from '../support/server.ts';
 
 /** The user's own PATH, without the checkout's commands and tools. */
 const PATH = process.env
@@ -19,24 +19,17 @@ async function run(script: string, cwd: string, env = {}) {
   return result;
 }
 
-// Each installation would compile SQLite for minutes. Its install script gets the checkout's build as a download.
 const work = tempDir();
-await run(
-  'tar czf sqlite.tgz -C "$ROOT/node_modules/better-sqlite3" build/Release/better_sqlite3.node',
-  work,
-);
-const sqlite = JSON.parse(readFileSync(join(root, 'node_modules/better-sqlite3/package.json'), 'utf8'));
-const prebuilt = await serve(t, ({ url }) =>
-  url!.includes(`/v${sqlite.version}/`) ? { body: readFileSync(join(work, 'sqlite.tgz')) } : NOT_FOUND,
-);
 const npmEnv = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(?:_?TAP|NODE_OPTIONS|MAKE)/.test(name)),
   ),
   PATH,
-  npm_config_better_sqlite3_binary_host: prebuilt.origin,
   npm_config_prefer_offline: 'true',
   npm_config_audit: 'false',
+  // Nothing is compiled, so node-gyp, which needs Python, must never start.
+  npm_config_python: '/no/python',
+  NODE_GYP_FORCE_PYTHON: '/no/python',
 };
 
 // A repository of the working files, so that what is not yet committed is tested too.
@@ -156,18 +149,4 @@ t.test('the package holds the licences of the libraries that it inlines', async 
   const { stdout } = await run(`tar xzOf ${SOURCES['a tarball']} package/dist/bundled.LICENSE`, work);
   for (const name of ['htmlparser2', 'entities', 'undici', 'minimist', 'robots-parser'])
     t.match(stdout, new RegExp(`^${name}\\n\\n\\S`, 'm'), name);
-});
-
-t.test('the dependencies are the libraries that the bundles load', async (t) => {
-  const { lines } = await run(
-    `tar xzOf ${SOURCES['a tarball']} --exclude '*.bytecode' package/dist/{bundles,library} |
-    grep -oE '(\\brequire|\\bimport|\\bloadLibrary)\\("[@a-z][^":]*"\\)' | cut -d'"' -f2 | sort -u`,
-    work,
-  );
-  const { builtinModules } = await import('node:module');
-  const loaded = new Set(lines.map((path) => /^(?:@[^/]+\/)?[^/]+/.exec(path)![0]));
-  t.same(
-    [...loaded].filter((name) => !builtinModules.includes(name)).sort(),
-    Object.keys(manifest.dependencies),
-  );
 });

@@ -3,7 +3,6 @@ import {
   copyFileSync,
   existsSync,
   mkdirSync,
-  readdirSync,
   readFileSync,
   symlinkSync,
   writeFileSync,
@@ -11,7 +10,6 @@ import {
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import t from 'tap';
-import { openalex, serveApi } from '../support/apis.ts';
 import { EXAMPLE_PAGES, EXAMPLES, exampleSite } from '../support/example-site.ts';
 import { linesOf, root, sh, start, tempDir, until } from '../support/run.ts';
 import { serve } from '../support/server.ts';
@@ -111,17 +109,6 @@ t.test('checklist.sh', async (t) => {
     /Arctia caja/,
   ]);
   t.match(read(cwd, 'checklist.txt'), /Arctia caja/);
-});
-
-t.test('literature.sh', async (t) => {
-  const api = await serveApi(t, openalex(5));
-  const cwd = tempDir();
-  t.match(await sh(`${EXAMPLES}/literature.sh 'central banks' --base-url ${api.origin}`, { cwd }), {
-    status: 0,
-  });
-  t.equal(readdirSync(join(cwd, 'pdf')).filter((name) => name.endsWith('.pdf')).length, 3);
-  t.match(recordsIn(cwd, 'texts.ndjson'), Array(3).fill({ doi: /^10\.5555/, text: /\w/ }));
-  t.match(linesOf(read(cwd, 'missing.csv')).sort(), [/^10.5555\/w1,/, /^10.5555\/w3,/, 'doi,title,reason']);
 });
 
 t.test('collection.mk survives Ctrl-C under make -j, and reparses from the cache', async (t) => {

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import t from 'tap';
 import manifest from '../../package.json' with { type: 'json' };
-import { commandNames, loadCommand } from '../../lib/build/commands.ts';
-import { withOptionsSection } from '../../lib/build/options-section.ts';
+import { commandNames, loadCommand, withOptionsSection } from '../../lib/build/commands.ts';
 import { optionsOf } from '../../lib/cli/command.ts';
 import { flagName } from '../../lib/cli/options/kinds.ts';
 import { sh } from '../support/run.ts';

@@ -11,7 +11,7 @@ const { run, asked } = await setting(t, '2026-01-01T01:00Z');
 /** For each file: a command that needs what is in it, what that writes, and what it still asks the site for. */
 const USES: Record<string, [script: string, lines: string[], paths: string[]]> = {
   'corpus.state': [
-    'crawl $SITE/ --out corpus --fields url,title && jq -r .title corpus',
+    'crawl $SITE/ --out corpus --fields url,title && dedupe --by url --fields title --plain corpus',
     ['Moths', 'Hawk', 'Tiger'],
     ['/robots.txt', '/tiger'],
   ],
@@ -37,7 +37,7 @@ const USES: Record<string, [script: string, lines: string[], paths: string[]]> =
     [],
   ],
   'harvest.state': [
-    `${HARVEST} && jq .id harvest`,
+    `${HARVEST} && dedupe --by id --fields id --plain harvest`,
     ['1', '2', '3', '4', '5'],
     ['/api?page=2', '/api?page=3'],
   ],

@@ -83,3 +83,8 @@ export async function until(isTrue: () => unknown, timeoutMs = 30_000) {
     await new Promise((resolve) => setTimeout(resolve, 5));
   }
 }
+
+/** A user's own filter, for a pipeline. It writes `result` of each record `r`, if any, when its input ends. */
+export const filter = (result: string, indent = 0) =>
+  `node -e 'for (const r of fs.readFileSync(0, "utf8").split("\\n").filter(Boolean).map((line) => JSON.parse(line))) ` +
+  `{ const out = ${result}; if (out) console.log(JSON.stringify(out, null, ${indent})) }'`;

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { connect } from 'node:net';
@@ -6,6 +5,7 @@ import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import t from 'tap';
 import { proxyFor } from '../../../lib/http/wire/proxy.ts';
+import { certificate } from '../../support/certificates.ts';
 import { numbered, outcomes, testDoor, toLoopback } from '../../support/door.ts';
 import { tempDir } from '../../support/run.ts';
 import { redirect, serve } from '../../support/server.ts';
@@ -15,13 +15,8 @@ const basic = (login: string) => `Basic ${btoa(login)}`;
 
 async function serveTls(t) {
   const cwd = tempDir();
-  const request =
-    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key -out cert -subj /CN=test';
-  execFileSync('openssl', [...request.split(' '), '-addext', 'subjectAltName=DNS:site.test,IP:127.0.0.1'], {
-    cwd,
-    stdio: 'pipe',
-  });
-  const [key, cert] = ['key', 'cert'].map((name) => readFileSync(join(cwd, name)));
+  const { key, cert } = await certificate(['site.test', '127.0.0.1']);
+  writeFileSync(join(cwd, 'cert'), cert);
   const server = createServer({ key, cert }, ({ headers, socket }, response) =>
     response.end(`${socket.servername} ${headers['proxy-authorization']}`),
   );
@@ -194,7 +189,7 @@ t.test('names are looked up once, and their failures told apart', async (t) => {
 const hasIpv6 = Object.values(networkInterfaces())
   .flat()
   .some(({ address }) => address === '::1');
-t.test('IPv6', { skip: !hasIpv6 }, async (t) => {
+t.test('IPv6', { skip: !hasIpv6 && 'this machine has no ::1' }, async (t) => {
   const site = await serve(t, () => 'page', '::1');
   t.match(await (await testDoor(t)).fetchOne(site.origin), { status: 200, ip: '::1' });
 });
