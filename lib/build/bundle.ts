@@ -6,6 +6,7 @@ import { build, type BuildOptions, type Plugin } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
 import { bytecodePath } from './bytecode.ts';
 import { commandNames } from './commands.ts';
+import { inlineEnums } from './inline-enums.ts';
 import { writeLanguageModel } from './language-model.ts';
 import { undiciClientOnly } from './undici.ts';
 
@@ -53,7 +54,7 @@ const script: BuildOptions = {
   format: 'cjs',
   // `require` is quicker than `import()`, which has first to start Node's loader for ES modules.
   supported: { 'dynamic-import': false },
-  plugins: [undiciClientOnly, unusedParts, libraries],
+  plugins: [undiciClientOnly, unusedParts, inlineEnums, libraries],
   define: { 'import.meta.url': 'bundleUrl' },
   logLevel: 'warning',
 };
@@ -77,7 +78,7 @@ async function buildLaunched(name: string, entry: string, outfile: string): Prom
   await build({
     ...script,
     entryPoints: [entry],
-    plugins: [commandEntry, undiciClientOnly, unusedParts, libraries],
+    plugins: [commandEntry, undiciClientOnly, unusedParts, inlineEnums, libraries],
     banner: { js: `(function (require, __filename) {${prologue}` },
     footer: { js: '})' },
     outfile: bundle,
@@ -103,7 +104,7 @@ for (const folder of ['bin', 'bundles', 'workers'])
   rmSync(`dist/${folder}`, { recursive: true, force: true });
 mkdirSync('dist', { recursive: true });
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
-writeLanguageModel();
+await writeLanguageModel();
 
 await Promise.all([
   ...commandNames.map((name) => buildLaunched(name, `launch:${name}`, `dist/bin/${name}`)),

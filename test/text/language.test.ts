@@ -1,4 +1,6 @@
+import { eld } from 'eld/medium';
 import t from 'tap';
+import { LanguageModel } from '../../lib/text/language-model.ts';
 import { detectLanguage } from '../../lib/text/language.ts';
 
 const TEXTS = {
@@ -24,6 +26,18 @@ t.test('the text decides, whatever its page claims', async (t) => {
   }
   t.equal(detectLanguage(TEXTS.en, 'cy'), 'en');
   t.equal(detectLanguage('河边的老橡树已经在那里生长了三百多年。'), 'zh');
+});
+
+t.test("the packed model ranks languages as eld's own detector does", async (t) => {
+  const model = new LanguageModel();
+  for (const text of Object.values(TEXTS)) {
+    const words = text
+      .toLowerCase()
+      .replace(/\P{L}+/gu, ' ')
+      .trim();
+    const scores = model.score(words);
+    t.equal(model.languages[scores.indexOf(Math.max(...scores))], eld.detect(words).language, text);
+  }
 });
 
 t.test('most of a long text decides, not its start', async (t) => {

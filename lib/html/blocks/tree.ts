@@ -1,7 +1,7 @@
 /** A lean tree of a page: its elements as boxes, and its text as paragraphs that point into them. */
 import { decodeHTML } from 'entities/decode';
 import { markupOf, type Markup, type MarkupReader } from '../tokens/tape.ts';
-import type { Tag } from '../tokens/tags.ts';
+import { isHidden, type Tag } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 import { Box, isCell, OpenBoxes, withoutEmpty } from './box.ts';
 
@@ -108,7 +108,7 @@ class TreeBuilder implements MarkupReader {
     const { boxes } = this;
     const box = new Box(tag);
     if (this.markup.hasAttributes && !boxes.current.isUnseen) this.describe(box);
-    // Scripts reveal a page that hides its whole body until they have loaded, so these three say nothing.
+    // The root box stands for these three.
     if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
     boxes.closeImpliedBy(tag);
     if (tag.name === 'img') boxes.current.images++;
@@ -120,9 +120,9 @@ class TreeBuilder implements MarkupReader {
   }
 
   close(tag: Tag): void {
-    const { isHidden } = this.boxes.current;
+    const wasHidden = this.boxes.current.isHidden;
     this.boxes.close(tag);
-    if (isHidden === this.boxes.current.isHidden) this.separate(tag);
+    if (wasHidden === this.boxes.current.isHidden) this.separate(tag);
   }
 
   finish(): Tree {
@@ -140,7 +140,7 @@ class TreeBuilder implements MarkupReader {
     box.classes = markup.raw('class') ?? '';
     box.id = markup.raw('id') ?? '';
     box.role = markup.raw('itemprop') ?? markup.raw('role') ?? markup.raw('property') ?? '';
-    box.hides = markup.hides();
+    box.hides = isHidden(box.tag, markup);
     if (box.hides && markup.raw('hidden') === 'until-found') box.role = 'until-found';
     box.isDecoration = markup.raw('aria-hidden') === 'true';
     const itemType = markup.raw('itemtype');

@@ -1,6 +1,6 @@
 /** `:nth-child` and its kin. css-select counts an element's siblings anew for each, which is slow in a long list. */
-import { isTag, type Element, type ParentNode } from 'domhandler';
 import { compile, parse } from 'nth-check';
+import { isElement, type Element, type ParentNode } from './nodes.ts';
 
 const checks = new Map<string, (index: number) => boolean>();
 /** For each way to count, the places of the children of the parents met so far. */
@@ -10,10 +10,10 @@ const known = new Map<unknown, Map<Element, number>>();
 export const forgetPlaces = (): void => known.clear();
 
 function nthPseudo({ isFromEnd = false, isOfType = false }) {
-  function notePlaces({ children }: ParentNode, places: Map<Element, number>): void {
+  function notePlaces({ childNodes }: ParentNode, places: Map<Element, number>): void {
     const counts = new Map<string, number>();
-    for (const child of (isFromEnd ? children.toReversed() : children).filter(isTag)) {
-      const kind = isOfType ? child.name : '';
+    for (const child of (isFromEnd ? childNodes.toReversed() : childNodes).filter(isElement)) {
+      const kind = isOfType ? child.tagName : '';
       const place = counts.get(kind) ?? 0;
       places.set(child, place);
       counts.set(kind, place + 1);
@@ -23,7 +23,7 @@ function nthPseudo({ isFromEnd = false, isOfType = false }) {
   return (element: Element, formula?: string | null): boolean => {
     let places = known.get(notePlaces);
     if (!places) known.set(notePlaces, (places = new Map<Element, number>()));
-    if (!places.has(element)) notePlaces(element.parent!, places);
+    if (!places.has(element)) notePlaces(element.parentNode!, places);
     if (!checks.has(formula!)) checks.set(formula!, compile(parse(formula!)));
     return checks.get(formula!)!(places.get(element)!);
   };

@@ -1,11 +1,19 @@
 /** CSS selectors over the tree of `parseDom`. Its libraries are slow to load: reach it by `await import`. */
 import { compile, type Options } from 'css-select';
-import { Document, isDocument, isTag, isText, type AnyNode, type Element, type ParentNode } from 'domhandler';
-import * as domutils from 'domutils';
+import { defaultTreeAdapter, html } from 'parse5';
 import { messageOf, quote, UsageError } from '../../base/errors.ts';
-import { forgetPlaces, nthPseudos } from './nth.ts';
-import { isHidingStyle, tagNamed } from '../tokens/tags.ts';
+import { isHidden, tagNamed } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
+import {
+  childrenOf,
+  isElement,
+  isText,
+  type Document,
+  type Element,
+  type Node,
+  type ParentNode,
+} from './nodes.ts';
+import { forgetPlaces, nthPseudos } from './nth.ts';
 import { TooComplexError } from './parse.ts';
 
 type Test = (element: Element) => boolean;
@@ -22,8 +30,8 @@ export interface Selector {
 }
 
 /** Stands for `:scope` in a compiled selector, so that one compilation serves every root. */
-const SCOPE = new Document([]);
-let scope: AnyNode | undefined;
+const SCOPE = defaultTreeAdapter.createDocument();
+let scope: Node | undefined;
 
 /** css-select tries every chain of ancestors, so `p div div div` could take hours on a very deep page. */
 const MAX_STEPS = 100_000_000;
@@ -34,33 +42,34 @@ function step(): void {
     throw new TooComplexError('the page is too long or too deep for a selector with so many parts');
 }
 
-const isHtml = (element: Element): boolean => element.namespace === 'http://www.w3.org/1999/xhtml';
-
-/** css-select lowers the names in a selector, while SVG has `linearGradient` and `viewBox`. */
-function attributeOf(element: Element, name: string): string | undefined {
-  const { attribs } = element;
-  if (isHtml(element)) return attribs[name];
-  return attribs[Object.keys(attribs).find((key) => key.toLowerCase() === name) ?? name];
+/** The text that `:contains` searches. */
+function rawText(node: Node): string {
+  return isText(node) ? node.value : node.nodeName === 'br' ? '\n' : childrenOf(node).map(rawText).join('');
 }
 
-const AS_IN_A_BROWSER: Options<AnyNode, Element> = {
+const AS_IN_A_BROWSER: Options<Node, Element> = {
   adapter: {
-    ...domutils,
-    isTag,
-    getName: (element) => (isHtml(element) ? element.name : element.name.toLowerCase()),
+    isTag: isElement,
+    // css-select lowers the names in a selector, while SVG has `linearGradient`.
+    getName: ({ tagName, namespaceURI }) => (namespaceURI === html.NS.HTML ? tagName : tagName.toLowerCase()),
+    getAttributeValue: (element, name) => element.attribute(name),
+    hasAttrib: (element, name) => element.attribute(name) !== undefined,
+    getText: rawText,
+    getChildren: childrenOf,
+    getSiblings: (node) => (node as Element).parentNode!.childNodes,
+    prevElementSibling: (node) => (node as Element).previousElement,
+    removeSubsets: (nodes) => nodes,
     getParent(element) {
       step();
-      return element.parent;
+      return element.parentNode;
     },
-    getAttributeValue: attributeOf,
-    hasAttrib: (element, name) => attributeOf(element, name) !== undefined,
     equals(one, other) {
       step();
       return (one === SCOPE ? scope : one) === other;
     },
   },
   // To a browser, white space is content.
-  pseudos: { empty: (element) => !element.children.some((child) => isTag(child) || isText(child)) },
+  pseudos: { empty: (element) => !element.childNodes.some((child) => isElement(child) || isText(child)) },
 };
 
 /** Besides what a browser takes, a selector may begin with a combinator: `> td` means `:scope > td`. */
@@ -99,18 +108,15 @@ function tagsNeededBy(css: string): RegExp {
 export function selectAll(selector: Selector, root: ParentNode, limit = Infinity, accepts?: Test): Element[] {
   const matches = testFor(selector, root);
   const found: Element[] = [];
-  let node: AnyNode | null | undefined = root.children[0];
-  while (node && found.length < limit) {
-    if (isTag(node)) {
+  function search({ childNodes }: ParentNode): void {
+    for (let at = 0; at < childNodes.length && found.length < limit; at++) {
+      const node = childNodes[at]!;
+      if (!isElement(node)) continue;
       if (matches(node) && (!accepts || accepts(node))) found.push(node);
-      if (node.children.length > 0) {
-        node = node.children[0];
-        continue;
-      }
+      search(node);
     }
-    while (!node.next && node.parent !== root) node = node.parent!;
-    node = node.next;
   }
+  search(root);
   return found;
 }
 
@@ -121,44 +127,39 @@ export function isMatch(selector: Selector, element: Element): boolean {
 
 function testFor(selector: Selector, root: ParentNode): Test {
   stepsLeft = MAX_STEPS;
-  if (isDocument(root)) forgetPlaces();
+  if (!isElement(root)) forgetPlaces();
   let top = root;
-  while (top.parent) top = top.parent;
-  scope = isDocument(root) ? root.children.find(isTag) : root;
-  return isDocument(top) && top['x-mode'] === 'quirks' ? selector.quirks : selector.standard;
+  while (isElement(top)) top = top.parentNode!;
+  scope = isElement(root) ? root : root.childNodes.find(isElement);
+  return (top as Document).mode === html.DOCUMENT_MODE.QUIRKS ? selector.quirks : selector.standard;
 }
 
 const text = new TextBuilder();
 
 /**
- * A node's text as a browser shows it: white space folded, a line for each block, nothing of what is hidden
- * inside it. The node itself is read even if it is hidden, so that `title` and `script` can be selected.
+ * An element's text as a browser shows it: white space folded, a line for each block, nothing of what is hidden
+ * inside it. The element itself is read even if it is hidden, so that `title` and `script` can be selected.
  */
-export function textOf(node: AnyNode): string {
+export function textOf(element: Element): string {
   text.clear();
-  const keepsSpaces = (element: AnyNode | null): boolean =>
-    element !== null && ((isTag(element) && isVerbatim(element)) || keepsSpaces(element.parent));
-  addText(node, keepsSpaces(node));
+  addText('content' in element ? (element.content as ParentNode) : element, isVerbatim(element));
   return text.finish();
 }
 
-function isVerbatim({ name }: Element): boolean {
-  return name === 'script' || name === 'style' || tagNamed(name).keepsSpaces;
+function isVerbatim(node: Node | null): boolean {
+  if (!isElement(node)) return false;
+  const { tagName: name } = node;
+  return name === 'script' || name === 'style' || tagNamed(name).keepsSpaces || isVerbatim(node.parentNode);
 }
 
 /** It recurses no deeper than `parseDom` allows. */
-function addText(node: AnyNode, keepsSpaces: boolean): void {
-  if (isText(node)) return text.addText(node.data, keepsSpaces);
-  for (const child of 'children' in node ? node.children : []) {
-    if (!isTag(child)) {
-      addText(child, keepsSpaces);
-      continue;
-    }
-    const tag = tagNamed(child.name);
-    const { hidden, style } = child.attribs;
-    const isHidden = tag.isUnseen || hidden !== undefined || (style !== undefined && isHidingStyle(style));
+function addText(parent: ParentNode, keepsSpaces: boolean): void {
+  for (const child of parent.childNodes) {
+    if (isText(child)) text.addText(child.value, keepsSpaces);
+    if (!isElement(child)) continue;
+    const tag = tagNamed(child.tagName);
     text.separate(tag);
-    if (!isHidden || tag.name === 'body') addText(child, keepsSpaces || tag.keepsSpaces);
+    if (!tag.isUnseen && !isHidden(tag, child)) addText(child, keepsSpaces || tag.keepsSpaces);
     text.separate(tag);
   }
 }

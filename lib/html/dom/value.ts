@@ -1,6 +1,6 @@
 /** The endings of a selector, such as `::attr(href)`, which say what to take from each match. */
-import type { Element } from 'domhandler';
-import { htmlOf } from './parse.ts';
+import { serializeOuter } from 'parse5';
+import type { Element } from './nodes.ts';
 import { textOf } from './select.ts';
 
 interface Resolver {
@@ -16,16 +16,15 @@ export interface ValueSelector {
 export function parseValueSelector(text: string): ValueSelector {
   const ending = /::(?:(text|html|url)|(attr|url)\(\s*["']?([^\s"'()]+)["']?\s*\))\s*$/.exec(text);
   const css = text.slice(0, ending?.index).trim();
-  const attribute = ending?.[3];
+  const attribute = ending?.[3]?.toLowerCase();
   const kind = ending?.[1] ?? ending?.[2] ?? 'text';
 
   function valueOf(element: Element, page: Resolver): string | undefined {
     if (kind === 'text') return textOf(element);
-    if (kind === 'html') return htmlOf(element);
-    const { attribs } = element;
+    if (kind === 'html') return serializeOuter(element);
     const value = attribute
-      ? (attribs[attribute] ?? attribs[attribute.toLowerCase()])
-      : (attribs.href ?? attribs.src);
+      ? element.attribute(attribute)
+      : (element.attribute('href') ?? element.attribute('src'));
     return kind === 'url' && value !== undefined ? page.resolve(value) : value;
   }
   return { css, kind, valueOf };

@@ -2,7 +2,7 @@
 import { decodeHTML } from 'entities/decode';
 import { markupOf, type Markup, type MarkupReader } from '../tokens/tape.ts';
 import { ScanNotes, type Scan } from './collect.ts';
-import type { Tag } from '../tokens/tags.ts';
+import { isHidden, type Tag } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 
 export type { Scan, ScannedLink } from './collect.ts';
@@ -47,7 +47,8 @@ class Scanner implements MarkupReader {
     if (tag.isNoted) this.notes.open(tag.name, markup);
     if (tag.isForeign) this.foreignDepth++;
     if (tag.keepsSpaces) this.verbatimDepth++;
-    if (this.hidden.length > 0 || tag.isUnseen || markup.hides()) this.openHidden(tag);
+    const hides = tag.isUnseen || (markup.hasAttributes && isHidden(tag, markup));
+    if (hides || this.hidden.length > 0) this.openHidden(tag, hides);
     else text.separate(tag);
     if (isSelfClosed && !tag.isVoid) this.close(tag);
   }
@@ -61,14 +62,13 @@ class Scanner implements MarkupReader {
   }
 
   /** For a tag that hides its content, or lies in one that does. */
-  private openHidden(tag: Tag): void {
+  private openHidden(tag: Tag, hides: boolean): void {
     const { hidden } = this;
     this.unseen = tag.isUnseen ? this.kindOfUnseen(tag) : undefined;
     if (hidden.length > 0 && this.isEndOfHidden(tag)) hidden.length = 0;
     if (hidden.length === 0) {
       text.separate(tag);
-      // Scripts reveal a page that hides its whole body until they have loaded.
-      if (!(tag.isUnseen || this.markup.hides()) || tag.name === 'body' || tag.name === 'html') return;
+      if (!hides) return;
     }
     if (tag.isVoid) return;
     if (hidden.length < MAX_HIDDEN_DEPTH) hidden.push(tag);

@@ -69,6 +69,12 @@ export function tagNamed(name: string): Tag {
   return recentTags[slot]!;
 }
 
-export function isHidingStyle(style: string): boolean {
-  return /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i.test(style);
+const HIDING_STYLE = /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
+
+/** Whether an element's attributes hide it. A hidden body does not count: scripts reveal it when they have loaded. */
+export function isHidden({ name }: Tag, element: { attribute(name: string): string | undefined }): boolean {
+  const style = element.attribute('style');
+  const hides =
+    element.attribute('hidden') !== undefined || (style !== undefined && HIDING_STYLE.test(style));
+  return hides && name !== 'body' && name !== 'html';
 }

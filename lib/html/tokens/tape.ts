@@ -3,7 +3,7 @@ import { decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
 import { withRoom } from '../../base/typed-arrays.ts';
 import { Source } from './source.ts';
-import { isHidingStyle, tagAt, tagNamed, type Tag } from './tags.ts';
+import { tagAt, tagNamed, type Tag } from './tags.ts';
 
 export interface MarkupReader {
   /** Offsets into the source, with entities not yet decoded. */
@@ -80,12 +80,6 @@ class Markup {
   attribute(name: string): string | undefined {
     const value = this.raw(name);
     return value?.includes('&') ? decodeHTMLAttribute(value) : value;
-  }
-
-  /** Whether the tag has `hidden`, or a style to that effect. */
-  hides(): boolean {
-    const style = this.raw('style');
-    return this.raw('hidden') !== undefined || (style !== undefined && isHidingStyle(style));
   }
 
   ontext(start: number, end: number): void {

@@ -1,9 +1,10 @@
 /** The fields that CSS selectors pick from a page. */
-import type { Element, ParentNode } from 'domhandler';
 import { quote, UsageError } from '../../base/errors.ts';
 import type { Page } from '../../page/page.ts';
 import { compileSelector, selectAll, type Selector } from '../../html/dom/select.ts';
-import { parseDom, TooComplexError, type Sufficiency } from '../../html/dom/parse.ts';
+import type { StopTest } from '../../html/dom/fast-path.ts';
+import type { Element, ParentNode } from '../../html/dom/nodes.ts';
+import { parseDom, TooComplexError } from '../../html/dom/parse.ts';
 import { parseValueSelector, type ValueSelector } from '../../html/dom/value.ts';
 import { failure } from '../../records/failures.ts';
 import type { JsonRecord } from '../../records/types.ts';
@@ -61,7 +62,7 @@ export function createPicker(options: SelectOptions & { fields?: string[] }): Pi
         }),
       );
     try {
-      const tree = parseDom(page.html, items ? undefined : sufficiencyFor(fields, page));
+      const tree = parseDom(page.html, items ? undefined : stopTestFor(fields, page));
       return items ? { rows: noted(quote(items.css), selectAll(items, tree)).map(rowOf) } : rowOf(tree);
     } catch (error) {
       if (error instanceof TooComplexError) return { error: failure('too_complex', error.message) };
@@ -90,7 +91,7 @@ function parseField(text: string, hasItems: boolean): Field {
 }
 
 /** Fields that want their first match need a page only as far as that. */
-function sufficiencyFor(fields: Field[], page: Page): Sufficiency | undefined {
+function stopTestFor(fields: Field[], page: Page): StopTest | undefined {
   if (fields.some(({ isList, selector }) => isList || !selector!.looksOnlyBack)) return undefined;
   const unsettled = [...fields];
   let isFirstLook = true;

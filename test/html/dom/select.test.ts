@@ -1,9 +1,11 @@
 import { selectAll as stockSelectAll, selectOne } from 'css-select';
-import { parse, serialize, serializeOuter } from 'parse5';
+import { DomUtils } from 'htmlparser2';
+import { defaultTreeAdapter, parse, serialize, serializeOuter } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import t from 'tap';
 import { Page } from '../../../lib/page/page.ts';
 import { compileSelector, selectAll, textOf } from '../../../lib/html/dom/select.ts';
+import { parseFast } from '../../../lib/html/dom/fast-path.ts';
 import { parseDom } from '../../../lib/html/dom/parse.ts';
 import { createPicker } from '../../../lib/stages/extract/select.ts';
 import { seeded } from '../../support/random.ts';
@@ -20,6 +22,9 @@ t.test('a selector matches what it does in a browser', async (t) => {
   t.same(select('[viewBox] > foreignObject', '<svg viewBox=0><foreignObject>a</foreignObject></svg>'), ['a']);
   t.same(select('i:empty + b', '<i> </i><b>a</b><i><!-- --></i><b>b</b>'), ['b']);
   t.same(select('[constructor], [__proto__]', '<p>a<p __proto__=x>b'), ['b']);
+  t.same(select('i + b, u:first-child', '<b>a</b><i></i> <!-- --><b>b</b><p> <u>c</u><u>d</u>'), ['b', 'c']);
+  t.same(select('p:contains("a b")', '<p>a <b>b</b><p>b a'), ['a b']);
+  t.same(select('template, [xlink\\:href]', '<template>a</template><svg xlink:href=x>b'), ['a', 'b']);
   t.same(select('b, i', '<i>a</i><b>b</b>'), ['a', 'b'], 'in document order');
   t.same(select('title, script', '<title>a</title><script>b  c</script>'), ['a', 'b  c']);
 });
@@ -73,9 +78,18 @@ t.test("the short cuts give parse5's own tree", async (t) => {
   ].flatMap((piece) => piece.split('|'));
   const random = seeded('tree');
   const pages = [...Array.from({ length: 10_000 }, () => random.text(pieces, 30)), '<p a="\0">\0b'];
-  const differs = (html: string) =>
-    serialize(parseDom(html), { treeAdapter: adapter }) !== serialize(parse(html));
+  const differs = (html: string) => serialize(parseDom(html)) !== serialize(parse(html));
   t.same(pages.filter(differs).slice(0, 3), []);
+});
+
+t.test('the fast path is taken', async (t) => {
+  const { createElement } = defaultTreeAdapter;
+  const byParser = t.captureFn(createElement);
+  parseFast(`<body>${'<p>a <b>b</b></p>'.repeat(100)}`, { ...defaultTreeAdapter, createElement: byParser });
+  t.same(
+    byParser.args().map(([name]) => name),
+    ['html', 'head', 'body'],
+  );
 });
 
 /** Mostly well nested, as the quickest way through the parser needs, with a fault now and then. */
@@ -97,8 +111,7 @@ t.test("tidy stretches give parse5's own tree", async (t) => {
   const random = seeded('tidy');
   const text = ['a', '\n', '&amp; b', '&#10;', '🌳', '<!-- -->', '< ', '<b><b><b>'];
   const pages = Array.from({ length: 1500 }, () => untidyBody(random, text));
-  const differs = (html: string) =>
-    serialize(parseDom(html), { treeAdapter: adapter }) !== serialize(parse(html));
+  const differs = (html: string) => serialize(parseDom(html)) !== serialize(parse(html));
   t.same(pages.filter(differs).slice(0, 3), []);
 });
 
@@ -127,10 +140,15 @@ t.test('a page that is read only as far as its first match gives the same match'
 
 t.test('places among siblings', async (t) => {
   const html = '<ul><li>a<li class=x>b</li><p>c</p><li class=x>d</li> <p>e</ul>';
+  const tree = parse(html, { treeAdapter: adapter });
   for (const pseudo of ['child', 'last-child', 'of-type', 'last-of-type']) {
     for (const formula of ['2', 'odd', '-n + 2', ...(pseudo.endsWith('child') ? ['2 of .x'] : [])]) {
       const css = `ul > :nth-${pseudo}(${formula})`;
-      t.same(select(css, html), stockSelectAll(css, parse(html, { treeAdapter: adapter })).map(textOf), css);
+      t.same(
+        select(css, html),
+        stockSelectAll(css, tree).map((element) => DomUtils.textContent(element)),
+        css,
+      );
     }
   }
   const list = `<ul>${'<li>a</li>'.repeat(50_000)}<li>b</ul>`;

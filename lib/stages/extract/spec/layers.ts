@@ -1,10 +1,10 @@
 /** A page read with its layer of a spec: the rows on it, and the links to follow from it. */
 import { Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
-import { isTag, type Element } from 'domhandler';
 import { quote, UsageError } from '../../../base/errors.ts';
 import type { Page } from '../../../page/page.ts';
 import { compileSelector, isMatch, selectAll, textOf, type Selector } from '../../../html/dom/select.ts';
+import { isElement, type Element } from '../../../html/dom/nodes.ts';
 import { parseDom, TooComplexError } from '../../../html/dom/parse.ts';
 import { failure } from '../../../records/failures.ts';
 import { asUtf8 } from '../../../records/read/input.ts';
@@ -57,7 +57,7 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
     function urlsOf(elements: Element[], target: number | undefined, rel: string): string[] {
       const urls = new Set<string>();
       for (const element of elements) {
-        const href = withoutFragment(element.attribs.href!.trim());
+        const href = withoutFragment(element.attribute('href')!.trim());
         const url = href && urlOf(rel === 'next' ? href : wrapped(href, layer));
         if (!url) continue;
         urls.add(url);
@@ -118,7 +118,7 @@ function linksOf(elements: Element[]): Set<Element> {
   const links = new Set<Element>();
   for (const element of elements) {
     const found = isMatch(LINK, element) ? [element] : selectAll(LINK, element);
-    for (let node = element.parent; node && isTag(node) && found.length === 0; node = node.parent) {
+    for (let node = element.parentNode; isElement(node) && found.length === 0; node = node.parentNode) {
       if (isMatch(LINK, node)) found.push(node);
     }
     for (const link of found) links.add(link);

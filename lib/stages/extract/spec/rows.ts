@@ -1,5 +1,5 @@
 /** Nests the values of a page, and gives a row for each lowest one. */
-import type { Element } from 'domhandler';
+import type { Element } from '../../../html/dom/nodes.ts';
 import type { Value } from './values.ts';
 import type { LayerRow } from '../../taxa/types.ts';
 

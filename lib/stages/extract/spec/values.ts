@@ -1,5 +1,5 @@
 /** The values that a layer finds on a page, in document order, each with the links that belong to it. */
-import { isTag, isText, type Document, type Element, type ParentNode } from 'domhandler';
+import { isElement, isText, type Document, type Element, type ParentNode } from '../../../html/dom/nodes.ts';
 import type { Page } from '../../../page/page.ts';
 import { textOf } from '../../../html/dom/select.ts';
 import { BLOCK_ELEMENTS, UNSEEN_ELEMENTS } from '../../../html/tokens/tags.ts';
@@ -59,7 +59,8 @@ export function valuesOf(
 
   /** `around` are the values that contain the element. It recurses no deeper than `parseDom` allows. */
   function visit(element: Element, around: Value[]): void {
-    const breaksLine = readsLabels && (BLOCK_ELEMENTS.has(element.name) || /^t[dh]$/.test(element.name));
+    const breaksLine =
+      readsLabels && (BLOCK_ELEMENTS.has(element.tagName) || /^t[dh]$/.test(element.tagName));
     if (breaksLine) labels.breakLine(false);
     const first = values.length;
     const fields = matches.fields.get(element);
@@ -68,14 +69,14 @@ export function valuesOf(
     for (const value of found) {
       // A match within a match is a part of it, unless it is an item of a list inside it.
       const outer = around.findLast(({ field }) => field === value?.field);
-      if (!value || (outer && !(element.name === 'li' && outer.element.name === 'li'))) continue;
+      if (!value || (outer && !(element.tagName === 'li' && outer.element.tagName === 'li'))) continue;
       for (const higher of around) endBefore(higher, value);
       values.push(value);
     }
     const inside = values.length > first ? [...around, ...values.slice(first)] : around;
     visitChildren(element, inside);
     if (inside !== around) labels.endName();
-    if (breaksLine) labels.breakLine(HEADING.test(element.name));
+    if (breaksLine) labels.breakLine(HEADING.test(element.tagName));
     if (matches.links.has(element)) {
       const owner = values.length > first ? values.at(-1) : (around.at(-1) ?? values.at(-1));
       (owner?.links ?? strays).push(element);
@@ -83,10 +84,10 @@ export function valuesOf(
   }
 
   function visitChildren(parent: ParentNode, around: Value[]): void {
-    const readsText = readsLabels && !(isTag(parent) && UNSEEN_ELEMENTS.has(parent.name));
-    for (const child of parent.children) {
-      if (isTag(child)) visit(child, around);
-      else if (readsText && isText(child)) labels.addText(child.data);
+    const readsText = readsLabels && !(isElement(parent) && UNSEEN_ELEMENTS.has(parent.tagName));
+    for (const child of parent.childNodes) {
+      if (isElement(child)) visit(child, around);
+      else if (readsText && isText(child)) labels.addText(child.value);
     }
   }
 
@@ -127,7 +128,11 @@ function inItemOrder(values: Value[]): Value[] {
 function itemsOf(values: Value[]): Map<ParentNode, Value | null> {
   const items = new Map<ParentNode, Value | null>();
   for (const value of values) {
-    for (let node: ParentNode | null = value.element; node && items.get(node) !== null; node = node.parent) {
+    for (
+      let node: ParentNode | null = value.element;
+      node && items.get(node) !== null;
+      node = isElement(node) ? node.parentNode : null
+    ) {
       items.set(node, items.has(node) ? null : value);
     }
   }

@@ -22,6 +22,11 @@ export function endOfName(html: string, start: number): number {
   }
 }
 
+export function endOfText(html: string, start: number): number {
+  const next = html.indexOf('<', start);
+  return next < 0 ? html.length : next;
+}
+
 const recentNames = new Array<string>(1024).fill('');
 
 /** A tag's name in lower case. It is mostly a string that was made before, which is quicker to look up and compare. */

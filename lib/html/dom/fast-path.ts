@@ -1,0 +1,269 @@
+/**
+ * The only file that uses parse5's internals. Its public `parse` reads a character at a time and builds the same tree,
+ * but makes `extract --select` three to four times as slow. parse5's version is pinned, and the tests compare the trees.
+ */
+import { decodeHTML } from 'entities/decode';
+import { html as standard, InsertionMode, Parser, Token, Tokenizer } from 'parse5';
+import type { DefaultTreeAdapterMap, TreeAdapter } from 'parse5';
+import { appendChild, Element, insertText, isElement, type Document, type Node } from './nodes.ts';
+import {
+  endOfName,
+  endOfTag,
+  endOfText,
+  GREATER_THAN,
+  internedName,
+  LESS_THAN,
+  readAttributes,
+  SLASH,
+} from './tag-syntax.ts';
+
+type TreeParser = Parser<DefaultTreeAdapterMap>;
+
+/** Whether the tree so far is all that is needed. `isSettled` tells that the rest of the page cannot change an element. */
+export type StopTest = (tree: Document, isSettled: (element: Element) => boolean) => boolean;
+
+const { NS, TAG_ID, TAG_NAMES, getTagID } = standard;
+const { CHARACTER, START_TAG, END_TAG } = Token.TokenType;
+const FIRST_CHECKPOINT = 2048;
+
+/** `html` has no carriage returns. */
+export function parseFast(
+  html: string,
+  treeAdapter: TreeAdapter<DefaultTreeAdapterMap>,
+  isEnough?: StopTest,
+): Document {
+  const parser: TreeParser = new Parser({ treeAdapter });
+  // A later <body> or <html> would add its attributes to the element that is already there.
+  const mayStop = (position: number): boolean =>
+    isEnough!(parser.document, (element) => isSettled(parser, element)) &&
+    !/<(?:body|html)/i.test(html.slice(position));
+  if (!html.includes('\0')) parser.tokenizer = new FastTokenizer(parser, isEnough && mayStop);
+  parser.tokenizer.write(html, true);
+  return parser.document;
+}
+
+function isSettled({ openElements }: TreeParser, element: Element): boolean {
+  const isInside = (node: Node | null): boolean =>
+    isElement(node) && (node === element || isInside(node.parentNode));
+  if (isInside(openElements.current!) || openElements.contains(element)) return false;
+  // Stray content is moved to before its table, and a misplaced end tag moves blocks out of a formatting element.
+  for (let outer = element.parentNode; isElement(outer); outer = outer.parentNode) {
+    const canMove = ['table', 'nobr'].includes(outer.tagName) || isFormatting(roleOf(outer.tagName));
+    if (canMove && openElements.contains(outer)) return false;
+  }
+  return true;
+}
+
+/** Takes a well-formed tag or a script whole, and leaves anything unusual to the rules of its base class. */
+class FastTokenizer extends Tokenizer {
+  private checkpoint: number;
+
+  /** `mayStop` is asked at ever longer intervals, in the body and between two tokens, with the position reached. */
+  constructor(
+    private readonly parser: TreeParser,
+    private readonly mayStop?: (position: number) => boolean,
+  ) {
+    super(parser.options, parser);
+    this.preprocessor.bufferWaterline = Infinity;
+    this.checkpoint = mayStop ? FIRST_CHECKPOINT : Infinity;
+  }
+
+  protected override _stateData(codePoint: number): void {
+    if (isOneUnit(codePoint) && !this.currentCharacterToken) {
+      const { html, pos } = this.preprocessor;
+      if (pos > this.checkpoint && canAppendText(this.parser)) {
+        if (this.mayStop!(pos)) return this.pause();
+        this.checkpoint = 3 * pos;
+      }
+      const end = parseWellFormedRun(this.parser, html, pos, this.checkpoint);
+      this.preprocessor.pos = Math.min(end, html.length - 1);
+      if (end === html.length) return;
+      if (end > pos) codePoint = LESS_THAN;
+    }
+    if (codePoint !== LESS_THAN || !this.takeTag()) super._stateData(codePoint);
+  }
+
+  protected override _stateScriptData(codePoint: number): void {
+    if (isOneUnit(codePoint) && codePoint !== LESS_THAN) this.takeRawText();
+    else super._stateScriptData(codePoint);
+  }
+
+  protected override _stateRawtext(codePoint: number): void {
+    if (isOneUnit(codePoint) && codePoint !== LESS_THAN) this.takeRawText();
+    else super._stateRawtext(codePoint);
+  }
+
+  private takeTag(): boolean {
+    const { html, pos } = this.preprocessor;
+    const isEnd = html.charCodeAt(pos + 1) === SLASH;
+    const nameStart = pos + (isEnd ? 2 : 1);
+    const nameEnd = endOfName(html, nameStart);
+    const end = nameEnd > nameStart ? endOfTag(html, nameEnd) : -1;
+    if (end < 0) return false;
+    const attrs: Token.Attribute[] = [];
+    const attributesEnd = readAttributes(html, nameEnd, attrs);
+    this._flushRun('');
+    this.preprocessor.pos = end - 1;
+    const name = internedName(html, nameStart, nameEnd);
+    const isSelfClosing = attributesEnd < end - 1 && html.charCodeAt(end - 2) === SLASH;
+    this.currentToken = tagToken(isEnd ? END_TAG : START_TAG, name, attrs, isSelfClosing);
+    this.emitCurrentTagToken();
+    return true;
+  }
+
+  /** Takes the text from the current character to the next `<`. */
+  private takeRawText(): void {
+    const { html, pos } = this.preprocessor;
+    const end = endOfText(html, pos);
+    this.preprocessor.pos = end - 1;
+    this._ensureCharacterToken(CHARACTER);
+    this._flushRun(html.slice(pos, end));
+  }
+}
+
+/** False for a surrogate pair and for the end of the page. */
+function isOneUnit(codePoint: number): boolean {
+  return codePoint > 0 && codePoint <= 0xffff;
+}
+
+/** From `BLOCK` on, each closes an open paragraph. */
+const [OTHER, INLINE, VOID, FORMATTING, LINK, BLOCK, PARAGRAPH, HEADING, LIST, ITEM] = [
+  0, 1, 2, 3, 4, 5, 6, 7, 8, 9,
+];
+
+/** An element that the standard does not name is `INLINE`. */
+const ROLES = new Map<string, number>(Object.values(TAG_NAMES).map((name) => [name, OTHER]));
+for (const [role, names] of [
+  [INLINE, 'label span sub sup var'],
+  [VOID, 'area br img input link meta source wbr'],
+  [FORMATTING, 'b big code em font i s small strike strong tt u'],
+  [LINK, 'a'],
+  [
+    BLOCK,
+    'address article aside blockquote center details div figcaption figure footer header main nav section',
+  ],
+  [PARAGRAPH, 'p'],
+  [HEADING, 'h1 h2 h3 h4 h5 h6'],
+  [LIST, 'dl ol ul'],
+  [ITEM, 'dd dt li'],
+] as const) {
+  for (const name of names.split(' ')) ROLES.set(name, role);
+}
+const roleOf = (name: string): number => ROLES.get(name) ?? INLINE;
+const isFormatting = (role: number): boolean => role === LINK || role === FORMATTING;
+
+/** With more formatting elements open, the standard starts to forget those that are alike. */
+const MAX_FORMATTING = 3;
+/** Deeper elements go through parse5, where the limit on depth is checked. */
+const MAX_OPEN = 64;
+
+/**
+ * Builds elements from `start` on, as long as the standard's rules do no more than open and close them as they are
+ * written, and up to the first tag past `limit`. Gives parse5 those that are still open, and returns where it stopped.
+ */
+function parseWellFormedRun(parser: TreeParser, html: string, start: number, limit: number): number {
+  if (!canAppendText(parser)) return start;
+  const { openElements, activeFormattingElements } = parser;
+  let formattingCount = countFormatting(parser);
+  if (formattingCount > MAX_FORMATTING) return start;
+  let isInLink = activeFormattingElements.getElementEntryInScopeWithTagName('a') !== null;
+  let isInParagraph = openElements.hasInButtonScope(TAG_ID.P);
+  let parent = openElements.current as Element;
+  let parentRole = roleOf(parent.tagName);
+  /** The role of the parent of each open element that parse5 does not know of yet. */
+  const outerRoles: number[] = [];
+  let at = start;
+
+  while (at < html.length) {
+    if (html.charCodeAt(at) !== LESS_THAN) {
+      const text = html.slice(at, endOfText(html, at));
+      insertText(parent, text.includes('&') ? decodeHTML(text) : text);
+      at += text.length;
+      continue;
+    }
+    const isEnd = html.charCodeAt(at + 1) === SLASH;
+    const nameStart = at + (isEnd ? 2 : 1);
+    const nameEnd = endOfName(html, nameStart);
+    if (nameEnd === nameStart || at > limit) break;
+    const name = internedName(html, nameStart, nameEnd);
+    if (isEnd) {
+      const closesParent = html.charCodeAt(nameEnd) === GREATER_THAN && name === parent.tagName;
+      if (!closesParent || outerRoles.length === 0) break;
+      at = nameEnd + 1;
+      if (parentRole === PARAGRAPH) isInParagraph = false;
+      else if (parentRole === LINK) isInLink = false;
+      if (isFormatting(parentRole)) formattingCount--;
+      parent = parent.parentNode as Element;
+      parentRole = outerRoles.pop()!;
+      continue;
+    }
+
+    const role = roleOf(name);
+    if (role === OTHER || outerRoles.length === MAX_OPEN) break;
+    const end = endOfTag(html, nameEnd);
+    if (end < 0) break;
+    if (role >= BLOCK) {
+      if (isInParagraph || (role === HEADING && parentRole === HEADING)) break;
+      if (role === ITEM && parentRole !== LIST) break;
+      isInParagraph = role === PARAGRAPH;
+    } else if (isFormatting(role)) {
+      if (formattingCount === MAX_FORMATTING || (role === LINK && isInLink)) break;
+      formattingCount++;
+      isInLink ||= role === LINK;
+    }
+    const element = new Element(name, NS.HTML, html, nameEnd);
+    appendChild(parent, element);
+    at = end;
+    if (role === VOID) continue;
+    outerRoles.push(parentRole);
+    parent = element;
+    parentRole = role;
+  }
+  handOver(parser, parent, outerRoles.length);
+  return at;
+}
+
+/** Whether text would simply be added to the current element. */
+function canAppendText(parser: TreeParser): boolean {
+  const { insertionMode: mode, openElements } = parser;
+  if (mode !== InsertionMode.IN_BODY && mode !== InsertionMode.IN_CELL) return false;
+  if (parser.framesetOk || parser.skipNextNewLine || openElements.tmplCount > 0) return false;
+  if ((openElements.current as Element).namespaceURI !== NS.HTML) return false;
+  const { newest } = parser.activeFormattingElements;
+  return !newest || !('element' in newest) || openElements.contains(newest.element);
+}
+
+/** Counts the formatting elements since the last marker, and stops when they are too many. */
+function countFormatting(parser: TreeParser): number {
+  let count = 0;
+  let entry = parser.activeFormattingElements.newest;
+  for (; entry && 'element' in entry && count <= MAX_FORMATTING; entry = entry.older) count++;
+  return count;
+}
+
+/** Opens in parse5 the innermost `count` elements down to `element`. */
+function handOver(parser: TreeParser, element: Element, count: number): void {
+  if (count === 0) return;
+  handOver(parser, element.parentNode as Element, count - 1);
+  const { tagName, attrs } = element;
+  parser.openElements.push(element, getTagID(tagName));
+  if (isFormatting(roleOf(tagName)))
+    parser.activeFormattingElements.pushElement(element, tagToken(START_TAG, tagName, attrs));
+}
+
+function tagToken(
+  type: Token.TagToken['type'],
+  tagName: string,
+  attrs: Token.Attribute[],
+  selfClosing = false,
+): Token.TagToken {
+  return {
+    type,
+    tagName,
+    tagID: getTagID(tagName),
+    selfClosing,
+    ackSelfClosing: false,
+    attrs,
+    location: null,
+  };
+}

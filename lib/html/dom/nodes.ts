@@ -1,0 +1,66 @@
+/** The nodes of parse5's default tree, with elements that read their attributes only when asked. Few ever are. */
+import type { DefaultTreeAdapterTypes as Tree, html, Token } from 'parse5';
+import { readAttributes } from './tag-syntax.ts';
+
+export type Node = Tree.Node;
+export type ParentNode = Tree.ParentNode;
+export type Document = Tree.Document;
+
+export class Element implements Tree.Element {
+  parentNode: ParentNode | null = null;
+  childNodes: Tree.ChildNode[] = [];
+  /** Its place among its parent's children, when they were last numbered. */
+  private index = 0;
+
+  /** `source` is its attributes, or else the page in which they stand from `nameEnd` on. */
+  constructor(
+    readonly tagName: string,
+    readonly namespaceURI: html.NS,
+    private source: string | Token.Attribute[],
+    private readonly nameEnd = 0,
+  ) {}
+
+  get nodeName(): string {
+    return this.tagName;
+  }
+
+  get attrs(): Token.Attribute[] {
+    if (typeof this.source !== 'string') return this.source;
+    const attrs: Token.Attribute[] = [];
+    readAttributes(this.source, this.nameEnd, attrs);
+    return (this.source = attrs);
+  }
+
+  get previousElement(): Element | null {
+    const siblings = this.parentNode!.childNodes;
+    if (siblings[this.index] !== this)
+      siblings.forEach((node, index) => isElement(node) && (node.index = index));
+    let at = this.index - 1;
+    while (at >= 0 && !isElement(siblings[at]!)) at--;
+    return at < 0 ? null : (siblings[at] as Element);
+  }
+
+  /** `wanted` is in lower case, and also finds SVG's `viewBox` and `xlink:href`. */
+  attribute(wanted: string): string | undefined {
+    return this.attrs.find(
+      ({ prefix, name }) => (prefix ? `${prefix}:${name}` : name.toLowerCase()) === wanted,
+    )?.value;
+  }
+}
+
+export const isElement = (node: Node | null): node is Element => node instanceof Element;
+export const isText = (node: Node | undefined): node is Tree.TextNode => node?.nodeName === '#text';
+export const childrenOf = (node: Node): Node[] => ('childNodes' in node ? node.childNodes : []);
+
+export function appendChild(parent: ParentNode, node: Tree.ChildNode): void {
+  node.parentNode = parent;
+  // Most elements have one child, and a push would make room for 17.
+  if (parent.childNodes.length === 0) parent.childNodes = [node];
+  else parent.childNodes.push(node);
+}
+
+export function insertText(parent: ParentNode, value: string): void {
+  const last = parent.childNodes.at(-1);
+  if (isText(last)) last.value += value;
+  else appendChild(parent, { nodeName: '#text', value, parentNode: null });
+}
