@@ -1,10 +1,12 @@
 /** The library: `import { crawl } from 'crawlpipe'`. man/crawlpipe.3.md documents it. */
 export { InputError, TryLaterError, UsageError } from './base/errors.ts';
+export type { RequestOptions } from './http/options.ts';
 export { fetchApi, type ApiOptions, type ApiQuery } from './library/apis.ts';
 export { crawl, fetchFiles, fetchPolite } from './library/fetchers.ts';
 export type { CrawlOptions, DocumentStage, FetchOptions, FileOptions } from './library/fetchers.ts';
 export { dedupe, extract, links, words } from './library/filters.ts';
 export type { DedupeOptions, ExtractOptions, LinkOptions, WordOptions } from './library/filters.ts';
+export { openSession, type Session } from './library/session.ts';
 export { toSql, type SqlOptions } from './library/sql.ts';
 export { taxaJoin, type TaxaOptions } from './library/taxa.ts';
 export { isFailure } from './library/types.ts';

@@ -5,7 +5,7 @@ import type { Loop } from '../frontier/loop.ts';
 import { withFrontier } from '../frontier/open.ts';
 import { adviceOnRefusal, outSettingName } from '../frontier/out-name.ts';
 import type { FrontierStore } from '../frontier/store.ts';
-import type { Tally } from '../frontier/tally.ts';
+import { warningsOf, type Tally } from '../frontier/tally.ts';
 import { isTable } from '../records/write/encode.ts';
 import { OutFile } from '../store/out-file.ts';
 import { DEFAULT_TRAP_DEPTH } from '../url/traps.ts';
@@ -82,11 +82,8 @@ export async function runLoop(loop: Loop, report: Report): Promise<void> {
   }
 }
 
-export function sumUp({ dropped, trap, failures, hasWorkLeft }: Tally, report: Report): void {
-  if (dropped > 0) {
-    report.warn(`${dropped} dropped by the pipeline, with their links; frontier retry brings them back`);
-  }
-  if (trap) report.warn(`left a trap at ${trap}; --trap-depth 0 follows it`);
-  for (const [code, count] of failures) report.countFailure(code, count);
-  if (hasWorkLeft) report.workLeft();
+export function sumUp(tally: Tally, report: Report): void {
+  for (const line of warningsOf(tally)) report.warn(line);
+  for (const [code, count] of tally.failures) report.countFailure(code, count);
+  if (tally.hasWorkLeft) report.workLeft();
 }

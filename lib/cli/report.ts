@@ -2,6 +2,7 @@ import { writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type logUpdate from 'log-update';
 import { withoutDatabasePasswords } from '../base/errors.ts';
+import { describeFailures } from '../records/failures.ts';
 
 const STDERR = 2;
 const PROGRESS_INTERVAL_MS = 250;
@@ -81,11 +82,7 @@ export class Report {
     if (this.badInputs > MAX_BAD_LINES_NAMED) {
       this.error(`${this.badInputs - MAX_BAD_LINES_NAMED} more bad lines`);
     }
-    if (this.failures.size > 0) {
-      const counts = [...this.failures].sort(([, a], [, b]) => b - a);
-      const total = counts.reduce((sum, [, count]) => sum + count, 0);
-      this.warn(`${total} failed: ${counts.map(([code, count]) => `${count} ${code}`).join(', ')}`);
-    }
+    if (this.failures.size > 0) this.warn(describeFailures(this.failures));
     if (this.badInputs > 0 || this.hasFailed) return 1;
     return this.hasWorkLeft ? 75 : 0;
   }

@@ -29,3 +29,11 @@ export function count(tally: Tally, { visit, state, isWritten }: Settled): void 
   tally.failures.set(error.code, (tally.failures.get(error.code) ?? 0) + 1);
   if (state !== 'failed' && leavesWork(error)) tally.hasWorkLeft = true;
 }
+
+/** What the user should hear at the end, beside the count of failures. */
+export function warningsOf({ dropped, trap }: Tally): string[] {
+  return [
+    dropped > 0 && `${dropped} dropped by the pipeline, with their links; frontier retry brings them back`,
+    trap && `left a trap at ${trap}; --trap-depth 0 follows it`,
+  ].filter((line): line is string => Boolean(line));
+}

@@ -1,5 +1,8 @@
 /** The functions that make requests. */
 import { pull } from '../base/pull.ts';
+import type { Loop } from '../frontier/loop.ts';
+import { warningsOf } from '../frontier/tally.ts';
+import { describeFailures } from '../records/failures.ts';
 import { withFrontier } from '../frontier/open.ts';
 import type { Visit } from '../frontier/visit.ts';
 import { stateDirFor } from '../http/hosts/store.ts';
@@ -70,7 +73,12 @@ export function crawl<Input extends { url: string } = UrlRecord, const Selector 
     const starts = (await Array.fromAsync(batchesOf(urls, 'url', urlRecord))).flat();
     const encoding = { format: 'ndjson', mainField: 'url', fields } as const;
     const amend = stages.length > 0 ? (visit: Visit) => runStages(visit, stages) : undefined;
-    const defaults = { authOrigin: originsOf(starts), stateDir: stateDirFor(state, options.stateDir) };
+    const defaults = { origins: originsOf(starts), stateDir: stateDirFor(state, options.stateDir) };
+    async function run(loop: Loop): Promise<void> {
+      await loop.run();
+      for (const line of warningsOf(loop.tally)) warn(line);
+      if (loop.tally.failures.size > 0) warn(describeFailures(loop.tally.failures));
+    }
     const batches = throughDoor(
       options,
       context,
@@ -78,7 +86,7 @@ export function crawl<Input extends { url: string } = UrlRecord, const Selector 
         pull<string>((write) =>
           withFrontier(state, { create: true, signal }, async (store) => {
             await store.beginRun();
-            const setting = { door, store, destination: { encoding, write }, warn, amend };
+            const setting = { door, store, destination: { encoding, write }, run, warn, amend };
             await runCrawl(starts, setting, { ...options, signal });
           }),
         ),

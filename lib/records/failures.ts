@@ -133,3 +133,10 @@ export function failureFields({
 }): Pick<FailureRecord, 'status' | 'error' | 'retry_at'> {
   return { ...(status && { status }), error, ...(retryAt && { retry_at: new Date(retryAt).toISOString() }) };
 }
+
+/** The closing line of a run, from the number of its failures by code. */
+export function describeFailures(failures: ReadonlyMap<string, number>): string {
+  const counts = [...failures].sort(([, a], [, b]) => b - a);
+  const total = counts.reduce((sum, [, count]) => sum + count, 0);
+  return `${total} failed: ${counts.map(([code, count]) => `${count} ${code}`).join(', ')}`;
+}

@@ -34,7 +34,7 @@ export async function chainTask(chain: Chain, settings: ChainSettings): Promise<
   };
   const steps: Step[] = [];
   for (const { stage, options } of chain) steps.push(await stage.create(options, env));
-  const { pack, join } = await createPacker(settings, recentLinks);
+  const packer = await createPacker(settings, recentLinks);
 
   async function pass(page: Page, from: number): Promise<Page[]> {
     const pages = await steps[from]!(page);
@@ -53,9 +53,9 @@ export async function chainTask(chain: Chain, settings: ChainSettings): Promise<
       const results = await pass(page, 0);
       if (!isFailure(page.record))
         for (const { record } of results) if (isFailure(record)) failures.push(record.error.code);
-      packed.push(pack(results, page));
+      packed.push(packer.pack(results, page));
     }
-    const result = { packed: join(packed), messages, failures };
+    const result = { packed: packer.join(packed), messages, failures };
     messages = [];
     return result;
   };

@@ -27,14 +27,14 @@ export interface CrawlOptions extends LinkOptions, Omit<ExtractOptions, 'filesIn
 export interface CrawlSetting extends Pick<InProcess, 'door' | 'amend'> {
   store: FrontierStore;
   destination: Destination;
-  /** Runs the loop; a command also shows its progress and sums it up. */
-  run?: (loop: Loop) => Promise<void>;
+  /** Runs the loop and sums it up. */
+  run: (loop: Loop) => Promise<void>;
   warn: (message: string) => void;
 }
 
 export async function runCrawl(
   starts: readonly UrlRecord[],
-  { door, store, destination, run = (loop) => loop.run(), warn, amend }: CrawlSetting,
+  { door, store, destination, run, warn, amend }: CrawlSetting,
   options: CrawlOptions,
 ): Promise<void> {
   if (options.anyHost && (options.sameHost || options.sameSite)) {

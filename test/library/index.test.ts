@@ -17,12 +17,12 @@ import {
   TryLaterError,
   UsageError,
   words,
-} from '../dist/library/index.js';
-import { BUDGET_SPENT, except, json, openalex, serveApi } from './support/apis.ts';
-import { EXAMPLES, exampleSite } from './support/example-site.ts';
-import { tempDir } from './support/run.ts';
-import { serve } from './support/server.ts';
-import { pathsOf, treePaths, treeSite } from './support/site.ts';
+} from '../../dist/library/index.js';
+import { BUDGET_SPENT, except, json, openalex, serveApi } from '../support/apis.ts';
+import { EXAMPLES, exampleSite } from '../support/example-site.ts';
+import { tempDir } from '../support/run.ts';
+import { serve } from '../support/server.ts';
+import { pathsOf, treePaths, treeSite } from '../support/site.ts';
 
 const options = { delay: 0, perHost: 4, stateDir: tempDir() };
 async function all(records) {
