@@ -18,8 +18,8 @@ import type { Visit } from './visit.ts';
 export const MAX_RUNS = 5;
 
 export interface Result {
-  claim: Lease;
-  /** Undefined for a claim that is simply given back. */
+  lease: Lease;
+  /** Undefined for a lease that is simply given back. */
   visit?: Visit;
 }
 
@@ -54,10 +54,10 @@ async function trySettle(
   destination: Destination,
   results: readonly Result[],
 ): Promise<Settlement> {
-  const pageKeys = results.map(({ claim, visit }) =>
-    visit?.final_url && !visit.error ? keyOf(visit.final_url, claim.record.layer) : claim.key,
+  const pageKeys = results.map(({ lease, visit }) =>
+    visit?.final_url && !visit.error ? keyOf(visit.final_url, lease.record.layer) : lease.key,
   );
-  const keys = [...new Set([...pageKeys, ...results.map(({ claim }) => claim.key)])];
+  const keys = [...new Set([...pageKeys, ...results.map(({ lease }) => lease.key)])];
   const finished = (await store.find(keys)).filter(isFinished);
   /** For each page that is done, the row under which it was written. */
   const owners = new Map(finished.map(({ key, id, sameAs }) => [key, sameAs ?? id]));
@@ -66,35 +66,35 @@ async function trySettle(
   const updates: Update[] = [];
   let lines = '';
 
-  const settled = results.map(({ claim, visit }, index): Settled => {
+  const settled = results.map(({ lease, visit }, index): Settled => {
     if (!visit || visit.error || visit.isDropped) {
-      const update = unfinished(claim, visit);
+      const update = unfinished(lease, visit);
       updates.push(update);
-      return { claim, visit, state: update.state, isWritten: false };
+      return { lease, visit, state: update.state, isWritten: false };
     }
     for (const entry of visit.entries ?? []) entries.push(entry);
     // A URL is handed out twice if its first holder is wrongly taken for dead.
-    if (owners.get(claim.key) === claim.id) return { claim, visit, state: 'done', isWritten: false };
+    if (owners.get(lease.key) === lease.id) return { lease, visit, state: 'done', isWritten: false };
     const pageKey = pageKeys[index]!;
-    const owner = owners.get(pageKey) ?? claim.id;
-    if (owner !== claim.id) {
-      if (pageKey !== claim.key) lines += visit.aliasLine ?? '';
-      updates.push(change(claim.key, 'alias', { final_url: visit.final_url }, owner));
-      return { claim, visit, state: 'alias', isWritten: false };
+    const owner = owners.get(pageKey) ?? lease.id;
+    if (owner !== lease.id) {
+      if (pageKey !== lease.key) lines += visit.aliasLine ?? '';
+      updates.push(change(lease.key, 'alias', { final_url: visit.final_url }, owner));
+      return { lease, visit, state: 'alias', isWritten: false };
     }
 
-    owners.set(pageKey, claim.id);
-    if (!owners.has(claim.key)) owners.set(claim.key, claim.id);
-    const { digest = claim.note.digest, final_url } = visit;
-    const isWritten = visit.line !== undefined && digest !== claim.note.digest;
+    owners.set(pageKey, lease.id);
+    if (!owners.has(lease.key)) owners.set(lease.key, lease.id);
+    const { digest = lease.note.digest, final_url } = visit;
+    const isWritten = visit.line !== undefined && digest !== lease.note.digest;
     if (isWritten) lines += visit.line;
-    const validators = visit.status === 304 ? claim.note.validators : visit.validators;
-    updates.push(change(claim.key, 'done', { final_url, validators, digest }));
-    if (pageKey !== claim.key) {
-      entries.push(entryOf({ ...claim.record, url: final_url!, revisit: undefined }));
-      updates.push(change(pageKey, 'alias', {}, claim.id));
+    const validators = visit.status === 304 ? lease.note.validators : visit.validators;
+    updates.push(change(lease.key, 'done', { final_url, validators, digest }));
+    if (pageKey !== lease.key) {
+      entries.push(entryOf({ ...lease.record, url: final_url!, revisit: undefined }));
+      updates.push(change(pageKey, 'alias', {}, lease.id));
     }
-    return { claim, visit, state: 'done', isWritten };
+    return { lease, visit, state: 'done', isWritten };
   });
 
   const setting = lines === '' ? undefined : await destination.write(lines);

@@ -35,7 +35,7 @@ export interface Lease extends Pick<Row, 'id' | 'key' | 'host' | 'depth'> {
   note: Note;
 }
 
-export function claimOf({ id, key, host, depth, record: json, note: noteJson }: Row): Lease {
+export function leaseOf({ id, key, host, depth, record: json, note: noteJson }: Row): Lease {
   const record = JSON.parse(json) as UrlRecord;
   const note = noteJson === null ? {} : (JSON.parse(noteJson) as Note);
   if (note.validators?.etag ?? note.validators?.last_modified) record.revisit = note.validators;

@@ -1,5 +1,5 @@
 /** Decides which URLs to hand out next: breadth first within a host, and each host in its turn. */
-import { claimOf, type Lease } from './entry.ts';
+import { leaseOf, type Lease } from './entry.ts';
 import { FairShare } from './fair-share.ts';
 import type { Demand, FrontierStore } from './store.ts';
 
@@ -12,12 +12,12 @@ const MAX_IN_LINE = 10_000;
 const SWEEP_INTERVAL_MS = 1000;
 
 interface Held {
-  claim: Lease;
+  lease: Lease;
   since: number;
 }
 
 export class Feeder {
-  /** The claims that are out. */
+  /** The leases that are out. */
   size = 0;
   /** By host and id. */
   private readonly held = new Map<string, Map<number, Held>>();
@@ -28,7 +28,7 @@ export class Feeder {
   private sweepCursor = '';
   private nextSweepAt = 0;
 
-  /** Without `leaseEnd`, claims last as long as the store's run. */
+  /** Without `leaseEnd`, leases last as long as the store's run. */
   constructor(
     private readonly store: FrontierStore,
     private readonly leaseEnd?: number,
@@ -43,8 +43,8 @@ export class Feeder {
     const room = Math.min(limit, window - this.size);
     if (room <= 0) return [];
     if (Date.now() >= this.nextSweepAt) await this.sweep();
-    const claims = await this.takeTurns(room);
-    if (this.size > 0) return claims;
+    const leases = await this.takeTurns(room);
+    if (this.size > 0) return leases;
 
     this.sweepCursor = '';
     do {
@@ -65,19 +65,19 @@ export class Feeder {
     return this.share?.queued;
   }
 
-  claims(): Lease[] {
-    return [...this.held.values()].flatMap((claims) => [...claims.values()].map(({ claim }) => claim));
+  leases(): Lease[] {
+    return [...this.held.values()].flatMap((leases) => [...leases.values()].map(({ lease }) => lease));
   }
 
-  release(claim: Lease): void {
-    const claims = this.held.get(claim.host);
-    const held = claims?.get(claim.id);
-    if (!claims || held?.claim !== claim) return;
+  release(lease: Lease): void {
+    const leases = this.held.get(lease.host);
+    const held = leases?.get(lease.id);
+    if (!leases || held?.lease !== lease) return;
     this.share?.learn(Date.now() - held.since, this.held.size);
-    claims.delete(claim.id);
-    if (claims.size === 0) this.held.delete(claim.host);
+    leases.delete(lease.id);
+    if (leases.size === 0) this.held.delete(lease.host);
     this.size--;
-    this.wake(claim.host);
+    this.wake(lease.host);
   }
 
   /** Says that a host may have new work. */
@@ -100,20 +100,20 @@ export class Feeder {
   }
 
   private async takeTurns(room: number): Promise<Lease[]> {
-    const claims: Lease[] = [];
-    while (claims.length < room && this.line.size > 0) {
-      const demands = this.demands(room - claims.length);
+    const leases: Lease[] = [];
+    while (leases.length < room && this.line.size > 0) {
+      const demands = this.demands(room - leases.length);
       const rows = demands.length > 0 ? await this.store.take(demands, this.leaseEnd) : [];
-      for (const claim of rows.map(claimOf)) {
-        const held = this.held.get(claim.host) ?? new Map<number, Held>();
+      for (const lease of rows.map(leaseOf)) {
+        const held = this.held.get(lease.host) ?? new Map<number, Held>();
         // A worker that was wrongly taken for dead can be given its own URLs again.
-        if (held.has(claim.id)) continue;
-        this.held.set(claim.host, held.set(claim.id, { claim, since: Date.now() }));
-        claims.push(claim);
+        if (held.has(lease.id)) continue;
+        this.held.set(lease.host, held.set(lease.id, { lease, since: Date.now() }));
+        leases.push(lease);
         this.size++;
       }
     }
-    return claims;
+    return leases;
   }
 
   private demands(room: number): Demand[] {
@@ -132,7 +132,7 @@ export class Feeder {
       demands.push({
         host,
         count,
-        heldDepth: held.length > 0 ? Math.min(...held.map(({ claim }) => claim.depth)) : undefined,
+        heldDepth: held.length > 0 ? Math.min(...held.map(({ lease }) => lease.depth)) : undefined,
         // While the sweep has more hosts ahead, each worker takes hosts of its own.
         skipIfHeldByOthers: this.sweepCursor !== '',
       });

@@ -10,13 +10,13 @@ import { count, emptyTally, type Tally } from './tally.ts';
 
 /** What visits the URLs: a user's pipeline, or the stages of `crawl`. */
 export interface Engine {
-  submit(claims: Lease[]): void;
+  submit(leases: Lease[]): void;
   /** While paused it takes on no more work, because results are piling up. */
   setPaused(isPaused: boolean): void;
-  /** A limit that the user set has been reached, so more claims would only come back untried. */
+  /** A limit that the user set has been reached, so more leases would only come back untried. */
   isCapped(): boolean;
   waitingFor(): string | undefined;
-  /** Resolves when it will deliver nothing more. Claims still out are abandoned. */
+  /** Resolves when it will deliver nothing more. Leases still out are abandoned. */
   stop(): Promise<void>;
 }
 
@@ -89,7 +89,7 @@ export class Loop {
       await this.engine.stop();
     }
     await this.settle(this.results.splice(0));
-    await this.settle(this.feeder.claims().map((claim) => ({ claim })));
+    await this.settle(this.feeder.leases().map((lease) => ({ lease })));
     if (this.failed && !signal?.aborted) throw this.failed.error;
   }
 
@@ -107,7 +107,7 @@ export class Loop {
     this.tally.hasWorkLeft = retryable > 0;
   }
 
-  /** How many more claims the user's limits allow. */
+  /** How many more leases the user's limits allow. */
   private room(): number {
     if (this.isCapped || this.engine.isCapped()) return 0;
     return (this.options.maxPages ?? Infinity) - this.tally.written - this.feeder.size;
@@ -115,14 +115,14 @@ export class Loop {
 
   private async handOut(): Promise<void> {
     const { trapDepth } = this.options;
-    const claims = (await this.feeder.next(this.room())).filter((claim) => {
-      const reason = trapReason(claim.record, trapDepth);
+    const leases = (await this.feeder.next(this.room())).filter((lease) => {
+      const reason = trapReason(lease.record, trapDepth);
       if (reason === undefined) return true;
-      this.tally.trap ??= `${claim.record.url}: ${reason}`;
-      this.receive({ claim, visit: { url: claim.record.url, error: failure('trap', reason) } });
+      this.tally.trap ??= `${lease.record.url}: ${reason}`;
+      this.receive({ lease, visit: { url: lease.record.url, error: failure('trap', reason) } });
       return false;
     });
-    if (claims.length > 0) this.engine.submit(claims);
+    if (leases.length > 0) this.engine.submit(leases);
   }
 
   private receive(result: Result): void {
@@ -153,11 +153,11 @@ export class Loop {
     const { settled, added } = await settle(this.store, this.destination, results);
     this.tally.queued += added;
     for (const result of settled) {
-      const { claim, visit, state } = result;
-      this.feeder.release(claim);
+      const { lease, visit, state } = result;
+      this.feeder.release(lease);
       for (const { host } of visit?.entries ?? []) this.feeder.wake(host);
       if (visit?.error?.code === 'capped') this.isCapped = true;
-      else if (visit?.error && state === 'todo') this.feeder.rest(claim.host, restEnd(visit.retry_at));
+      else if (visit?.error && state === 'todo') this.feeder.rest(lease.host, restEnd(visit.retry_at));
       count(this.tally, result);
     }
     this.tally.queued = this.feeder.queuedForAll() ?? this.tally.queued;

@@ -3,27 +3,27 @@ import { createEncoder } from '../records/write/encode.ts';
 import type { JsonRecord, UrlRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';
-import { claimOf, entryOf, keyOf } from './entry.ts';
+import { leaseOf, entryOf, keyOf } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
 import { isFinished, type FrontierStore, type State } from './store.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 import { visitOf } from './visit.ts';
 
-/** Hands out up to `limit` URLs for `lease` seconds. Those that failed have their turn when nothing else is left. */
+/** Hands out up to `limit` URLs for so many seconds. Those that failed have their turn when nothing else is left. */
 export async function* takeUrls(
   store: FrontierStore,
   limit: number,
-  lease: number,
+  seconds: number,
 ): AsyncGenerator<UrlRecord[]> {
   const now = Date.now();
   await store.requeue({ state: 'taken', until: now });
   if ((await store.counts()).todo === 0) await store.requeue({ state: 'retryable', until: now });
   for (let left = limit; left > 0;) {
-    const claims = await new Feeder(store, Math.round(now + lease * 1000)).next(left);
-    if (claims.length === 0) return;
-    left -= claims.length;
-    yield claims.map(({ record }) => record);
+    const leases = await new Feeder(store, Math.round(now + seconds * 1000)).next(left);
+    if (leases.length === 0) return;
+    left -= leases.length;
+    yield leases.map(({ record }) => record);
   }
 }
 
@@ -40,7 +40,7 @@ export async function markDone(
     await store.commit({ entries: records.map(({ url, depth, layer }) => entryOf({ url, depth, layer })) });
     const byKey = new Map(records.map((record) => [keyOf(record.url, record.layer), record]));
     const rows = (await store.find([...byKey.keys()])).filter((row) => !isFinished(row));
-    const results = rows.map((row) => ({ claim: claimOf(row), visit: visitOf(byKey.get(row.key)!, encode) }));
+    const results = rows.map((row) => ({ lease: leaseOf(row), visit: visitOf(byKey.get(row.key)!, encode) }));
     for (const result of (await settle(store, destination, results)).settled) count(tally, result);
   }
   return tally;
@@ -65,7 +65,7 @@ export async function* listUrls(
 ): AsyncGenerator<JsonRecord[]> {
   for await (const rows of store.list(states)) {
     yield rows.map((row) => {
-      const { record, note } = claimOf(row);
+      const { record, note } = leaseOf(row);
       const { final_url, status, error, tries } = note;
       return { ...record, revisit: undefined, state: row.state, final_url, status, error, tries };
     });

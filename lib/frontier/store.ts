@@ -107,7 +107,7 @@ export interface OpenOptions {
 
 /** Times are given by the caller's clock; a store on another machine converts them to its own. */
 export interface FrontierStore {
-  /** Until `close`, rows taken without a lease are this process's, and todo again as soon as it dies. */
+  /** Until `close`, rows taken with no end to their lease are this process's, and todo again as soon as it dies. */
   beginRun(): Promise<void>;
   /** Only a store that several runs can share has this. */
   workerStats?(): Promise<WorkerStats>;

@@ -1,7 +1,7 @@
 /** A crawl: frontier, fetch, links and extract in one process. */
 import { InputError, UsageError } from '../base/errors.ts';
 import type { Destination } from '../frontier/destination.ts';
-import { claimOf, entryOf } from '../frontier/entry.ts';
+import { leaseOf, entryOf } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import { withoutUserinfo } from '../http/rules/secrets.ts';
@@ -86,7 +86,7 @@ async function checkStarted(store: FrontierStore): Promise<void> {
   const { done, dropped, todo, taken, failed, retryable } = await store.counts();
   if (done + dropped + todo + taken > 0) return;
   for await (const [row] of store.list(['failed', 'retryable'])) {
-    const { record, note } = claimOf(row!);
+    const { record, note } = leaseOf(row!);
     const others = failed + retryable > 1 ? `all ${failed + retryable} start URLs failed; ` : '';
     throw new InputError(`${others}cannot start from ${withoutUserinfo(record.url)}: ${note.error?.message}`);
   }

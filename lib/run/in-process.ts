@@ -13,7 +13,7 @@ import { HostOrder } from './host-order.ts';
 const BATCH_BYTES = 300_000;
 
 interface Fetched {
-  claim: Lease;
+  lease: Lease;
   response: WebResponse | WebFailure;
 }
 
@@ -36,21 +36,21 @@ export function inProcessEngine(
   let delivered = Promise.resolve();
   let isStopped = false;
 
-  function gather({ claim, response }: Fetched): void {
-    const { record } = claim;
-    if (response.error) return deliver({ claim, visit: fetchNote(failureRecord(record, response)) });
+  function gather({ lease, response }: Fetched): void {
+    const { record } = lease;
+    if (response.error) return deliver({ lease, visit: fetchNote(failureRecord(record, response)) });
     if (response.status === 304) {
-      return deliver({ claim, visit: fetchNote({ url: record.url, final_url: response.url, status: 304 }) });
+      return deliver({ lease, visit: fetchNote({ url: record.url, final_url: response.url, status: 304 }) });
     }
-    if (batch.push(claim) === 1) setImmediate(parseBatch);
+    if (batch.push(lease) === 1) setImmediate(parseBatch);
     pages.push({ input: record, response });
     batchBytes += response.body.length;
     if (batchBytes > BATCH_BYTES) parseBatch();
   }
 
   function parseBatch(): void {
-    const claims = batch;
-    if (claims.length === 0) return;
+    const leases = batch;
+    if (leases.length === 0) return;
     const parsed = pool.run(pages);
     [batch, pages, batchBytes] = [[], [], 0];
     delivered = Promise.all([parsed, delivered])
@@ -58,21 +58,21 @@ export function inProcessEngine(
         tell();
         for (const [index, visit] of visits.entries()) {
           if (amend) await amend(visit);
-          deliver({ claim: claims[index]!, visit });
+          deliver({ lease: leases[index]!, visit });
         }
       })
       .catch(fail);
   }
 
-  async function visit(claim: Lease): Promise<void> {
-    const arrive = order.reserve(claim.host);
-    const response = await door.request(requestFor(claim.record));
-    if (!isStopped) arrive({ claim, response });
+  async function visit(lease: Lease): Promise<void> {
+    const arrive = order.reserve(lease.host);
+    const response = await door.request(requestFor(lease.record));
+    if (!isStopped) arrive({ lease, response });
   }
 
   return {
-    submit(claims) {
-      for (const claim of claims) visit(claim).catch(fail);
+    submit(leases) {
+      for (const lease of leases) visit(lease).catch(fail);
     },
     setPaused: (isPaused) => door.setPaused(isPaused),
     isCapped: () => door.status().isCapped,

@@ -22,15 +22,15 @@ for (const seed of [1, 2, 3, 4, 5]) {
       const held: Lease[] = [];
       const timer = setInterval(() => {
         for (let count = random.below(40); count > 0 && held.length > 0; count--) {
-          const claim = held.splice(random.below(held.length), 1)[0]!;
-          const { url } = claim.record;
-          const entries = web.get(url)!.map((link) => entryOf({ url: link, depth: claim.depth + 1 }));
-          deliver({ claim, visit: { url, entries, line: `${url} ${claim.depth}\n`, digest: url } });
+          const lease = held.splice(random.below(held.length), 1)[0]!;
+          const { url } = lease.record;
+          const entries = web.get(url)!.map((link) => entryOf({ url: link, depth: lease.depth + 1 }));
+          deliver({ lease, visit: { url, entries, line: `${url} ${lease.depth}\n`, digest: url } });
         }
       });
       const nothing = () => undefined;
       return {
-        submit: (claims) => void held.push(...claims),
+        submit: (leases) => void held.push(...leases),
         setPaused: nothing,
         waitingFor: nothing,
         isCapped: () => false,

@@ -1,4 +1,4 @@
-/** Feeds claims to a user's pipeline and reads a record back for each, whatever the pipeline buffers or drops. */
+/** Feeds leases to a user's pipeline and reads a record back for each, whatever the pipeline buffers or drops. */
 import { once } from 'node:events';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { InputError, quote, TryLaterError } from '../../base/errors.ts';
@@ -23,7 +23,7 @@ const CHECK_INTERVAL_MS = 15;
 const STOP_WAIT_MS = 1000;
 
 interface Sent {
-  claim: Lease;
+  lease: Lease;
   note?: FetchNote;
 }
 
@@ -52,8 +52,8 @@ export class PipelineEngine implements Engine {
     );
   }
 
-  submit(claims: Lease[]): void {
-    this.waiting.push(...claims);
+  submit(leases: Lease[]): void {
+    this.waiting.push(...leases);
     this.feed();
   }
 
@@ -96,10 +96,10 @@ export class PipelineEngine implements Engine {
       return;
     const { shell } = (this.running ??= this.start());
     let lines = '';
-    this.waiting = this.waiting.filter((claim) => {
-      if (this.sent.has(claim.record.url)) return true;
-      this.sent.set(claim.record.url, { claim });
-      lines += `${JSON.stringify(claim.record)}\n`;
+    this.waiting = this.waiting.filter((lease) => {
+      if (this.sent.has(lease.record.url)) return true;
+      this.sent.set(lease.record.url, { lease });
+      lines += `${JSON.stringify(lease.record)}\n`;
       return false;
     });
     shell.stdin.write(lines);
@@ -147,7 +147,7 @@ export class PipelineEngine implements Engine {
     const visit = sent.note?.error
       ? sent.note
       : { ...visitOf(record, this.encode, this.recentLinks.isNew), ...sent.note };
-    this.events.deliver({ claim: sent.claim, visit });
+    this.events.deliver({ lease: sent.lease, visit });
   }
 
   private drainIfStuck(): void {
@@ -160,10 +160,10 @@ export class PipelineEngine implements Engine {
     await setImmediate();
     const isCutShort = this.isStopping && this.sent.size > 0;
     if (!isCutShort) this.problem = exitProblem(status, wasDrained || this.sent.size === 0) ?? this.problem;
-    for (const { claim, note } of this.sent.values()) {
-      if (note?.error) this.events.deliver({ claim, visit: note });
+    for (const { lease, note } of this.sent.values()) {
+      if (note?.error) this.events.deliver({ lease, visit: note });
       else if (!isCutShort && !this.problem)
-        this.events.deliver({ claim, visit: { url: claim.record.url, isDropped: true } });
+        this.events.deliver({ lease, visit: { url: lease.record.url, isDropped: true } });
     }
     this.sent.clear();
     this.running = undefined;
