@@ -2,7 +2,7 @@ import { defineCommand } from '../lib/cli/command.ts';
 import { doorOptions } from '../lib/cli/options/http.ts';
 import { flag, repeatable } from '../lib/cli/options/kinds.ts';
 import { quote, UsageError } from '../lib/base/errors.ts';
-import { openStore } from '../lib/http/hosts/store.ts';
+import { openStore } from '../lib/http/hosts/open.ts';
 import { forgetHost, listHosts, typedHost } from '../lib/http/hosts/status.ts';
 
 export default defineCommand({

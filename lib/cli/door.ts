@@ -1,11 +1,11 @@
 import { joinLoop, type LoopMember } from '../run/shell/control-client.ts';
-import { openDoor } from '../http/session.ts';
+import { openSession } from '../http/session.ts';
 import { leavesWork } from '../records/failures.ts';
 import type { DoorOptions } from '../http/options.ts';
 import type { Door } from '../http/types.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
 import { isWeb } from '../url/key.ts';
-import { typedUrl } from '../url/typed.ts';
+import { withScheme } from '../url/typed.ts';
 import type { Context } from './command.ts';
 import type { doorOptions } from './options/http.ts';
 
@@ -20,41 +20,28 @@ export async function withDoor<Result>(
   overrides?: DoorOptions,
 ): Promise<Result> {
   const { options, report, signal } = context;
-  const loop = await joinLoop();
-  try {
-    const door = await openDoor({
-      ...options,
-      authOrigin: authOriginsOf(context),
-      signal: loop ? AbortSignal.any([signal, loop.signal]) : signal,
-      soFar: loop ?? { requests: 0, startedAt: performance.timeOrigin },
-      sessionFile: loop?.sessionFile,
-      onWarning: (message) => report.warn(message),
-      onVisit: options.verbose ? (url) => report.error(url) : undefined,
-      ...overrides,
-    });
-    loop?.watch(() => door.status());
-    try {
-      return await use(door, loop);
-    } finally {
-      await door.close();
-    }
-  } finally {
-    await loop?.leave();
-  }
+  await using opened = new AsyncDisposableStack();
+  const loop = opened.adopt(await joinLoop(), (loop) => loop?.leave());
+  const session = await openSession({
+    ...options,
+    soFar: loop ?? { requests: 0, startedAt: performance.timeOrigin },
+    signal: loop ? AbortSignal.any([signal, loop.signal]) : signal,
+    sessionFile: loop?.sessionFile,
+    onWarning: (message) => report.warn(message),
+    onVisit: options.verbose ? (url) => report.error(url) : undefined,
+    authOrigin: options.authOrigin?.length ? options.authOrigin : context.operands.flatMap(originOf),
+    ...overrides,
+  });
+  opened.defer(() => session.close());
+  const door = session.door();
+  loop?.watch(() => door.status());
+  return await use(door, loop);
 }
 
-/** The user's headers go to the URLs on the command line, unless `--auth-origin` says otherwise. */
-function authOriginsOf({ options, operands }: DoorContext): string[] {
-  if (options.authOrigin?.length) return options.authOrigin;
-  return operands.flatMap((operand) => {
-    try {
-      const url = new URL(typedUrl(operand));
-      return isWeb(url) ? url.origin : [];
-    } catch {
-      // It is `-`, or will be reported when it is read.
-      return [];
-    }
-  });
+/** Nothing for `-`, or for a bad operand, which is reported when it is read. */
+function originOf(operand: string): string[] {
+  const url = URL.parse(withScheme(operand.trim()));
+  return url && isWeb(url) ? [url.origin] : [];
 }
 
 /** Writes a fetcher's records. Progress, the count of failures and status 75 are the loop's, if there is one. */

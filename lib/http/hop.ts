@@ -51,3 +51,11 @@ export function bare(url: URL): URL {
 export function targetOf({ href, protocol }: URL): string {
   return href.slice(href.indexOf('/', protocol.length + 2));
 }
+
+/** The headers that ask whether a page has changed. */
+export function conditions(etag: unknown, modified: unknown): Record<string, string> {
+  return {
+    ...(typeof etag === 'string' && etag && { 'if-none-match': etag }),
+    ...(typeof modified === 'string' && modified && { 'if-modified-since': modified }),
+  };
+}

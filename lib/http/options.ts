@@ -48,9 +48,9 @@ export interface DoorOptions extends RequestOptions {
   /** Where the proxy variables are read. */
   env?: NodeJS.ProcessEnv;
   resolve?: DnsResolver;
-  /** What earlier doors of the same run have used of `maxRequests` and `for`. */
+  /** What earlier sessions of the same run have used of `maxRequests` and `for`. */
   soFar?: { requests: number; startedAt: number };
-  /** Keeps cookies, and the origins that get the user's headers, for later doors of the same run. */
+  /** Keeps cookies, and the origins that get the user's headers, for later sessions of the same run. */
   sessionFile?: string;
   onVisit?: (url: string) => void;
 }
@@ -66,6 +66,7 @@ export const DEFAULTS = {
   cache: 'off',
 } as const satisfies DoorOptions;
 
+export const LOOPBACK_USER_AGENT = 'crawlpipe';
 export const TEST_MODE_REQUESTS = 10;
 export const ROBOTS_LIFETIME_MS = 86_400_000;
 export const HOST_LIFETIME_MS = 30 * 86_400_000;

@@ -1,9 +1,9 @@
 /** One set of cookies, caps and connections, shared by the doors of several calls. */
 import { FailureError } from '../records/failures.ts';
-import { createDoor, type DoorSettings, type SessionParts } from './door.ts';
+import { createDoor, type DoorSettings } from './door.ts';
 import { Scheduler } from './hosts/scheduler.ts';
-import { openStore } from './hosts/store.ts';
-import { DEFAULTS, type DoorOptions } from './options.ts';
+import { openStore } from './hosts/open.ts';
+import { type DoorOptions } from './options.ts';
 import type { Cookies } from './rules/cookies.ts';
 import { Identity } from './rules/identity.ts';
 import { Caps } from './rules/limits.ts';
@@ -26,21 +26,14 @@ export async function openSession(options: DoorOptions & { jar?: Cookies } = {})
   options.signal?.throwIfAborted();
   const identity = new Identity(options, options.jar);
   await identity.load();
-  const archive = options.warc
-    ? await (await import('./warc/write.ts')).openArchive(options.warc)
-    : undefined;
+  const { warc, log: logPath } = options;
+  const archive = warc ? await (await import('./warc/write.ts')).openArchive(warc) : undefined;
   await using opened = new AsyncDisposableStack();
-  const log = options.log ? opened.adopt(await openLog(options.log), (log) => log.close()) : undefined;
+  const log = opened.use(logPath ? await openLog(logPath, identity.userAgent, options) : undefined);
   const connections = new Connections(options);
   const store = opened.adopt(await openStore(options), (store) => store.close());
-  const caps = opened.adopt(new Caps(options), (caps) => caps.close());
-  const scheduler = new Scheduler(
-    store,
-    caps,
-    options.concurrency ?? DEFAULTS.concurrency,
-    options.delay ?? 0,
-  );
-  opened.defer(() => scheduler.close());
+  const caps = opened.use(new Caps(options));
+  const scheduler = opened.use(new Scheduler(store, caps, options));
   const breakOff = (why: string): void =>
     connections.destroy(new FailureError('capped', `broken off: ${why}`));
   caps.onReached = () => {
@@ -48,21 +41,12 @@ export async function openSession(options: DoorOptions & { jar?: Cookies } = {})
     if (caps.isTimeUp) setTimeout(breakOff, GRACE_MS, 'the limit of --for was reached').unref();
   };
 
-  const parts: SessionParts = {
-    options,
-    identity,
-    caps,
-    scheduler,
-    store,
-    connections,
-    log,
-    archive,
-    doors: new Set(),
-  };
+  const parts = { options, identity, caps, scheduler, store, connections, log, archive };
+  const doors = new Set<Door>();
   const resources = opened.move();
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
-    await Promise.all([...parts.doors].map((door) => door.close()));
+    await Promise.all(doors.values().map((door) => door.close()));
     breakOff('the run was stopped');
     await resources.disposeAsync();
     identity.save();
@@ -70,7 +54,9 @@ export async function openSession(options: DoorOptions & { jar?: Cookies } = {})
   return {
     door(settings = {}) {
       if (closing) throw new Error('the session is closed');
-      return createDoor(parts, settings);
+      const door = createDoor(parts, settings, () => doors.delete(door));
+      doors.add(door);
+      return door;
     },
     close: () => (closing ??= close()),
   };

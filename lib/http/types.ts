@@ -131,7 +131,7 @@ export interface LogRow {
 export interface Door {
   /** How many requests for one host are enough to keep it busy. */
   readonly window: number;
-  /** The one that it was opened with. */
+  /** Aborted with the signal of the door or of its session. */
   readonly signal?: AbortSignal;
   /**
    * Resolves with the response or the reason for none, after robots.txt, pacing, redirects and retries. It rejects

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import type { WriteFileOptions } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -11,6 +12,18 @@ export function openTempFile(folder = tmpdir()): number {
   const file = openSync(path, 'ax+', 0o600);
   unlinkSync(path);
   return file;
+}
+
+/** Writes a whole file so that no reader sees a part of it. */
+export function replaceFile(path: string, data: string | Buffer, options?: WriteFileOptions): void {
+  const temporary = `${path}.${process.pid}`;
+  try {
+    writeFileSync(temporary, data, options);
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
 }
 
 /** Bytes that can be read more than once: in memory while they are few, then in a temporary file. */

@@ -11,7 +11,7 @@ export class Resolver<Target> {
   private readonly byFolder = new Map<string, Map<string, Target | null>>();
   private remembered = 0;
 
-  /** `judge` makes of an absolute URL whatever is worth remembering; null for one that is of no use. */
+  /** `judge` gives the value to remember for an absolute URL, or null to drop the link. */
   constructor(private readonly judge: (url: URL) => Target | null) {}
 
   /** Returns a function for the links of one page, given without their fragments. */

@@ -1,5 +1,4 @@
 /** Recognises URLs that a site can make without end. */
-import type { UrlRecord } from '../records/types.ts';
 
 export const DEFAULT_TRAP_DEPTH = 1000;
 /** Pages with names of their own may form a longer chain than one page with a changing query. */
@@ -9,7 +8,7 @@ const MAX_REPEATS = 3;
 
 /** Why a link looks like a trap, if it does. A URL that the user gave never does. */
 export function trapReason(
-  { url, parent, depth = 0 }: UrlRecord,
+  { url, parent, depth = 0 }: { url: string; parent?: unknown; depth?: number },
   trapDepth = DEFAULT_TRAP_DEPTH,
 ): string | undefined {
   if (typeof parent !== 'string' || trapDepth === 0) return undefined;

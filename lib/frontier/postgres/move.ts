@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { InputError, UsageError } from '../../base/errors.ts';
 import { stateDirOf } from '../../http/options.ts';
-import { openStore } from '../../http/hosts/store.ts';
+import type { HostState } from '../../http/hosts/pace.ts';
+import { openStore } from '../../http/hosts/open.ts';
 import { stateServer } from '../../store/address.ts';
 import { MOVED, openFile } from '../open.ts';
 import { outPathOf, outSettingName } from '../out-name.ts';
@@ -82,7 +83,8 @@ async function copyWaitingHosts(folder: string, url: string): Promise<void> {
       (hosts = await from.list(after, HOSTS_BATCH)).length > 0;
       after = hosts.at(-1)!.host
     ) {
-      for (const { host, state, now: localNow } of hosts) {
+      for (const { host, state: json, now: localNow } of hosts) {
+        const state = JSON.parse(json) as HostState;
         const { lastStart = 0, delay = 0, slowdown = 0, notBefore = 0, stoppedUntil = 0 } = state;
         if (Math.max(lastStart + Math.max(delay, slowdown), notBefore, stoppedUntil) <= localNow) continue;
         await to.update(host, (shared, now) => {

@@ -35,7 +35,7 @@ export interface Slot {
   machine: string;
   pid: number;
   expires: number;
-  /** Until it is, nobody knows when the host's clock starts. */
+  /** The host's clock starts only once the request is written. */
   isWritten?: boolean;
 }
 
@@ -52,7 +52,7 @@ export interface Ending {
 
 export type SlotAnswer = { slot?: string } | { waitMs: number; why: string } | WebFailure;
 
-/** Frees the slot of a dead process that cannot be seen to be dead: it was on another machine, say. */
+/** A slot that is not renewed for this long is free: its process died on another machine, say. */
 export const LEASE_MS = 10_000;
 /** A door that waits asks this often: to keep its place in line, and in case the wait was lifted. */
 export const ASK_AGAIN_MS = 2500;
@@ -85,14 +85,12 @@ export function claim(
   now: number,
   door: string,
   pace: Pace,
-  patienceMs: number,
+  maxWaitMs: number,
 ): SlotAnswer {
   const { stoppedUntil = 0, notBefore = 0, slowdown = 0, reason } = state;
   if (stoppedUntil > now) {
-    return {
-      error: failure('host_stopped', `not tried: the host is stopped after ${reason}`),
-      retryAt: stoppedUntil,
-    };
+    const message = `not tried: the host is stopped after ${reason}`;
+    return { error: failure('host_stopped', message), retryAt: stoppedUntil };
   }
   const gap = Math.max(pace.delay * 1000, slowdown);
   if (gap === 0 && notBefore <= now) return {};
@@ -102,7 +100,7 @@ export function claim(
   if (state.lastStart! > now + 1) state.lastStart = now;
   const due = Math.max((state.lastStart ?? 0) + gap, notBefore);
   const why = due === notBefore || gap === slowdown ? `back-off after ${reason}` : 'delay';
-  if (due - now > patienceMs) {
+  if (due - now > maxWaitMs) {
     const message = `not tried: ${Math.ceil((due - now) / 1000)} s to wait (${why})`;
     return { error: failure('host_waiting', message), retryAt: due };
   }
@@ -191,7 +189,7 @@ function strike(state: HostState, now: number, { code, message }: Failure, delay
   state.notBefore = Math.max(state.notBefore ?? 0, now + state.slowdown);
 }
 
-/** A server that takes twice its usual time gets as long again to rest. */
+/** After a response that took twice the usual time, the gap is twice that response's time. */
 function followLatency(state: HostState, latency: number, isSuccess: boolean): void {
   const usual = state.latency ?? latency;
   if (latency > Math.max(2 * usual, SLOW_RESPONSE_MS)) {

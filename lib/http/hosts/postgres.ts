@@ -27,12 +27,12 @@ const SWEEP = `
 
 const LIST = `
   SELECT host, coalesce(state, '{}') AS state, ${NOW} AS now,
-    (SELECT max(fetched) FROM robots WHERE robots.host = known.host AND ${IS_FRESH}) AS fetched
+    (SELECT max(fetched) FROM robots WHERE robots.host = known.host AND ${IS_FRESH}) AS "robotsFetchedAt"
   FROM ((SELECT host FROM hosts WHERE host > $1 ORDER BY host LIMIT $2)
     UNION (SELECT DISTINCT host FROM robots WHERE host > $1 ORDER BY host LIMIT $2) ORDER BY host LIMIT $2) AS known
   LEFT JOIN hosts USING (host) ORDER BY host`;
 
-/** An index entry has a limited size, and a name this long is no host's. */
+/** An index entry has a limited size. No real host has a name this long. */
 const clip = (name: string): string => name.slice(0, 500);
 
 interface Update {
@@ -78,20 +78,12 @@ export async function openPostgresStore(address: ServerAddress, signal?: AbortSi
     },
     forgetRobots: async (host) =>
       (await query('DELETE FROM robots WHERE host = $1 RETURNING 1', clip(host))).length > 0,
-    async list(after, limit): Promise<StoredHost[]> {
-      type Listed = { host: string; state: string; now: number; fetched: number | null };
-      return (await query<Listed>(LIST, after, limit)).map(({ host, state, now, fetched }) => ({
-        host,
-        state: JSON.parse(state) as HostState,
-        robotsFetchedAt: fetched ?? undefined,
-        now,
-      }));
-    },
+    list: (after, limit) => query<StoredHost>(LIST, after, limit),
     close: () => database.close(),
   };
 }
 
-/** To repeat this after a lost COMMIT errs on the polite side: at worst a slot goes unused until it expires. */
+/** This is safe to repeat after a lost COMMIT: at worst a slot goes unused until it expires. */
 async function apply(sql: Sql, updates: Update[]): Promise<unknown[]> {
   const hosts = [...new Set(updates.map(({ host }) => host))].sort();
   // This locks the rows, known or not, in an order that is the same for everyone. Only then is the clock read.

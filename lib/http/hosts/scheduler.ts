@@ -3,12 +3,13 @@ import { ASK_AGAIN_MS, claim, isStrike, learn, LEASE_MS, release, renew, startCl
 import type { SlotAnswer, Ending, HostState } from './pace.ts';
 import { Queue } from '../../base/queue.ts';
 import type { HostStore } from './store.ts';
+import { DEFAULTS, type DoorOptions } from '../options.ts';
 import type { Pace, WebFailure } from '../types.ts';
 
 /** With no delay to keep, the store is asked only this often whether another process met trouble. */
-const CALM_MS = 1000;
+const RECHECK_MS = 1000;
 /** A longer wait is left to a later run, unless it is the user's own delay. */
-const PATIENCE_MS = 60_000;
+const MAX_WAIT_MS = 60_000;
 
 export interface Turn {
   /** Call when the request has been written. */
@@ -36,7 +37,7 @@ interface Ticket {
   pace: Pace;
   /** Whether `--max-requests` counts it. */
   isCounted: boolean;
-  /** It finishes something that was begun, so it goes first. */
+  /** A redirect goes before the requests that have not begun. */
   isUrgent: boolean;
 }
 
@@ -52,7 +53,7 @@ class Lane {
   granted = 0;
   /** Updates of the store that are under way. */
   updates = 0;
-  calmUntil = 0;
+  recheckAt = 0;
   hasStrikes = false;
   isReady = false;
   timer?: NodeJS.Timeout;
@@ -67,8 +68,10 @@ export class Scheduler {
   /** Lanes that wait only for room in this process. */
   private readonly ready = new Queue<Lane>();
   private readonly updates = new Set<Promise<void>>();
-  private readonly housekeeping = setInterval(() => this.keepHouse(), LEASE_MS / 5).unref();
-  private readonly patienceMs: number;
+  private readonly renewal = setInterval(() => this.renewSlots(), LEASE_MS / 5).unref();
+  private readonly maxWaitMs: number;
+  /** How many more requests may be in flight. */
+  private room: number;
   private readonly callers = new Set<Caller>();
   /** Whether every caller is. */
   private isPaused = false;
@@ -77,25 +80,22 @@ export class Scheduler {
   constructor(
     private readonly store: HostStore,
     private readonly caps: Caps,
-    /** How many more requests may be in flight. */
-    private room: number,
-    usersDelay: number,
+    { concurrency = DEFAULTS.concurrency, delay = 0 }: DoorOptions,
   ) {
-    this.patienceMs = Math.max(PATIENCE_MS, usersDelay * 1000 + 1);
+    this.room = concurrency;
+    this.maxWaitMs = Math.max(MAX_WAIT_MS, delay * 1000 + 1);
   }
 
   join(signal: AbortSignal): Caller {
     const caller: Caller = { signal, isPaused: false, parked: [] };
     if (!signal.aborted) this.callers.add(caller);
     this.setPaused(caller, false);
+    signal.addEventListener('abort', () => {
+      this.callers.delete(caller);
+      this.dismiss((waiter) => waiter.caller === caller && (waiter.reject(signal.reason), true));
+      this.setPaused(caller, false);
+    });
     return caller;
-  }
-
-  /** Rejects the waiters of a caller whose signal was aborted. */
-  leave(caller: Caller): void {
-    this.callers.delete(caller);
-    this.dismiss((waiter) => waiter.caller === caller && (waiter.reject(caller.signal.reason), true));
-    this.setPaused(caller, false);
   }
 
   turn(ticket: Ticket): Promise<Turn | WebFailure> {
@@ -129,7 +129,7 @@ export class Scheduler {
     });
   }
 
-  async close(): Promise<void> {
+  async [Symbol.asyncDispose](): Promise<void> {
     this.stop(new Error('the session is closed'));
     while (this.updates.size > 0) await Promise.all(this.updates);
   }
@@ -137,7 +137,7 @@ export class Scheduler {
   /** Rejects every waiter, now and from now on. */
   private stop(reason: unknown): void {
     this.stopped ??= { reason };
-    clearInterval(this.housekeeping);
+    clearInterval(this.renewal);
     this.dismiss((waiter) => (waiter.reject(reason), true));
   }
 
@@ -173,7 +173,7 @@ export class Scheduler {
         continue;
       }
       this.room--;
-      if (next.pace.delay === 0 && lane.calmUntil > performance.now())
+      if (next.pace.delay === 0 && lane.recheckAt > performance.now())
         this.grant(lane, lane.waiters.shift()!);
       else this.claim(lane, next.pace);
     }
@@ -190,7 +190,7 @@ export class Scheduler {
   private claim(lane: Lane, pace: Pace): void {
     const change = (state: HostState, now: number): SlotAnswer => {
       lane.hasStrikes = Boolean(state.strikes ?? state.stops);
-      return claim(state, now, this.id, pace, this.patienceMs);
+      return claim(state, now, this.id, pace, this.maxWaitMs);
     };
     this.update(lane, change, (answer) => {
       if ('error' in answer) {
@@ -201,7 +201,7 @@ export class Scheduler {
       } else {
         const { slot } = answer;
         const next = lane.waiters.peek();
-        if (!slot) lane.calmUntil = performance.now() + CALM_MS;
+        if (!slot) lane.recheckAt = performance.now() + RECHECK_MS;
         // An urgent request with a slower pace may have come meanwhile.
         if (next && next.pace.delay <= pace.delay) return this.grant(lane, lane.waiters.shift()!, slot);
         if (slot) this.update(lane, (state) => release(state, slot));
@@ -212,21 +212,17 @@ export class Scheduler {
 
   private grant(lane: Lane, waiter: Waiter, slot?: string): void {
     const grantedAt = performance.now();
+    const wake = (): void => this.wake(lane);
     lane.active++;
     lane.granted++;
     if (slot) lane.slots.add(slot);
     waiter.resolve({
       written: () => {
-        if (slot)
-          this.update(
-            lane,
-            (state, now) => startClock(state, now, slot),
-            () => this.wake(lane),
-          );
+        if (slot) this.update(lane, (state, now) => startClock(state, now, slot), wake);
       },
       end: (ending) => {
         const isTrouble = isStrike(ending) || Boolean(ending.waitMs);
-        if (isTrouble) lane.calmUntil = 0;
+        if (isTrouble) lane.recheckAt = 0;
         if (slot || isTrouble || lane.hasStrikes) {
           const change = (state: HostState, now: number): void => {
             const age = performance.now() - grantedAt;
@@ -235,7 +231,7 @@ export class Scheduler {
             learn(state, now, ending, now - age + 2, waiter.pace);
             lane.hasStrikes = Boolean(state.strikes ?? state.stops);
           };
-          this.update(lane, change, () => this.wake(lane));
+          this.update(lane, change, wake);
         }
         if (slot) lane.slots.delete(slot);
         lane.active--;
@@ -253,7 +249,7 @@ export class Scheduler {
     this.pump(lane);
   }
 
-  /** The lane stands still until the store has answered. */
+  /** The lane grants no turn until the store has answered. */
   private update<Result>(
     lane: Lane,
     change: (state: HostState, now: number) => Result,
@@ -277,7 +273,7 @@ export class Scheduler {
     this.updates.add(update);
   }
 
-  private keepHouse(): void {
+  private renewSlots(): void {
     for (const lane of this.lanes.values()) {
       if (lane.slots.size > 0) this.update(lane, (state, now) => renew(state, now, lane.slots));
       else if (lane.active + lane.updates + lane.waiters.length === 0) this.lanes.delete(lane.host);

@@ -20,8 +20,9 @@ const FORMAT: FileFormat = {
 };
 
 const LIST = `
-  SELECT host, coalesce(state, '{}') AS state,
-    (SELECT max(fetched) FROM robots WHERE robots.host = known.host AND fetched > :since) AS fetched
+  SELECT host, coalesce(state, '{}') AS state, :now AS now,
+    (SELECT max(fetched) FROM robots WHERE robots.host = known.host AND fetched > :now - ${ROBOTS_LIFETIME_MS})
+      AS robotsFetchedAt
   FROM (SELECT host FROM hosts WHERE host > :after UNION SELECT host FROM robots WHERE host > :after
     ORDER BY host LIMIT :limit) AS known
   LEFT JOIN hosts USING (host) ORDER BY host`;
@@ -68,7 +69,8 @@ export async function openSqliteStore(folder: string): Promise<HostStore> {
     writeRobots: (origin, host, text) => run(() => void writeRobots.run(origin, host, Date.now(), text)),
     forgetRobots: (host) =>
       run(() => database.prepare('DELETE FROM robots WHERE host = ?').run(host).changes > 0),
-    list: (after, limit) => run(() => list(database, after, limit)),
+    list: (after, limit) =>
+      run(() => database.prepare<object, StoredHost>(LIST).all({ after, limit, now: Date.now() })),
     close: () => run(() => void database.close()),
   };
 }
@@ -80,17 +82,4 @@ function sweep(database: Database): void {
   if (database.prepare('UPDATE swept SET time = ? WHERE time < ?').run(now, dayAgo).changes === 0) return;
   database.prepare('DELETE FROM robots WHERE fetched < ?').run(dayAgo);
   database.prepare('DELETE FROM hosts WHERE updated < ?').run(now - HOST_LIFETIME_MS);
-}
-
-function list(database: Database, after: string, limit: number): StoredHost[] {
-  const now = Date.now();
-  return database
-    .prepare<object, { host: string; state: string; fetched: number | null }>(LIST)
-    .all({ after, limit, since: now - ROBOTS_LIFETIME_MS })
-    .map(({ host, state, fetched }) => ({
-      host,
-      state: JSON.parse(state) as HostState,
-      robotsFetchedAt: fetched ?? undefined,
-      now,
-    }));
 }

@@ -1,6 +1,6 @@
 /** What the shared state knows of hosts. */
 import { UsageError, quote } from '../../base/errors.ts';
-import { clearBackoff } from './pace.ts';
+import { clearBackoff, type HostState } from './pace.ts';
 import type { HostStore, StoredHost } from './store.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import { hostOf } from '../../url/key.ts';
@@ -16,13 +16,8 @@ export function typedHost(text: string): string {
 
 /** One record for each host, by name. */
 export async function* listHosts(store: HostStore): AsyncGenerator<JsonRecord[], void> {
-  for (
-    let page, after = '';
-    (page = await store.list(after, PAGE_SIZE)).length > 0;
-    after = page.at(-1)!.host
-  ) {
-    yield page.map(hostRecord);
-  }
+  let page = await store.list('', PAGE_SIZE);
+  for (; page.length > 0; page = await store.list(page.at(-1)!.host, PAGE_SIZE)) yield page.map(hostRecord);
 }
 
 /** Lifts the host's stop or back-off, and drops its robots.txt. Returns whether anything was known of it. */
@@ -36,9 +31,10 @@ export async function forgetHost(store: HostStore, host: string): Promise<boolea
   return hadRobots || hadState;
 }
 
-function hostRecord({ host, state, robotsFetchedAt, now }: StoredHost): JsonRecord {
+function hostRecord({ host, state: json, robotsFetchedAt, now }: StoredHost): JsonRecord {
+  const state = JSON.parse(json) as HostState;
   const { stoppedUntil = 0, notBefore = 0, delay = 0, slowdown = 0, strikes = 0 } = state;
-  const time = (ms?: number): string | undefined => (ms ? new Date(ms).toISOString() : undefined);
+  const time = (ms?: number | null): string | undefined => (ms ? new Date(ms).toISOString() : undefined);
   const retryAt = Math.max(stoppedUntil, notBefore);
   const held = stoppedUntil > now ? 'stopped' : 'waiting';
   const status = retryAt > now ? held : slowdown > delay ? 'slowed' : 'ok';

@@ -1,8 +1,6 @@
 /** What all of a user's processes share about hosts. The rules that use it are in pace.ts and robots.ts. */
-import { isPostgres, stateServer } from '../../store/address.ts';
-import { stateDirOf, type DoorOptions } from '../options.ts';
+import { isPostgres } from '../../store/address.ts';
 import type { HostState } from './pace.ts';
-import { openSqliteStore } from './sqlite.ts';
 
 export interface StoredRobots {
   /** Empty for a site that has none. */
@@ -29,18 +27,13 @@ export interface HostStore {
 
 export interface StoredHost {
   host: string;
-  state: HostState;
-  robotsFetchedAt?: number;
+  /** A `HostState` as JSON. */
+  state: string;
+  robotsFetchedAt: number | null;
   now: number;
 }
 
 /** The workers of a frontier in PostgreSQL keep their hosts there too, unless they name another server for them. */
 export function stateDirFor(frontier: string | undefined, stateDir: string | undefined): string | undefined {
   return isPostgres(frontier) && !isPostgres(stateDir) ? frontier : stateDir;
-}
-
-export async function openStore(options: Pick<DoorOptions, 'stateDir' | 'signal'>): Promise<HostStore> {
-  const server = stateServer(options.stateDir);
-  if (server) return (await import('./postgres.ts')).openPostgresStore(server, options.signal);
-  return openSqliteStore(stateDirOf(options));
 }

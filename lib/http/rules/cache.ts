@@ -1,17 +1,14 @@
 /** When a stored response stands in for a request, and which responses are stored. */
-import { Cache, conditionsFor } from './cache-store.ts';
+import { Cache } from './cache-store.ts';
 import { failure } from '../../records/failures.ts';
-import type { Hop, Outcome, Rule } from '../hop.ts';
+import { conditions, type Outcome, type Rule } from '../hop.ts';
 import type { Identity } from './identity.ts';
+import type { Log } from './log.ts';
 import { cacheDirOf, DEFAULTS, type DoorOptions } from '../options.ts';
 import type { WebRequest, WebResponse } from '../types.ts';
 import { judge } from './classify.ts';
 
-export function useCache(
-  options: DoorOptions,
-  identity: Identity,
-  onHit: (hop: Hop, outcome: Outcome) => void,
-): Rule {
+export function useCache(options: DoorOptions, identity: Identity, log?: Log): Rule {
   const { cache: mode = DEFAULTS.cache, maxBytes = DEFAULTS.maxBytes } = options;
   if (mode === 'off') return (next) => next;
   const cache = new Cache(cacheDirOf(options));
@@ -29,17 +26,17 @@ export function useCache(
     // The key of an API is left out, so that a collection can be replayed without it.
     const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
     const sent = [method, url.href, body, headers, openHeaders, identity.headersFor(url)];
-    // Cookies change from run to run, but a visitor with a file of them is not shown what a stranger is.
+    // Cookies change from run to run, so the key says only whether the user gave any.
     const path = cache.pathOf([...sent, Boolean(options.cookies), request.cacheVariant]);
 
-    const wantsNews =
+    const needsFresh =
       request.isFreshNeeded || Boolean(etag ?? modified) || hop.via.some(({ href }) => href === url.href);
-    let stored = wantsNews && mode !== 'only' ? undefined : cache.read(path);
+    let stored = needsFresh && mode !== 'only' ? undefined : cache.read(path);
     if (stored && stored.body.length > maxBytes) stored = undefined;
     if (stored && mode !== 'refresh') {
       const outcome = replay(stored, request);
       if (isLasting(outcome)) {
-        onHit(hop, outcome);
+        log?.write(hop, outcome);
         return outcome;
       }
     }
@@ -66,7 +63,7 @@ function isLasting({ error }: Outcome): boolean {
 function conditional(request: WebRequest, stored: WebResponse): WebRequest {
   return {
     ...request,
-    headers: { ...request.headers, ...conditionsFor(stored) },
+    headers: { ...request.headers, ...conditions(stored.headers.etag, stored.headers['last-modified']) },
     judge: (response) => (response.status === 304 ? 'success' : request.judge?.(response)),
   };
 }

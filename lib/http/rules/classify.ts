@@ -6,7 +6,7 @@ import type { ResponseHead, WebRequest, WebResponse } from '../types.ts';
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
-/** Pages that ask a browser to prove itself, by title and then by a mark that no article about them would share. */
+/** A bot challenge has one of these titles and one of these marks; an article about one has at most the title. */
 const CHALLENGE_TITLE =
   /<title>\s*(?:Just a moment|Attention Required|One moment, please|DDoS-Guard|Client Challenge|Pardon Our Interruption|Making sure you.{1,6}re not a bot|Checking your browser|Human Verification|Radware (?:Bot Manager )?Captcha)/i;
 const CHALLENGE_MARK =

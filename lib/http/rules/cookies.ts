@@ -15,12 +15,11 @@ let loaded: typeof ToughCookie | undefined;
 const library = (): typeof ToughCookie => (loaded ??= loadLibrary<typeof ToughCookie>('tough-cookie'));
 
 export type SavedCookies = [site: string, jar: ToughCookie.SerializedCookieJar][];
+type SiteJar = { site: string; jar: ToughCookie.CookieJar; stored: number };
 
 export class Cookies {
   /** A jar for each site, so that a crawl of many can forget the oldest. */
-  private readonly jars = new Recent<{ site: string; jar: ToughCookie.CookieJar; stored: number }>(
-    SITES_KEPT,
-  );
+  private readonly jars = new Recent<SiteJar>(SITES_KEPT);
   private isEmpty = true;
 
   headerFor(url: URL): string | undefined {
@@ -46,7 +45,7 @@ export class Cookies {
     for (const [site, jar] of saved) this.add(site, library().CookieJar.deserializeSync(jar));
   }
 
-  private add(site: string, jar: ToughCookie.CookieJar): { jar: ToughCookie.CookieJar; stored: number } {
+  private add(site: string, jar: ToughCookie.CookieJar): SiteJar {
     this.isEmpty = false;
     return this.jars.set(site, { site, jar, stored: 0 });
   }
@@ -58,19 +57,22 @@ function siteOf({ hostname }: URL): string {
 
 /** Adds the cookies of a file in Netscape's format, as curl, wget and browser extensions write it. */
 export async function readCookiesTxt(path: string, cookies: Cookies): Promise<void> {
-  let number = 0;
-  for (const line of (await readText(path)).split(/\r\n?|\n/)) {
-    number++;
+  const { text } = process.getBuiltinModule('node:stream/consumers');
+  const content = await text(asUtf8(createReadStream(path))).catch((error) => {
+    throw new InputError(`cannot read the cookies in ${JSON.stringify(path)}: ${reasonOf(error)}`);
+  });
+  for (const [index, line] of content.split(/\r\n?|\n/).entries()) {
     const entry = line.replace(/^#HttpOnly_/, '').trimStart();
     if (entry === '' || entry.startsWith('#')) continue;
-    const [domain = '', hasSubdomains, cookiePath, isSecure, expires, name, ...value] = entry.split(
-      entry.includes('\t') ? '\t' : / +/,
-    );
+    const fields = entry.split(entry.includes('\t') ? '\t' : / +/);
+    const [domain = '', hasSubdomains, cookiePath, isSecure, expires, name, ...value] = fields;
     const host = domain.replace(/^\./, '');
     const url = URL.parse(`https://${host}/`);
     // The line may hold a secret, so the message leaves it out.
     if (!url || name === undefined || !/^(?:true|false)$/i.test(hasSubdomains!)) {
-      throw new InputError(`${quote(path, 200)}: line ${number}: not the seven fields of a cookies.txt line`);
+      throw new InputError(
+        `${quote(path, 200)}: line ${index + 1}: not the seven fields of a cookies.txt line`,
+      );
     }
     const attributes = [`${name}=${value.join(' ')}`, `Path=${cookiePath}`];
     if (/true/i.test(hasSubdomains!) && siteOf(url).includes('.') && !/^[\d.]+$/.test(host))
@@ -78,14 +80,5 @@ export async function readCookiesTxt(path: string, cookies: Cookies): Promise<vo
     if (/true/i.test(isSecure!)) attributes.push('Secure');
     if (Number(expires) > 0) attributes.push(`Max-Age=${Math.floor(Number(expires) - Date.now() / 1000)}`);
     cookies.store(Buffer.from(attributes.join('; ')).toString('latin1'), url);
-  }
-}
-
-async function readText(path: string): Promise<string> {
-  try {
-    const { text } = process.getBuiltinModule('node:stream/consumers');
-    return await text(asUtf8(createReadStream(path)));
-  } catch (error) {
-    throw new InputError(`cannot read the cookies in ${JSON.stringify(path)}: ${reasonOf(error)}`);
   }
 }

@@ -1,16 +1,16 @@
 /** What a request says about who sends it, and which origins may learn what. */
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { quote, UsageError } from '../../base/errors.ts';
+import { replaceFile } from '../../store/temp-file.ts';
 import { isLoopbackLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
 import { Cookies, readCookiesTxt, type SavedCookies } from './cookies.ts';
 import type { Rule } from '../hop.ts';
-import type { DoorOptions } from '../options.ts';
+import { LOOPBACK_USER_AGENT, type DoorOptions } from '../options.ts';
 import { basicAuth, basicAuthOf } from './secrets.ts';
 
 type Fields = Record<string, string>;
 
-export const LOOPBACK_USER_AGENT = 'crawlpipe';
 /** These say what kind of answer is wanted, and can go anywhere. */
 const OPEN_HEADER = /^(?:accept|accept-language|from|cache-control|referer)$/;
 const OUR_HEADER =
@@ -22,24 +22,25 @@ interface Saved {
   origins: string[];
 }
 
-export function requireContact(identity: Identity): Rule {
-  return (next) => (hop) => {
-    identity.check(hop.url);
-    return next(hop);
-  };
+/** Refuses to go beyond this machine without saying who we are. */
+export function requireContact({ userAgent = '' }: DoorOptions): Rule {
+  if (/\S@\S+\.\S|https?:\/\/\S|www\.\S/i.test(userAgent)) return (next) => next;
+  const problem = userAgent ? 'the user agent has no e-mail address or URL' : 'no user agent';
+  const message = `${problem}: set --user-agent or CRAWLPIPE_USER_AGENT, as in 'mothlist (me@example.org)'`;
+  return (next) => (hop) =>
+    isLoopbackLiteral(hop.url.hostname) ? next(hop) : Promise.reject(new UsageError(message));
 }
 
 export class Identity {
   readonly userAgent: string;
-  /** For every origin. */
+  /** These go to every origin. */
   readonly openHeaders: Fields;
   private readonly usersHeaders: Fields = {};
   private readonly hasUsersHeaders: boolean;
-  /** Those that get the user's headers. */
+  /** The origins that get `usersHeaders`. */
   private readonly origins: Set<string>;
   /** From `user:password@` in the URLs that the user gave. */
   private readonly logins = new Map<string, string>();
-  private readonly hasContact: boolean;
   private areOriginsNamed: boolean;
   private hasWarned = false;
   private ambiguity?: UsageError;
@@ -49,7 +50,6 @@ export class Identity {
     readonly cookies = new Cookies(),
   ) {
     this.userAgent = options.userAgent?.trim() || LOOPBACK_USER_AGENT;
-    this.hasContact = /\S@\S+\.\S|https?:\/\/\S|www\.\S/i.test(this.userAgent);
     this.openHeaders = { 'user-agent': headerValue('--user-agent', this.userAgent), accept: '*/*' };
     for (const line of options.header ?? []) {
       const [name, value] = parseHeader(line);
@@ -83,23 +83,10 @@ export class Identity {
     const { sessionFile } = this.options;
     const session: Saved = { cookies: this.cookies.save(), origins: [...this.origins] };
     if (!sessionFile || session.cookies.length + session.origins.length === 0) return;
-    writeFileSync(`${sessionFile}.${process.pid}`, JSON.stringify(session), { mode: 0o600 });
-    renameSync(`${sessionFile}.${process.pid}`, sessionFile);
+    replaceFile(sessionFile, JSON.stringify(session), { mode: 0o600 });
   }
 
-  /** Refuses to go beyond this machine without saying who we are. */
-  check({ hostname }: URL): void {
-    if (this.hasContact || isLoopbackLiteral(hostname)) return;
-    const problem = this.options.userAgent ? 'the user agent has no e-mail address or URL' : 'no user agent';
-    throw new UsageError(
-      `${problem}: set --user-agent or CRAWLPIPE_USER_AGENT, as in 'mothlist (me@example.org)'`,
-    );
-  }
-
-  /**
-   * Takes note of a URL that is asked for. Links that have lost their trail look like the user's own URLs, so the
-   * origin for the user's headers is taken from the input only if there is just one.
-   */
+  /** Unless origins were named, the user's headers go to the one origin of the URLs that are no links. */
   note(url: URL, isLink = false): void {
     const login = !isLink && basicAuthOf(url);
     if (login) this.logins.set(url.origin, login);
@@ -146,9 +133,8 @@ function parseHeader(line: string): [name: string, value: string] {
   if (!typedName) throw new UsageError("--header: expected 'NAME: VALUE'");
   const name = typedName.toLowerCase();
   if (OUR_HEADER.test(name)) {
-    throw new UsageError(
-      `--header: cannot set ${quote(typedName)}${name === 'user-agent' ? '; use --user-agent' : ''}`,
-    );
+    const advice = name === 'user-agent' ? '; use --user-agent' : '';
+    throw new UsageError(`--header: cannot set ${quote(typedName)}${advice}`);
   }
   return [name, headerValue('--header', value!.trim())];
 }

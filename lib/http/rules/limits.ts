@@ -84,7 +84,7 @@ export class Caps {
     }
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     clearTimeout(this.timer);
   }
 

@@ -2,17 +2,16 @@
 import robotsParser from 'robots-parser';
 import { normalEscapes } from '../../url/key.ts';
 import { targetOf } from '../hop.ts';
+import { LOOPBACK_USER_AGENT } from '../options.ts';
 import type { RobotsVerdict } from '../types.ts';
 
 /** The RFC asks for at least 500 KiB. */
 export const MAX_ROBOTS_BYTES = 1_000_000;
 /** The parser answers for one origin alone, so all rules and URLs are put under this one. */
 const ANY_ORIGIN = 'http://robots.invalid';
-/** It also parses each URL anew, and would lose the `?` of an empty query. Inside a query nothing changes. */
+/** The parser would normalise a path, so paths and patterns are given to it as queries. */
 const AS_QUERY = '/?';
 const MAX_CRAWL_DELAY = 7 * 86_400;
-
-type Parser = ReturnType<typeof robotsParser>;
 
 /** The name by which robots.txt knows a user agent: `foo` for `Mozilla/5.0 (compatible; foo/1.0; …)`. */
 export function productToken(userAgent: string): string {
@@ -36,12 +35,11 @@ export class RobotsTxt {
   readonly crawlDelay: number = 0;
   private readonly sitemaps: string[] = [];
   private readonly lines: string[] = [];
-  private readonly parser?: Parser;
+  private readonly parser?: ReturnType<typeof robotsParser>;
+  private readonly token: string;
 
-  constructor(
-    text: string,
-    private readonly token: string,
-  ) {
+  constructor(text: string, userAgent?: string) {
+    const token = (this.token = productToken(userAgent?.trim() || LOOPBACK_USER_AGENT));
     if (!text.includes(':')) return;
     this.lines = text.split(/\r\n?|\n/).map((line) => line.split('#', 1)[0]!.trim());
     const agents = new Set<string>();

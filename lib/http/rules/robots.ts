@@ -1,24 +1,26 @@
-/** Gets each origin's robots.txt once: from memory, from the shared store, or from the site. */
-import { hostKey } from '../../url/key.ts';
-import { failure, wasUntried } from '../../records/failures.ts';
+/** Gets each origin's robots.txt once, from memory, the shared store or the site, and obeys it. */
 import { quote } from '../../base/errors.ts';
-import { firstHop, type Hop, type Rule } from '../hop.ts';
-import { apiPaceOf } from './turns.ts';
-import { ROBOTS_LIFETIME_MS, type DoorOptions } from '../options.ts';
 import { Recent } from '../../base/lru.ts';
-import { productToken, RobotsTxt, robotsText } from './robots-txt.ts';
+import { failure, wasUntried } from '../../records/failures.ts';
+import { hostKey } from '../../url/key.ts';
+import { firstHop, type Fetcher, type Outcome, type Rule } from '../hop.ts';
 import type { HostStore } from '../hosts/store.ts';
-import type { WebFailure, WebResponse } from '../types.ts';
+import { ROBOTS_LIFETIME_MS, type DoorOptions } from '../options.ts';
+import type { WebFailure } from '../types.ts';
+import { RobotsTxt, robotsText } from './robots-txt.ts';
+import { apiPaceOf } from './turns.ts';
 
 /** An origin whose robots.txt could not be had is not asked again for this long. */
 const UNREACHABLE_MS = 60_000;
 const ORIGINS_KEPT = 5000;
 
-export function obeyRobots(robots: Robots): Rule {
+type Rules = RobotsTxt | WebFailure;
+type RulesOf = (url: URL) => Rules | Promise<Rules>;
+
+export function obeyRobots(rulesOf: RulesOf): Rule {
   return (next) => async (hop) => {
     if (hop.robots || apiPaceOf(hop)) return next(hop);
-    let rules = robots.of(hop.url);
-    if (rules instanceof Promise) rules = await rules;
+    const rules = await rulesOf(hop.url);
     if ('error' in rules) return rules;
     const { allowed, rule } = rules.check(hop.url);
     if (!allowed) return { error: failure('robots_disallowed', `robots.txt says ${quote(rule!)}`) };
@@ -26,64 +28,46 @@ export function obeyRobots(robots: Robots): Rule {
   };
 }
 
-interface Entry {
-  rules: RobotsTxt | WebFailure | Promise<RobotsTxt | WebFailure>;
-  expires: number;
-}
+export function robotsReader(store: HostStore, fetch: Fetcher, options: DoorOptions): RulesOf {
+  const known = new Recent<{ rules: ReturnType<RulesOf>; expires: number }>(ORIGINS_KEPT);
 
-export class Robots {
-  private readonly known = new Recent<Entry>(ORIGINS_KEPT);
-  private readonly token: string;
-
-  constructor(
-    private readonly store: HostStore,
-    private readonly fetch: (hop: Hop) => Promise<WebResponse | WebFailure>,
-    userAgent: string,
-    private readonly options: DoorOptions,
-  ) {
-    this.token = productToken(userAgent);
-  }
-
-  of(url: URL): Entry['rules'] {
-    let entry = this.known.get(url.origin);
-    if (!entry || entry.expires < Date.now()) {
-      const rules = this.load(url).then((loaded) => Object.assign(entry!, loaded).rules);
-      entry = this.known.set(url.origin, { rules, expires: Infinity });
-    }
-    return entry.rules;
-  }
-
-  private async load(url: URL): Promise<Entry & { rules: RobotsTxt | WebFailure }> {
-    const { origin } = url;
-    let stored = await this.store.readRobots(origin);
+  async function load(url: URL): Promise<{ rules: Rules; expires: number }> {
+    let stored = await store.readRobots(url.origin);
+    // Processes that start together all miss it, and all but one then wait for their turn.
+    const isAlreadyCached = async (): Promise<boolean> => !!(stored = await store.readRobots(url.origin));
+    const outcome = stored
+      ? {}
+      : await fetch({ ...firstHop({ url: url.href }, url), robots: { isAlreadyCached } });
     if (!stored) {
-      // Processes that start together all miss it, and all but one then wait for their turn.
-      const isAlreadyCached = async (): Promise<boolean> =>
-        Boolean((stored = await this.store.readRobots(origin)));
-      const file = new URL('/robots.txt', origin);
-      const answer = await this.fetch({ ...firstHop({ url: file.href }, file), robots: { isAlreadyCached } });
-      if (!stored) {
-        if (answer.error && !meansNone(answer)) return this.unreachable(answer);
-        stored = { text: answer.error ? '' : robotsText(answer.body), ageMs: 0 };
-        await this.store.writeRobots(origin, hostKey(url), stored.text);
-      }
+      const { error, response } = outcome;
+      // RFC 9309, 2.3.1: a 4xx, or redirects that lead nowhere, mean that there are no rules.
+      const hasNone = response && response.status >= 300 && response.status < 500 && !error?.retryable;
+      if (error && !hasNone) return unreachable(outcome);
+      stored = { text: error ? '' : robotsText(response!.body), ageMs: 0 };
+      await store.writeRobots(url.origin, hostKey(url), stored.text);
     }
-    const rules = new RobotsTxt(stored.text, this.token);
+    const rules = new RobotsTxt(stored.text, options.userAgent);
     return { rules, expires: Date.now() + ROBOTS_LIFETIME_MS - stored.ageMs };
   }
 
-  private unreachable({ error, status, retryAt }: WebFailure): Entry & { rules: RobotsTxt | WebFailure } {
+  function unreachable({ error: cause, response, retryAt }: Outcome): { rules: Rules; expires: number } {
+    let error = cause!;
     if (wasUntried(error)) return { rules: { error, retryAt }, expires: 0 };
     const expires = Date.now() + UNREACHABLE_MS;
-    if (this.options.robotsUnreachable === 'allow') return { rules: new RobotsTxt('', this.token), expires };
-    // With no answer at all, the cause says more than that robots.txt was the first to meet it.
-    if (status !== undefined)
-      error = failure('robots_unreachable', `cannot read robots.txt: ${error.message}`);
+    if (options.robotsUnreachable === 'allow') return { rules: new RobotsTxt(''), expires };
+    // With no answer at all, the failure of the connection is the more useful one to report.
+    if (response) error = failure('robots_unreachable', `cannot read robots.txt: ${error.message}`);
     return { rules: { error, retryAt: retryAt ?? (error.retryable ? expires : undefined) }, expires };
   }
-}
 
-/** RFC 9309, 2.3.1: a 4xx, or redirects that lead nowhere, mean that there are no rules. */
-function meansNone({ status = 0, error }: WebFailure): boolean {
-  return status >= 300 && status < 500 && !error.retryable;
+  return ({ origin }) => {
+    let entry = known.get(origin);
+    if (!entry || entry.expires < Date.now()) {
+      const rules = load(new URL('/robots.txt', origin)).then(
+        (loaded) => Object.assign(entry!, loaded).rules,
+      );
+      entry = known.set(origin, { rules, expires: Infinity });
+    }
+    return entry.rules;
+  };
 }

@@ -1,3 +1,4 @@
+import { conditions } from '../../http/hop.ts';
 import type { WebRequest } from '../../http/types.ts';
 import type { UrlRecord } from '../../records/types.ts';
 import { isPrivateAddress } from '../../url/address.ts';
@@ -9,9 +10,6 @@ export function requestFor({ url, parent, parent_ip: parentIp, revisit }: UrlRec
     isLink: Boolean(parent),
     isFromPublicPage:
       typeof parentIp === 'string' && parentIp !== '' ? !isPrivateAddress(parentIp) : Boolean(parent),
-    headers: revisit && {
-      ...(revisit.etag && { 'if-none-match': revisit.etag }),
-      ...(revisit.last_modified && { 'if-modified-since': revisit.last_modified }),
-    },
+    headers: revisit && conditions(revisit.etag, revisit.last_modified),
   };
 }

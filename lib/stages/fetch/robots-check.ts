@@ -2,10 +2,8 @@
 import { failure } from '../../records/failures.ts';
 import { firstHop } from '../../http/hop.ts';
 import { refusalOf } from '../../http/rules/guard.ts';
-import { LOOPBACK_USER_AGENT } from '../../http/rules/identity.ts';
-import type { DoorOptions } from '../../http/options.ts';
-import { DEFAULTS } from '../../http/options.ts';
-import { productToken, RobotsTxt, robotsText } from '../../http/rules/robots-txt.ts';
+import { DEFAULTS, type DoorOptions } from '../../http/options.ts';
+import { RobotsTxt, robotsText } from '../../http/rules/robots-txt.ts';
 import { withoutUserinfo } from '../../http/rules/secrets.ts';
 import type { Door, RobotsVerdict, WebFailure } from '../../http/types.ts';
 import type { UrlRecord } from '../../records/types.ts';
@@ -40,9 +38,9 @@ export async function* checkRobots(
 export async function* checkRobotsFile(
   batches: Batches<UrlRecord>,
   file: Buffer,
-  { userAgent = LOOPBACK_USER_AGENT, delay = DEFAULTS.delay }: Pick<DoorOptions, 'userAgent' | 'delay'> = {},
+  { userAgent, delay = DEFAULTS.delay }: Pick<DoorOptions, 'userAgent' | 'delay'> = {},
 ): AsyncGenerator<UrlRecord[], void> {
-  const rules = new RobotsTxt(robotsText(file), productToken(userAgent));
+  const rules = new RobotsTxt(robotsText(file), userAgent);
   function verdictOn(text: string): RobotsVerdict | WebFailure {
     const url = URL.parse(text);
     const error = url ? refusalOf(firstHop({ url: text }, url)) : failure('bad_url', 'not a URL');
@@ -54,14 +52,6 @@ export async function* checkRobotsFile(
 function verdictRecord(input: UrlRecord, verdict: RobotsVerdict | WebFailure): UrlRecord {
   if (verdict.error) return { ...failureRecord(input, verdict), allowed: false };
   const { allowed, delay, rule, sitemaps } = verdict;
-  return {
-    ...input,
-    url: withoutUserinfo(input.url),
-    allowed,
-    delay,
-    rule,
-    sitemaps,
-    error: undefined,
-    retry_at: undefined,
-  };
+  const url = withoutUserinfo(input.url);
+  return { ...input, url, allowed, delay, rule, sitemaps, error: undefined, retry_at: undefined };
 }

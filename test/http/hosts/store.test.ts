@@ -1,6 +1,6 @@
 /** What every HostStore must do. */
 import t from 'tap';
-import { openStore } from '../../../lib/http/hosts/store.ts';
+import { openStore } from '../../../lib/http/hosts/open.ts';
 import { newStateDir } from '../../support/stores.ts';
 
 async function twoStores(t) {
@@ -32,7 +32,7 @@ t.test('robots.txt is shared, listed and forgotten', async (t) => {
   await one.update('a', (state) => (state.reason = 'HTTP 429 \0'));
   t.equal((await other.readRobots('http://b'))?.text, 'Disallow: /\0é');
   t.match(await other.list('', 9), [
-    { host: 'a', state: { reason: 'HTTP 429 \0' } },
+    { host: 'a', state: JSON.stringify({ reason: 'HTTP 429 \0' }) },
     { host: 'b', robotsFetchedAt: Number },
   ]);
   t.match(await other.list('a', 1), [{ host: 'b' }]);
