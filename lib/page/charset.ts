@@ -15,7 +15,7 @@ const SNIFF_STEP = 128;
 /** The tables of the older encodings take as long to load as all the rest of a command. */
 const encodings = (): typeof Encodings => loadLibrary('@exodus/bytes/encoding.js');
 
-export interface DecodedText {
+interface DecodedText {
   text: string;
   charset: string;
 }

@@ -2,6 +2,19 @@
 
 export type ContentKind = 'html' | 'xml' | 'json' | 'text' | 'pdf' | 'binary';
 
+export const HEAD_LENGTH = 4096;
+
+/** Matches text whose first tag is `first`, after any comments and any tags that match `skipped`. */
+const firstTagIs = (first: string, skipped: string): RegExp =>
+  new RegExp(
+    String.raw`^\s*(?:<(?:(?:${skipped})[^>]*|!--(?:[^-]|-(?!->))*--)>\s*)*<(?:${first})[\s/>]`,
+    'i',
+  );
+const XML_FEED = firstTagIs('(?:[\\w.-]+:)?(?:urlset|sitemapindex|rss|feed|rdf)', '\\?|!doctype');
+/** Error pages often lack a doctype, and XHTML begins as XML does. */
+const WEB_PAGE = firstTagIs('!doctype\\s+html|html|head|body|script|meta|title|h1|div|p|br|center', '\\?xml');
+export const JSON_FEED = /"version"\s*:\s*"https?:\\?\/\\?\/jsonfeed\.org/;
+
 /** `text/html` for `Text/HTML; charset=utf-8`. */
 export function mediaType(contentType: string): string {
   return /^\s*([^\s;,]*)/.exec(contentType)![1]!.toLowerCase();
@@ -31,3 +44,25 @@ export function sniffType(start: string): string {
   if (head.startsWith('<?xml') && !/<(?:!doctype )?html/i.test(head)) return 'application/xml';
   return /<[a-z!/][^>]*>|^<[a-z!]/i.test(head) ? 'text/html' : 'text/plain';
 }
+
+/** What a body that is text holds. */
+export function kindOfText(body: string, type: string): ContentKind | 'xhtml' {
+  const kind = kindOfType(isVagueType(type) ? sniffType(body) : type);
+  if (type === 'application/xhtml+xml') return 'xhtml';
+  if (kind !== 'xml') return isVagueType(type) && /<\/[a-z]/i.test(body) ? 'html' : kind;
+  const root = /<([a-z][\w:.-]*)/i.exec(body.slice(0, HEAD_LENGTH).replace(/<!--[^]*?-->/g, ''))?.[1];
+  return root === 'html' ? 'xhtml' : kind;
+}
+
+export const isXmlFeed = (text: string): boolean => XML_FEED.test(text.slice(0, HEAD_LENGTH));
+
+/** Whether the text is a sitemap or feed in XML or JSON. Cheap enough to ask of every page. */
+export const beginsAsFeed = (text: string): boolean =>
+  isXmlFeed(text) || (/^\s*\{/.test(text) && JSON_FEED.test(text.slice(0, HEAD_LENGTH)));
+
+/** What is still gzip once unpacked is a sitemap that its server compressed again. */
+export const beginsAsDocument = (start: string): boolean =>
+  /^(?:<|%PDF-)/.test(start) || start.startsWith('\x1f\x8b') || beginsAsFeed(start);
+
+export const isWebPage = (head: Buffer): boolean =>
+  WEB_PAGE.test(head.toString('latin1', 0, HEAD_LENGTH).replace(/^\xef\xbb\xbf/, ''));

@@ -1,7 +1,7 @@
 /** Sitemaps, sitemap indexes, RSS and Atom: each is a list of elements that hold an address and a date. */
 import { Parser } from 'htmlparser2';
 
-export interface FeedEntry {
+interface FeedEntry {
   /** Empty if the entry has no address. */
   href: string;
   title?: string;

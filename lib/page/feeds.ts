@@ -1,5 +1,6 @@
 /** Pages that only list other pages: sitemaps and feeds. They are known by their content, whatever their type. */
 import { decodeBody } from './charset.ts';
+import { HEAD_LENGTH, isXmlFeed, JSON_FEED } from './content-type.ts';
 import type { Page } from './page.ts';
 import { codeOf } from '../base/errors.ts';
 import { readXmlFeed, type Feed } from './feeds-xml.ts';
@@ -10,22 +11,7 @@ export type { Feed };
 const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
 /** A `.xml.gz` file that its server compresses again has two. */
 const MAX_GZIP_LAYERS = 2;
-const HEAD_LENGTH = 4096;
-
-/** The first element, after any declarations and comments. */
-const XML_ROOT =
-  /^\s*(?:<(?:\?[^>]*|!--(?:[^-]|-(?!->))*--|!doctype[^>]*)>\s*)*<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed|rdf)[\s/>]/i;
-const JSON_FEED = /"version"\s*:\s*"https?:\\?\/\\?\/jsonfeed\.org/;
 const ADDRESS = /^https?:\/\/\S+$/i;
-
-/** Whether the text is a sitemap or feed in XML or JSON. Cheap enough to ask of every page. */
-export function beginsAsFeed(text: string): boolean {
-  return isXmlFeed(text) || (/^\s*\{/.test(text) && JSON_FEED.test(text.slice(0, HEAD_LENGTH)));
-}
-
-function isXmlFeed(text: string): boolean {
-  return XML_ROOT.test(text.slice(0, HEAD_LENGTH));
-}
 
 /** Undefined for a page that is neither sitemap nor feed. */
 export async function readFeed(page: Page): Promise<Feed | undefined> {

@@ -1,6 +1,6 @@
 import type { JsonRecord, PageRecord } from '../records/types.ts';
 import { encodeQuery } from './charset.ts';
-import { isVagueType, kindOfType, mediaType, sniffType, type ContentKind } from './content-type.ts';
+import { kindOfText, kindOfType, mediaType, type ContentKind } from './content-type.ts';
 import { scanHtml, type Scan } from '../html/scan/scan.ts';
 import { VOID_ELEMENTS } from '../html/tokens/tags.ts';
 
@@ -25,11 +25,9 @@ export class Page {
     const { body, body_base64: encoded, content_type: contentType } = record;
     const type = typeof contentType === 'string' ? mediaType(contentType) : '';
     if (typeof body === 'string') {
-      const kind = kindOfType(isVagueType(type) ? sniffType(body) : type);
-      this.isXhtml = type === 'application/xhtml+xml' || (kind === 'xml' && beginsAsXhtml(body));
-      // Markup may begin a long way into a body that has no type.
-      const hasMarkup = isVagueType(type) && kind !== 'xml' && /<\/[a-z]/i.test(body);
-      this.kind = this.isXhtml || hasMarkup ? 'html' : kind;
+      const kind = kindOfText(body, type);
+      this.isXhtml = kind === 'xhtml';
+      this.kind = kind === 'xhtml' ? 'html' : kind;
     } else if (typeof encoded === 'string') {
       this.kind = kindOfType(type) === 'pdf' || encoded.startsWith('JVBERi0') ? 'pdf' : 'binary';
     }
@@ -90,11 +88,6 @@ export class Page {
     this.hasScannedText = true;
     return this.scan();
   }
-}
-
-/** Whether the first element of an XML document is `html`. */
-function beginsAsXhtml(xml: string): boolean {
-  return /<([a-z][\w:.-]*)/i.exec(xml.slice(0, 4096).replace(/<!--[^]*?-->/g, ''))?.[1] === 'html';
 }
 
 function withEndTag(tag: string, name: string): string {

@@ -9,7 +9,7 @@ import { asRecordText } from '../records/read/encoding.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
 import { isWarc, readWarc, type WarcRecord } from '../http/warc/read.ts';
 import { archivedPage, holdsPage, MAX_DOCUMENT_BYTES } from './from-warc.ts';
-import { beginsAsFeed } from './feeds.ts';
+import { beginsAsDocument } from './content-type.ts';
 import { pageRecord, type RawPage } from './from-response.ts';
 
 /** Pages that are not yet parsed, so that this work too can be shared between threads. */
@@ -30,12 +30,10 @@ export function readPageBatches(paths: readonly string[], context: InputContext)
       .replace(/^[\xef\xbb\xbf\xfe\xff\s]+|\0/g, '')
       .trimStart();
     const type = TYPE_OF_EXTENSION.find(([extension]) => extension.test(name ?? ''))?.[1];
-    // What is still gzip once unpacked is a sitemap that its server compressed again.
-    const isDocument = /^(?:<|%PDF-)/.test(start) || start.startsWith('\x1f\x8b') || beginsAsFeed(start);
     if (isWarc(start)) {
       for await (const archived of readWarc({ name, chunks }, holdsPage, MAX_DOCUMENT_BYTES, context))
         yield { archived };
-    } else if (isDocument || (type && !start.startsWith('{"')))
+    } else if (beginsAsDocument(start) || (type && !start.startsWith('{"')))
       yield [await readDocument({ name, chunks }, type)];
     else yield* lineBlocks(asRecordText({ name, chunks }));
   });

@@ -1,6 +1,6 @@
 /**
  * The n-gram table of eld, the Efficient Language Detector, packed by the build into one flat buffer.
- * As eld ships it, a script of nested objects, it costs each thread 80 MB or more to load.
+ * As eld ships it, a script of nested objects, it costs each thread 0.5 s and 180 MB to load.
  */
 import { readFileSync } from 'node:fs';
 

@@ -2,7 +2,7 @@
 import { headingLevel, isCell, type Box } from './box.ts';
 import { inlineMarkdown } from './inline.ts';
 import { findLayoutTables, placeCells, cellGrid } from './table.ts';
-import { boxText, type Paragraph, type Tree } from './tree.ts';
+import { paragraphText, type Paragraph, type Tree } from './tree.ts';
 
 interface Text {
   text: string;
@@ -19,8 +19,8 @@ export type Block =
   /** Its `text` has a line for each row, and a tab between cells. */
   | { type: 'table'; text: string; rows: string[][]; markdown?: string[][] };
 
-/** What lies around a box. */
-interface Setting {
+/** The heading, list, quotation or cell that a box is in. */
+interface Context {
   heading?: number;
   item?: { level: number; number?: number; hasText: boolean };
   list?: { level: number; next?: number };
@@ -30,8 +30,8 @@ interface Setting {
 
 /** `linkBase` is what links are resolved against; without it, blocks have no `markdown`. */
 export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string): Block[] {
-  const settings = settingsOf(tree.boxes);
-  const cellOf = (paragraph: Paragraph): Box | undefined => settings[paragraph.box.index]!.cell;
+  const contexts = contextsOf(tree.boxes);
+  const cellOf = (paragraph: Paragraph): Box | undefined => contexts[paragraph.box.index]!.cell;
   const layoutTables = findLayoutTables(paragraphs, cellOf);
   const places = placeCells(tree.boxes);
   const dataTableOf = (paragraph: Paragraph | undefined): Box | undefined => {
@@ -50,19 +50,19 @@ export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string)
       const content = paragraphs.slice(first, at + 1);
       const rowsBy = (write: (paragraph: Paragraph) => string): string[][] =>
         cellGrid(content.map((part) => [places.get(cellOf(part)!)!, write(part)]));
-      const rows = rowsBy(boxText);
+      const rows = rowsBy(paragraphText);
       const text = rows.map((row) => row.join('\t').trimEnd()).join('\n');
       blocks.push({ type: 'table', text, rows, ...(toMarkdown && { markdown: rowsBy(toMarkdown) }) });
     } else if (paragraph.box.pre) blocks.push(codeBlock(paragraph));
     else {
-      const text = { text: boxText(paragraph), ...(toMarkdown && { markdown: toMarkdown(paragraph) }) };
-      blocks.push(textBlock(text, settings[paragraph.box.index]!));
+      const text = { text: paragraphText(paragraph), ...(toMarkdown && { markdown: toMarkdown(paragraph) }) };
+      blocks.push(textBlock(text, contexts[paragraph.box.index]!));
     }
   }
   return blocks;
 }
 
-function textBlock(text: Text, { heading, item, type }: Setting): Block {
+function textBlock(text: Text, { heading, item, type }: Context): Block {
   if (heading) return { type: 'heading', level: heading, ...text };
   if (!item || item.hasText) return { type: type ?? 'paragraph', ...text };
   item.hasText = true;
@@ -75,16 +75,16 @@ function codeBlock(paragraph: Paragraph): Block {
   const named = [runs[0]!.box, runs[0]!.box.parent, box, box.parent, box.parent.parent];
   const classes = named.map((around) => around.classes.slice(0, 200)).join(' ');
   const language = /(?:^|\s)(?:language|lang|highlight)-([\w+#]+)(?:\s|$)/.exec(classes)?.[1];
-  return { type: 'code', ...(language && { language }), text: boxText(paragraph) };
+  return { type: 'code', ...(language && { language }), text: paragraphText(paragraph) };
 }
 
-function settingsOf(boxes: Box[]): Setting[] {
-  const settings: Setting[] = [];
-  for (const box of boxes) settings.push(settingIn(box, settings[box.parent.index] ?? {}));
-  return settings;
+function contextsOf(boxes: Box[]): Context[] {
+  const contexts: Context[] = [];
+  for (const box of boxes) contexts.push(contextIn(box, contexts[box.parent.index] ?? {}));
+  return contexts;
 }
 
-function settingIn(box: Box, outer: Setting): Setting {
+function contextIn(box: Box, outer: Context): Context {
   const { tag } = box;
   if (isCell(tag)) return { ...outer, cell: box };
   if (!tag.isBlock) return outer;

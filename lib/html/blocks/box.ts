@@ -1,4 +1,4 @@
-/** The elements of the lean tree, and how tags open and close them. */
+/** The elements of the box tree, and how tags open and close them. */
 import { tagNamed, type Tag } from '../tokens/tags.ts';
 
 export const isCell = (tag: Tag): boolean => tag.name === 'td' || tag.name === 'th';
@@ -11,8 +11,8 @@ export class Box {
   depth = 0;
   /** The root is its own parent. */
   parent: Box = this;
-  /** The open element of the same name around it. */
-  namesake: Box | undefined = undefined;
+  /** The nearest element of the same name around it. */
+  outerOfName: Box | undefined = undefined;
 
   classes = '';
   id = '';
@@ -34,7 +34,7 @@ export class Box {
   pre: Box | undefined = undefined;
   table: Box | undefined = undefined;
   /** It has no text that a reader could ever see, as a script has none. */
-  isUnseen = false;
+  isUnrendered = false;
   /** Not shown as the page loads, though a script may show it. */
   isHidden = false;
 
@@ -50,7 +50,7 @@ export class Box {
     this.link = tag.name === 'a' && this.href !== undefined ? this : parent.link;
     this.pre = parent.pre ?? (tag.keepsSpaces && tag.isBlock ? this : undefined);
     this.table = tag.name === 'table' ? this : parent.table;
-    this.isUnseen = parent.isUnseen || (tag.isUnseen && !isNoscript);
+    this.isUnrendered = parent.isUnrendered || (tag.isUnrendered && !isNoscript);
     this.isHidden = parent.isHidden || this.hides;
   }
 }
@@ -71,8 +71,8 @@ const CLOSES = new Map(
     tr: ['td', 'th', 'tr'],
   }),
 );
-/** The elements that shield those around them from such a start tag. */
-const SHIELDS = new Map(Object.entries({ li: ['ul', 'ol', 'menu'], dd: ['dl'], dt: ['dl'] }));
+/** Such a start tag closes nothing outside these elements. */
+const SCOPES = new Map(Object.entries({ li: ['ul', 'ol', 'menu'], dd: ['dl'], dt: ['dl'] }));
 
 /** The open elements. Each tag costs a constant time, however deep they nest. */
 export class OpenBoxes {
@@ -81,7 +81,7 @@ export class OpenBoxes {
 
   push(box: Box): void {
     box.placeIn(this.current);
-    box.namesake = this.innermost.get(box.tag.name);
+    box.outerOfName = this.innermost.get(box.tag.name);
     this.innermost.set(box.tag.name, box);
     this.current = box;
   }
@@ -94,26 +94,26 @@ export class OpenBoxes {
   }
 
   closeImpliedBy(tag: Tag): void {
-    const { block, isUnseen } = this.current;
-    if (tag.isBlock && tag.name !== 'br' && block.tag.name === 'p' && !isUnseen) this.closeThrough(block);
+    const { block, isUnrendered } = this.current;
+    if (tag.isBlock && tag.name !== 'br' && block.tag.name === 'p' && !isUnrendered) this.closeThrough(block);
     for (const name of CLOSES.get(tag.name) ?? []) {
       const box = this.innermost.get(name);
-      const isInside = (shield: string): boolean => (this.innermost.get(shield)?.depth ?? 0) > box!.depth;
-      if (box && !SHIELDS.get(tag.name)?.some(isInside) && !isInside('template')) this.closeThrough(box);
+      const isInside = (name: string): boolean => (this.innermost.get(name)?.depth ?? 0) > box!.depth;
+      if (box && !SCOPES.get(tag.name)?.some(isInside) && !isInside('template')) this.closeThrough(box);
     }
   }
 
   private closeThrough(box: Box): void {
-    // Nothing but its own end tag leads out of a table.
-    if (box.table !== this.current.table && !box.tag.isUnseen) return;
+    // A table is closed only by its own end tag.
+    if (box.table !== this.current.table && !box.tag.isUnrendered) return;
     while (this.current !== box.parent) {
-      this.innermost.set(this.current.tag.name, this.current.namesake);
+      this.innermost.set(this.current.tag.name, this.current.outerOfName);
       this.current = this.current.parent;
     }
   }
 }
 
-/** Numbers the boxes that hold text, or a place in a table or list. About half of a page's do neither. */
+/** Keeps and numbers the boxes that hold text or a place in a table or list: about half of them. */
 export function withoutEmpty(boxes: Box[]): Box[] {
   for (let at = boxes.length - 1; at > 0; at--) {
     const box = boxes[at]!;

@@ -2,7 +2,7 @@
 import { headingLevel, isCell, type Box } from './box.ts';
 import type { Paragraph } from './tree.ts';
 
-export interface CellPosition {
+interface CellPosition {
   row: Box;
   column: number;
 }

@@ -1,6 +1,6 @@
-/** A lean tree of a page: its elements as boxes, and its text as paragraphs that point into them. */
+/** A light tree of a page: its elements as boxes, and its text as paragraphs that point into them. */
 import { decodeHTML } from 'entities/decode';
-import { markupOf, type Markup, type MarkupReader } from '../tokens/tape.ts';
+import { tapeOf, type Tape, type TapeReader } from '../tokens/tape.ts';
 import { isHidden, type Tag } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 import { Box, isCell, OpenBoxes, withoutEmpty } from './box.ts';
@@ -30,13 +30,13 @@ const text = new TextBuilder();
 
 export function parseBoxes(html: string): Tree {
   text.clear();
-  const markup = markupOf(html);
-  const builder = new TreeBuilder(markup);
-  markup.readWith(builder);
+  const tape = tapeOf(html);
+  const builder = new TreeBuilder(tape);
+  tape.readWith(builder);
   return builder.finish();
 }
 
-export function boxText({ box, runs }: Paragraph): string {
+export function paragraphText({ box, runs }: Paragraph): string {
   let joined = '';
   for (const run of runs) joined += run.text;
   if (!box.pre) return joined.trim();
@@ -74,7 +74,7 @@ function passingRuns({ box, runs }: Paragraph, passes: (box: Box) => boolean): R
   return passing;
 }
 
-class TreeBuilder implements MarkupReader {
+class TreeBuilder implements TapeReader {
   private readonly boxes = new OpenBoxes();
   private readonly tree: Tree = { types: new Set(), boxes: [this.boxes.current], paragraphs: [] };
   private linkedData?: Box;
@@ -84,12 +84,12 @@ class TreeBuilder implements MarkupReader {
   private readonly foldedRuns: Run[] = [];
   private readonly foldedEnds: number[] = [];
 
-  constructor(private readonly markup: Markup) {}
+  constructor(private readonly tape: Tape) {}
 
   text(start: number, end: number): void {
     const box = this.boxes.current;
-    const { source } = this.markup;
-    if (box.isUnseen) {
+    const { source } = this.tape;
+    if (box.isUnrendered) {
       if (box === this.linkedData) {
         for (const [, type] of source.text.slice(start, end).matchAll(/"@type"\s*:[\s[]*"(\w+)"/g))
           this.tree.types.add(type!);
@@ -107,7 +107,7 @@ class TreeBuilder implements MarkupReader {
   open(tag: Tag, isSelfClosed: boolean): void {
     const { boxes } = this;
     const box = new Box(tag);
-    if (this.markup.hasAttributes && !boxes.current.isUnseen) this.describe(box);
+    if (this.tape.hasAttributes && !boxes.current.isUnrendered) this.describe(box);
     // The root box stands for these three.
     if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
     boxes.closeImpliedBy(tag);
@@ -135,22 +135,22 @@ class TreeBuilder implements MarkupReader {
   }
 
   private describe(box: Box): void {
-    const { markup } = this;
+    const { tape } = this;
     const { name } = box.tag;
-    box.classes = markup.raw('class') ?? '';
-    box.id = markup.raw('id') ?? '';
-    box.role = markup.raw('itemprop') ?? markup.raw('role') ?? markup.raw('property') ?? '';
-    box.hides = isHidden(box.tag, markup);
-    if (box.hides && markup.raw('hidden') === 'until-found') box.role = 'until-found';
-    box.isDecoration = markup.raw('aria-hidden') === 'true';
-    const itemType = markup.raw('itemtype');
+    box.classes = tape.raw('class') ?? '';
+    box.id = tape.raw('id') ?? '';
+    box.role = tape.raw('itemprop') ?? tape.raw('role') ?? tape.raw('property') ?? '';
+    box.hides = isHidden(box.tag, tape);
+    if (box.hides && tape.raw('hidden') === 'until-found') box.role = 'until-found';
+    box.isDecoration = tape.raw('aria-hidden') === 'true';
+    const itemType = tape.raw('itemtype');
     if (itemType !== undefined) this.tree.types.add(itemType.slice(itemType.lastIndexOf('/') + 1));
-    if (name === 'a') box.href = markup.attribute('href');
-    else if (name === 'script' && markup.raw('type') === 'application/ld+json') this.linkedData = box;
-    else if (box.role === 'og:type') this.tree.types.add(markup.raw('content') ?? '');
+    if (name === 'a') box.href = tape.attribute('href');
+    else if (name === 'script' && tape.raw('type') === 'application/ld+json') this.linkedData = box;
+    else if (box.role === 'og:type') this.tree.types.add(tape.raw('content') ?? '');
     else if (name === 'ol' || isCell(box.tag)) {
       for (const attribute of ['colspan', 'rowspan', 'start'] as const) {
-        const value = markup.raw(attribute);
+        const value = tape.raw(attribute);
         if (value !== undefined) (box.numbers ??= {})[attribute] = Number.parseInt(value);
       }
     }
@@ -167,7 +167,7 @@ class TreeBuilder implements MarkupReader {
 
   private separate(tag: Tag): void {
     const box = this.boxes.current;
-    if (box.isUnseen) return;
+    if (box.isUnrendered) return;
     if (box.pre && this.paragraph?.box === box.pre) {
       const endsLine = tag.isBlock && !this.paragraph.runs.at(-1)!.text.endsWith('\n');
       if (endsLine || tag.name === 'br') this.addRun(box, '\n');

@@ -1,4 +1,4 @@
-/** `:nth-child` and its kin. css-select counts an element's siblings anew for each, which is slow in a long list. */
+/** The four `:nth-` pseudo-classes. css-select counts an element's siblings anew for each, which is slow in a long list. */
 import { compile, parse } from 'nth-check';
 import { isElement, type Element, type ParentNode } from './nodes.ts';
 

@@ -24,7 +24,7 @@ export interface Selector {
   /** A page without a modern doctype has its classes and ids matched in any case. */
   quirks: Test;
   /** Whether an element matches does not depend on what follows its start tag. */
-  looksOnlyBack: boolean;
+  isDecidedAtStartTag: boolean;
   /** A page in which this is not found has no match. */
   needs: RegExp;
 }
@@ -47,7 +47,7 @@ function rawText(node: Node): string {
   return isText(node) ? node.value : node.nodeName === 'br' ? '\n' : childrenOf(node).map(rawText).join('');
 }
 
-const AS_IN_A_BROWSER: Options<Node, Element> = {
+const OPTIONS: Options<Node, Element> = {
   adapter: {
     isTag: isElement,
     // css-select lowers the names in a selector, while SVG has `linearGradient`.
@@ -76,16 +76,22 @@ const AS_IN_A_BROWSER: Options<Node, Element> = {
 export function compileSelector(css: string): Selector {
   const cacheResults = !/:scope|(?:^|,)\s*[>+~]/i.test(css);
   // In `:nth-child(2 of .a)`, what is counted is left to css-select.
-  const pseudos = { ...AS_IN_A_BROWSER.pseudos, ...(/\sof\s/i.test(css) ? {} : nthPseudos) };
+  const pseudos = { ...OPTIONS.pseudos, ...(/\sof\s/i.test(css) ? {} : nthPseudos) };
   const inMode = (quirksMode: boolean): Test =>
-    compile(css, { ...AS_IN_A_BROWSER, pseudos, quirksMode, cacheResults }, SCOPE);
+    compile(css, { ...OPTIONS, pseudos, quirksMode, cacheResults }, SCOPE);
   try {
     // css-select reads a missing last part as `*`.
     if (/(?:^|(?<!\\)[>+~])$/.test(css.trim())) throw new Error('it is incomplete');
     // Only its own pseudo-classes have their arguments checked at once.
-    compile(css, AS_IN_A_BROWSER, SCOPE);
-    const looksOnlyBack = !/<|:(?!(?:not|is|nth-child|nth-of-type)\(|first-)/.test(css);
-    return { css, standard: inMode(false), quirks: inMode(true), looksOnlyBack, needs: tagsNeededBy(css) };
+    compile(css, OPTIONS, SCOPE);
+    const isDecidedAtStartTag = !/<|:(?!(?:not|is|nth-child|nth-of-type)\(|first-)/.test(css);
+    return {
+      css,
+      standard: inMode(false),
+      quirks: inMode(true),
+      isDecidedAtStartTag,
+      needs: tagsNeededBy(css),
+    };
   } catch (error) {
     const reason = messageOf(error).replace(/^./, (letter) => letter.toLowerCase());
     throw new UsageError(`invalid selector ${quote(css)}: ${reason.replace(' by css-select', '')}`);
@@ -159,7 +165,7 @@ function addText(parent: ParentNode, keepsSpaces: boolean): void {
     if (!isElement(child)) continue;
     const tag = tagNamed(child.tagName);
     text.separate(tag);
-    if (!tag.isUnseen && !isHidden(tag, child)) addText(child, keepsSpaces || tag.keepsSpaces);
+    if (!tag.isUnrendered && !isHidden(tag, child)) addText(child, keepsSpaces || tag.keepsSpaces);
     text.separate(tag);
   }
 }

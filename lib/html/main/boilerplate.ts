@@ -1,28 +1,28 @@
 /** Leaves out what no kind of page counts as content: controls, hidden text, and what surrounds every page of a site. */
 import { headingLevel, isOn, type Box } from '../blocks/box.ts';
 import type { Claims } from './genre.ts';
-import { ARTICLE, BODY, COMMENTS, CONTROL, FURNITURE, HEADER, MAIN, PANEL, WIDGET } from './hints.ts';
+import { ARTICLE, BODY, COMMENTS, CONTROL, BOILERPLATE, HEADER, MAIN, PANEL, WIDGET } from './hints.ts';
 import { shapesOf } from './shapes.ts';
-import { isHeadline, type Survey } from './features.ts';
+import { isHeadline, type PageStats } from './features.ts';
 
 /** With this share of a page's content, a box is no widget, whatever its name. */
 const CONTENT_SHARE = 0.4;
-/** Text in what is named as furniture or comments counts for this much. */
-export const FURNITURE_TRUST = 0.15;
+/** Text in what is named as boilerplate or comments counts for this much. */
+export const BOILERPLATE_TRUST = 0.15;
 
-export function dropUnshown(survey: Survey): void {
-  const { root, prose } = survey;
-  const offered = survey.sum(({ box, size }) => (survey.isIn(box, FURNITURE | CONTROL) ? 0 : size));
-  const shown = survey.sum(({ box, size }) =>
-    box.isHidden || survey.isIn(box, FURNITURE | CONTROL) ? 0 : size,
+export function dropHidden(stats: PageStats): void {
+  const { root, prose } = stats;
+  const offered = stats.sum(({ box, size }) => (stats.isIn(box, BOILERPLATE | CONTROL) ? 0 : size));
+  const shown = stats.sum(({ box, size }) =>
+    box.isHidden || stats.isIn(box, BOILERPLATE | CONTROL) ? 0 : size,
   )(root);
 
   const isFoldedText = (box: Box): boolean =>
-    (survey.is(box, PANEL) || survey.is(box.parent, PANEL)) && prose(box) > 0;
+    (stats.is(box, PANEL) || stats.is(box.parent, PANEL)) && prose(box) > 0;
   /** Some pages hide all their content until a script has run, or give it in `noscript`. */
   const isThePage = (box: Box): boolean => offered(box) > Math.max(shown > 0 ? 500 : 200, 5 * shown);
   const isFoldTitle = (box: Box): boolean =>
-    box.tag.name === 'button' && (headingLevel(box.block.tag) > 0 || survey.isIn(box, PANEL));
+    box.tag.name === 'button' && (headingLevel(box.block.tag) > 0 || stats.isIn(box, PANEL));
   const hasHidingClass = ({ classes }: Box): boolean =>
     /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/:|d-\w\w-/.test(classes);
 
@@ -33,33 +33,33 @@ export function dropUnshown(survey: Survey): void {
   const isLabelledText = (box: Box): boolean =>
     box.tag.name === 'label' &&
     (prose(box) > shown ||
-      (box.block.tag.name === 'li' && survey.isIn(box, ARTICLE | BODY) && !survey.isIn(box, WIDGET)));
+      (box.block.tag.name === 'li' && stats.isIn(box, ARTICLE | BODY) && !stats.isIn(box, WIDGET)));
 
-  survey.drop((box) => {
+  stats.drop((box) => {
     if (isDrawing(box)) return true;
-    if (survey.is(box, CONTROL)) return !isFoldTitle(box) && !isLabelledText(box);
+    if (stats.is(box, CONTROL)) return !isFoldTitle(box) && !isLabelledText(box);
     return (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
   });
 }
 
 /** `path` holds the core and the boxes around it, which stay whatever their names. */
-export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void {
-  const { root, size, linked, prose } = survey;
-  const { isPhrase } = shapesOf(survey);
+export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): void {
+  const { root, size, linked, prose } = stats;
+  const { isPhrase } = shapesOf(stats);
   const core = path[0]!;
-  const headlines = survey.sum((paragraph) =>
+  const headlines = stats.sum((paragraph) =>
     Number(isHeadline(paragraph) && paragraph.linked < paragraph.size / 2),
   );
-  const distrusted = claims.isThread ? FURNITURE : FURNITURE | COMMENTS;
-  const content = survey.sum(
+  const distrusted = claims.isThread ? BOILERPLATE : BOILERPLATE | COMMENTS;
+  const content = stats.sum(
     (paragraph) =>
       (paragraph.prose + 0.2 * paragraph.size) *
-      (survey.isIn(paragraph.box, distrusted) ? FURNITURE_TRUST : 1),
+      (stats.isIn(paragraph.box, distrusted) ? BOILERPLATE_TRUST : 1),
   );
   // The items of a listing share their classes, and hold its content together.
   const contentByClasses = new Map<string, number>();
-  for (const box of survey.boxes) {
-    if (!survey.is(box, WIDGET | HEADER) || box.classes === '') continue;
+  for (const box of stats.boxes) {
+    if (!stats.is(box, WIDGET | HEADER) || box.classes === '') continue;
     if (box.classes === box.parent.classes) continue;
     contentByClasses.set(box.classes, (contentByClasses.get(box.classes) ?? 0) + content(box));
   }
@@ -69,11 +69,11 @@ export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void
     headlines(box) > 0 ||
     Math.max(content(box), contentByClasses.get(box.classes) ?? 0) > CONTENT_SHARE * content(root);
   const isSiteHeader = (box: Box): boolean =>
-    survey.is(box, HEADER) &&
-    !survey.isIn(box, MAIN | ARTICLE) &&
+    stats.is(box, HEADER) &&
+    !stats.isIn(box, MAIN | ARTICLE) &&
     headingLevel(box.tag) === 0 &&
     (box.tag.name === 'header' || linked(box) > size(box) / 2);
-  const amidText = new Set(survey.paragraphs.filter(({ prose }) => prose > 0).map(({ box }) => box.parent));
+  const amidText = new Set(stats.paragraphs.filter(({ prose }) => prose > 0).map(({ box }) => box.parent));
   /** Books and manuals set notes, and the sources of quotations, apart in the flow of their text. */
   const isNote = (box: Box): boolean =>
     (box.tag.name === 'aside' && /note|tip|warning|caution|admonition/.test(box.classes)) ||
@@ -85,18 +85,18 @@ export function dropFurniture(survey: Survey, path: Box[], claims: Claims): void
   const isEditablePost = (box: Box): boolean =>
     claims.isThread && box.tag.name === 'form' && prose(box) > 0.3 * size(box);
   /** In a play or a lesson, `dialog` is what people say. */
-  const speeches = survey.boxes.filter(
+  const speeches = stats.boxes.filter(
     (box) =>
-      /^dialog$/i.test(box.classes) && !box.role && !survey.isIn(box.parent, FURNITURE) && linked(box) === 0,
+      /^dialog$/i.test(box.classes) && !box.role && !stats.isIn(box.parent, BOILERPLATE) && linked(box) === 0,
   );
   const spoken = new Set(speeches.length > 2 ? speeches : []);
 
-  const isFurniture = (box: Box): boolean => {
+  const isBoilerplate = (box: Box): boolean => {
     if (spoken.has(box)) return false;
-    if (survey.is(box, FURNITURE)) return true;
-    if (survey.is(box, COMMENTS) && !claims.isThread) return true;
-    if (survey.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));
+    if (stats.is(box, BOILERPLATE)) return true;
+    if (stats.is(box, COMMENTS) && !claims.isThread) return true;
+    if (stats.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));
     return isSiteHeader(box) && !holdsContent(box);
   };
-  survey.drop((box) => isFurniture(box) && !isOn(path, box) && !isNote(box) && !isPhrase(box));
+  stats.drop((box) => isBoilerplate(box) && !isOn(path, box) && !isNote(box) && !isPhrase(box));
 }

@@ -1,7 +1,7 @@
-/** Measures what is left of a page: how much text each box holds, and how much of that is links or sentences. */
+/** Measures a page: how much text each box holds, and how much of that is links or sentences. */
 import { headingLevel, type Box } from '../blocks/box.ts';
 import { kindsOf } from './hints.ts';
-import { keepRuns, boxText, type Paragraph } from '../blocks/tree.ts';
+import { keepRuns, paragraphText, type Paragraph } from '../blocks/tree.ts';
 
 export interface Measured extends Paragraph {
   text: string;
@@ -21,7 +21,7 @@ const DENSE_SCRIPTS = /[\u2e80-\ud7ff]+/g;
 export const isHeadline = (paragraph: Paragraph): boolean => headingLevel(paragraph.box.tag) === 1;
 export const isLink = ({ linked, size }: Measured): boolean => linked > 0.8 * size;
 
-export class Survey {
+export class PageStats {
   readonly root: Box;
   paragraphs: Measured[];
   size!: TextCounts;
@@ -56,11 +56,11 @@ export class Survey {
     return (this.kindsAround[box.index]! & kinds) !== 0;
   }
 
-  /** For each box, the sum over the paragraphs in it. `carried` is the part that a box hands on to its parent. */
-  sum(valueOf: (paragraph: Measured) => number, carried?: TextCounts): TextCounts {
+  /** For each box, the sum over the paragraphs in it. `parentShare` is the part that a box hands on to its parent. */
+  sum(valueOf: (paragraph: Measured) => number, parentShare?: TextCounts): TextCounts {
     const values = new Float64Array(this.boxes.length);
     for (const paragraph of this.paragraphs) values[paragraph.box.index]! += valueOf(paragraph);
-    return this.sumUp(values, carried);
+    return this.sumUp(values, parentShare);
   }
 
   /** For each box, the sum over itself and the boxes in it. */
@@ -94,11 +94,11 @@ export class Survey {
     this.count = this.sum(() => 1);
   }
 
-  private sumUp(values: Float64Array, carried?: TextCounts): TextCounts {
+  private sumUp(values: Float64Array, parentShare?: TextCounts): TextCounts {
     for (let at = values.length - 1; at > 0; at--) {
       if (values[at] === 0) continue;
       const box = this.boxes[at]!;
-      values[box.parent.index]! += values[at]! * (carried ? carried(box) : 1);
+      values[box.parent.index]! += values[at]! * (parentShare ? parentShare(box) : 1);
     }
     return (box) => values[box.index]!;
   }
@@ -118,7 +118,7 @@ function sectionsIn(paragraphs: Measured[]): Set<Box> {
 
 function measure(paragraph: Paragraph): Measured {
   const { box, runs } = paragraph;
-  const text = boxText(paragraph);
+  const text = paragraphText(paragraph);
   // A Chinese, Japanese or Korean character says about as much as three letters.
   const size = 3 * text.length - 2 * text.replace(DENSE_SCRIPTS, '').length;
   let linkedLength = 0;

@@ -1,8 +1,8 @@
 /** What kind of page this is. Links and short lines are noise around an article, and the substance of a listing. */
 import type { Box } from '../blocks/box.ts';
-import { BODY, COMMENTS, FURNITURE } from './hints.ts';
+import { BODY, COMMENTS, BOILERPLATE } from './hints.ts';
 import { shapesOf } from './shapes.ts';
-import { type Survey } from './features.ts';
+import { type PageStats } from './features.ts';
 
 /** An `article` is one body of running text. An `overview` is a listing, or a page of many sections. */
 export type Genre = 'article' | 'thread' | 'product' | 'overview';
@@ -20,9 +20,9 @@ const UNCLAIMED_ARTICLE = { minProse: 2000, minShare: 0.6 };
 export const MIN_PROSE_DENSITY = 0.3;
 const THREAD_URL = /[/.](?:forums?|foros?|bbs|boards|threads?|viewtopic|showthread)[/.-]/;
 /** Articles have such addresses too. */
-const TALK_URL = /[/.](?:topic|discuss(?:ions?)?|questions|community|comments)[/.]/;
+const DISCUSSION_URL = /[/.](?:topic|discuss(?:ions?)?|questions|community|comments)[/.]/;
 
-export function claimsOf(survey: Survey, types: Set<string>, url: string): Claims {
+export function claimsOf(stats: PageStats, types: Set<string>, url: string): Claims {
   const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
   const isArticle = has(/^article$|Article$|^BlogPosting$/);
   const isSurelyArticle = types.has('article') && has(/Article$|^BlogPosting$/);
@@ -36,34 +36,34 @@ export function claimsOf(survey: Survey, types: Set<string>, url: string): Claim
     isThread:
       has(/^(?:DiscussionForumPosting|QAPage)$/) ||
       THREAD_URL.test(url) ||
-      (TALK_URL.test(url) && !isSurelyArticle) ||
-      (!isProduct && isAllComments(survey)),
+      (DISCUSSION_URL.test(url) && !isSurelyArticle) ||
+      (!isProduct && isAllComments(stats)),
   };
 }
 
-/** With no text that they could be comments on, comments are the page. */
-function isAllComments(survey: Survey): boolean {
+/** Comments are the content of a page that has no other text. */
+function isAllComments(stats: PageStats): boolean {
   let [inComments, elsewhere] = [0, 0];
-  for (const { box, prose } of survey.paragraphs) {
-    if (survey.isIn(box, FURNITURE)) continue;
-    if (survey.isIn(box, COMMENTS)) inComments += prose;
+  for (const { box, prose } of stats.paragraphs) {
+    if (stats.isIn(box, BOILERPLATE)) continue;
+    if (stats.isIn(box, COMMENTS)) inComments += prose;
     else elsewhere += prose;
   }
   return inComments > 2 * elsewhere && elsewhere < CLAIMED_ARTICLE.minProse;
 }
 
-export function genreOf(survey: Survey, core: Box, claims: Claims): Genre {
+export function genreOf(stats: PageStats, core: Box, claims: Claims): Genre {
   if (claims.isThread) return 'thread';
-  const { root, size, prose } = survey;
-  const { isGrid } = shapesOf(survey);
-  const isInGrid = survey.within(isGrid);
-  const inGrids = survey.sum((paragraph) => (isInGrid(paragraph.box) ? paragraph.size : 0));
+  const { root, size, prose } = stats;
+  const { isGrid } = shapesOf(stats);
+  const isInGrid = stats.within(isGrid);
+  const inGrids = stats.sum((paragraph) => (isInGrid(paragraph.box) ? paragraph.size : 0));
   if (inGrids(root) > size(root) / 2 && (claims.isProduct || !claims.isArticle)) return 'overview';
   if (claims.isProduct) return 'product';
-  const ownProse = survey.sum((paragraph) => (isInGrid(paragraph.box) ? 0 : paragraph.prose));
+  const ownProse = stats.sum((paragraph) => (isInGrid(paragraph.box) ? 0 : paragraph.prose));
   const isRunningText = prose(core) > MIN_PROSE_DENSITY * size(core) && inGrids(core) < size(core) / 2;
   const { minProse, minShare } =
-    claims.isArticle || survey.isIn(core, BODY) ? CLAIMED_ARTICLE : UNCLAIMED_ARTICLE;
+    claims.isArticle || stats.isIn(core, BODY) ? CLAIMED_ARTICLE : UNCLAIMED_ARTICLE;
   return isRunningText && prose(core) > Math.max(minProse, minShare * ownProse(root))
     ? 'article'
     : 'overview';

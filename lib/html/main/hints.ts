@@ -2,11 +2,11 @@
 import type { Box } from '../blocks/box.ts';
 
 /** Surrounds the content on every page: menus, footers, dialogs. */
-export const FURNITURE = 1;
+export const BOILERPLATE = 1;
 /** Mostly a small tool or an aside, though the same names are given to wrappers of the content. */
 export const WIDGET = 2;
 /** Comes with an article but is not its text: bylines, captions, tags. */
-export const TRIMMING = 4;
+export const BYLINE = 4;
 export const COMMENTS = 8;
 /** Never content, however much it holds. */
 export const CONTROL = 16;
@@ -25,26 +25,26 @@ function table(lists: Record<number, string>): Map<string, number> {
 }
 
 const TAGS = table({
-  [FURNITURE]: 'nav footer aside dialog menu search',
+  [BOILERPLATE]: 'nav footer aside dialog menu search',
   [WIDGET]: 'form',
   [CONTROL]: 'select textarea svg button label',
-  [TRIMMING]: 'figcaption',
+  [BYLINE]: 'figcaption',
   [HEADER]: 'header',
   [MAIN]: 'main',
   [ARTICLE]: 'article',
 });
 
 const ROLES = table({
-  [FURNITURE]:
+  [BOILERPLATE]:
     'navigation banner contentinfo complementary dialog alertdialog menu menubar search toolbar tooltip',
-  [TRIMMING]: 'author datePublished dateModified keywords',
+  [BYLINE]: 'author datePublished dateModified keywords',
   [MAIN]: 'main',
   [BODY]: 'articleBody',
   [PANEL]: 'tabpanel region until-found',
 });
 
 const WORDS = table({
-  [FURNITURE]: `navbar breadcrumb breadcrumbs crumbs footer masthead topbar
+  [BOILERPLATE]: `navbar breadcrumb breadcrumbs crumbs footer masthead topbar
     copyright cookie cookies consent gdpr modal popup popover dialog offcanvas minicart`,
   [WIDGET]: `nav navigation menu menus sidebar toolbar pagination pager paging toc skip overlay drawer dropdown tooltip
     share sharing sharedaddy social newsletter subscribe subscription signup login signin optin
@@ -52,7 +52,7 @@ const WORDS = table({
     related relatedposts similar recommended recommendations popular trending recent upsell prev previous
     filter filters facet facets sort cart wishlist search feedback signature actions controls
     btn button buttons cta disclaimer disclosure announcement bio respond postprofile userinfo reactions`,
-  [TRIMMING]:
+  [BYLINE]:
     'byline author meta metadata date dateline timestamp caption credit credits tags tag gallery slideshow print',
   [COMMENTS]: 'comment comments commentlist disqus reviews',
   [HEADER]: 'header',
@@ -60,7 +60,7 @@ const WORDS = table({
 });
 
 /** Classes that hide text from the eye, or that mark the link beside a heading. */
-const UNSHOWN =
+const HIDING_CLASS =
   /^(?:sr-only|visually-?hidden|screen-reader-text|screen-reader-only|headerlink|mw-editsection|linenos?)$/i;
 /** Classes that tell of a state, a topic or a style, and not of what the element is. */
 const INCIDENTAL =
@@ -70,8 +70,8 @@ const COMPOUND = /(?:nav|(?<!^gui|^guisub)menu|footer)$|^nav(?:head|link|list|bo
 const BODY_NAME = /(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)$/i;
 const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main)$/i;
 
-const MAX_REMEMBERED = 50_000;
-const remembered = new Map<string, number>();
+const MAX_CACHED = 50_000;
+const kindsCache = new Map<string, number>();
 
 /** The kinds above that a box claims to be, as bits. */
 export function kindsOf(box: Box, isSection: boolean): number {
@@ -91,19 +91,19 @@ function isAnchor({ tag, classes }: Box): boolean {
 
 function kindsOfNames(names: string): number {
   if (names === '') return 0;
-  let kinds = remembered.get(names);
+  let kinds = kindsCache.get(names);
   if (kinds !== undefined) return kinds;
   const each = names.split(/\s+/);
   kinds = each.length === 1 ? kindsOfName(names) : each.reduce((all, name) => all | kindsOfNames(name), 0);
-  if (remembered.size >= MAX_REMEMBERED) remembered.clear();
+  if (kindsCache.size >= MAX_CACHED) kindsCache.clear();
   // A slice would keep its whole page in memory.
-  if (names.length < 1000) remembered.set(Buffer.from(names).toString(), kinds);
+  if (names.length < 1000) kindsCache.set(Buffer.from(names).toString(), kinds);
   return kinds;
 }
 
 function kindsOfName(name: string): number {
   if (INCIDENTAL.test(name)) return 0;
-  if (UNSHOWN.test(name)) return CONTROL;
+  if (HIDING_CLASS.test(name)) return CONTROL;
   if (MAIN_NAME.test(name)) return MAIN;
   // What follows `--` is a variant, as in `card--social`.
   const words = name.split('--', 1)[0]!.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
@@ -114,5 +114,5 @@ function kindsOfName(name: string): number {
 }
 
 function kindsOfWord(word: string): number {
-  return WORDS.get(word) ?? (COMPOUND.test(word) ? FURNITURE : 0);
+  return WORDS.get(word) ?? (COMPOUND.test(word) ? BOILERPLATE : 0);
 }

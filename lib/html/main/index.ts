@@ -6,7 +6,7 @@ import { parseBoxes, visibleParagraphs } from '../blocks/tree.ts';
 export type { Block } from '../blocks/blocks.ts';
 export { blocksToMarkdown } from '../blocks/markdown.ts';
 
-export interface BlockOptions {
+interface BlockOptions {
   /** Give each block a `markdown` field, from which `blocksToMarkdown` takes links and emphasis. */
   withInline?: boolean;
 }

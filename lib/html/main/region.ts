@@ -1,16 +1,16 @@
 /** Finds where the text is densest, and how far around that the content reaches. */
 import { headingLevel, isCell, isOn, pathFrom, type Box } from '../blocks/box.ts';
-import { FURNITURE_TRUST } from './boilerplate.ts';
+import { BOILERPLATE_TRUST } from './boilerplate.ts';
 import { MIN_PROSE_DENSITY, type Claims, type Genre } from './genre.ts';
-import { ARTICLE, BODY, COMMENTS, FURNITURE, MAIN, WIDGET } from './hints.ts';
+import { ARTICLE, BODY, COMMENTS, BOILERPLATE, MAIN, WIDGET } from './hints.ts';
 import { shapesOf } from './shapes.ts';
-import { isHeadline, type Measured, type Survey, type TextCounts } from './features.ts';
+import { isHeadline, type Measured, type PageStats, type TextCounts } from './features.ts';
 
 const WIDGET_TRUST = 0.5;
 const MAIN_BONUS = 2;
 const BODY_BONUS = 1.5;
 /** The part of a box's score that counts for its parent, so the smallest box with most of the text wins. */
-const CARRIED = 0.72;
+const PARENT_SHARE = 0.72;
 const MIN_SECTION_PROSE = 80;
 const PARTS_OF_TEXT = new Set('p li ul ol dd dl blockquote pre tr tbody'.split(' '));
 
@@ -22,24 +22,22 @@ interface RegionWeights {
   minGain: number;
 }
 
-const APPETITES: Record<Genre, RegionWeights> = {
+const WEIGHTS: Record<Genre, RegionWeights> = {
   article: { linkWorth: -0.5, paragraphCost: 15, minGain: 0.2 },
   thread: { linkWorth: -1.5, paragraphCost: 0, minGain: 0.02 },
   product: { linkWorth: -0.5, paragraphCost: 5, minGain: 0.05 },
   overview: { linkWorth: 0.2, paragraphCost: 0, minGain: 0.02 },
 };
 
-/** The box with the most running text close to it. Names only weigh in, as they are often wrong. */
-export function findCore(survey: Survey, { isThread }: Claims): Box {
-  const { boxes, root, size } = survey;
-  const sizeInMain = survey.sum((paragraph) =>
-    survey.isIn(paragraph.box, MAIN | BODY) ? paragraph.size : 0,
-  );
+/** The box with the most running text close to it. Class names only adjust the score, as they are often wrong. */
+export function findCore(stats: PageStats, { isThread }: Claims): Box {
+  const { boxes, root, size } = stats;
+  const sizeInMain = stats.sum((paragraph) => (stats.isIn(paragraph.box, MAIN | BODY) ? paragraph.size : 0));
   const trustIn = (box: Box): number => {
-    if (survey.is(box, COMMENTS) && !isThread) return FURNITURE_TRUST;
-    const wrapsMain = !survey.isIn(box.parent, MAIN | BODY) && sizeInMain(box) > 0.3 * size(box);
-    if (wrapsMain || survey.is(box, BODY)) return 1;
-    return survey.is(box, FURNITURE) ? FURNITURE_TRUST : survey.is(box, WIDGET) ? WIDGET_TRUST : 1;
+    if (stats.is(box, COMMENTS) && !isThread) return BOILERPLATE_TRUST;
+    const wrapsMain = !stats.isIn(box.parent, MAIN | BODY) && sizeInMain(box) > 0.3 * size(box);
+    if (wrapsMain || stats.is(box, BODY)) return 1;
+    return stats.is(box, BOILERPLATE) ? BOILERPLATE_TRUST : stats.is(box, WIDGET) ? WIDGET_TRUST : 1;
   };
   const trust = new Float64Array(boxes.length).fill(1);
   for (const box of boxes) trust[box.index] = trust[box.parent.index]! * trustIn(box);
@@ -47,32 +45,32 @@ export function findCore(survey: Survey, { isThread }: Claims): Box {
   const weightOf = ({ box, prose, size }: Measured): number =>
     (prose + 0.1 * size) *
     trust[box.index]! *
-    (survey.isIn(box, MAIN) ? MAIN_BONUS : 1) *
-    (survey.isIn(box, BODY) ? BODY_BONUS : 1);
+    (stats.isIn(box, MAIN) ? MAIN_BONUS : 1) *
+    (stats.isIn(box, BODY) ? BODY_BONUS : 1);
   const isOnlyChild = (box: Box): boolean => size(box) === size(box.parent);
   const isPartOfText = (box: Box): boolean =>
-    PARTS_OF_TEXT.has(box.tag.name) || (isCell(box.tag) && survey.count(box) < 3);
-  const score = survey.sum(weightOf, (box) => (isOnlyChild(box) || isPartOfText(box) ? 1 : CARRIED));
+    PARTS_OF_TEXT.has(box.tag.name) || (isCell(box.tag) && stats.count(box) < 3);
+  const score = stats.sum(weightOf, (box) => (isOnlyChild(box) || isPartOfText(box) ? 1 : PARENT_SHARE));
   return boxes.reduce((best, box) => (score(box) > 0 && score(box) >= score(best) ? box : best), root);
 }
 
 /** The box on the path outward from the core that holds the content. */
-export function findRegion(survey: Survey, path: Box[], genre: Genre, claims: Claims): Box {
-  const { linkWorth, paragraphCost, minGain } = APPETITES[genre];
-  const { isGrid } = shapesOf(survey);
-  const isTeaser = survey.within((box) => genre === 'article' && isGrid(box) && !isOn(path, box));
-  const worth = survey.sum(({ box, size, linked }) =>
+export function findRegion(stats: PageStats, path: Box[], genre: Genre, claims: Claims): Box {
+  const { linkWorth, paragraphCost, minGain } = WEIGHTS[genre];
+  const { isGrid } = shapesOf(stats);
+  const isTeaser = stats.within((box) => genre === 'article' && isGrid(box) && !isOn(path, box));
+  const worth = stats.sum(({ box, size, linked }) =>
     isTeaser(box) ? 0 : size - linked + linked * linkWorth - paragraphCost,
   );
-  const headings = survey.sum(({ box }) => Number(headingLevel(box.tag) > 0));
-  /** However long a part of a manual is, a heading with sentences beside it is another. A story has teasers there. */
+  const headings = stats.sum(({ box }) => Number(headingLevel(box.tag) > 0));
+  /** In a manual, a heading with sentences is another section. Beside a news story it is a teaser. */
   const addsSection = (outer: Box, inner: Box): boolean => {
     const added = (tally: TextCounts): number => tally(outer) - tally(inner);
-    const minProse = Math.max(MIN_SECTION_PROSE, MIN_PROSE_DENSITY * added(survey.size));
-    const isStory = claims.isArticle || survey.isIn(inner, ARTICLE | BODY);
-    return !isStory && added(headings) > 0 && added(survey.prose) > minProse;
+    const minProse = Math.max(MIN_SECTION_PROSE, MIN_PROSE_DENSITY * added(stats.size));
+    const isStory = claims.isArticle || stats.isIn(inner, ARTICLE | BODY);
+    return !isStory && added(headings) > 0 && added(stats.prose) > minProse;
   };
-  const main = path.find((box) => survey.is(box, MAIN));
+  const main = path.find((box) => stats.is(box, MAIN));
   let region = path[0]!;
   for (const box of path) {
     const gain = worth(box) - worth(region);
@@ -81,6 +79,6 @@ export function findRegion(survey: Survey, path: Box[], genre: Genre, claims: Cl
   }
   if (genre === 'article' || genre === 'thread') return region;
   if (genre === 'overview') region = main ?? region;
-  const headlines = survey.sum((paragraph) => Number(isHeadline(paragraph)));
+  const headlines = stats.sum((paragraph) => Number(isHeadline(paragraph)));
   return pathFrom(region).find((box) => headlines(box) > 0) ?? region;
 }

@@ -1,13 +1,13 @@
 /** What a box looks like, whatever it is named. */
 import { isCell, type Box } from '../blocks/box.ts';
-import { isLink, type Survey } from './features.ts';
+import { isLink, type PageStats } from './features.ts';
 
-export interface Shapes {
+interface Shapes {
   /** A picture, a link and a few words, which lead to another page. */
   isCard: (box: Box) => boolean;
   /** Mostly cards. */
   isGrid: (box: Box) => boolean;
-  /** A few words amid a sentence, or a value in a table. Leaving it out would leave a hole. */
+  /** A few words amid a sentence, or a value in a table. It is kept, whatever its name. */
   isPhrase: (box: Box) => boolean;
 }
 
@@ -19,11 +19,11 @@ const EMPHASIS = /^(?:i|em|cite)$/;
 const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|[円元원]|zł|kr\b|Kč)/u;
 
 /** With `byPrice`, a price marks a card as well as a link does: shops often leave the link to a script. */
-export function shapesOf(survey: Survey, { byPrice = false } = {}): Shapes {
-  const { boxes, size, count } = survey;
-  const images = survey.sumBoxes((box) => box.images);
-  const links = survey.sum((paragraph) => Number(isLink(paragraph)));
-  const prices = survey.sum(({ text }) => Number(byPrice && PRICE.test(text)));
+export function shapesOf(stats: PageStats, { byPrice = false } = {}): Shapes {
+  const { boxes, size, count } = stats;
+  const images = stats.sumBoxes((box) => box.images);
+  const links = stats.sum((paragraph) => Number(isLink(paragraph)));
+  const prices = stats.sum(({ text }) => Number(byPrice && PRICE.test(text)));
   const isCard = (box: Box): boolean =>
     images(box) > 0 &&
     links(box) + prices(box) > 0 &&
@@ -38,7 +38,7 @@ export function shapesOf(survey: Survey, { byPrice = false } = {}): Shapes {
     sizeInCards[card.parent.index]! += size(card);
   }
   const bareLength = new Uint32Array(boxes.length);
-  for (const { box, runs } of survey.paragraphs) {
+  for (const { box, runs } of stats.paragraphs) {
     for (const run of runs) {
       const isBare = run.box === box || (EMPHASIS.test(run.box.tag.name) && run.box.parent === box);
       if (isBare) bareLength[box.index]! += run.text.length;

@@ -23,7 +23,6 @@ const MIN_MENU_LINKS = 3;
 /** Room for a motto and the first links of a menu. */
 const MAX_MASTHEAD_LENGTH = 120;
 
-/** What the metadata is read from. */
 interface Scannable {
   url: string;
   scan(): Scan;

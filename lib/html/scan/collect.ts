@@ -1,5 +1,5 @@
 /** What the scan notes down from the elements that lead to other pages or describe this one. */
-import type { Markup } from '../tokens/tape.ts';
+import type { Tape } from '../tokens/tape.ts';
 import type { TextBuilder } from '../tokens/text-builder.ts';
 
 /** A stretch of the scan's `text`. */
@@ -34,7 +34,7 @@ export interface Scan {
   linkedData: string[];
 }
 
-export class ScanNotes {
+export class Collector {
   readonly scan: Scan = {
     title: '',
     text: '',
@@ -55,7 +55,7 @@ export class ScanNotes {
     return this.link !== undefined || this.heading !== undefined;
   }
 
-  open(element: string, tag: Markup): void {
+  open(element: string, tag: Tape): void {
     if (element !== 'a') return this.openOther(element, tag);
     this.close('a');
     this.link = this.addLink(tag, 'href', 'title');
@@ -77,7 +77,7 @@ export class ScanNotes {
     return this.scan;
   }
 
-  private openOther(element: string, tag: Markup): void {
+  private openOther(element: string, tag: Tape): void {
     switch (element) {
       case 'img':
         if (this.link) this.link.label = tag.attribute('alt') || this.link.label;
@@ -106,13 +106,13 @@ export class ScanNotes {
     }
   }
 
-  private noteLink(tag: Markup): void {
+  private noteLink(tag: Tape): void {
     const rel = tag.attribute('rel') ?? '';
     if (/(?:^|\s)(?:next|prev)(?:\s|$)/i.test(rel)) this.addLink(tag, 'href', 'title');
     else if (/^\s*canonical\s*$/i.test(rel)) this.addMeta('link:canonical', tag.attribute('href'));
   }
 
-  private noteMeta(tag: Markup): void {
+  private noteMeta(tag: Tape): void {
     const [name, header] = [tag.attribute('name'), tag.attribute('http-equiv')];
     const content = tag.attribute('content') ?? '';
     if (name?.toLowerCase() === 'robots') this.scan.robots += ` ${content}`;
@@ -131,7 +131,7 @@ export class ScanNotes {
     else this.scan.meta.set(key, [value]);
   }
 
-  private addLink(tag: Markup, target: string, label: string): ScannedLink | undefined {
+  private addLink(tag: Tape, target: string, label: string): ScannedLink | undefined {
     return this.pushLink(tag.attribute(target), tag.attribute('rel'), tag.attribute(label));
   }
 

@@ -1,7 +1,7 @@
 /** One pass over a page for its links, its metadata and its visible text. It builds no tree. */
 import { decodeHTML } from 'entities/decode';
-import { markupOf, type Markup, type MarkupReader } from '../tokens/tape.ts';
-import { ScanNotes, type Scan } from './collect.ts';
+import { tapeOf, type Tape, type TapeReader } from '../tokens/tape.ts';
+import { Collector, type Scan } from './collect.ts';
 import { isHidden, type Tag } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 
@@ -14,40 +14,41 @@ const text = new TextBuilder();
 
 export function scanHtml(html: string, wantsText: boolean): Scan {
   text.clear();
-  const markup = markupOf(html);
-  const scanner = new Scanner(markup, wantsText);
-  markup.readWith(scanner);
-  return scanner.notes.finish();
+  const tape = tapeOf(html);
+  const scanner = new Scanner(tape, wantsText);
+  tape.readWith(scanner);
+  return scanner.collector.finish();
 }
 
-class Scanner implements MarkupReader {
-  readonly notes = new ScanNotes(text);
+class Scanner implements TapeReader {
+  readonly collector = new Collector(text);
   /** The hidden element that the scan is in, then those open inside it. */
   private readonly hidden: Tag[] = [];
   private tooDeep = 0;
   /** What the hidden text that comes next is. */
-  private unseen: 'title' | 'linkedData' | undefined;
+  private unrendered: 'title' | 'linkedData' | undefined;
   private verbatimDepth = 0;
   private foreignDepth = 0;
 
   constructor(
-    private readonly markup: Markup,
+    private readonly tape: Tape,
     private readonly wantsText: boolean,
   ) {}
 
   text(start: number, end: number): void {
-    const { source } = this.markup;
+    const { source } = this.tape;
     if (this.hidden.length === 0) {
-      if (this.wantsText || this.notes.needsText) text.addSource(source, start, end, this.verbatimDepth > 0);
-    } else if (this.unseen !== undefined) this.noteUnseen(source.text.slice(start, end));
+      if (this.wantsText || this.collector.needsText)
+        text.addSource(source, start, end, this.verbatimDepth > 0);
+    } else if (this.unrendered !== undefined) this.noteUnrendered(source.text.slice(start, end));
   }
 
   open(tag: Tag, isSelfClosed: boolean): void {
-    const { markup } = this;
-    if (tag.isNoted) this.notes.open(tag.name, markup);
+    const { tape } = this;
+    if (tag.isCollected) this.collector.open(tag.name, tape);
     if (tag.isForeign) this.foreignDepth++;
     if (tag.keepsSpaces) this.verbatimDepth++;
-    const hides = tag.isUnseen || (markup.hasAttributes && isHidden(tag, markup));
+    const hides = tag.isUnrendered || (tape.hasAttributes && isHidden(tag, tape));
     if (hides || this.hidden.length > 0) this.openHidden(tag, hides);
     else text.separate(tag);
     if (isSelfClosed && !tag.isVoid) this.close(tag);
@@ -56,7 +57,7 @@ class Scanner implements MarkupReader {
   close(tag: Tag): void {
     if (tag.isForeign && this.foreignDepth > 0) this.foreignDepth--;
     if (tag.keepsSpaces && this.verbatimDepth > 0) this.verbatimDepth--;
-    if (tag.isNoted) this.notes.close(tag.name);
+    if (tag.isCollected) this.collector.close(tag.name);
     if (this.hidden.length > 0) this.closeHidden(tag);
     if (this.hidden.length === 0) text.separate(tag);
   }
@@ -64,7 +65,7 @@ class Scanner implements MarkupReader {
   /** For a tag that hides its content, or lies in one that does. */
   private openHidden(tag: Tag, hides: boolean): void {
     const { hidden } = this;
-    this.unseen = tag.isUnseen ? this.kindOfUnseen(tag) : undefined;
+    this.unrendered = tag.isUnrendered ? this.kindOfUnrendered(tag) : undefined;
     if (hidden.length > 0 && this.isEndOfHidden(tag)) hidden.length = 0;
     if (hidden.length === 0) {
       text.separate(tag);
@@ -76,7 +77,7 @@ class Scanner implements MarkupReader {
   }
 
   private closeHidden(tag: Tag): void {
-    this.unseen = undefined;
+    this.unrendered = undefined;
     if (this.tooDeep > 0) {
       this.tooDeep--;
       return;
@@ -88,15 +89,15 @@ class Scanner implements MarkupReader {
     if (depth >= 0 || closesParent) this.hidden.length = Math.max(depth, 0);
   }
 
-  private noteUnseen(content: string): void {
-    const { scan } = this.notes;
-    if (this.unseen === 'linkedData') scan.linkedData.push(content);
+  private noteUnrendered(content: string): void {
+    const { scan } = this.collector;
+    if (this.unrendered === 'linkedData') scan.linkedData.push(content);
     else scan.title ||= decodeHTML(content).replace(/\s+/g, ' ').trim();
   }
 
-  private kindOfUnseen({ name }: Tag): typeof this.unseen {
+  private kindOfUnrendered({ name }: Tag): typeof this.unrendered {
     if (name === 'title' && this.foreignDepth === 0) return 'title';
-    return name === 'script' && /ld\+json/i.test(this.markup.raw('type') ?? '') ? 'linkedData' : undefined;
+    return name === 'script' && /ld\+json/i.test(this.tape.raw('type') ?? '') ? 'linkedData' : undefined;
   }
 
   /** Whether an opening tag ends the hidden element, whose own end tag was left out. */

@@ -3,19 +3,13 @@ import { withRoom } from '../../base/typed-arrays.ts';
 /** A string beside a copy of its code units, which are much quicker to read one by one. */
 export class Source {
   text = '';
-  length = 0;
   units = new Uint16Array(1 << 20);
 
   load(text: string): this {
     this.text = text;
-    this.length = text.length;
     this.units = withRoom(this.units, text.length);
     Buffer.from(this.units.buffer).write(text, 'utf16le');
     return this;
-  }
-
-  charCodeAt(at: number): number {
-    return this.units[at]!;
   }
 
   /** Whether the text between two offsets is `name`, in any case. */

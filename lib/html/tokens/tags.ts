@@ -9,14 +9,14 @@ export interface Tag {
   isSpaced: boolean;
   isVoid: boolean;
   /** A browser does not show its content. */
-  isUnseen: boolean;
-  /** The next of its kind closes it. */
+  isUnrendered: boolean;
+  /** Its end tag may be left out: the next element of its kind closes it. */
   endsAtSibling: boolean;
   keepsSpaces: boolean;
   /** Its content is SVG or MathML. */
   isForeign: boolean;
   /** It can lead to another page, or say something about this one. */
-  isNoted: boolean;
+  isCollected: boolean;
 }
 
 const namesOf = (list: string): Set<string> => new Set(list.split(/\s+/));
@@ -28,14 +28,14 @@ export const BLOCK_ELEMENTS =
 export const VOID_ELEMENTS = namesOf(
   'area base br col embed frame hr img input keygen link meta param source track wbr',
 );
-export const UNSEEN_ELEMENTS =
+export const UNRENDERED_ELEMENTS =
   namesOf(`annotation annotation-xml audio canvas datalist desc iframe metadata noembed
   noframes noscript rp rt script style template title video`);
 const SPACED = namesOf('button img input select td text textarea th');
 const ENDS_AT_SIBLING = namesOf('dd dt li option p rp rt td th tr');
 const KEEPS_SPACES = namesOf('listing plaintext pre textarea xmp');
 const FOREIGN = namesOf('math svg');
-const NOTED = namesOf('a area base frame h1 html iframe img link meta time');
+const COLLECTED = namesOf('a area base frame h1 html iframe img link meta time');
 
 function describe(name: string): Tag {
   return {
@@ -43,21 +43,21 @@ function describe(name: string): Tag {
     isBlock: BLOCK_ELEMENTS.has(name),
     isSpaced: SPACED.has(name),
     isVoid: VOID_ELEMENTS.has(name),
-    isUnseen: UNSEEN_ELEMENTS.has(name),
+    isUnrendered: UNRENDERED_ELEMENTS.has(name),
     endsAtSibling: ENDS_AT_SIBLING.has(name),
     keepsSpaces: KEEPS_SPACES.has(name),
     isForeign: FOREIGN.has(name),
-    isNoted: NOTED.has(name),
+    isCollected: COLLECTED.has(name),
   };
 }
 
-/** By a hash of the name. An element with a strange name takes the place of another until that comes again. */
+/** By a hash of the name. A name with the same hash replaces the entry. */
 const recentTags: Tag[] = new Array<Tag>(1024).fill(describe(''));
 const slotAfter = (slot: number, unit: number): number => (slot * 37 + (unit | 0x20)) & 1023;
 
 export function tagAt(source: Source, start: number, end: number): Tag {
   let slot = 0;
-  for (let at = start; at < end; at++) slot = slotAfter(slot, source.charCodeAt(at));
+  for (let at = start; at < end; at++) slot = slotAfter(slot, source.units[at]!);
   const tag = recentTags[slot]!;
   return source.isNameAt(start, end, tag.name) ? tag : tagNamed(source.text.slice(start, end).toLowerCase());
 }

@@ -1,14 +1,14 @@
-/** A page's tags and stretches of text, as htmlparser2 finds them. The scan and the lean tree both read these. */
+/** A page's tags and stretches of text, as htmlparser2 finds them. The scan and the box tree both read these. */
 import { decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
 import { withRoom } from '../../base/typed-arrays.ts';
 import { Source } from './source.ts';
 import { tagAt, tagNamed, type Tag } from './tags.ts';
 
-export interface MarkupReader {
+export interface TapeReader {
   /** Offsets into the source, with entities not yet decoded. */
   text(start: number, end: number): void;
-  /** Only during this call does the markup answer for the tag's attributes. */
+  /** The tag's attributes can be read from the tape during this call. */
   open(tag: Tag, isSelfClosed: boolean): void;
   close(tag: Tag): void;
 }
@@ -20,7 +20,7 @@ const NO_TAG = tagNamed('');
  * The tokens are noted first and read afterwards. That lets two readers share them, and keeps the readers' many rare
  * branches out of the tokenizer, which V8 would otherwise compile anew on meeting each.
  */
-class Markup {
+class Tape {
   readonly source = new Source();
   /** Only in XHTML does `<script src="x"/>` end the script. */
   private isXhtml = false;
@@ -49,7 +49,7 @@ class Markup {
     return this;
   }
 
-  readWith(reader: MarkupReader): void {
+  readWith(reader: TapeReader): void {
     const { tokens, tokensEnd, tags } = this;
     for (let at = 0, tagIndex = 0; at < tokensEnd; at += 3) {
       const kind = tokens[at];
@@ -149,11 +149,11 @@ class Markup {
   }
 }
 
-export type { Markup };
+export type { Tape };
 
-const shared = new Markup();
+const shared = new Tape();
 
-/** Good until it is called for another page. For the same page again it costs nothing. */
-export function markupOf(html: string): Markup {
+/** The tape is valid until the next call with another page. The same page is not tokenized again. */
+export function tapeOf(html: string): Tape {
   return shared.load(html);
 }

@@ -15,7 +15,7 @@ const decoded = new Source();
 export class TextBuilder {
   length = 0;
   private units = new Uint16Array(1 << 19);
-  /** The space or line break that is owed before the next character, or 0. */
+  /** The space or line break to write before the next character, or 0. */
   private gap = 0;
 
   clear(): void {

@@ -92,7 +92,7 @@ function parseField(text: string, hasItems: boolean): Field {
 
 /** Fields that want their first match need a page only as far as that. */
 function stopTestFor(fields: Field[], page: Page): StopTest | undefined {
-  if (fields.some(({ isList, selector }) => isList || !selector!.looksOnlyBack)) return undefined;
+  if (fields.some(({ isList, selector }) => isList || !selector!.isDecidedAtStartTag)) return undefined;
   const unsettled = [...fields];
   let isFirstLook = true;
   return (tree, isSettled) => {

@@ -1,12 +1,12 @@
 /** One file, from the web into its folder. */
-import { mediaType } from '../../page/content-type.ts';
+import { isWebPage, mediaType } from '../../page/content-type.ts';
 import { failure } from '../../records/failures.ts';
 import type { Door, WebFailure, WebRequest } from '../../http/types.ts';
 import { isChallenge } from '../../http/rules/classify.ts';
 import type { Folder, Target } from './folder.ts';
 import type { KnownFile } from './ledger.ts';
 import { Transfer, type TransferPlan } from './transfer.ts';
-import { inspect, isWebPage, typeFailure, verify } from './verify.ts';
+import { inspect, typeFailure, verify } from './verify.ts';
 
 const NO_CONTENT = 204;
 const RANGE_NOT_SATISFIABLE = 416;

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 import { quote, UsageError } from '../../base/errors.ts';
+import { isWebPage } from '../../page/content-type.ts';
 import { failure } from '../../records/failures.ts';
 import type { Failure } from '../../records/types.ts';
 import { extensionOf } from './names.ts';
@@ -66,14 +67,6 @@ export async function expectedTypes(names: readonly string[]): Promise<string[]>
     }
   }
   return types;
-}
-
-/** Error pages often lack a doctype, and XHTML begins as XML does. */
-export function isWebPage(head: Buffer): boolean {
-  const start = head.toString('latin1', 0, 4096).replace(/^\xef\xbb\xbf/, '');
-  return /^\s*(?:<(?:\?xml[^>]*|!--(?:[^-]|-(?!->))*--)>\s*)*<(?:!doctype\s+html|html|head|body|script|meta|title|h1|div|p|br|center)[\s/>]/i.test(
-    start,
-  );
 }
 
 /** Reads the file once. SHA-256 is always among its digests. */

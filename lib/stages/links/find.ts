@@ -8,7 +8,8 @@ import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
 import { Resolver, withoutFragment } from '../../url/resolve.ts';
 import { createScope, type Scope, type ScopeOptions } from '../../url/scope.ts';
-import { isoDate, beginsAsFeed, readFeed, type Feed } from '../../page/feeds.ts';
+import { beginsAsFeed } from '../../page/content-type.ts';
+import { isoDate, readFeed, type Feed } from '../../page/feeds.ts';
 
 export interface LinkOptions extends ScopeOptions {
   maxDepth?: number;
@@ -33,7 +34,10 @@ const MAX_ANCHOR_LENGTH = 500;
 /** The `rel` of a link from a sitemap index. */
 const SITEMAP = 'sitemap';
 
-export async function createLinkFinder(options: LinkOptions, { isKnownLink = () => false, onProblem }: LinkHooks): Promise<(page: Page) => Promise<LinkRecord[]>> {
+export async function createLinkFinder(
+  options: LinkOptions,
+  { isKnownLink = () => false, onProblem }: LinkHooks,
+): Promise<(page: Page) => Promise<LinkRecord[]>> {
   const { maxDepth = Infinity, ignoreNofollow } = options;
   const scope = await createScope(options);
   const pages = resolverFor(scope);

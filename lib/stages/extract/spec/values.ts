@@ -2,7 +2,7 @@
 import { isElement, isText, type Document, type Element, type ParentNode } from '../../../html/dom/nodes.ts';
 import type { Page } from '../../../page/page.ts';
 import { textOf } from '../../../html/dom/select.ts';
-import { BLOCK_ELEMENTS, UNSEEN_ELEMENTS } from '../../../html/tokens/tags.ts';
+import { BLOCK_ELEMENTS, UNRENDERED_ELEMENTS } from '../../../html/tokens/tags.ts';
 import { LabelTracker, rankOfLabel } from './labels.ts';
 import { levelOf } from '../../taxa/ranks.ts';
 import type { Field } from './parse.ts';
@@ -84,7 +84,7 @@ export function valuesOf(
   }
 
   function visitChildren(parent: ParentNode, around: Value[]): void {
-    const readsText = readsLabels && !(isElement(parent) && UNSEEN_ELEMENTS.has(parent.tagName));
+    const readsText = readsLabels && !(isElement(parent) && UNRENDERED_ELEMENTS.has(parent.tagName));
     for (const child of parent.childNodes) {
       if (isElement(child)) visit(child, around);
       else if (readsText && isText(child)) labels.addText(child.value);
