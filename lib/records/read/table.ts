@@ -1,7 +1,7 @@
 /** Reads CSV and TSV as people and spreadsheets save them. */
 import { isUtf8 } from 'node:buffer';
 import { InputError, quote } from '../../base/errors.ts';
-import { unguardedCell } from '../write/formula.ts';
+import { unguardedCell } from '../formula.ts';
 import { through, type Input, type InputContext } from './input.ts';
 import { lineBlocks, NOT_UTF8, placeOf } from './lines.ts';
 import type { JsonRecord } from '../types.ts';

@@ -1,5 +1,5 @@
 /** Records to lines of NDJSON, CSV, TSV or plain text. */
-import { guardedCell } from './formula.ts';
+import { guardedCell } from '../formula.ts';
 import { isFailure, type JsonRecord } from '../types.ts';
 
 export const FORMATS = ['ndjson', 'csv', 'tsv', 'plain'] as const;
