@@ -113,7 +113,7 @@ const ACTIONS: Record<string, Action> = {
     options: [],
     maxOperands: 1,
     async run({ output, signal }, location, [url = '']) {
-      const { moveFrontier } = await import('../lib/frontier/postgres/move.ts');
+      const { moveFrontier } = await import('../lib/frontier/move.ts');
       const stateDir = process.env.CRAWLPIPE_STATE_DIR || undefined;
       output.asked.mainField = 'moved';
       await output.write([{ moved: await moveFrontier(location, url, { stateDir, signal }) }]);

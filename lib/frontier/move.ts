@@ -1,16 +1,16 @@
 /** Moves a local frontier to PostgreSQL, so that a crawl can go on there with the same output files. */
 import { existsSync } from 'node:fs';
-import { InputError, UsageError } from '../../base/errors.ts';
-import { stateDirOf } from '../../http/options.ts';
-import type { HostState } from '../../http/hosts/pace.ts';
-import { openStore } from '../../http/hosts/open.ts';
-import { stateServer } from '../../store/address.ts';
-import { MOVED, openFile } from '../open.ts';
-import { outPathOf, outSettingName } from '../out-name.ts';
-import { statusOf } from '../plumbing.ts';
-import { PostgresFrontier } from './store.ts';
-import type { SqliteFrontier } from '../sqlite/store.ts';
-import { STATES, type Row, type Setting } from '../store.ts';
+import { InputError, UsageError } from '../base/errors.ts';
+import { stateDirOf } from '../http/options.ts';
+import type { HostState } from '../http/hosts/pace.ts';
+import { openStore } from '../http/hosts/open.ts';
+import { stateServer } from '../store/address.ts';
+import { MOVED, openFile } from './open.ts';
+import { outPathOf, outSettingName } from './out-name.ts';
+import { statusOf } from './plumbing.ts';
+import { PostgresFrontier } from './postgres/store.ts';
+import type { SqliteFrontier } from './sqlite/store.ts';
+import { STATES, type Row, type Setting } from './store.ts';
 
 const HOSTS_BATCH = 1000;
 
