@@ -56,21 +56,9 @@ export class Box {
 }
 
 /** For each start tag, the elements that it closes when their end tags were left out. */
-const CLOSES = new Map(
-  Object.entries({
-    a: ['a'],
-    button: ['button'],
-    dd: ['dd', 'dt'],
-    dt: ['dd', 'dt'],
-    li: ['li'],
-    option: ['option'],
-    rp: ['rp', 'rt'],
-    rt: ['rp', 'rt'],
-    td: ['td', 'th'],
-    th: ['td', 'th'],
-    tr: ['td', 'th', 'tr'],
-  }),
-);
+const CLOSES = new Map([['tr', ['td', 'th', 'tr']]]);
+for (const names of [['a'], ['button'], ['dd', 'dt'], ['li'], ['option'], ['rp', 'rt'], ['td', 'th']])
+  for (const name of names) CLOSES.set(name, names);
 /** Such a start tag closes nothing outside these elements. */
 const SCOPES = new Map(Object.entries({ li: ['ul', 'ol', 'menu'], dd: ['dl'], dt: ['dl'] }));
 

@@ -91,10 +91,10 @@ class TreeBuilder implements TapeReader {
     const { source } = this.tape;
     if (box.isUnrendered) {
       if (box === this.linkedData) {
-        for (const [, type] of source.text.slice(start, end).matchAll(/"@type"\s*:[\s[]*"(\w+)"/g))
+        for (const [, type] of source.slice(start, end).matchAll(/"@type"\s*:[\s[]*"(\w+)"/g))
           this.tree.types.add(type!);
       }
-    } else if (box.pre) this.addRun(box, decodeHTML(source.text.slice(start, end)));
+    } else if (box.pre) this.addRun(box, decodeHTML(source.slice(start, end)));
     else {
       const before = text.length;
       text.addSource(source, start, end, false);

@@ -5,13 +5,13 @@
 import { decodeHTML } from 'entities/decode';
 import { html as standard, InsertionMode, Parser, Token, Tokenizer } from 'parse5';
 import type { DefaultTreeAdapterMap, TreeAdapter } from 'parse5';
+import { tagAt } from '../tokens/tags.ts';
 import { appendChild, Element, insertText, isElement, type Document, type Node } from './nodes.ts';
 import {
   endOfName,
   endOfTag,
   endOfText,
   GREATER_THAN,
-  internedName,
   LESS_THAN,
   readAttributes,
   SLASH,
@@ -104,7 +104,7 @@ class FastTokenizer extends Tokenizer {
     const attributesEnd = readAttributes(html, nameEnd, attrs);
     this._flushRun('');
     this.preprocessor.pos = end - 1;
-    const name = internedName(html, nameStart, nameEnd);
+    const name = tagAt(html, nameStart, nameEnd).name;
     const isSelfClosing = attributesEnd < end - 1 && html.charCodeAt(end - 2) === SLASH;
     this.currentToken = tagToken(isEnd ? END_TAG : START_TAG, name, attrs, isSelfClosing);
     this.emitCurrentTagToken();
@@ -185,7 +185,7 @@ function parseWellFormedRun(parser: TreeParser, html: string, start: number, lim
     const nameStart = at + (isEnd ? 2 : 1);
     const nameEnd = endOfName(html, nameStart);
     if (nameEnd === nameStart || at > limit) break;
-    const name = internedName(html, nameStart, nameEnd);
+    const name = tagAt(html, nameStart, nameEnd).name;
     if (isEnd) {
       const closesParent = html.charCodeAt(nameEnd) === GREATER_THAN && name === parent.tagName;
       if (!closesParent || outerRoles.length === 0) break;

@@ -1,14 +1,11 @@
 /** The tree that a browser builds from a page. Its libraries are slow to load: reach it by `await import`. */
 import { defaultTreeAdapter } from 'parse5';
-import { InputError } from '../../base/errors.ts';
+import { FailureError } from '../../records/failures.ts';
 import { parseFast, type StopTest } from './fast-path.ts';
 import { appendChild, Element, insertText, type Document } from './nodes.ts';
 
 /** The parser searches the open elements at most tags, so its time grows with the square of the depth. */
 const MAX_DEPTH = 1024;
-
-/** A page whose tree would take unreasonable time or memory. */
-export class TooComplexError extends InputError {}
 
 export function parseDom(page: string, isEnough?: StopTest): Document {
   // The standard reads every line break as a line feed.
@@ -21,12 +18,14 @@ export function parseDom(page: string, isEnough?: StopTest): Document {
     appendChild,
     insertText,
     createElement(name, namespace, attributes) {
-      if (--elementsLeft < 0) throw new TooComplexError('too many formatting elements are left unclosed');
+      if (--elementsLeft < 0)
+        throw new FailureError('too_complex', 'too many formatting elements are left unclosed');
       return new Element(name, namespace, attributes);
     },
     isElementNode: (node) => node instanceof Element,
     onItemPush() {
-      if (++depth > MAX_DEPTH) throw new TooComplexError(`elements are nested more than ${MAX_DEPTH} deep`);
+      if (++depth > MAX_DEPTH)
+        throw new FailureError('too_complex', `elements are nested more than ${MAX_DEPTH} deep`);
     },
     onItemPop: () => void depth--,
   };

@@ -2,6 +2,7 @@
 import { compile, type Options } from 'css-select';
 import { defaultTreeAdapter, html } from 'parse5';
 import { messageOf, quote, UsageError } from '../../base/errors.ts';
+import { FailureError } from '../../records/failures.ts';
 import { isHidden, tagNamed } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 import {
@@ -14,7 +15,6 @@ import {
   type ParentNode,
 } from './nodes.ts';
 import { forgetPlaces, nthPseudos } from './nth.ts';
-import { TooComplexError } from './parse.ts';
 
 type Test = (element: Element) => boolean;
 
@@ -39,7 +39,10 @@ let stepsLeft = MAX_STEPS;
 
 function step(): void {
   if (--stepsLeft < 0)
-    throw new TooComplexError('the page is too long or too deep for a selector with so many parts');
+    throw new FailureError(
+      'too_complex',
+      'the page is too long or too deep for a selector with so many parts',
+    );
 }
 
 /** The text that `:contains` searches. */

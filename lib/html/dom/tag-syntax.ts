@@ -27,20 +27,6 @@ export function endOfText(html: string, start: number): number {
   return next < 0 ? html.length : next;
 }
 
-const recentNames = new Array<string>(1024).fill('');
-
-/** A tag's name in lower case. It is mostly a string that was made before, which is quicker to look up and compare. */
-export function internedName(html: string, start: number, end: number): string {
-  let slot = 0;
-  for (let at = start; at < end; at++) slot = (slot * 37 + (html.charCodeAt(at) | 0x20)) & 1023;
-  const recent = recentNames[slot]!;
-  let isSame = recent.length === end - start;
-  for (let at = start; isSame && at < end; at++)
-    isSame = (html.charCodeAt(at) | 0x20) === recent.charCodeAt(at - start);
-  // A slice would keep its whole page in memory.
-  return isSame ? recent : (recentNames[slot] = Buffer.from(html.slice(start, end).toLowerCase()).toString());
-}
-
 /** Where the tag whose name ends at `nameEnd` ends, or -1 if there is anything unusual in it. */
 export function endOfTag(html: string, nameEnd: number): number {
   if (html.charCodeAt(nameEnd) === GREATER_THAN) return nameEnd + 1;

@@ -65,9 +65,7 @@ export class PageStats {
 
   /** For each box, the sum over itself and the boxes in it. */
   sumBoxes(valueOf: TextCounts): TextCounts {
-    const values = new Float64Array(this.boxes.length);
-    for (const box of this.boxes) values[box.index] = valueOf(box);
-    return this.sumUp(values);
+    return this.sumUp(new Float64Array(this.boxes.map(valueOf)));
   }
 
   /** A test for the boxes that match, and those in them. */

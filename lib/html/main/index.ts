@@ -6,17 +6,13 @@ import { parseBoxes, visibleParagraphs } from '../blocks/tree.ts';
 export type { Block } from '../blocks/blocks.ts';
 export { blocksToMarkdown } from '../blocks/markdown.ts';
 
-interface BlockOptions {
-  /** Give each block a `markdown` field, from which `blocksToMarkdown` takes links and emphasis. */
-  withInline?: boolean;
-}
-
-export function mainBlocks(html: string, baseUrl: string, { withInline }: BlockOptions = {}): Block[] {
+/** `withInline` gives each block a `markdown` field, from which `blocksToMarkdown` takes links and emphasis. */
+export function mainBlocks(html: string, baseUrl: string, { withInline = false } = {}): Block[] {
   const tree = parseBoxes(html);
   return toBlocks(tree, mainParagraphs(tree, baseUrl), withInline ? baseUrl : undefined);
 }
 
-export function fullBlocks(html: string, baseUrl: string, { withInline }: BlockOptions = {}): Block[] {
+export function fullBlocks(html: string, baseUrl: string, { withInline = false } = {}): Block[] {
   const tree = parseBoxes(html);
   return toBlocks(tree, visibleParagraphs(tree), withInline ? baseUrl : undefined);
 }

@@ -58,11 +58,7 @@ export function withoutRepeats(paragraphs: Measured[], genre: Genre): Measured[]
     const [first, last] = [soFar.get(same[0]!)!, soFar.get(same.at(-1)!)!];
     return genre === 'overview' && last.linked === first.linked && last.prose > first.prose;
   };
-  const copies = new Map<string, Measured[]>();
-  for (const paragraph of paragraphs) {
-    if (copies.has(paragraph.text)) copies.get(paragraph.text)!.push(paragraph);
-    else copies.set(paragraph.text, [paragraph]);
-  }
+  const copies = Map.groupBy(paragraphs, ({ text }) => text);
   return paragraphs.filter((paragraph) => {
     const { box, text, size } = paragraph;
     const same = copies.get(text)!;

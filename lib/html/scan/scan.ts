@@ -40,7 +40,7 @@ class Scanner implements TapeReader {
     if (this.hidden.length === 0) {
       if (this.wantsText || this.collector.needsText)
         text.addSource(source, start, end, this.verbatimDepth > 0);
-    } else if (this.unrendered !== undefined) this.noteUnrendered(source.text.slice(start, end));
+    } else if (this.unrendered !== undefined) this.noteUnrendered(source.slice(start, end));
   }
 
   open(tag: Tag, isSelfClosed: boolean): void {

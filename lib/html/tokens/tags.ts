@@ -1,5 +1,4 @@
 /** What the scan needs to know about each element, found from a name's place in the page without copying it. */
-import type { Source } from './source.ts';
 
 export interface Tag {
   name: string;
@@ -53,21 +52,24 @@ function describe(name: string): Tag {
 
 /** By a hash of the name. A name with the same hash replaces the entry. */
 const recentTags: Tag[] = new Array<Tag>(1024).fill(describe(''));
-const slotAfter = (slot: number, unit: number): number => (slot * 37 + (unit | 0x20)) & 1023;
 
-export function tagAt(source: Source, start: number, end: number): Tag {
-  let slot = 0;
-  for (let at = start; at < end; at++) slot = slotAfter(slot, source.units[at]!);
-  const tag = recentTags[slot]!;
-  return source.isNameAt(start, end, tag.name) ? tag : tagNamed(source.text.slice(start, end).toLowerCase());
+/** Whether the text between two offsets is `name`, in any case. */
+export function isNameAt(html: string, start: number, end: number, name: string): boolean {
+  if (end - start !== name.length) return false;
+  for (let at = start; at < end; at++)
+    if ((html.charCodeAt(at) | 0x20) !== name.charCodeAt(at - start)) return false;
+  return true;
 }
 
-export function tagNamed(name: string): Tag {
+export function tagAt(html: string, start: number, end: number): Tag {
   let slot = 0;
-  for (let at = 0; at < name.length; at++) slot = slotAfter(slot, name.charCodeAt(at));
-  if (recentTags[slot]!.name !== name) recentTags[slot] = describe(name);
-  return recentTags[slot]!;
+  for (let at = start; at < end; at++) slot = (slot * 37 + (html.charCodeAt(at) | 0x20)) & 1023;
+  if (isNameAt(html, start, end, recentTags[slot]!.name)) return recentTags[slot]!;
+  // A slice would keep its whole page in memory.
+  return (recentTags[slot] = describe(Buffer.from(html.slice(start, end).toLowerCase()).toString()));
 }
+
+export const tagNamed = (name: string): Tag => tagAt(name, 0, name.length);
 
 const HIDING_STYLE = /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 

@@ -2,8 +2,7 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
 import { withRoom } from '../../base/typed-arrays.ts';
-import { Source } from './source.ts';
-import { tagAt, tagNamed, type Tag } from './tags.ts';
+import { isNameAt, tagAt, tagNamed, type Tag } from './tags.ts';
 
 export interface TapeReader {
   /** Offsets into the source, with entities not yet decoded. */
@@ -21,7 +20,7 @@ const NO_TAG = tagNamed('');
  * branches out of the tokenizer, which V8 would otherwise compile anew on meeting each.
  */
 class Tape {
-  readonly source = new Source();
+  source = '';
   /** Only in XHTML does `<script src="x"/>` end the script. */
   private isXhtml = false;
   /** For each token its kind, start and end: of a text in the source, or of a tag's entries in `attributes`. */
@@ -39,8 +38,8 @@ class Tape {
   private foreignDepth = 0;
 
   load(html: string): this {
-    if (html === this.source.text) return this;
-    this.source.load(html);
+    if (html === this.source) return this;
+    this.source = html;
     this.isXhtml = html.startsWith('<?xml');
     this.tokensEnd = this.tagCount = this.attributesEnd = this.foreignDepth = 0;
     const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: this.isXhtml }, this);
@@ -71,8 +70,8 @@ class Tape {
   raw(name: string): string | undefined {
     const { attributes, source, last } = this;
     for (let at = this.first; at < last; at += 4) {
-      if (source.isNameAt(attributes[at]!, attributes[at + 1]!, name))
-        return source.text.slice(attributes[at + 2], attributes[at + 3]);
+      if (isNameAt(source, attributes[at]!, attributes[at + 1]!, name))
+        return source.slice(attributes[at + 2], attributes[at + 3]);
     }
     return undefined;
   }

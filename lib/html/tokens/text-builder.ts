@@ -1,6 +1,5 @@
 import { decodeHTML } from 'entities/decode';
 import { withRoom } from '../../base/typed-arrays.ts';
-import { Source } from './source.ts';
 import type { Tag } from './tags.ts';
 
 const NEWLINE = 0x0a;
@@ -8,8 +7,6 @@ const RETURN = 0x0d;
 const SPACE = 0x20;
 const AMPERSAND = 0x26;
 const NO_BREAK_SPACE = 0xa0;
-
-const decoded = new Source();
 
 /** Gathers a page's text, folding white space as a browser does. */
 export class TextBuilder {
@@ -38,14 +35,14 @@ export class TextBuilder {
   }
 
   /** Adds a stretch of HTML that holds no tags. */
-  addSource(source: Source, start: number, end: number, keepsSpaces: boolean): void {
-    const stop = this.add(source.units, start, end, keepsSpaces, AMPERSAND);
-    if (stop < end) this.addText(decodeHTML(source.text.slice(stop, end)), keepsSpaces);
+  addSource(source: string, start: number, end: number, keepsSpaces: boolean): void {
+    const stop = this.add(source, start, end, keepsSpaces, AMPERSAND);
+    if (stop < end) this.addText(decodeHTML(source.slice(stop, end)), keepsSpaces);
   }
 
   /** Adds text whose entities are already decoded. */
   addText(text: string, keepsSpaces: boolean): void {
-    this.add(decoded.load(text).units, 0, text.length, keepsSpaces, -1);
+    this.add(text, 0, text.length, keepsSpaces, -1);
   }
 
   finish(): string {
@@ -54,19 +51,19 @@ export class TextBuilder {
   }
 
   /** Returns where it stopped: at `end`, or at the first `stopAt`. */
-  private add(from: Uint16Array, start: number, end: number, keepsSpaces: boolean, stopAt: number): number {
+  private add(from: string, start: number, end: number, keepsSpaces: boolean, stopAt: number): number {
     const units = (this.units = withRoom(this.units, this.length + end - start + 1));
     let { length, gap } = this;
     let at = start;
     for (; at < end; at++) {
-      let unit = from[at]!;
+      let unit = from.charCodeAt(at);
       if (unit <= AMPERSAND || unit === NO_BREAK_SPACE) {
         if (unit === stopAt) break;
         if (!keepsSpaces && (unit <= SPACE || unit === NO_BREAK_SPACE)) {
           gap ||= SPACE;
           continue;
         }
-        if (unit === RETURN && from[at + 1] === NEWLINE) continue;
+        if (unit === RETURN && from.charCodeAt(at + 1) === NEWLINE) continue;
         if (unit === RETURN) unit = NEWLINE;
         if (unit === NEWLINE && gap === NEWLINE) continue;
       }

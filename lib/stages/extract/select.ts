@@ -4,9 +4,8 @@ import type { Page } from '../../page/page.ts';
 import { compileSelector, selectAll, type Selector } from '../../html/dom/select.ts';
 import type { StopTest } from '../../html/dom/fast-path.ts';
 import type { Element, ParentNode } from '../../html/dom/nodes.ts';
-import { parseDom, TooComplexError } from '../../html/dom/parse.ts';
+import { parseDom } from '../../html/dom/parse.ts';
 import { parseValueSelector, type ValueSelector } from '../../html/dom/value.ts';
-import { failure } from '../../records/failures.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import type { Picker } from './spec/layers.ts';
 
@@ -61,13 +60,8 @@ export function createPicker(options: SelectOptions & { fields?: string[] }): Pi
           return [name, isList ? values : (values[0] ?? null)];
         }),
       );
-    try {
-      const tree = parseDom(page.html, items ? undefined : stopTestFor(fields, page));
-      return items ? { rows: noted(quote(items.css), selectAll(items, tree)).map(rowOf) } : rowOf(tree);
-    } catch (error) {
-      if (error instanceof TooComplexError) return { error: failure('too_complex', error.message) };
-      throw error;
-    }
+    const tree = parseDom(page.html, items ? undefined : stopTestFor(fields, page));
+    return items ? { rows: noted(quote(items.css), selectAll(items, tree)).map(rowOf) } : rowOf(tree);
   }
   return { names, pick };
 }

@@ -3,7 +3,7 @@ import { UsageError } from '../../base/errors.ts';
 import { readFeed } from '../../page/feeds.ts';
 import { withStoredBody } from '../../page/from-file.ts';
 import { Page } from '../../page/page.ts';
-import { failure } from '../../records/failures.ts';
+import { failure, FailureError } from '../../records/failures.ts';
 import { withFields } from '../../records/fields.ts';
 import { rowsOf } from '../../records/rows.ts';
 import { isFailure, type DocumentRecord, type PageRecord } from '../../records/types.ts';
@@ -45,9 +45,14 @@ export default {
       if (picker && page.kind !== 'html') {
         return { ...rest, error: failure('unsupported_type', 'selectors need an HTML page') };
       }
-      const document = await readDocument(page, rest);
-      if (layers) return { ...document, ...layers.pick(page, notes) };
-      return picker ? withFields(document, picker.pick(page, notes)) : document;
+      try {
+        const document = await readDocument(page, rest);
+        if (layers) return { ...document, ...layers.pick(page, notes) };
+        return picker ? withFields(document, picker.pick(page, notes)) : document;
+      } catch (error) {
+        if (error instanceof FailureError) return { ...rest, error: error.failure };
+        throw error;
+      }
     }
 
     async function step(page: Page): Promise<Page[]> {

@@ -5,7 +5,7 @@ import { quote, UsageError } from '../../../base/errors.ts';
 import type { Page } from '../../../page/page.ts';
 import { compileSelector, isMatch, selectAll, textOf, type Selector } from '../../../html/dom/select.ts';
 import { isElement, type Element } from '../../../html/dom/nodes.ts';
-import { parseDom, TooComplexError } from '../../../html/dom/parse.ts';
+import { parseDom } from '../../../html/dom/parse.ts';
 import { failure } from '../../../records/failures.ts';
 import { asUtf8 } from '../../../records/read/input.ts';
 import type { JsonRecord, LinkRecord } from '../../../records/types.ts';
@@ -88,13 +88,7 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
   function pick(page: Page, notes: Set<string>): JsonRecord {
     const sought = page.record.layer || asked || 1;
     const layer = findLayer(layers, sought);
-    if (!layer) return { error: failure('unknown_layer', noSuchLayer(sought)) };
-    try {
-      return read(page, layer, notes);
-    } catch (error) {
-      if (error instanceof TooComplexError) return { error: failure('too_complex', error.message) };
-      throw error;
-    }
+    return layer ? read(page, layer, notes) : { error: failure('unknown_layer', noSuchLayer(sought)) };
   }
   return { names: isTrial ? ['text'] : [], pick };
 }

@@ -1,11 +1,15 @@
 import { readFileSync } from 'node:fs';
 import t from 'tap';
 import { Page } from '../../../../lib/page/page.ts';
-import { createExtractor } from '../../../../lib/stages/extract/stage.ts';
+import stage from '../../../../lib/stages/extract/stage.ts';
 import { root } from '../../../support/run.ts';
 
 const SITE = 'https://example.org';
-const extractorOf = (content: string | Buffer) => createExtractor({ spec: { name: 's.yaml', content } });
+async function extractorOf(content: string | Buffer) {
+  const env = { isInLoop: true, warn: t.fail, onBadInput: t.fail };
+  const step = await stage.create({ spec: { name: 's.yaml', content } }, env);
+  return async (page: Page) => (await step(page))[0]!.record;
+}
 
 /** Reads a page with the first of two layers. */
 async function read(layer: object, body: string, record = {}) {
