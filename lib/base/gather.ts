@@ -1,3 +1,5 @@
+import { within } from './within.ts';
+
 const PAUSE_MS = 5;
 const MAX_AGE_MS = 250;
 
@@ -28,11 +30,4 @@ export async function* gathered<Item>(
     // The input may never give the item that has been asked for, so its end is not awaited.
     iterator.return?.().catch(() => {});
   }
-}
-
-function within<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms, undefined);
-    void promise.then(resolve).finally(() => clearTimeout(timer));
-  });
 }

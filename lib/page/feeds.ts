@@ -14,14 +14,14 @@ const MAX_GZIP_LAYERS = 2;
 const ADDRESS = /^https?:\/\/\S+$/i;
 
 /** Undefined for a page that is neither sitemap nor feed. */
-export async function readFeed(page: Page): Promise<Feed | undefined> {
+export function readFeed(page: Page): Feed | undefined {
   if (page.record.body !== undefined) return readText(page.record.body, page.url);
   if (page.kind !== 'binary') return undefined;
   const { bytes } = page;
   // An archive is not unpacked whole to learn that it is no sitemap.
-  const head = await unpack(bytes, HEAD_LENGTH);
+  const head = unpack(bytes, HEAD_LENGTH);
   if (!/^\s*(?:<|\{|https?:)/i.test(head.text)) return undefined;
-  const { text, problem } = await unpack(bytes);
+  const { text, problem } = unpack(bytes);
   if (problem === undefined) return readText(text, page.url);
   // A cut may have left half an address on the last line.
   const feed = readText(isXmlFeed(text) ? text : text.slice(0, text.lastIndexOf('\n') + 1), page.url);
@@ -29,8 +29,8 @@ export async function readFeed(page: Page): Promise<Feed | undefined> {
 }
 
 /** Reads no more than `length` bytes of each layer. */
-async function unpack(packed: Buffer, length = Infinity): Promise<{ text: string; problem?: string }> {
-  const { constants, gunzipSync } = await import('node:zlib');
+function unpack(packed: Buffer, length = Infinity): { text: string; problem?: string } {
+  const { constants, gunzipSync } = process.getBuiltinModule('node:zlib');
   let bytes = packed.subarray(0, length);
   let problem: string | undefined;
   const gunzip = (finishFlush: number): Buffer => {

@@ -8,7 +8,7 @@ export interface PdfContent {
 }
 
 export interface PdfProblem {
-  code: 'pdf_broken' | 'pdf_encrypted' | 'pdf_no_text' | 'too_complex';
+  code: 'pdf_broken' | 'pdf_encrypted' | 'pdf_no_text';
   message: string;
 }
 

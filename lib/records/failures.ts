@@ -58,6 +58,7 @@ export const KINDS = {
   pdf_encrypted: 'permanent',
   pdf_no_text: 'permanent',
   too_complex: 'permanent',
+  reader_failed: 'permanent',
   file_unreadable: 'permanent',
 
   // An API's answer.

@@ -1,7 +1,7 @@
 /** Lets each host's responses through in the order of their requests, so that two crawls of a site agree. */
 
 /** A response that takes this long no longer holds up those behind it. */
-const PATIENCE_MS = 1000;
+export const PATIENCE_MS = 1000;
 
 interface Place<Item> {
   item?: Item;

@@ -1,4 +1,5 @@
 /** The runner for a crawl in one process: the door on this thread, and a chain of stages on every core. */
+import { within } from '../base/within.ts';
 import type { Lease } from '../frontier/entry.ts';
 import { fetchNote } from '../frontier/fetch-note.ts';
 import type { Engine, EngineEvents } from '../frontier/loop.ts';
@@ -6,8 +7,9 @@ import type { Visit } from '../frontier/visit.ts';
 import type { Door, WebFailure, WebRequest, WebResponse } from '../http/types.ts';
 import { failureRecord, type RawPage } from '../page/from-response.ts';
 import type { UrlRecord } from '../records/types.ts';
-import type { ChainPool } from './chain.ts';
-import { HostOrder } from './host-order.ts';
+import { LARGE_PAGE_LENGTH } from './budget.ts';
+import type { ChainPool, Ran } from './chain.ts';
+import { HostOrder, PATIENCE_MS } from './host-order.ts';
 
 /** Pages go to a thread together, up to this many bytes, because a message costs as much as a small page. */
 const BATCH_BYTES = 300_000;
@@ -42,26 +44,39 @@ export function inProcessEngine(
     if (response.status === 304) {
       return deliver({ lease, visit: fetchNote({ url: record.url, final_url: response.url, status: 304 }) });
     }
+    const { body } = response;
+    if (body.length > LARGE_PAGE_LENGTH || body.subarray(0, 1024).includes('%PDF-')) {
+      return parse([lease], [{ input: record, response }], true);
+    }
     if (batch.push(lease) === 1) setImmediate(parseBatch);
     pages.push({ input: record, response });
-    batchBytes += response.body.length;
+    batchBytes += body.length;
     if (batchBytes > BATCH_BYTES) parseBatch();
   }
 
   function parseBatch(): void {
-    const leases = batch;
-    if (leases.length === 0) return;
-    const parsed = pool.run(pages);
+    if (batch.length > 0) parse(batch, pages);
     [batch, pages, batchBytes] = [[], [], 0];
-    delivered = Promise.all([parsed, delivered])
-      .then(async ([{ packed: visits, tell }]) => {
-        tell();
-        for (const [index, visit] of visits.entries()) {
-          if (amend) await amend(visit);
-          deliver({ lease: leases[index]!, visit });
-        }
-      })
-      .catch(fail);
+  }
+
+  /** Batches are delivered in order, but a slow one is not waited for: it joins the line when it is ready. */
+  function parse(leases: Lease[], pages: RawPage[], mayBeSlow = false): void {
+    const parsed = pool.run(pages, mayBeSlow);
+    async function handOver({ packed: visits, tell }: Ran<'visits'>): Promise<void> {
+      tell();
+      for (const [index, visit] of visits.entries()) {
+        if (amend) await amend(visit);
+        deliver({ lease: leases[index]!, visit });
+      }
+    }
+    const enqueue = (work: () => Promise<void>): void => void (delivered = delivered.then(work).catch(fail));
+    const inTime = within(PATIENCE_MS, parsed);
+    inTime.catch(() => {});
+    enqueue(async () => {
+      const ran = await inTime;
+      if (ran) return handOver(ran);
+      parsed.then((late) => isStopped || enqueue(() => handOver(late)), fail);
+    });
   }
 
   async function visit(lease: Lease): Promise<void> {

@@ -24,10 +24,10 @@ export interface Packing<As extends Form = Form> {
   splitsRows?: boolean;
 }
 
-interface Packer<Part = unknown> {
+export interface Packer<Item = unknown> {
   /** Packs what the stages made of one page. */
-  pack(results: Page[], input: Page): Part;
-  join(parts: Part[]): unknown[];
+  pack(results: Page[], input: Page): Item[];
+  join(parts: Item[][]): unknown[];
 }
 
 export async function createPacker(packing: Packing, recentLinks?: RecentLinks): Promise<Packer> {
@@ -46,9 +46,9 @@ export async function createPacker(packing: Packing, recentLinks?: RecentLinks):
       pack([result], input) {
         const visit = visitOf(result!.record, splitsRows ? encodeRows : encode, recentLinks?.isNew);
         // A document no longer has the headers that a revisit needs.
-        return visit.error ? visit : Object.assign(visit, fetchNote(input.record));
+        return [visit.error ? visit : Object.assign(visit, fetchNote(input.record))];
       },
-      join: (visits) => visits,
+      join: (parts) => parts.flat(),
     };
   }
   const isVerbatim = format === 'ndjson' && !fields;
@@ -58,5 +58,5 @@ export async function createPacker(packing: Packing, recentLinks?: RecentLinks):
         Buffer.from(results.map(({ record }) => encode(record)).join('')),
       ],
     join: (parts) => [Buffer.concat(parts.flat())],
-  } satisfies Packer<Buffer[]>;
+  } satisfies Packer<Uint8Array>;
 }

@@ -1,11 +1,11 @@
 import type { Stage } from '../stages/stage.ts';
-import { chainTask, type ChainSettings, type ChainTask, type NamedChain } from './chain.ts';
+import { Passes, type ChainSettings, type NamedChain } from './pass.ts';
 
 /** A chain's task on a worker thread. This is a file of its own so that only the worker's bundle has every stage. */
-export default async function ([named, settings]: [NamedChain, ChainSettings]): Promise<ChainTask> {
+export default async function ([named, settings]: [NamedChain, ChainSettings]): Promise<Passes['run']> {
   const chain = named.map(async ({ name, options }) => {
     const module = (await import(`../stages/${name}/stage.ts`)) as { default: Stage };
     return { stage: module.default, options };
   });
-  return chainTask(await Promise.all(chain), settings);
+  return (await Passes.open(await Promise.all(chain), settings)).run;
 }

@@ -11,7 +11,7 @@ async function serve({ folder, options, port }: TaskSource & { port: MessagePort
   port.on('message', (job) => {
     previous = previous
       .then(async () => reply({ result: await task(job) }))
-      .catch((error: unknown) => reply({ error }));
+      .catch((error: unknown) => reply({ error, name: (error as Error | undefined)?.name }));
   });
   reply('ready');
 }

@@ -17,22 +17,30 @@ export interface StageEnv extends Messages {
   isKnownLink?: (url: string, depth: number) => boolean;
 }
 
-/** A stage at work on one thread. */
+/**
+ * A stage at work on one thread. A page that takes too long is broken off at any point and read again in another thread,
+ * so a step changes nothing that outlasts the page, but in `count`. Only what it does before it returns is timed.
+ */
 export interface Step<Tally = unknown> {
-  (page: Page): Promise<Page[]>;
+  (page: Page): Page[] | Promise<Page[]>;
   /** Called before any stage has the page, so that the fullest parse comes first and all can share it. */
   prepare?: (page: Page) => void;
-  /** What this thread has gathered, for `finish`. */
-  tally?: () => Tally;
+  /** Whether a page may take long however small it is, and so is read in the thread apart from the first. */
+  isHeavy?: (page: Page) => boolean;
+  /** Adds a page of the input to the tally, once every stage has read it. */
+  count?(page: Page): void;
+  /** Hands over what this thread has gathered, for another thread to `absorb`. */
+  tally?(): Tally;
+  absorb?(tally: Tally): void;
+  /** Runs once, with every thread's tally absorbed. It may return batches of records to write last. */
+  finish?(messages: Messages): Iterable<JsonRecord[]> | void;
 }
 
 /** Options and tallies cross between threads, so both are plain data. */
 export interface Stage<Options = unknown, Tally = unknown> {
   /** Its folder in lib/stages, whose stage.ts exports it as the default. A worker thread finds it there. */
   name: string;
-  create(options: Options, env: StageEnv): Promise<Step<Tally>>;
-  /** Runs once, after the last page, with every thread's tally. It may return batches of records to write last. */
-  finish?(tallies: Tally[], options: Options, messages: Messages): Iterable<JsonRecord[]> | void;
+  create(options: Options, env: StageEnv): Step<Tally> | Promise<Step<Tally>>;
 }
 
 /** Stages with their options, in the order in which a page passes through them. */

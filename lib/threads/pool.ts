@@ -46,10 +46,10 @@ export class TaskPool<Job, Result> {
     return result;
   }
 
-  /** Runs a job once on every thread that may have had work, after that work. */
-  runEverywhere(job: Job): Promise<Result[]> {
+  /** Runs a job once on every worker that may have had work, after that work. */
+  runOnWorkers(job: Job): Promise<Result[]> {
     const ready = this.workers?.filter((worker) => worker.backlog < Infinity) ?? [];
-    return Promise.all([...ready.map((worker) => worker.run(job)), this.ownTask(job)]);
+    return Promise.all(ready.map((worker) => worker.run(job)));
   }
 
   close(): void {

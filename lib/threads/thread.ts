@@ -1,10 +1,14 @@
 /** A worker thread that does one kind of job, and answers in the order in which it was asked. */
 import type * as Threads from 'node:worker_threads';
 import { ownBuffers } from '../base/buffers.ts';
+import { InputError, messageOf, UsageError } from '../base/errors.ts';
 import { builtPath } from '../base/paths.ts';
 
 export type Task<Job, Result> = (job: Job) => Promise<Result>;
-export type Reply<Result> = 'ready' | { result: Result } | { error: unknown };
+export type Reply<Result> = 'ready' | { result: Result } | { error: unknown; name?: string };
+
+/** The thread ended in the middle of a job. `cause` says why. */
+export class ThreadDied extends Error {}
 
 /** The worker script makes its task by calling the default export of lib/FOLDER/task.ts with `options`. */
 export interface TaskSource {
@@ -31,8 +35,9 @@ export class Thread<Job, Result> {
       execArgv: [],
       resourceLimits,
     }).on('error', (error) => {
+      const reason = this.isReady ? new ThreadDied(messageOf(error), { cause: error }) : error;
       this.isReady = false;
-      for (const { reject } of this.waiting.splice(0)) reject(error);
+      for (const { reject } of this.waiting.splice(0)) reject(reason);
     });
     // Only a job that is under way keeps the process alive.
     this.worker.unref();
@@ -55,6 +60,15 @@ export class Thread<Job, Result> {
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
 
+  /** The processor time that it has used, and the size of its buffers. */
+  async usage(): Promise<{ seconds: number; megabytes: number }> {
+    const [{ user, system }, heap] = await Promise.all([
+      this.worker.cpuUsage(),
+      this.worker.getHeapStatistics(),
+    ]);
+    return { seconds: (user + system) / 1e6, megabytes: heap.external_memory / 1e6 };
+  }
+
   close(): void {
     this.port.close();
     void this.worker.terminate();
@@ -65,8 +79,17 @@ export class Thread<Job, Result> {
       this.isReady = true;
       return;
     }
-    if ('error' in reply) this.waiting.shift()?.reject(reply.error);
+    if ('error' in reply) this.waiting.shift()?.reject(revived(reply));
     else this.waiting.shift()?.resolve(reply.result);
     if (this.waiting.length === 0) this.worker.unref();
   }
+}
+
+/** An error loses its class on the way from another thread. */
+function revived({ error, name }: { error: unknown; name?: string }): unknown {
+  if (name === 'UsageError') return new UsageError(messageOf(error));
+  // A stage's task has dealt with its pages' own errors, so what is left must end the run.
+  return name === 'InputError' || name === 'Error'
+    ? new InputError(messageOf(error), { cause: error })
+    : error;
 }

@@ -6,7 +6,7 @@ import { failure } from '../../records/failures.ts';
 import { isEmpty, withFields } from '../../records/fields.ts';
 import type { DocumentRecord, JsonRecord } from '../../records/types.ts';
 import { detectLanguage } from '../../text/language.ts';
-import { readPdfInTime } from '../../page/pdf-thread.ts';
+import { readPdf } from '../../page/pdf.ts';
 import { bareDoi } from '../../url/doi.ts';
 
 export interface DocumentOptions {
@@ -27,7 +27,7 @@ interface Content {
 }
 
 /** Adds to `record` what is read from the body of `page`. */
-export type DocumentReader = (page: Page, record: DocumentRecord) => Promise<DocumentRecord>;
+export type DocumentReader = (page: Page, record: DocumentRecord) => DocumentRecord | Promise<DocumentRecord>;
 
 export function createDocumentReader(options: DocumentOptions): DocumentReader {
   const named = options.fields?.map((field) => field.split('.')[0]!.replace(/^page_/, ''));
@@ -61,16 +61,18 @@ export function createDocumentReader(options: DocumentOptions): DocumentReader {
     return withFields(document, forms);
   }
 
-  return async (page, record) => {
+  return (page, record) => {
     if (page.kind === 'html') return documentOf(record, htmlContent(page));
     if (page.kind === 'text') return documentOf(record, plainContent(page.record.body!));
     if (page.kind !== 'pdf') {
       const message = `no text can be read from ${record.content_type ?? 'this kind of file'}`;
       return { ...record, error: failure('unsupported_type', message) };
     }
-    const pdf = await readPdfInTime(page.bytes);
-    if ('code' in pdf) return { ...record, error: failure(pdf.code, pdf.message) };
-    return documentOf({ ...record, content_type: 'application/pdf' }, plainContent(pdf.text, pdf.facts));
+    return readPdf(page.bytes).then((pdf) =>
+      'code' in pdf
+        ? { ...record, error: failure(pdf.code, pdf.message) }
+        : documentOf({ ...record, content_type: 'application/pdf' }, plainContent(pdf.text, pdf.facts)),
+    );
   };
 }
 

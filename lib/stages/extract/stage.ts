@@ -3,11 +3,11 @@ import { UsageError } from '../../base/errors.ts';
 import { readFeed } from '../../page/feeds.ts';
 import { withStoredBody } from '../../page/from-file.ts';
 import { Page } from '../../page/page.ts';
-import { failure, FailureError } from '../../records/failures.ts';
+import { failure } from '../../records/failures.ts';
 import { withFields } from '../../records/fields.ts';
 import { rowsOf } from '../../records/rows.ts';
 import { isFailure, type DocumentRecord, type PageRecord } from '../../records/types.ts';
-import type { Stage } from '../stage.ts';
+import type { Stage, Step } from '../stage.ts';
 import { createDocumentReader, type DocumentOptions } from './document.ts';
 import type { SelectOptions } from './select.ts';
 import type { SpecOptions } from './spec/layers.ts';
@@ -36,41 +36,43 @@ export default {
     /** Which selectors were tried, and which of them matched. */
     const notes = new Set<string>();
 
-    async function recordOf(given: Page): Promise<DocumentRecord> {
+    function recordOf(given: Page): DocumentRecord | Promise<DocumentRecord> {
       if (isFailure(given.record)) return given.record;
       const page = given.kind === undefined ? withStoredBody(given, options.filesIn) : given;
       if (page.kind === undefined) return page.record;
       const { body, body_base64, headers, ...rest } = page.record;
-      if (page.kind !== 'html' && (await readFeed(page))) return { ...rest, skip: true };
+      if (page.kind !== 'html' && readFeed(page)) return { ...rest, skip: true };
       if (picker && page.kind !== 'html') {
         return { ...rest, error: failure('unsupported_type', 'selectors need an HTML page') };
       }
-      try {
-        const document = await readDocument(page, rest);
-        if (layers) return { ...document, ...layers.pick(page, notes) };
-        return picker ? withFields(document, picker.pick(page, notes)) : document;
-      } catch (error) {
-        if (error instanceof FailureError) return { ...rest, error: error.failure };
-        throw error;
-      }
+      const document = readDocument(page, rest);
+      if (document instanceof Promise) return document;
+      if (layers) return { ...document, ...layers.pick(page, notes) };
+      return picker ? withFields(document, picker.pick(page, notes)) : document;
     }
 
-    async function step(page: Page): Promise<Page[]> {
-      const record = await recordOf(page);
+    function pagesOf(record: DocumentRecord): Page[] {
       if (preview) return preview(record).map((text) => new Page({ url: record.url, text }));
       const records = options.each === undefined || isInLoop ? [record] : rowsOf(record);
       return records.map((each) => new Page(each as PageRecord));
     }
+
+    const step: Step<string[]> = (page) => {
+      const record = recordOf(page);
+      return record instanceof Promise ? record.then(pagesOf) : pagesOf(record);
+    };
     const needsFullText = options.text === 'full' && (documentFields?.includes('text') ?? true);
     step.prepare = (page: Page): unknown => needsFullText && page.kind === 'html' && page.scanWithText();
-    step.tally = (): string[] => [...notes];
+    step.isHeavy = ({ kind, record }) =>
+      kind === 'pdf' ? !picker : kind === undefined && options.filesIn !== undefined && 'path' in record;
+    step.tally = () => [...notes];
+    step.absorb = (others) => others.forEach((note) => notes.add(note));
+    step.finish = ({ warn }) => {
+      for (const note of notes) {
+        const selector = /^tried (.*)/s.exec(note)?.[1];
+        if (selector && !notes.has(`matched ${selector}`)) warn(`nothing on any page matched ${selector}`);
+      }
+    };
     return step;
-  },
-  finish(tallies, _, { warn }) {
-    const notes = new Set(tallies.flat());
-    for (const note of notes) {
-      const selector = /^tried (.*)/s.exec(note)?.[1];
-      if (selector && !notes.has(`matched ${selector}`)) warn(`nothing on any page matched ${selector}`);
-    }
   },
 } satisfies Stage<ExtractOptions, string[]>;

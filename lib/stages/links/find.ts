@@ -37,7 +37,7 @@ const SITEMAP = 'sitemap';
 export async function createLinkFinder(
   options: LinkOptions,
   { isKnownLink = () => false, onProblem }: LinkHooks,
-): Promise<(page: Page) => Promise<LinkRecord[]>> {
+): Promise<(page: Page) => LinkRecord[]> {
   const { maxDepth = Infinity, ignoreNofollow } = options;
   const scope = await createScope(options);
   const pages = resolverFor(scope);
@@ -54,12 +54,12 @@ export async function createLinkFinder(
     });
   }
 
-  return async (page) => {
+  return (page) => {
     const { record } = page;
     if (isFailure(record)) return [];
     if (page.kind === undefined) return admitted(page, readyMadeLinks(record));
     if (page.kind !== 'html' || beginsAsFeed(record.body ?? '')) {
-      const listing = await readFeed(page);
+      const listing = readFeed(page);
       if (!listing) return [];
       if (listing.problem) onProblem(`${page.url}: ${listing.problem}; links may be missing`);
       return admitted(page, listedLinks(page, listing));

@@ -12,8 +12,8 @@ export default {
       // A site's broken sitemap is no fault of the user's, and must not end a loop.
       onProblem: (message) => (message.startsWith('file:') ? onBadInput : warn)(message),
     });
-    return async (page) => {
-      const links = await findLinks(page);
+    return (page) => {
+      const links = findLinks(page);
       if (!options.keep) return links.map((link) => new Page(link));
       if (!isFailure(page.record)) page.add({ links });
       return [page];

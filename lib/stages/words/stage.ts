@@ -4,7 +4,7 @@ import type { Page } from '../../page/page.ts';
 import { isFailure } from '../../records/types.ts';
 import { CountTable, entriesOf, type PackedCounts } from '../../text/count-table.ts';
 import { WordCounter, wordsOf } from '../../text/words.ts';
-import type { Stage } from '../stage.ts';
+import type { Stage, Step } from '../stage.ts';
 
 export type WordCount = { word: string; count: number };
 
@@ -27,8 +27,8 @@ const BATCH_SIZE = 4096;
 
 export default {
   name: 'words',
-  create(_, { onBadInput }) {
-    const counter = new WordCounter();
+  create(options, { onBadInput }) {
+    let counter = new WordCounter();
     let pdfs = 0;
 
     function countPage(page: Page): void {
@@ -42,22 +42,25 @@ export default {
       else onBadInput(`the count of ${quote(word)} is not a number`);
     }
 
-    function step(page: Page): Promise<Page[]> {
-      if (!isFailure(page.record) && page.record.skip !== true) countPage(page);
-      return Promise.resolve([]);
-    }
-    step.tally = (): WordTally => {
+    const isCounted = ({ record }: Page): boolean => !isFailure(record) && record.skip !== true;
+    const step: Step<WordTally> = () => [];
+    step.prepare = (page) => isCounted(page) && page.kind === 'html' && page.scanWithText();
+    step.count = (page) => isCounted(page) && countPage(page);
+    step.tally = () => {
       const { size, units, ends, counts } = counter.counts();
-      return { counts: { size, units, ends, counts }, pdfs };
+      const tally = { counts: { size, units, ends, counts }, pdfs };
+      [counter, pdfs] = [new WordCounter(), 0];
+      return tally;
     };
-    return Promise.resolve(step);
-  },
-  finish(tallies, options, { warn }) {
-    const table = new CountTable();
-    for (const { counts } of tallies) for (const [word, count] of entriesOf(counts)) table.add(word, count);
-    const pdfs = tallies.reduce((sum, tally) => sum + tally.pdfs, 0);
-    if (pdfs > 0) warn(`${pdfs} PDF not counted; put extract before words`);
-    return wordList(table, options);
+    step.absorb = (tally) => {
+      for (const [word, count] of entriesOf(tally.counts)) counter.addWord(word, count);
+      pdfs += tally.pdfs;
+    };
+    step.finish = ({ warn }) => {
+      if (pdfs > 0) warn(`${pdfs} PDF not counted; put extract before words`);
+      return wordList(counter.counts(), options);
+    };
+    return step;
   },
 } satisfies Stage<WordOptions, WordTally>;
 
