@@ -90,7 +90,7 @@ test-node: build
 	for v in $(NODES); do [ -x "$$NODES_DIR/$$v/bin/node" ] || micromamba create -y -q -p "$$NODES_DIR/$$v" -c conda-forge nodejs=$$v; done
 	NODES='$(NODES)' tap test/node/*.test.ts
 
-# Needs MariaDB and PostgreSQL installed; the tests start throwaway servers on loopback.
+# Needs MariaDB, PostgreSQL, WordPress and MediaWiki, as .ci/run installs them; the tests start throwaway servers on loopback.
 test-services: build
 	tap --timeout 600 --jobs 1 test/services/*.test.ts
 

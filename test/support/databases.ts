@@ -97,16 +97,21 @@ export async function startMariadb(t: Test): Promise<TestServer> {
   );
 }
 
+export async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return port;
+}
+
 /** A folder, a free port, and an account to run as: neither server runs as root. */
 async function makeHome() {
   const folder = mkdtempSync(join(tmpdir(), 'crawlpipe-database-'));
   const idOfNobody = (flag: string) => Number(execFileSync('id', [flag, 'nobody']));
   const ids = process.getuid!() === 0 ? { uid: idOfNobody('-u'), gid: idOfNobody('-g') } : undefined;
   if (ids) chownSync(folder, ids.uid, ids.gid);
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
+  const port = await freePort();
   const env = { PATH: '/usr/sbin:/usr/bin:/bin', HOME: folder };
   return { folder, port, account: { ...ids, cwd: folder, env, stdio: 'pipe' as const } };
 }
