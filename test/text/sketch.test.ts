@@ -1,5 +1,5 @@
 import t from 'tap';
-import { dedupe } from '../../lib/stages/dedupe/index.ts';
+import { dedupe } from '../../dist/library/index.js';
 import { seeded } from '../support/random.ts';
 
 const random = seeded('near');
