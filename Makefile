@@ -7,7 +7,7 @@ DEPENDENCIES := node_modules/.package-lock.json
 SOURCES := $(shell find cmd lib -type f) $(wildcard man/*.md) package.json
 TESTS ?= $(shell find test -name '*.test.ts' | grep -vE '^test/(services|conformance|install|node|tools)/')
 
-.PHONY: build package install uninstall demo bench test test-tools test-node test-services test-spark test-install conformance lint typecheck format man clean
+.PHONY: build package install uninstall demo bench test test-tools test-node test-services test-mysql test-spark test-install conformance lint typecheck format man clean
 
 build: dist/.built
 
@@ -90,9 +90,15 @@ test-node: build
 	for v in $(NODES); do [ -x "$$NODES_DIR/$$v/bin/node" ] || micromamba create -y -q -p "$$NODES_DIR/$$v" -c conda-forge nodejs=$$v; done
 	NODES='$(NODES)' tap test/node/*.test.ts
 
-# Needs MariaDB, PostgreSQL, WordPress and MediaWiki, as .ci/run installs them; the tests start throwaway servers on loopback.
+# Needs MariaDB, PostgreSQL, pgbouncer, Virtuoso, WordPress and MediaWiki, as .ci/run installs them; the tests start throwaway servers on loopback.
 test-services: build
 	tap --timeout 600 --jobs 1 test/services/*.test.ts
+
+# Runs to-sql against MySQL. Needs micromamba, to put the server into MYSQL_ENV.
+test-mysql: export MYSQL_ENV ?= $(CURDIR)/.cache/mysql
+test-mysql: build
+	[ -x "$$MYSQL_ENV/bin/mysqld" ] || micromamba create -y -q -p "$$MYSQL_ENV" -c conda-forge mysql-server
+	tap --timeout 600 test/services/mysql/to-sql.test.ts
 
 # Runs the Spark example in local mode. Needs micromamba, to put pyspark and Java into SPARK_ENV.
 test-spark: export SPARK_ENV ?= $(CURDIR)/.cache/spark

@@ -1,22 +1,25 @@
 /** Database URLs. No message may quote one, since it can hold a password. */
 import { codeOf, messageOf, UsageError } from '../base/errors.ts';
+import { checkedOptions, type ServerKind } from './url-options.ts';
 
-export const CONNECT_TIMEOUT_MS = 10_000;
+const CONNECT_TIMEOUT_SECONDS = 10;
 /** Names a server that a parent process has reached, so that its absence is an outage to wait out and no mistake. */
 export const SEEN_SERVER_VARIABLE = 'CRAWLPIPE_SEEN_SERVER';
 
 export interface ServerAddress {
-  kind: 'mariadb' | 'postgres';
+  kind: ServerKind;
   /** With the password, wherever that came from. */
   url: string;
   /** Without it. */
   name: string;
+  connectTimeoutMs: number;
 }
 
 export type Address = ServerAddress | { kind: 'sqlite'; name: string };
 
 export function parseAddress(text: string, environment = process.env): Address {
   const path = /^sqlite:(?:\/\/)?(.*)/is.exec(text)?.[1];
+  if (/\?[\w-]+=/.test(path ?? '')) throw new UsageError('sqlite:FILE takes no options after "?"');
   if (path?.trim()) return { kind: 'sqlite', name: path };
   if (!/^(?:mariadb|mysql|postgres(?:ql)?):\/\//i.test(text)) {
     throw new UsageError(
@@ -42,10 +45,10 @@ export function parseAddress(text: string, environment = process.env): Address {
   const password =
     environment.CRAWLPIPE_DB_PASSWORD ?? (kind === 'mariadb' ? environment.MYSQL_PWD : undefined);
   if (password) url.password ||= encodeURIComponent(password);
-  // The driver takes these modes for verify-full, and says so in nine lines on stderr.
-  if (kind === 'postgres' && !url.searchParams.has('uselibpqcompat'))
-    url.search = url.search.replace(/(?<=[?&]sslmode=)(?:prefer|require|verify-ca)(?=&|$)/, 'verify-full');
-  return { kind, url: url.href, name };
+  const options = checkedOptions(url.searchParams, kind);
+  url.search = options.toString();
+  const connectTimeoutMs = 1000 * Number(options.get('connect_timeout') ?? CONNECT_TIMEOUT_SECONDS);
+  return { kind, url: url.href, name, connectTimeoutMs };
 }
 
 /** A driver's error on one line. A host with several addresses fails with a code and no message. */

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, QueryResultRow } from 'pg';
 import { codeOf, InputError, quote, TryLaterError } from '../base/errors.ts';
-import { CONNECT_TIMEOUT_MS, databaseReason, SEEN_SERVER_VARIABLE, type ServerAddress } from './address.ts';
+import { databaseReason, SEEN_SERVER_VARIABLE, type ServerAddress } from './address.ts';
 import { checkVersion } from './sqlite.ts';
 
 export interface SchemaFormat {
@@ -19,6 +19,7 @@ export type Sql = <Row extends QueryResultRow>(text: string, ...values: unknown[
 export const NOW = 'floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint';
 
 const MAX_OUTAGE_MS = 300_000;
+const KEEP_ALIVE_MS = 10_000;
 const RETRY_MS = 250;
 /** How long a server that does not answer may hold up a process that has been told to stop. */
 const STOP_TIMEOUT_MS = 3000;
@@ -27,8 +28,11 @@ const OUTAGE = /^(?:08|57P0[1235]|25P03|53300)/;
 export const DEADLOCK = '40P01';
 
 /** A client that stalls or vanishes within a transaction must not keep its locks. */
-const SESSION = `SET idle_in_transaction_session_timeout = '10s'; SET jit = off;
-  SET default_transaction_isolation = 'read committed'`;
+function settings(scope: 'SESSION' | 'LOCAL', schema: string): string {
+  return [`idle_in_transaction_session_timeout = '10s'`, 'jit = off', `search_path = ${schema}`]
+    .map((setting) => `SET ${scope} ${setting}`)
+    .join('; ');
+}
 
 /** An error of the driver or the server, as against one of the work that a transaction does. */
 class DatabaseFault extends Error {
@@ -48,14 +52,14 @@ function asFault(cause: unknown): never {
 }
 
 /** A client that has yet to connect. */
-export async function newClient({ url }: ServerAddress): Promise<Client> {
+export async function newClient({ url, connectTimeoutMs }: ServerAddress): Promise<Client> {
   const { default: pg } = await import('pg');
   const client = new pg.Client({
     connectionString: url,
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    connectionTimeoutMillis: connectTimeoutMs,
     fallback_application_name: 'crawlpipe',
     keepAlive: true,
-    keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
+    keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
   });
   client.setTypeParser(pg.types.builtins.INT8, Number);
   // The next query reports a connection that was lost while idle.
@@ -63,6 +67,8 @@ export async function newClient({ url }: ServerAddress): Promise<Client> {
 }
 
 export class Postgres {
+  /** A pooler may give our session to others between transactions, so nothing may be left in it. */
+  isPooled = false;
   private client?: Client;
   private last: Promise<unknown> = Promise.resolve();
   private downSince?: number;
@@ -99,26 +105,37 @@ export class Postgres {
   }
 
   /** One statement, which must be safe to repeat. */
-  readonly query: Sql = (text, ...values) => this.enqueue(() => this.sql(text, ...values));
+  readonly query: Sql = (text, ...values) =>
+    this.enqueue(() =>
+      this.isPooled ? this.inTransaction((sql) => sql(text, ...values)) : this.sql(text, ...values),
+    );
 
   /** `work` may be run again, even after a try that was committed, if the answer to its COMMIT was lost. */
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
-    return this.enqueue(async () => {
-      await this.sql('BEGIN');
-      try {
-        const result = await work(this.sql);
-        await this.sql('COMMIT');
-        return result;
-      } catch (error) {
-        await this.sql('ROLLBACK').catch(() => {});
-        throw error;
-      }
-    });
+    return this.enqueue(() => this.inTransaction(work));
   }
 
   async close(): Promise<void> {
     await this.last;
     await this.disconnect();
+  }
+
+  private get begin(): string {
+    return this.isPooled
+      ? `BEGIN ISOLATION LEVEL READ COMMITTED; ${settings('LOCAL', this.format.schema)}`
+      : 'BEGIN';
+  }
+
+  private async inTransaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {
+    await this.sql(this.begin);
+    try {
+      const result = await work(this.sql);
+      await this.sql('COMMIT');
+      return result;
+    } catch (error) {
+      await this.sql('ROLLBACK').catch(() => {});
+      throw error;
+    }
   }
 
   private readonly sql: Sql = async (text, ...values) =>
@@ -166,7 +183,15 @@ export class Postgres {
   private async connect(): Promise<void> {
     const client = (this.client = await newClient(this.address));
     await this.answer(client.connect());
-    await this.answer(client.query(`${SESSION}; SET search_path = ${this.format.schema}`));
+    // At login a server tells the number of its process, for cancelling queries. A pooler makes one up.
+    const { rows } = await this.answer(client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid'));
+    this.isPooled = rows[0]!.pid !== (client as Client & { processID?: number }).processID;
+    if (this.isPooled) return;
+    await this.answer(
+      client.query(
+        `SET default_transaction_isolation = 'read committed'; ${settings('SESSION', this.format.schema)}`,
+      ),
+    );
   }
 
   private async disconnect(): Promise<void> {
@@ -178,7 +203,7 @@ export class Postgres {
   private async prepare(create: boolean): Promise<boolean> {
     const { schema, version, tables } = this.format;
     // Workers that start together must not all create the tables.
-    await this.sql(`BEGIN; SELECT pg_advisory_xact_lock(hashtext('${schema}'))`);
+    await this.sql(`${this.begin}; SELECT pg_advisory_xact_lock(hashtext('${schema}'))`);
     const [has] = await this.sql<{ schema: boolean; tables: boolean; encoding: string }>(
       `SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1) AS schema,
         EXISTS (SELECT FROM pg_tables WHERE schemaname = $1 AND tablename = 'format') AS tables,

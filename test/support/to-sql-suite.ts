@@ -98,6 +98,7 @@ export function testToSql(t: Test, { url, query }: TestDatabase) {
       '🐛',
       'xmin',
       '_key',
+      '_crawlpipe_row',
       '__proto__',
       `${long}1`,
       `${long}2`,
@@ -144,7 +145,9 @@ export function testToSql(t: Test, { url, query }: TestDatabase) {
   });
 
   t.test("fills a table of the user's, with its rows and defaults", async (t) => {
-    await query(`CREATE TABLE own ("URL" varchar(99), hits int, note varchar(9) NOT NULL DEFAULT 'none')`);
+    await query(
+      `CREATE TABLE own ("URL" varchar(99) PRIMARY KEY, hits int, note varchar(9) NOT NULL DEFAULT 'none')`,
+    );
     await query(`INSERT INTO own VALUES ('a', 1, 'mine')`);
     const records = ['a', 'b'].map((url) => ({ url, hits: 2, text: '🦋', extra: 1 }));
     t.match(await load('--table own --fields hits,text', records), quiet);
@@ -152,6 +155,14 @@ export function testToSql(t: Test, { url, query }: TestDatabase) {
       { URL: 'a', hits: 2, note: 'mine', text: '🦋' },
       { URL: 'b', hits: 2, note: 'none', text: '🦋' },
     ]);
+  });
+
+  t.test("a key that the user's rows do not allow leaves the table as it was", async (t) => {
+    await query('CREATE TABLE twins (id int PRIMARY KEY, name text, n bigint)');
+    await query(`INSERT INTO twins VALUES (1, 'a', 1), (2, 'a', 2)`);
+    const result = await load('--table twins --key name', [{ id: 3, name: 'b', n: 'many', extra: 1 }]);
+    t.match(result, { status: 1, stderr: /"name" cannot be its key/ });
+    t.strictSame(await query('SELECT * FROM twins WHERE id = 1'), [{ id: 1, name: 'a', n: 1 }]);
   });
 
   t.test('--pass echoes what is committed while its input stays open', async (t) => {

@@ -8,10 +8,11 @@ const LOCK_SPACE = `'workers'::regclass::oid::integer`;
 /**
  * A worker's session holds a lock, which is free as soon as its process dies. One that hangs or is cut off
  * is dead after 20 s of silence. A restart of the server frees every lock, so the 20 s count from then.
+ * A worker behind a pooler has no session of its own. It takes a negative id, and only its silence counts.
  */
 const IS_DEAD = `CASE
   WHEN greatest(seen, pg_postmaster_start_time()) < now() - interval '20s' THEN true
-  WHEN seen > pg_postmaster_start_time() THEN pg_try_advisory_xact_lock(${LOCK_SPACE}, id) END`;
+  WHEN id > 0 AND seen > pg_postmaster_start_time() THEN pg_try_advisory_xact_lock(${LOCK_SPACE}, id) END`;
 
 export class Worker {
   private timer?: NodeJS.Timeout;
@@ -23,7 +24,7 @@ export class Worker {
 
   static async join(database: Postgres): Promise<Worker> {
     const [row] = await database.query<{ id: number }>(`SELECT nextval('workers_id_seq') AS id`);
-    const worker = new Worker(database, row!.id);
+    const worker = new Worker(database, database.isPooled ? -row!.id : row!.id);
     await worker.beat();
     // What keeps a heartbeat from the server also stops the run's next statement, which reports it.
     worker.timer = setTimeout(
@@ -37,7 +38,7 @@ export class Worker {
   async markAlive(sql: Sql): Promise<void> {
     await sql(
       `INSERT INTO workers VALUES ($1) ON CONFLICT (id) DO UPDATE SET seen = now()
-      RETURNING pg_advisory_lock_shared(${LOCK_SPACE}, id)`,
+      RETURNING CASE WHEN id > 0 THEN pg_advisory_lock_shared(${LOCK_SPACE}, id) END`,
       this.id,
     );
   }

@@ -1,8 +1,10 @@
 /** MariaDB and MySQL. */
-import type { RowDataPacket } from 'mysql2/promise';
+import { readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
+import type { ConnectionOptions, RowDataPacket } from 'mysql2/promise';
 import { codeOf } from '../../base/errors.ts';
-import { CONNECT_TIMEOUT_MS, type ServerAddress } from '../../store/address.ts';
-import { nameDigest } from './names.ts';
+import type { ServerAddress } from '../../store/address.ts';
+import { nameDigest, ROW_NUMBER } from './names.ts';
 import { columnKindOf, type SqlConnection } from './types.ts';
 
 const TYPES = { boolean: 'bigint', integer: 'bigint', real: 'double', json: 'longtext', text: 'longtext' };
@@ -14,12 +16,36 @@ const quote = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
 /** The table may be the user's, with a default that has no room for emoji. */
 const inFull = (type: string): string => (type === TYPES.text ? `${type} CHARACTER SET utf8mb4` : type);
 
-export async function connectMariadb({ url, name }: ServerAddress): Promise<SqlConnection> {
+/** The driver knows none of the usual options for TLS, so they move from the URL into its `ssl`. */
+function connectionOptions({ url: given, connectTimeoutMs }: ServerAddress): ConnectionOptions {
+  const url = new URL(given);
+  const take = (name: string): string | undefined => {
+    const value = url.searchParams.get(name) ?? undefined;
+    url.searchParams.delete(name);
+    return value;
+  };
+  const [ca, cert, key] = ['sslrootcert', 'sslcert', 'sslkey']
+    .map(take)
+    .map((path) => (path === undefined ? undefined : readFileSync(path)));
+  const mode = take('sslmode') ?? 'disable';
+  take('connect_timeout');
+  const connectTimeout = Number(take('connectTimeout') ?? connectTimeoutMs);
+  const verifyIdentity = mode === 'verify-full';
+  // For an address, the driver would check the certificate against the name "localhost".
+  if (verifyIdentity && isIP(url.hostname.replace(/[[\]]/g, '')))
+    throw new Error(
+      'a certificate can be checked only against a name; give the name of the host, or sslmode=verify-ca',
+    );
+  // As in MySQL's own client, `require` checks the certificate only if an authority is named.
+  const ssl = { ca, cert, key, verifyIdentity, rejectUnauthorized: mode !== 'require' || ca !== undefined };
+  return { uri: url.href, connectTimeout, ...(mode !== 'disable' && { ssl }) };
+}
+
+export async function connectMariadb(address: ServerAddress): Promise<SqlConnection> {
   const { default: mysql } = await import('mysql2/promise');
   const client = await mysql.createConnection({
-    uri: url,
+    ...connectionOptions(address),
     charset: 'utf8mb4',
-    connectTimeout: CONNECT_TIMEOUT_MS,
     // The server's limit on prepared statements is shared by all of its clients.
     maxPreparedStatements: 50,
   });
@@ -39,7 +65,7 @@ export async function connectMariadb({ url, name }: ServerAddress): Promise<SqlC
     }
   };
   return {
-    name,
+    name: address.name,
     rowLimit: {
       bytes: Number(limits!.packet) - PACKET_OVERHEAD,
       advice: "raise the server's max_allowed_packet",
@@ -62,7 +88,9 @@ export async function connectMariadb({ url, name }: ServerAddress): Promise<SqlC
       await change();
       await rows('SELECT RELEASE_LOCK(?)', [lock]);
     },
-    tableOptions: 'CHARACTER SET utf8mb4',
+    // Replicated servers refuse a table without a primary key, and our own key may be missing from a row.
+    createTable: (table, columns) =>
+      `CREATE TABLE ${quote(table)} (${columns}, ${ROW_NUMBER} bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) CHARACTER SET utf8mb4`,
     retype: (table, column, type) => `ALTER TABLE ${quote(table)} MODIFY ${quote(column)} ${type}`,
     // An index on the text itself would cover only its start, and ignore its case.
     addKey(table, index, key) {

@@ -6,7 +6,10 @@ const MAX_NAME_BYTES = 63;
 const UNFIT_CHARACTERS = /[\p{Cc}\p{Cs}\u{10000}-\u{10ffff}]|\s$/gu;
 /** The names that PostgreSQL, InnoDB, drivers and our own key keep for themselves. */
 const RESERVED =
-  /^(?:[xc](?:min|max)|ctid|tableoid|db_(?:row_id|trx_id|roll_ptr)|fts_doc_id|_key|__proto__|)$/i;
+  /^(?:[xc](?:min|max)|ctid|tableoid|db_(?:row_id|trx_id|roll_ptr)|fts_doc_id|_key|_crawlpipe_row|__proto__|)$/i;
+
+/** The primary key in MariaDB. */
+export const ROW_NUMBER = '_crawlpipe_row';
 
 export function nameDigest(text: string): string {
   return createHash('sha256').update(JSON.stringify(text)).digest('hex').slice(0, 8);

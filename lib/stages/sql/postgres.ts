@@ -59,7 +59,7 @@ export async function connectPostgres(address: ServerAddress): Promise<SqlConnec
         await rows('SELECT pg_advisory_xact_lock(hashtext($1))', table);
         await change();
       }),
-    tableOptions: '',
+    createTable: (table, columns) => `CREATE TABLE ${quote(table)} (${columns})`,
     retype: (table, column, type) =>
       `ALTER TABLE ${quote(table)} ALTER ${quote(column)} TYPE ${type} USING ${quote(column)}::${type}`,
     addKey: (table, index, key) => `CREATE UNIQUE INDEX ${quote(index)} ON ${quote(table)} (${target(key)})`,

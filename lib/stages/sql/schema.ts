@@ -32,10 +32,13 @@ export class Schema {
     await this.connection.exclusively(this.table, async () => {
       // Another loader may have been here since the last look.
       await this.readColumns();
-      const indexes = await this.ourIndexes();
-      await this.apply(this.changesFor(this.grouped(rows)));
+      const changes = this.changesFor(this.grouped(rows));
+      // MariaDB cannot undo a change to a table, so a key that may be refused goes first.
+      if (![...changes.keys()].some((name) => this.isKey(name))) await this.ensureKey();
+      else await this.hasKeyIndex();
+      await this.apply(changes);
       await this.readColumns();
-      await this.ensureKey(indexes.length > 0);
+      await this.ensureKey();
     });
     return this.grouped(rows);
   }
@@ -101,9 +104,7 @@ export class Schema {
     const definition = ([name, kind]: [string, Cell['kind']]): string =>
       `${connection.quote(name)} ${connection.types[kind]}`;
     if (this.columns.size === 0 && changes.size > 0) {
-      await connection.run(
-        `CREATE TABLE ${connection.quote(table)} (${[...changes].map(definition).join(', ')}) ${connection.tableOptions}`,
-      );
+      await connection.run(connection.createTable(table, [...changes].map(definition).join(', ')));
       return;
     }
     for (const [name, kind] of changes) {
@@ -120,15 +121,17 @@ export class Schema {
     return `_key_${nameDigest(folded([this.table, ...this.keyFields.toSorted()].join()))}`;
   }
 
-  private async ourIndexes(): Promise<string[]> {
+  /** It throws if the table has another key of ours. */
+  private async hasKeyIndex(): Promise<boolean> {
     const indexes = (await this.connection.indexes(this.table)).filter((name) => OUR_INDEX.test(name));
     if (indexes.some((name) => !name.endsWith(this.keySuffix))) {
       throw new InputError('it was loaded with another key; give the same --key, or another --table');
     }
-    return indexes;
+    return indexes.length > 0;
   }
 
-  private async ensureKey(hasIndex: boolean): Promise<void> {
+  private async ensureKey(): Promise<void> {
+    const hasIndex = await this.hasKeyIndex();
     const names = columnNames(this.keyFields.toSorted(), this.knownNames());
     const key = names.flatMap((name) => this.columns.get(name) ?? []);
     if (key.length === 0 || key.length < names.length) return;

@@ -43,7 +43,7 @@ export async function connectSqlite(path: string): Promise<SqlConnection> {
         list<{ name: string }>('SELECT name FROM pragma_index_list(?)', table).map(({ name }) => name),
       ),
     exclusively: (_, change) => inTransaction(connection, change),
-    tableOptions: '',
+    createTable: (table, columns) => `CREATE TABLE ${quote(table)} (${columns})`,
     addKey: (table, index, key) => `CREATE UNIQUE INDEX ${quote(index)} ON ${quote(table)} (${target(key)})`,
     upsert: (key, columns) => onConflict(target(key), columns),
     isConflict: (error) => codeOf(error) === 'SQLITE_BUSY',

@@ -33,7 +33,8 @@ export interface SqlConnection {
   indexes(table: string): Promise<string[]>;
   /** Keeps other loaders from changing the table meanwhile. */
   exclusively(table: string, change: () => Promise<void>): Promise<void>;
-  tableOptions: string;
+  /** `columns` is the list of their definitions. */
+  createTable(table: string, columns: string): string;
   /** Needed only where `columns` gives kinds other than `text` and `foreign`. */
   retype?(table: string, column: string, type: string): string;
   addKey(table: string, index: string, key: Column[]): string;
