@@ -11,7 +11,7 @@ const nextAfter = (offset: number) => (offset + 2 < 5 ? offset + 2 : undefined);
 const STYLES: Record<string, Api> = {
   '--items data --paging cursor --next meta.after --page-param after': ({ params }) => {
     const offset = Number(params.get('after')?.replace('a+b/c==', '') ?? 0);
-    return json({ data: from(offset), meta: { after: `a+b/c==${offset + 2}` } });
+    return json({ data: from(offset), meta: { after: `a+b/c==${offset + from(offset).length}` } });
   },
   '--paging page --start 0 --total X-Total-Count': ({ params }) =>
     json(from(2 * Number(params.get('page'))), 200, { 'x-total-count': '5' }),

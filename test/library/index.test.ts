@@ -70,7 +70,7 @@ t.test('from a search to its PDFs and a table', async (t) => {
 
 t.test('fetchApi looks up inputs, stops when it is left, and throws for what is missing', async (t) => {
   const short = json({ meta: { count: 9 }, results: [{ id: 'W1' }] });
-  const api = await serveApi(t, except(openalex(500), { 3: BUDGET_SPENT, 4: short }));
+  const api = await serveApi(t, except(openalex(500), { 3: BUDGET_SPENT, 4: short, 5: short }));
   const ask = (query) => fetchApi('openalex', query, { ...options, baseUrl: api.origin });
   const thrownBy = (query) => all(ask(query)).catch((error) => error);
   for await (const work of ask({ search: 'x' })) if (work.title) break;

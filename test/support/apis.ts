@@ -5,6 +5,10 @@ import { pdfOf } from './pdf.ts';
 import { sh, start, tempDir, type RunOptions } from './run.ts';
 import { serve, type Reply } from './server.ts';
 
+/** OpenAlex gives only one page without a key. The library finds this one too. */
+const KEYS = { OPENALEX_API_KEY: 'an-openalex-key' };
+Object.assign(process.env, KEYS);
+
 export interface Asked {
   /** As it was on the wire. */
   target: string;
@@ -50,12 +54,13 @@ export async function serveApi(t: Parameters<typeof serve>[0], api: Api, path = 
   const cwd = tempDir();
   const pointed = (script: string) =>
     script.replace(/fetch-api(?= |$)/g, `fetch-api --base-url '${origin}${path}'`);
+  const set = (options?: RunOptions) => ({ cwd, ...options, env: { ...KEYS, ...options?.env } });
   return {
     origin,
     asked,
     cwd,
-    sh: (script: string, options?: RunOptions) => sh(pointed(script), { cwd, ...options }),
-    start: (script: string, options?: RunOptions) => start(pointed(script), { cwd, ...options }),
+    sh: (script: string, options?: RunOptions) => sh(pointed(script), set(options)),
+    start: (script: string, options?: RunOptions) => start(pointed(script), set(options)),
   };
 }
 
@@ -107,6 +112,12 @@ export function crossref(total: number, { holdsPosition = false, perSecond = 100
     }
     const cursor = params.get('cursor');
     if (params.has('colour')) return failed(400, 'unknown-parameter');
+    if (params.has('sample')) {
+      if (['rows', 'offset', 'cursor'].some((name) => params.has(name)))
+        return failed(400, 'sample-with-rows-or-offset');
+      const items = range(0, Math.min(total, Number(params.get('sample')))).map(crossrefWork);
+      return json({ status: 'ok', message: { 'total-results': total, items } });
+    }
     if (cursor && params.get('sort') === 'published')
       return failed(400, 'sort-criteria-incompatible-with-cursor');
     const walk = holdsPosition && (cursor === '*' ? held.push(0) - 1 : offsetOf(cursor));
@@ -116,7 +127,10 @@ export function crossref(total: number, { holdsPosition = false, perSecond = 100
     if (!cursor && to > 10_000) return failed(400, 'offset-too-deep');
     if (walk !== false) held[walk] = to;
     const next = cursor && to > from && { 'next-cursor': cursorAt(walk === false ? to : walk) };
-    const items = range(from, to).map((n) => (total > 5000 ? { DOI: `10.5555/${n}` } : crossrefWork(n)));
+    const isDescending = params.get('sort') === 'published' && params.get('order') !== 'asc';
+    const items = range(from, to)
+      .map((n) => (isDescending ? total - 1 - n : n))
+      .map((n) => (total > 5000 ? { DOI: `10.5555/${n}` } : crossrefWork(n)));
     return json({ status: 'ok', message: { 'total-results': total, items, ...next } }, 200, limits);
   };
 }
@@ -144,9 +158,30 @@ export const BUDGET_SPENT = json(
   { 'retry-after': '7200' },
 );
 
+/** After 5 s a search answers with what it has. Only the time shows that: `timed_out` does not reach the client. */
+export const openalexTimeout = (count: number, numbers: number[], took = 5003) =>
+  json({
+    meta: { count, db_response_time_ms: took, next_cursor: null },
+    results: numbers.map((n) => openalexWork(n, '')),
+  });
+
+const openalexRefusal = (message: string) => json({ error: 'Invalid query parameters error.', message }, 400);
+
+/** Groups page by cursor only when they are of one field and unsorted. Any other list of them is cut at one page. */
+function openalexGroups(params: URLSearchParams, total: number, size: number) {
+  const [isNested, cursor] = [params.get('group_by')!.includes(','), params.get('cursor')];
+  if (isNested && cursor) return openalexRefusal('No cursor with a multi-dimensional group_by.');
+  const from = cursor && !params.has('sort') ? offsetOf(cursor) : 0;
+  const groups = range(from, Math.min(from + size, total)).map((n) => ({ key: `${n}`, count: 1 }));
+  const next_cursor =
+    cursor && !params.has('sort') && groups.length > 0 ? cursorAt(from + groups.length) : null;
+  const group_by = isNested ? [{ key: 'outer', count: total, groups }] : groups;
+  return json({ meta: { count: 9999, groups_count: groups.length, next_cursor }, group_by });
+}
+
 export function openalex(total: number): Api {
   const budget = { 'x-ratelimit-remaining': '973', 'x-ratelimit-reset': '3600' };
-  return ({ path, params, origin, target }) => {
+  return ({ path, params, origin, target, headers }) => {
     if (path.startsWith('/pdf/'))
       return { headers: { 'content-type': 'application/pdf' }, body: pdfOf([[path]]) };
     const [, entity, id] = /^\/(\w+)(?:\/(.+))?/.exec(decodeURIComponent(path))!;
@@ -159,20 +194,35 @@ export function openalex(total: number): Api {
     const size = Number(params.get('per_page') ?? 25);
     const values = /^(?:doi|openalex):(.*)/.exec(params.get('filter') ?? '')?.[1]!.split('|');
     if (size > 100 || (values?.length ?? 0) > 100 || target.length > 8190 || values?.join('').includes(',')) {
-      return json({ error: 'Invalid query parameters error.', message: 'too much' }, 400);
+      return openalexRefusal('too much');
     }
+    const cursor = params.get('cursor');
+    if (cursor && cursor !== '*' && !headers.authorization)
+      return json({ error: 'API key required for cursor paging', message: 'Get one.' }, 401);
+    if (params.has('group_by')) return openalexGroups(params, total, size);
+    const isSemantic = params.has('search.semantic');
+    if (isSemantic && (cursor || size > 50))
+      return openalexRefusal('A semantic search has 50 results, and no cursor.');
+    if (params.has('sample') && Number(params.get('page')) > 1 && !params.has('seed'))
+      return openalexRefusal('A later page of a sample needs a seed.');
+    const count = Math.min(total, isSemantic ? 50 : Number(params.get('sample') ?? total));
+    const shift = Number(params.get('seed') ?? 0) % (total || 1);
     const all = values
       ? values
           .map(numberOf)
           .filter((n) => n < total)
           .reverse()
-      : range(0, total);
+      : range(0, count).map((n) => (n + shift) % total);
     const from = params.has('cursor')
       ? offsetOf(params.get('cursor'))
       : size * (Number(params.get('page') ?? 1) - 1);
     const results = all.slice(from, from + size).map(make);
-    const next = results.length === size ? cursorAt(from + size) : null;
-    return json({ meta: { count: all.length, next_cursor: next }, results }, 200, budget);
+    const next = cursor && results.length === size ? cursorAt(from + size) : null;
+    return json(
+      { meta: { count: all.length, db_response_time_ms: 40, next_cursor: next }, results },
+      200,
+      budget,
+    );
   };
 }
 

@@ -9,6 +9,7 @@ export interface ClientOptions extends Pick<Query, 'param'> {
   /** Headers that hold keys, beside those that the service takes from `env`. */
   credentials?: Record<string, string>;
   env?: Environment;
+  pace?: Pace;
 }
 
 export type ApiSource = Pick<WebResponse, 'url' | 'ip'>;
@@ -31,14 +32,15 @@ export class Client {
   constructor(
     private readonly service: Service,
     private readonly door: Door,
-    { baseUrl, param = [], credentials, env = process.env }: ClientOptions,
+    { baseUrl, param = [], credentials, env = process.env, pace }: ClientOptions,
   ) {
     this.base = new URL(baseUrl);
-    this.pace = service.pace;
     // A key from a file saved on Windows ends in a carriage return.
     const settings = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value?.trim()]));
     const keys = Object.entries(service.credentials?.(settings) ?? {}).filter(([, value]) => value);
     this.credentials = { ...(Object.fromEntries(keys) as Record<string, string>), ...credentials };
+    const hasKey = Object.keys(this.credentials).length > 0;
+    this.pace = pace ?? (hasKey ? service.paceWithKey : undefined) ?? service.pace;
     this.ownParams = service.params?.(settings) ?? {};
     for (const [name, value] of param) (this.usersParams[name] ??= []).push(value);
   }

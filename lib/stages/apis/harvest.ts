@@ -8,16 +8,21 @@ import { forEachInOrder } from '../../base/in-order.ts';
 import type { Client } from './client.ts';
 import { Ledger } from './ledger.ts';
 import { failedInput } from './plans.ts';
-import { ApiError } from './reply.ts';
+import { ApiError, fail } from './reply.ts';
+import { doubtAbout, isShort, withTotalOf, type Totals } from './totals.ts';
 import type { Listing, Plan, Quota } from './types.ts';
 import { walk, type Place, type Step } from './walk.ts';
 
 export interface HarvestOutput {
   ledger: Ledger;
+  /** Called when the service has answered, before each transaction. It may put another ledger in place. */
+  prepare?(): Promise<void>;
   /** Called inside the ledger's transaction, which it may add notes to. */
   write(records: JsonRecord[]): Promise<void>;
   /** A later run carries on, so an input that may yet succeed is not written as a failure. */
   isResumable?: boolean;
+  /** How to carry on. */
+  advice?(): string;
 }
 
 /** An output for a harvest that no later run carries on. */
@@ -42,7 +47,7 @@ export interface HarvestMessages {
   onShortfall(message: string): void;
   /** Results are missing, and a later run can get them. */
   onWorkLeft(message: string): void;
-  /** Ends the message about an unfinished harvest. */
+  /** Ends the message about an unfinished harvest, if its output has no advice. */
   advice?: string;
 }
 
@@ -51,8 +56,7 @@ interface Progress {
   /** Unset at the start. */
   place?: Place;
   written: number;
-  /** The least and the latest total that the service has announced. */
-  totals?: [number, number];
+  totals?: Totals;
   isDone?: boolean;
 }
 
@@ -132,7 +136,11 @@ export class Harvest {
   private reportUnfinished({ error, retryAt }: WebFailure): void {
     const when =
       retryAt && `${error.code === 'quota_spent' ? 'it renews at' : 'try again after'} ${timeText(retryAt)}`;
-    const parts = [`incomplete after ${this.extent} records: ${error.message}`, when, this.messages.advice];
+    const parts = [
+      `incomplete after ${this.extent} records: ${error.message}`,
+      when,
+      this.output.advice?.() ?? this.messages.advice,
+    ];
     const kind = error.code === 'capped' ? 'warn' : leavesWork(error) ? 'onWorkLeft' : 'onShortfall';
     this.messages[kind](parts.filter(Boolean).join('; '));
   }
@@ -140,11 +148,12 @@ export class Harvest {
   /** A batch that an earlier run left half written comes first and as it was, whatever the list holds now. */
   private async *jobs(batches: AsyncIterable<JsonRecord[]> | JsonRecord[][]): AsyncGenerator<Job> {
     let job: Job = { key: '', inputs: [], inputKeys: [] };
+    const firstLedger = this.ledger;
     if (!this.plan.inputs) yield job;
     yield* this.ledger.readAll<Job>(KEPT_BATCH);
     for await (const inputs of batches) {
       for (const input of inputs) {
-        const key = this.ledger.keyOfInput(input);
+        const key = firstLedger.keyOfInput(input);
         if (this.ledger.has(TAKEN, key)) continue;
         job.key ||= key;
         job.inputKeys.push(key);
@@ -162,19 +171,22 @@ export class Harvest {
     const progress = this.ledger.read<Progress>(`job ${job.key}`) ?? { written: 0 };
     if (progress.isDone) return () => Promise.resolve();
     const listing = this.plan.listing(job.inputs);
-    const steps = walk(listing, this.client, progress.place, () =>
-      this.messages.warn('the cursor is no longer good; paging again from the start, past what is written'),
-    );
+    const steps = walk(listing, this.client, progress.place, (message) => this.messages.warn(message));
     const first = steps.next();
     await first.catch(() => {});
     return async () => {
       try {
-        for (let step = await first; !step.done; step = await steps.next()) {
-          const shortfall = await this.ledger.transaction(() =>
-            this.take(step.value, listing, job, progress),
-          );
+        // A page that looks partial is asked for once more before it is reported.
+        let askAgain = false;
+        for (let step = await first; !step.done; step = await steps.next(askAgain)) {
+          const page = step.value;
+          const doubt = doubtAbout(page, progress.totals);
+          if (doubt && askAgain) fail('bad_response', doubt);
+          const shortfall = doubt ?? (await this.commit(() => this.take(page, listing, job, progress)));
           if (this.written >= this.limit) throw new Stop();
-          if (shortfall) this.messages.onShortfall(`short result: ${shortfall}`);
+          askAgain =
+            !askAgain && shortfall !== undefined && (doubt !== undefined || !page.shortfall || page.isStored);
+          if (shortfall && !askAgain) this.messages.onShortfall(`short result: ${shortfall}`);
         }
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
@@ -193,7 +205,7 @@ export class Harvest {
     job: Job,
     progress: Progress,
   ): Promise<string | undefined> {
-    const { results, place, total } = step;
+    const { results, place } = step;
     const fresh: JsonRecord[] = [];
     let index = 0;
     for (; index < results.length && this.written + fresh.length < this.limit; index++) {
@@ -207,10 +219,10 @@ export class Harvest {
     progress.written += fresh.length;
     const isWhole = index === results.length;
     progress.place = (isWhole && step.next) || place;
-    if (total !== undefined) progress.totals = [Math.min(progress.totals?.[0] ?? total, total), total];
+    progress.totals = withTotalOf(step, progress.totals);
     if (!this.plan.inputs) this.total = progress.totals?.[1];
     const isLast = isWhole && !step.next;
-    const shortfall = isLast ? this.checkTotal(step, listing, progress) : undefined;
+    const shortfall = isLast ? this.checkTotal(step, progress) : undefined;
     progress.isDone = isLast && !shortfall;
     if (progress.isDone && this.plan.inputs) this.finish(job);
     else this.keep(job, progress);
@@ -230,18 +242,20 @@ export class Harvest {
     this.ledger.note(KEPT_BATCH + job.key, job);
   }
 
-  /** A total that moved during the walk excuses a difference; fewer results than it ever announced do not. */
-  private checkTotal(
-    { shortfall }: Step,
-    { isTotalRough }: Listing,
-    { written, totals }: Progress,
-  ): string | undefined {
-    const [least, latest] = totals ?? [written, written];
-    const counts = `got ${written} results of the ${latest} announced`;
-    if (shortfall) return totals ? `${counts}: ${shortfall}` : shortfall;
-    if (written < least && !isTotalRough) return counts;
-    if (written !== latest) this.messages.warn(counts);
+  /** What is missing at the end of a listing, if anything is. */
+  private checkTotal(step: Step, { written, totals }: Progress): string | undefined {
+    if (!totals) return step.shortfall;
+    const isBelow = isShort(written, totals, step);
+    const counts = `got ${written} results of the ${isBelow ? Math.max(...totals) : totals[1]} announced`;
+    if (step.shortfall) return `${counts}: ${step.shortfall}`;
+    if (isBelow) return counts;
+    if (written !== totals[1]) this.messages.warn(counts);
     return undefined;
+  }
+
+  private async commit<Result>(work: () => Promise<Result>): Promise<Result> {
+    await this.output.prepare?.();
+    return this.ledger.transaction(work);
   }
 
   private async write(records: JsonRecord[]): Promise<void> {
@@ -267,7 +281,7 @@ export class Harvest {
       if (inputs.length > 0) this.count(code, inputs.length);
       return;
     }
-    await this.ledger.transaction(async () => {
+    await this.commit(async () => {
       this.finish(job);
       await this.write(
         inputs.slice(0, this.limit - this.written).map((input) => failedInput(input, outcome)),

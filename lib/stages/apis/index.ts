@@ -53,7 +53,11 @@ export function planHarvest(name: string, query: Query, options: HarvestOptions)
     inputs: plan.inputs,
     question: [name, baseUrl, query, query.include?.map(String)],
     through: (door) =>
-      new Harvest(plan, new Client(service, door, { baseUrl, param: query.param, credentials }), options),
+      new Harvest(
+        plan,
+        new Client(service, door, { baseUrl, param: query.param, credentials, pace: plan.pace }),
+        options,
+      ),
   };
 }
 

@@ -1,5 +1,5 @@
 /** The usual shapes of a plan, and how an input's own fields travel with its results. */
-import { UsageError } from '../../base/errors.ts';
+import { quote, UsageError } from '../../base/errors.ts';
 import type { WebFailure } from '../../http/types.ts';
 import { failureFields } from '../../records/failures.ts';
 import { withFields } from '../../records/fields.ts';
@@ -14,6 +14,21 @@ export function search<Position>(listing: Listing<Position>): Plan {
 /** Whether the query asks for a list, and not about inputs. An address for the polite pool selects nothing. */
 export function isSearch({ search, filter, entity, param = [] }: Query): boolean {
   return (search ?? filter ?? entity) !== undefined || param.some(([name]) => name !== 'mailto');
+}
+
+/** The value of one of the user's own parameters. */
+export function paramOf({ param = [] }: Query, name: RegExp): string | undefined {
+  return param.findLast(([given]) => name.test(given))?.[1];
+}
+
+/** The fields of `--sort A,B:desc`. Each is ascending unless it says otherwise, but for relevance, which is best first. */
+export function sortFields(sort: string): { field: string; order: 'asc' | 'desc'; isStated: boolean }[] {
+  return sort.split(',').map((part) => {
+    const [field = '', stated] = part.trim().split(':');
+    const order = stated ?? (/^(?:score|relevanc[ey])$/.test(field) ? 'desc' : 'asc');
+    if (order !== 'asc' && order !== 'desc') throw new UsageError(`--sort: unknown order ${quote(order)}`);
+    return { field, order, isStated: stated !== undefined };
+  });
 }
 
 export function onePage(find: (ask: Ask) => Promise<JsonRecord[]>): Listing {

@@ -50,6 +50,8 @@ export interface Service {
   /** Unset for a protocol that many sites speak. */
   baseUrl?: string;
   pace: Pace;
+  /** If a key allows more. */
+  paceWithKey?: Pace;
   /** Headers that hold keys. One without a value is left out. */
   credentials?(env: Environment): Record<string, string | undefined>;
   /** Parameters that its plans set or cannot work with, each with the option to use instead, if there is one. */
@@ -77,6 +79,8 @@ export interface Quota {
 export interface Plan {
   inputs?: ListFormat<JsonRecord>;
   batchSize?: number;
+  /** If the service allows less for this kind of request. */
+  pace?: Pace;
   listing(inputs: JsonRecord[]): Listing;
 }
 
@@ -86,17 +90,20 @@ export interface Listing<Position = unknown> {
   page(ask: Ask, position: Position, received: number): Promise<ResultPage<Position>>;
   /** Results with one key are written once. Without keys, a result is known by its place in the listing. */
   keyOf?: (result: JsonRecord) => unknown;
-  /** An empty page is not the end, if it leads on. */
-  hasGaps?: boolean;
+  /** How many empty pages in a row may lead on. Unset, an empty page is the last. */
+  maxEmptyPages?: number;
   /** A page like the one before is no sign of a fault. */
   mayRepeat?: boolean;
-  isTotalRough?: boolean;
+  /** The order that positions refer to. A position that was saved for another is of no use. */
+  order?: string;
 }
 
 export interface ResultPage<Position = unknown> {
   results: JsonRecord[];
   next?: Position;
   total?: number;
+  /** The service calls its total an estimate. */
+  isTotalRough?: boolean;
   /** Why the listing ends here with results missing. */
   shortfall?: string;
 }

@@ -11,40 +11,48 @@ export interface Place {
   position: unknown;
   pages: number;
   received: number;
+  order?: string;
 }
 
 export interface Step extends Omit<ResultPage, 'next'> {
   place: Place;
+  /** It came from the cache, where an earlier run put it. */
+  isStored: boolean;
   /** Undefined after the last page. */
   next?: Place;
 }
 
+const RESTART_NOTICE = 'the cursor is no longer good; paging again from the start, past what is written';
 /** How services refuse a cursor that they no longer know. */
 const EXPIRY_STATUSES = new Set([400, 404, 410, 422]);
 
 /**
  * A cursor that was saved or cached may have expired, or have moved on without us if the server holds the
- * position. The walk then starts over, so it can yield a result more than once.
+ * position. The walk then starts over, so it can yield a result more than once. Pass true to `next` to
+ * have the same page again, from the service and not from the cache.
  */
 export async function* walk(
   listing: Listing,
   client: Client,
   saved: Place | undefined,
-  onRestart: () => void,
-): AsyncGenerator<Step, void> {
-  const start: Place = { position: listing.first, pages: 0, received: 0 };
-  let place = saved ?? start;
+  warn: (message: string) => void,
+): AsyncGenerator<Step, void, boolean | undefined> {
+  const start: Place = { position: listing.first, pages: 0, received: 0, order: listing.order };
+  let place = saved && saved.order === listing.order ? saved : start;
+  if (saved && place === start) warn(RESTART_NOTICE);
   let isPositionOld = place.pages > 0;
   /** How many pages the walk had behind it when it last started over. It must get further to do so again. */
   let restartedAt = 0;
   let checkForLoop = loopChecker(listing);
+  let isRepeat = false;
+  let emptyPages = 0;
 
   for (;;) {
     let isStored = false;
     let source: ApiSource | undefined;
     const ask: Ask = async (request, read) => {
       // One URL gives page after page when the server holds the position.
-      const hints = { cacheVariant: String(place.pages), isFreshNeeded: restartedAt > 0 };
+      const hints = { cacheVariant: String(place.pages), isFreshNeeded: isRepeat || restartedAt > 0 };
       const answer = await client.ask(request, read, hints);
       ({ isStored, source } = answer);
       return answer.result;
@@ -56,17 +64,21 @@ export async function* walk(
     });
 
     if (!page || (canRestart && isPositionOld && !isStored && hasMovedOn(page, place))) {
-      onRestart();
+      warn(RESTART_NOTICE);
       [restartedAt, place, isPositionOld] = [place.pages, start, false];
       checkForLoop = loopChecker(listing);
       continue;
     }
-    const isLast = page.next === undefined || (page.results.length === 0 && !listing.hasGaps);
-    if (!isLast || page.results.length > 0) checkForLoop(page);
+    emptyPages = page.results.length === 0 ? emptyPages + 1 : 0;
+    const isLast = page.next === undefined || emptyPages > (listing.maxEmptyPages ?? 0);
+    if (isLast && page.next !== undefined && listing.maxEmptyPages && !page.shortfall && !isRepeat)
+      warn(`${emptyPages} empty pages in a row are taken for the end, though the last names another`);
+    if (!isRepeat && (!isLast || page.results.length > 0)) checkForLoop(page);
     const received = place.received + page.results.length;
-    const next = isLast ? undefined : { position: page.next, pages: place.pages + 1, received };
+    const next = isLast ? undefined : { ...place, position: page.next, pages: place.pages + 1, received };
     if (source) markPrivateLinks(page.results, source);
-    yield { ...page, place, next };
+    isRepeat = (yield { ...page, place, next, isStored }) ?? false;
+    if (isRepeat) continue;
     if (!next) return;
     [place, isPositionOld] = [next, isStored];
   }

@@ -1,4 +1,5 @@
 /** Just enough of a tree for the protocols that answer in XML. */
+import { escapeUTF8 } from 'entities/escape';
 import { Parser } from 'htmlparser2';
 import type { ApiReply } from './types.ts';
 import { explain, fail } from './reply.ts';
@@ -7,6 +8,7 @@ export interface XmlElement {
   /** Without its namespace prefix. */
   name: string;
   attributes: Record<string, string>;
+  parent?: XmlElement;
   children: XmlElement[];
   /** The text directly inside it. */
   text: string;
@@ -26,7 +28,7 @@ export function xmlOf(reply: ApiReply, rootName: string): XmlElement {
     {
       onopentag(name, attributes) {
         const child = element(name, attributes, parser.startIndex);
-        open.at(-1)!.children.push(child);
+        (child.parent = open.at(-1)!).children.push(child);
         open.push(child);
       },
       ontext: (text) => (open.at(-1)!.text += text),
@@ -41,6 +43,24 @@ export function xmlOf(reply: ApiReply, rootName: string): XmlElement {
   const root = child(open[0], rootName);
   if (!root) fail('api_error', `the answer is not ${rootName}: ${explain(reply)}`);
   return isWhole ? root : fail('bad_response', 'the answer is unfinished XML');
+}
+
+/**
+ * An element as a document of its own, with the declarations of namespaces that it inherits and uses. The default
+ * namespace of the `envelope` is left behind.
+ */
+export function sourceOf(element: XmlElement, document: string, envelope: string): string {
+  const source = document.slice(element.start, element.end);
+  let inherited: Record<string, string> = {};
+  for (let above = element.parent; above; above = above.parent)
+    inherited = { ...above.attributes, ...inherited };
+  const declarations = Object.entries(inherited)
+    .filter(([name, uri]) =>
+      name === 'xmlns' ? uri !== envelope : name.startsWith('xmlns:') && source.includes(`${name.slice(6)}:`),
+    )
+    .filter(([name]) => !Object.hasOwn(element.attributes, name))
+    .map(([name, uri]) => ` ${name}="${escapeUTF8(uri)}"`);
+  return source.replace(/^<[^\s/>]+/, (tag) => tag + declarations.join(''));
 }
 
 export function child(parent: XmlElement | undefined, name: string): XmlElement | undefined {

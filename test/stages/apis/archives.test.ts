@@ -212,6 +212,23 @@ t.test('oai: no match, errors, other formats and a cut answer', async (t) => {
   t.match(await run(), { status: 75, stdout: /^$/, stderr: 'unfinished XML' });
 });
 
+t.test('oai: a record takes along the namespaces that it inherits', async (t) => {
+  const mods = '<m:mods xmlns:own="urn:own"><m:date xsi:type="dct:W3CDTF" own:a="1"/></m:mods>';
+  const root =
+    'xmlns:m="urn:outer" xmlns:xsi="urn:xsi" xmlns:dct="urn:a&amp;b" xmlns:own="urn:no" xmlns:unused="urn:no"';
+  const answer = oaiAnswer(
+    `<ListRecords><record><header/><metadata xmlns:m="urn:mods">${mods}</metadata></record></ListRecords>`,
+  );
+  const api = await serveApi(t, () => ({
+    ...answer,
+    body: answer.body.replace('<OAI-PMH', `<OAI-PMH ${root}`),
+  }));
+  t.equal(
+    (await api.sh('fetch-api oai --prefix mods')).records[0].xml,
+    mods.replace('<m:mods', '<m:mods xmlns:m="urn:mods" xmlns:xsi="urn:xsi" xmlns:dct="urn:a&amp;b"'),
+  );
+});
+
 t.test('gbif: names, and the rows of taxa-join', async (t) => {
   const gbif: Api = ({ params }) => {
     const name = params.get('scientificName')!;

@@ -1,4 +1,5 @@
 import { appendFileSync, readFileSync } from 'node:fs';
+import Database from 'better-sqlite3';
 import t from 'tap';
 import {
   BUDGET_SPENT,
@@ -89,7 +90,7 @@ t.test('a spent quota exits 75 and says when it renews', async (t) => {
 
 t.test('a list that ended short is not taken for finished', async (t) => {
   const glitch = json({ meta: { count: 250, next_cursor: null }, results: [] });
-  const api = await serveApi(t, except(openalex(250), { 2: glitch }));
+  const api = await serveApi(t, except(openalex(250), { 2: glitch, 3: glitch }));
   const run = () => api.sh('fetch-api openalex --search x --out out --fields doi --plain');
   t.match(await run(), { status: 1, stderr: 'got 100 results of the 250' });
   t.same([(await run()).status, linesIn(api)], [0, dois(250)]);
@@ -190,4 +191,19 @@ t.test('a trial with a small limit does not make the rest cost more of the quota
     { env: { ELSEVIER_API_KEY: 'a-good-key' } },
   );
   t.same([lines.length, api.asked.length], [300, 3]);
+});
+
+t.test('a harvest that 0.1.0 began in the opposite order is finished whole', async (t) => {
+  const api = await serveApi(t, crossref(7));
+  const command =
+    'fetch-api crossref --search x --sort published --page-size 2 --fields doi --plain --out out';
+  // This is what 0.1.0 got for the command, since it sent no order.
+  await api.sh(`${command.replace('published', 'published:desc')} --limit 4`);
+  await api.sh(`${command.replace('--out out', '--out other')} --limit 1`);
+  const state = new Database(`${api.cwd}/out.state`);
+  state.exec(
+    `ATTACH '${api.cwd}/other.state' AS other; REPLACE INTO notes SELECT * FROM other.notes WHERE name = 'question'`,
+  );
+  state.close();
+  t.same([(await api.sh(command)).status, linesIn(api).sort()], [0, dois(7)]);
 });

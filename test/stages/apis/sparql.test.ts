@@ -58,6 +58,10 @@ t.test('no rows, ASK, and failures whatever their status', async (t) => {
       { body: '{"results":{"bindings":[{"a"SPARQL-QUERY: queryStr=x\njava.util.concurrent.TimeoutException' },
       { status: 1, stderr: 'timed out' },
     ],
+    [
+      { headers: { 'content-type': 'application/xml' }, body: '<sparql><head/></sparql>' },
+      { status: 1, stderr: 'has no results' },
+    ],
     [table(['a'], [{ a: '1' }], 200, { 'x-sql-state': 'S1TAT' }), { status: 1, stderr: 'only a part' }],
   ];
   const api = await serveApi(t, () => cases[api.asked.length - 1]![0]);
@@ -123,9 +127,10 @@ t.test('keywords in comments, strings and subqueries are not taken for the real 
     '{ <a:#> ?p ?x VALUES ?x { 1 } }',
   );
   t.throws(
-    () => checkPageable('SELECT * { { SELECT * {} ORDER BY ?a } } # ORDER BY ?a'),
+    () => checkPageable('SELECT * { ?a ?b ?c { SELECT * {} ORDER BY ?a } } # ORDER BY ?a'),
     /needs a query with ORDER BY/,
   );
+  t.doesNotThrow(() => checkPageable('SELECT * { { SELECT * {} ORDER BY ?a } }'));
   t.throws(() => checkPageable('SELECT * {} ORDER BY ?a limit 5'), /without LIMIT/);
   t.doesNotThrow(() => checkPageable('SELECT * { { SELECT * {} LIMIT 5 } } ORDER BY ?limit'));
 });

@@ -137,7 +137,7 @@ t.test('one DOI on two pages is written once, and the count is reported', async 
     return (
       await serveApi(
         t,
-        except(() => ({ status: 500 }), pages),
+        except(() => pages[3], pages),
       )
     ).sh('fetch-api crossref --search x --page-size 2 --plain');
   };

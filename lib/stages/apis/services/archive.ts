@@ -83,12 +83,14 @@ function list(
     page: (ask, cursor) =>
       ask(
         { path: '/services/search/v1/scrape', params: { ...params, cursor: cursor ?? undefined } },
-        (reply) => ({
-          results: listAt(reply, 'items').map((item) => work(item, base)),
+        (reply) => {
+          const results = listAt(reply, 'items').map((item) => work(item, base));
+          const total = countOf(textAt(reply.json, 'total'));
+          if (results.length === 0 && total === undefined)
+            fail('bad_response', 'the search failed at the service, which sent no items and no total');
           // Only the first page's total is that of the whole search.
-          total: cursor ? undefined : countOf(textAt(reply.json, 'total')),
-          next: textAt(reply.json, 'cursor'),
-        }),
+          return { results, total: cursor ? undefined : total, next: textAt(reply.json, 'cursor') };
+        },
       ),
   });
 }

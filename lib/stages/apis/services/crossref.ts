@@ -1,7 +1,7 @@
-import { quote, UsageError } from '../../../base/errors.ts';
+import { UsageError } from '../../../base/errors.ts';
 import type { JsonRecord } from '../../../records/types.ts';
 import { escapePath } from '../client.ts';
-import { atMost, depthLimit, isSearch, lookUp, search, withInput } from '../plans.ts';
+import { atMost, depthLimit, isSearch, lookUp, paramOf, search, sortFields, withInput } from '../plans.ts';
 import { countOf, explain, fail, isObject, jsonOf, listAt, many, textAt } from '../reply.ts';
 import type { ResultPage, Params, Plan, Query, ApiReply, Service } from '../types.ts';
 import { DOI_LIST, fieldsToAsk, findAsCited, workRecord } from '../works.ts';
@@ -58,28 +58,50 @@ export const crossref: Service = {
 };
 
 function list(query: Query, limit: number): Plan {
-  const { entity = 'works', select, pageSize = Math.min(USUAL_ROWS, limit) } = query;
-  const [sort, order] = query.sort?.split(':') ?? [];
-  if (order && !/^(?:asc|desc)$/.test(order)) throw new UsageError(`--sort: unknown order ${quote(order)}`);
+  const { entity = 'works', select } = query;
+  const [{ field: sort, order, isStated } = {}, ...otherSorts] = query.sort ? sortFields(query.sort) : [];
+  if (otherSorts.length > 0) throw new UsageError('--sort: crossref sorts by one field');
   const isWorks = /(?:^|\/)works$/.test(entity);
-  const rows = atMost(MAX_ROWS, pageSize);
+  const path = `/${escapePath(entity)}`;
   const params: Params = {
     query: query.search,
     filter: query.filter?.join(','),
     select: select && (isWorks ? fieldsToAsk(select, COMMON_SOURCES) : select.join(',')),
     sort,
     order,
-    rows,
   };
+  const keyOf = (result: JsonRecord): unknown => result.id;
+
+  function itemsOf(reply: ApiReply): ResultPage<string> {
+    const items = listAt(reply, 'message.items');
+    return {
+      results: isWorks ? items.map(work) : items,
+      total: countOf(textAt(reply.json, 'message.total-results')),
+    };
+  }
+
+  // A sample is one page, and is refused beside `rows`, `offset` or `cursor`.
+  const sampleSize = countOf(paramOf(query, /^sample$/));
+  if (sampleSize !== undefined) {
+    return search({
+      first: null,
+      keyOf,
+      async page(ask) {
+        const { results, total = sampleSize } = await ask({ path, params }, itemsOf);
+        return { results, total: Math.min(total, sampleSize) };
+      },
+    });
+  }
+
+  const rows = atMost(MAX_ROWS, query.pageSize ?? Math.min(USUAL_ROWS, limit));
   const hasCursor = !SORTS_WITHOUT_CURSOR.test(sort ?? '');
 
   function read(reply: ApiReply, received: number): ResultPage<string> {
-    const items = listAt(reply, 'message.items');
-    const total = countOf(textAt(reply.json, 'message.total-results'));
-    const reached = received + items.length;
-    const page = { results: isWorks ? items.map(work) : items, total };
+    const page = itemsOf(reply);
+    const { results, total } = page;
+    const reached = received + results.length;
     // The last page still has a cursor.
-    if (items.length < rows && reached >= (total ?? Infinity)) return page;
+    if (results.length < rows && reached >= (total ?? Infinity)) return page;
     if (hasCursor) return { ...page, next: textAt(reply.json, 'message.next-cursor') };
     return reached < MAX_OFFSET
       ? { ...page, next: '' + reached }
@@ -88,14 +110,13 @@ function list(query: Query, limit: number): Plan {
 
   return search({
     first: hasCursor ? '*' : '0',
-    keyOf: (result) => result.id,
+    keyOf,
+    order: order === 'asc' && !isStated ? order : undefined,
     page(ask, position, received) {
       const paging = hasCursor
-        ? { cursor: position }
+        ? { rows, cursor: position }
         : { offset: position, rows: Math.min(rows, MAX_OFFSET - received) };
-      return ask({ path: `/${escapePath(entity)}`, params: { ...params, ...paging } }, (reply) =>
-        read(reply, received),
-      );
+      return ask({ path, params: { ...params, ...paging } }, (reply) => read(reply, received));
     },
   });
 }

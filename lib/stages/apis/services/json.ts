@@ -11,22 +11,29 @@ import type { ApiRequest, ResultPage, Plan, Query, ApiReply, Service } from '../
 /** A service that states no limits gets those of any website. */
 export const UNKNOWN_PACE: Pace = { delay: DEFAULTS.delay, perHost: DEFAULTS.perHost };
 
+/** On a first page that seems to be the only one, these show that the paging is set wrongly. */
 const SIGNS_OF_MORE = [
   'next',
   'next_cursor',
   'nextCursor',
   'next_page',
   'nextPageToken',
-  'has_more',
   'links.next',
   'meta.next_cursor',
 ];
+
+/** Fields that say, by true or false, whether there is another page. */
+const FLAGS_OF_MORE = ['has_more', 'hasMore', 'meta.has_more', 'pagination.has_more'];
+/** A filter that is applied after paging leaves some pages empty, but an API may also name next pages for ever. */
+const MAX_EMPTY_PAGES = 10;
 
 export const json: Service = {
   pace: UNKNOWN_PACE,
   check(reply) {
     if (reply.status >= 300 || reply.status === 204) return;
-    const { error, errors } = jsonOf(reply, 'api_error');
+    const { error, errors, timed_out, incomplete_results } = jsonOf(reply, 'api_error');
+    if (timed_out === true || incomplete_results === true)
+      fail('bad_response', 'the answer says that it is incomplete');
     const isError = (value: unknown): boolean =>
       isObject(value) ? Object.keys(value).length > 0 : Boolean(value);
     if (isError(error) || (isObject(errors) && isError(errors))) fail('api_error', explain(reply));
@@ -82,27 +89,43 @@ export function anyPath(query: Query): Plan {
       const next = Number(position) + (paging === 'page' ? 1 : results.length);
       return { results, total, next: received + results.length >= (total ?? Infinity) ? undefined : next };
     }
-    if (paging === 'cursor') {
-      const next = textAt(reply.json, nextPath!) && (fieldOf(reply.json!, nextPath!) as Position);
+    const next = nextIn(reply);
+    const flag = FLAGS_OF_MORE.map((path) => reply.json && fieldOf(reply.json, path)).find(
+      (value) => typeof value === 'boolean',
+    );
+    if (next === undefined) {
+      const sign = (flag ? FLAGS_OF_MORE : received === 0 ? SIGNS_OF_MORE : []).find(
+        (path) => reply.json && fieldOf(reply.json, path),
+      );
       return {
         results,
         total,
-        next,
-        shortfall: received === 0 && next === undefined ? moreIn(reply) : undefined,
+        shortfall:
+          sign && `the answer's ${quote(sign)} says that there are more pages; see --paging and --next`,
       };
     }
-    const link = paging === 'url' ? textAt(reply.json, nextPath!) : nextLink(reply.header('link'));
-    if (link === undefined) return { results, total, shortfall: received === 0 ? moreIn(reply) : undefined };
+    const isEnd = flag === false || next === position || received >= (total ?? Infinity);
+    if (results.length > 0) return { results, total, next };
     return {
       results,
       total,
-      next: URL.parse(link, reply.url)?.href ?? fail('api_error', `not a URL: ${quote(link)}`),
+      next: isEnd ? undefined : next,
+      shortfall: flag ? 'the answer is empty, but says that there are more pages' : undefined,
     };
+  }
+
+  function nextIn(reply: ApiReply): Position | undefined {
+    if (paging === 'cursor')
+      return textAt(reply.json, nextPath!) && (fieldOf(reply.json!, nextPath!) as Position);
+    const link = paging === 'url' ? textAt(reply.json, nextPath!) : nextLink(reply.header('link'));
+    if (link === undefined) return undefined;
+    return URL.parse(link, reply.url)?.href ?? fail('api_error', `not a URL: ${quote(link)}`);
   }
 
   return search<Position>({
     first: isNumbered ? Number(start ?? (paging === 'page' ? 1 : 0)) : (start ?? null),
     keyOf: id === undefined ? undefined : (result) => fieldOf(result, id),
+    maxEmptyPages: isNumbered ? undefined : MAX_EMPTY_PAGES,
     page: (ask, position, received) => ask(requestAt(position), (reply) => read(reply, position, received)),
   });
 }
@@ -125,12 +148,6 @@ function totalOf(reply: ApiReply, path: string, received: number): number | unde
   return total === undefined && received === 0
     ? fail('api_error', `the answer has no count at ${quote(path)}`)
     : total;
-}
-
-/** Notices a first page that is taken for the whole list. */
-function moreIn({ json }: ApiReply): string | undefined {
-  const sign = json && SIGNS_OF_MORE.find((path) => fieldOf(json, path));
-  return sign && `the answer's ${quote(sign)} says that there are more pages; see --paging and --next`;
 }
 
 function nextLink(header = ''): string | undefined {

@@ -7,9 +7,10 @@ import { search } from '../plans.ts';
 import { countOf, fail } from '../reply.ts';
 import type { ResultPage, Params, Query, ApiReply, Service } from '../types.ts';
 import { workRecord } from '../works.ts';
-import { child, children, textsByName, xmlOf, type XmlElement } from '../xml.ts';
+import { child, children, sourceOf, textsByName, xmlOf, type XmlElement } from '../xml.ts';
 import { UNKNOWN_PACE } from './json.ts';
 
+const OAI_NAMESPACE = 'http://www.openarchives.org/OAI/2.0/';
 const EMPTY_RESULTS = ['noRecordsMatch', 'noSetHierarchy'];
 const FAILURES = new Map<string, FailureCode>([
   ['badResumptionToken', 'cursor_expired'],
@@ -57,8 +58,7 @@ export const oai: Service = {
     return search<string | null>({
       first: null,
       keyOf: (result) => result.id,
-      hasGaps: true,
-      isTotalRough: true,
+      maxEmptyPages: Infinity,
       page: (ask, resumptionToken) =>
         ask(
           resumptionToken
@@ -85,6 +85,8 @@ function read(reply: ApiReply, verb: string): ResultPage<string> {
     results: (item ? children(answer, item) : [answer]).map((element) => result(element, reply.text)),
     next: token?.text.trim() || undefined,
     total: countOf(token?.attributes.completeListSize),
+    // A list of several pages must end with an empty token. One that just stops is held to its size.
+    isTotalRough: token !== undefined,
   };
 }
 
@@ -124,6 +126,6 @@ function work(record: XmlElement, document: string): JsonRecord {
       url: urls.find((url) => url !== pdfUrl) ?? pdfUrl,
       pdfUrl,
     },
-    { ...header, ...(dc ? { dc } : metadata && { xml: document.slice(metadata.start, metadata.end) }) },
+    { ...header, ...(dc ? { dc } : metadata && { xml: sourceOf(metadata, document, OAI_NAMESPACE) }) },
   );
 }

@@ -1,6 +1,6 @@
 import { UsageError } from '../../../base/errors.ts';
 import type { JsonRecord } from '../../../records/types.ts';
-import { atMost, depthLimit, search } from '../plans.ts';
+import { atMost, depthLimit, search, sortFields } from '../plans.ts';
 import { ApiError, countOf, explain, fail, listAt, many, textAt } from '../reply.ts';
 import type { Ask, ResultPage, Quota, ApiReply, Service } from '../types.ts';
 import { fieldsToAsk, workRecord } from '../works.ts';
@@ -45,13 +45,20 @@ export const scopus: Service = {
     }
   },
 
-  plan({ search: query, select, sort, page, pageSize, param = [] }) {
+  plan({ search: query, select, sort: typedSort, page, pageSize, param = [] }) {
     if (!query) throw new UsageError('scopus needs --search');
     const isComplete = param.some(([name, value]) => name === 'view' && /complete/i.test(value));
     const most = isComplete ? SMALL_COUNT : SUBSCRIBERS_COUNT;
     // A limit does not shrink it: a resumed run keeps to it, and the quota counts requests.
     const count = atMost(most, pageSize ?? (page ? SMALL_COUNT : most));
     const field = select && fieldsToAsk(select, COMMON_SOURCES);
+    // Its documents disagree on the order of a field without a sign, so each gets one.
+    const sort =
+      typedSort &&
+      sortFields(typedSort)
+        .map(({ field, order }) => (/^[+-]/.test(field) ? '' : order === 'asc' ? '+' : '-') + field)
+        .join();
+    const order = sort === typedSort ? undefined : sort;
     const fetchPage = (ask: Ask, position: Position): Promise<ResultPage<Position>> =>
       ask({ path: '/content/search/scopus', params: { query, field, sort, ...position } }, (reply) =>
         read(reply, position),
@@ -64,19 +71,24 @@ export const scopus: Service = {
       return search({
         first,
         keyOf,
-        page: async (ask) => ({ results: (await fetchPage(ask, first)).results }),
+        async page(ask) {
+          const { results, total = 0 } = await fetchPage(ask, first);
+          return { results, total: Math.max(0, Math.min(count, total - first.start)) };
+        },
       });
     }
     return search<Position>({
       first: { count, cursor: '*' },
       keyOf,
+      order,
       async page(ask, position, received) {
         for (;;) {
           try {
             const found = await fetchPage(ask, position);
-            return received + found.results.length >= (found.total ?? Infinity)
-              ? { ...found, next: undefined }
-              : found;
+            // A full page may have more behind it in spite of the total, if earlier results have been deleted.
+            const mayLeadOn = position.cursor && received > 0 && found.results.length === position.count;
+            const isLast = !mayLeadOn && received + found.results.length >= (found.total ?? Infinity);
+            return isLast ? { ...found, next: undefined } : found;
           } catch (error) {
             if (!(error instanceof ApiError) || received > 0) throw error;
             const { status } = error.outcome;

@@ -35,11 +35,19 @@ export function emptyValues(query: string): ValuesBlock | undefined {
 export function checkPageable(query: string): void {
   const code = codeOf(query);
   const modifiers = code.slice(code.lastIndexOf('}'));
-  if (!/\bORDER\s+BY\b/i.test(modifiers))
+  const isOneOrderedSubquery =
+    /^[^{]*\{[\s{]*SELECT\b/i.test(code) && /\bORDER\s+BY\b[^{}]*\}[\s}]*$/i.test(code);
+  if (!/\bORDER\s+BY\b/i.test(modifiers) && !isOneOrderedSubquery)
     throw new UsageError('--page-size needs a query with ORDER BY, or pages would overlap');
   if (/(?<![?$\w])(?:LIMIT|OFFSET)\s+\d/i.test(modifiers)) {
     throw new UsageError('--page-size needs a query without LIMIT and OFFSET; use --limit');
   }
+}
+
+/** The query inside another that selects all of its rows. */
+export function asSubquery(query: string): string {
+  const at = codeOf(query).search(/(?<![\w:?$-])SELECT(?![\w:-])/i);
+  return `${query.slice(0, at)}SELECT * WHERE { {\n${query.slice(at)}\n} }`;
 }
 
 export interface Term {

@@ -5,11 +5,18 @@ import { failure } from '../../../records/failures.ts';
 import type { JsonRecord } from '../../../records/types.ts';
 import { encodeParams } from '../client.ts';
 import { failedInput, search, withInput } from '../plans.ts';
-import { countOf, explain, fail, jsonOf, listAt, many, textAt } from '../reply.ts';
-import type { ApiRequest, Listing, Plan, ApiReply, Service } from '../types.ts';
+import { ApiError, countOf, explain, fail, jsonOf, listAt, many, textAt } from '../reply.ts';
+import type { ApiRequest, Ask, Listing, Plan, ResultPage, ApiReply, Service } from '../types.ts';
 import { child, children, xmlOf } from '../xml.ts';
 import { UNKNOWN_PACE } from './json.ts';
-import { checkPageable, emptyValues, termMaker, type Term, type ValuesBlock } from './sparql-query.ts';
+import {
+  asSubquery,
+  checkPageable,
+  emptyValues,
+  termMaker,
+  type Term,
+  type ValuesBlock,
+} from './sparql-query.ts';
 
 const VALUES_PER_QUERY = 100;
 /** A longer query goes in a POST, which endpoints do not cache. */
@@ -40,27 +47,44 @@ export const sparql: Service = {
   },
 };
 
-/** An endpoint can cap its pages without a word, so only a page smaller than an earlier one is the last. */
-function rowsOf(query: string, pageSize: number | undefined): Listing<{ largest: number }> {
+interface Position {
+  /** An endpoint can cap its pages without a word, so only a page smaller than an earlier one is the last. */
+  largest: number;
+  offset: number;
+  /** Virtuoso sorts only 10,000 rows for a query with LIMIT, but any number for a subquery without one. */
+  isNested?: boolean;
+}
+
+function rowsOf(query: string, pageSize: number | undefined): Listing<Position> {
+  async function page(ask: Ask, position: Position, offset: number): Promise<ResultPage<Position>> {
+    const { largest, isNested } = position;
+    const text = `${isNested ? asSubquery(query) : query}\nLIMIT ${pageSize} OFFSET ${offset}`;
+    try {
+      const { results } = await ask(requestFor(text), readResult);
+      const next = { largest: results.length, offset: offset + results.length, isNested };
+      return { results, next: results.length < largest ? undefined : next };
+    } catch (error) {
+      // The cache keeps no refusal, so a replay meets a miss in its place.
+      const isTooDeep =
+        error instanceof ApiError && (/\bSR353\b/.test(error.message) || error.code === 'not_cached');
+      if (isNested || !isTooDeep) throw error;
+      return page(ask, { ...position, isNested: true }, offset);
+    }
+  }
   return {
-    first: { largest: 0 },
+    first: { largest: 0, offset: 0 },
     mayRepeat: true,
-    page: (ask, { largest }, received) =>
-      ask(requestFor(pageSize ? `${query}\nLIMIT ${pageSize} OFFSET ${received}` : query), (reply) => {
-        const results = readRows(reply);
-        if (reply.status === 206 || reply.header('x-sql-state') === 'S1TAT') {
-          fail('api_error', 'the query timed out at the endpoint, which sent only a part of the result');
-        }
-        if (pageSize)
-          return { results, next: results.length < largest ? undefined : { largest: results.length } };
-        const cap = countOf(reply.header('x-sparql-maxrows'));
-        const isCut = cap !== undefined && results.length >= cap;
-        return {
-          results,
-          shortfall: isCut ? `the endpoint cut the result at ${cap} rows; use --page-size` : undefined,
-        };
-      }),
+    page: pageSize ? page : (ask) => ask(requestFor(query), readResult),
   };
+}
+
+function readResult(reply: ApiReply): ResultPage<never> {
+  const results = readRows(reply);
+  if (reply.status === 206 || reply.header('x-sql-state') === 'S1TAT')
+    fail('api_error', 'the query timed out at the endpoint, which sent only a part of the result');
+  const cap = countOf(reply.header('x-sparql-maxrows')) ?? Infinity;
+  if (results.length < cap) return { results };
+  return { results, shortfall: `the endpoint cut the result at ${cap} rows; use --page-size` };
 }
 
 /** Rows are joined to their inputs by the block's variable, if the query selects it. */
@@ -75,14 +99,14 @@ function forInputs(
     return termOf(text);
   }
 
-  function listing(inputs: JsonRecord[]): Listing<{ largest: number; offset: number; unanswered: string[] }> {
+  function listing(inputs: JsonRecord[]): Listing<Position & { unanswered: string[] }> {
     const terms = inputs.map(termIn);
     const inputsOf = (value: unknown): JsonRecord[] =>
       inputs.filter((_, index) => terms[index]!.value === value);
     const rows = rowsOf(filledWith([...new Set(terms.map(({ source }) => source))]), pageSize);
     const noRows = { error: failure('not_found', 'the query gives no row for this value') };
     return {
-      first: { ...rows.first, offset: 0, unanswered: [...new Set(terms.map(({ value }) => value))] },
+      first: { ...rows.first, unanswered: [...new Set(terms.map(({ value }) => value))] },
       mayRepeat: true,
       async page(ask, position) {
         const page = await rows.page(ask, position, position.offset);
@@ -94,12 +118,7 @@ function forInputs(
           const owners = inputsOf(row[variable]);
           return owners.length > 0 ? owners.map((input) => withInput(row, input)) : [row];
         });
-        if (page.next && results.length > 0) {
-          return {
-            results,
-            next: { ...page.next, offset: position.offset + page.results.length, unanswered },
-          };
-        }
+        if (page.next && results.length > 0) return { results, next: { ...page.next, unanswered } };
         const missing = page.shortfall
           ? []
           : unanswered.flatMap(inputsOf).map((input) => failedInput(input, noRows));
@@ -127,6 +146,7 @@ function requestFor(query: string): ApiRequest {
 function readRows(reply: ApiReply): JsonRecord[] {
   const type = reply.header('content-type') ?? '';
   if (type.startsWith('text/csv')) {
+    if (reply.text === '') fail('bad_response', 'the answer is empty');
     const { parse } = loadLibrary<typeof Csv>('csv-parse/sync');
     try {
       return parse(reply.text, { columns: true, cast: (cell) => cell || null });
@@ -139,7 +159,8 @@ function readRows(reply: ApiReply): JsonRecord[] {
     const answer = child(root, 'boolean');
     if (answer) return [{ boolean: answer.text.trim() === 'true' }];
     const names = children(child(root, 'head'), 'variable').map(({ attributes }) => attributes.name!);
-    return children(child(root, 'results'), 'result').map((row) =>
+    const rows = child(root, 'results') ?? fail('api_error', `the answer has no results: ${explain(reply)}`);
+    return children(rows, 'result').map((row) =>
       flatRow(
         names,
         (name) => row.children.find(({ attributes }) => attributes.name === name)?.children[0]?.text,

@@ -51,7 +51,7 @@ export const wayback: Service = {
       listing: ([input]) => ({
         first: null,
         keyOf: (capture) => capture.id,
-        hasGaps: true,
+        maxEmptyPages: Infinity,
         async page(ask, resumeKey: string | null, received) {
           const request = {
             path: '/cdx/search/cdx',
@@ -84,7 +84,10 @@ function timestamp(date: string | undefined): string | undefined {
 
 /** Rows, then a blank line and a key if there are more. */
 function read(reply: ApiReply, base: string): ResultPage<string> {
-  const [rows = '', key] = reply.text.split(/(?:^|\r?\n)\r?\n/);
+  const [rows = '', ...rest] = reply.text.split(/(?:^|\r?\n)\r?\n/);
+  const key = rest.join('\n').trim();
+  // A search that fails half way has sent its status already, and appends its message.
+  if (/[\s<]/.test(key)) fail('bad_response', `the list of captures ends in ${quote(key)}`);
   const capture = (row: string): JsonRecord => {
     const [urlkey, time = '', original, mimetype, statuscode, digest, length, ...extra] = row.split(' ');
     if (!/^\d{14}$/.test(time) || !length || extra.length > 0)
@@ -102,5 +105,5 @@ function read(reply: ApiReply, base: string): ResultPage<string> {
       urlkey,
     };
   };
-  return { results: rows.split(/\r?\n/).filter(Boolean).map(capture), next: key?.trim() || undefined };
+  return { results: rows.split(/\r?\n/).filter(Boolean).map(capture), next: key || undefined };
 }
