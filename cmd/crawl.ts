@@ -7,7 +7,7 @@ import { loopOptions, runLoop, withFrontierAndOutput } from '../lib/cli/loop.ts'
 import { flag, text } from '../lib/cli/options/kinds.ts';
 import { UsageError } from '../lib/base/errors.ts';
 import { stateDirFor } from '../lib/http/hosts/store.ts';
-import { urlsFromOperands } from '../lib/records/read/lists.ts';
+import { urlsFromOperands, withUrls } from '../lib/records/read/lists.ts';
 import type { UrlRecord } from '../lib/records/types.ts';
 import { originsOf, runCrawl } from '../lib/run/crawl.ts';
 
@@ -40,7 +40,7 @@ export default defineCommand({
     if (operands.length === 0 && process.stdin.isTTY) throw new UsageError('no start URL');
     const starts: UrlRecord[] = [];
     for await (const records of urlsFromOperands(operands, context))
-      for (const record of records) starts.push(record);
+      for (const record of withUrls(records, context.warn)) starts.push(record);
     const location = options.state ?? (options.out === undefined ? undefined : `${options.out}.state`);
     // A resumed crawl asks only for links, from which the door cannot tell whom to log in to.
     const origins = originsOf(starts);

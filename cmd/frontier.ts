@@ -8,7 +8,7 @@ import { STATES, type FrontierStore, type State } from '../lib/frontier/store.ts
 import { stateDirFor } from '../lib/http/hosts/store.ts';
 import { SEEN_SERVER_VARIABLE, stateServer } from '../lib/store/address.ts';
 import { createEncoder } from '../lib/records/write/encode.ts';
-import { readUrls, urlsFromOperands } from '../lib/records/read/lists.ts';
+import { readUrls, urlsFromOperands, withUrls } from '../lib/records/read/lists.ts';
 import { checkSpecsOf } from '../lib/run/shell/check-specs.ts';
 import { defineCommand, type Context } from '../lib/cli/command.ts';
 import { loopOptions, runLoop, sumUp, withFrontierAndOutput } from '../lib/cli/loop.ts';
@@ -41,9 +41,10 @@ const ACTIONS: Record<string, Action> = {
     maxOperands: Infinity,
     run: (context, location, urls) =>
       withFrontier(location, { create: true, signal: context.signal }, async (store) => {
-        await addUrls(store, urlsFromOperands(urls, context), (url) =>
-          context.onBadInput(`not a web address: ${quote(url)}`),
-        );
+        await addUrls(store, urlsFromOperands(urls, context), (record) => {
+          if (withUrls([record], context.warn).length > 0)
+            context.onBadInput(`not a web address: ${quote(record.url)}`);
+        });
       }),
   },
   run: {

@@ -2,7 +2,8 @@ import { UsageError } from '../lib/base/errors.ts';
 import { unknownName } from '../lib/base/unknown-name.ts';
 import { defineCommand, type Context } from '../lib/cli/command.ts';
 import { choice, names, text, withDefault } from '../lib/cli/options/kinds.ts';
-import { parseRecord, readLines } from '../lib/records/read/lists.ts';
+import { parseRecord } from '../lib/records/exact-json.ts';
+import { readLines } from '../lib/records/read/lists.ts';
 import type { JsonRecord } from '../lib/records/types.ts';
 import { FORMATS, isTable } from '../lib/records/write/encode.ts';
 import { DARWIN_CORE_COLUMNS, darwinCoreRows, newickPieces, treeLines } from '../lib/stages/taxa/formats.ts';
@@ -86,7 +87,8 @@ async function writeRows(
 ): Promise<void> {
   const known = [...columns, ...others];
   for (const field of output.asked.fields ?? []) {
-    if (!known.includes(field)) report.warn(unknownName('field', field, known).message);
+    if (!known.some((name) => name.toLowerCase() === field.toLowerCase()))
+      report.warn(unknownName('field', field, known).message);
   }
   if (isTable(output.asked.format)) output.asked.fields ??= columns;
   for (const batch of batches(rows)) await output.write(batch);

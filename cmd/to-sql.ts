@@ -4,7 +4,7 @@ import { UsageError } from '../lib/base/errors.ts';
 import { readLines } from '../lib/records/read/lists.ts';
 import { gathered } from '../lib/base/gather.ts';
 import { DEFAULT_TABLE, SqlLoader } from '../lib/stages/sql/index.ts';
-import { parseExactly } from '../lib/records/exact-json.ts';
+import { parseRecord } from '../lib/records/exact-json.ts';
 
 export default defineCommand({
   name: 'to-sql',
@@ -39,7 +39,7 @@ export default defineCommand({
       isInLoop,
     });
     const items = readLines(paths, context, (line) => {
-      const record = parseExactly(line);
+      const record = parseRecord(line);
       return { line, record, row: loader.rowFor(record) };
     });
     output.asked.fields = undefined;

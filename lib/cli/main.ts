@@ -62,6 +62,7 @@ async function execute(command: Command, report: Report, stdout: Stdout, signal:
     },
     command.writesFailures ?? false,
     stdout,
+    (message) => report.warn(message),
   );
   try {
     await command.run({

@@ -13,6 +13,7 @@ export class Output {
     readonly asked: Encoding,
     private readonly writesFailures: boolean,
     private readonly stdout: Stdout,
+    private readonly warn?: (message: string) => void,
   ) {}
 
   /** How to encode records elsewhere, such as on another thread, for `writeEncoded`. */
@@ -71,7 +72,7 @@ export class Output {
   }
 
   private async start(): Promise<Encoder> {
-    const encoder = await createEncoder(this.encoding);
+    const encoder = await createEncoder(this.encoding, this.warn);
     if (this.encoder) return this.encoder;
     this.encoder = encoder;
     if (this.needsSpool) this.spool = new TableSpool();

@@ -2,6 +2,7 @@ import { writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import type logUpdate from 'log-update';
 import { withoutDatabasePasswords } from '../base/errors.ts';
+import { withVisibleControls } from '../base/terminal.ts';
 import { describeFailures } from '../records/failures.ts';
 
 const STDERR = 2;
@@ -23,8 +24,7 @@ export class Report {
   /** Says it even under `--quiet`. */
   error(message: string): void {
     this.progressLine?.clear();
-    // Messages quote websites, whose control codes must not reach the terminal.
-    const line = `${this.commandName}: ${withoutDatabasePasswords(message).replace(/(?![\n\t])\p{Cc}/gu, '\ufffd')}\n`;
+    const line = `${this.commandName}: ${withVisibleControls(withoutDatabasePasswords(message))}\n`;
     try {
       writeSync(STDERR, line);
     } catch {
@@ -64,7 +64,7 @@ export class Report {
       void import('log-update').then(({ createLogUpdate }) => {
         if (!this.progressTimer) return;
         this.progressLine ??= createLogUpdate(process.stderr, { showCursor: true });
-        this.progressLine(`${this.commandName}: ${describe()}`);
+        this.progressLine(`${this.commandName}: ${withVisibleControls(describe().replace(/\s+/g, ' '))}`);
       });
     }, PROGRESS_INTERVAL_MS).unref();
   }

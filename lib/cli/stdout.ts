@@ -1,6 +1,7 @@
 import { isAscii } from 'node:buffer';
 import { fstatSync, writeSync } from 'node:fs';
 import { codeOf, InputError, reasonOf } from '../base/errors.ts';
+import { withVisibleControls } from '../base/terminal.ts';
 
 const STDOUT = 1;
 export const CLOSED_PIPE_STATUS = 141;
@@ -80,7 +81,10 @@ export class Stdout {
       }
       return;
     }
-    if (process.stdout.isTTY) this.beforeWrite();
+    if (process.stdout.isTTY) {
+      this.beforeWrite();
+      bytes = Buffer.from(withVisibleControls(Buffer.from(bytes).toString()));
+    }
     this.lastWrite = new Promise((resolve) => {
       process.stdout.write(bytes, (error) => {
         if (error) this.fail(error);

@@ -15,7 +15,7 @@ const PATIENCE_MS = 500;
 export async function addUrls(
   store: FrontierStore,
   batches: AsyncIterable<UrlRecord[]>,
-  onNoHost: (url: string) => void,
+  onNoHost: (record: UrlRecord) => void,
 ): Promise<number> {
   const entries = entriesOf(batches, onNoHost);
   if (store.bulk) return addInBulk(store.bulk(), entries);
@@ -26,14 +26,14 @@ export async function addUrls(
 
 async function* entriesOf(
   batches: AsyncIterable<UrlRecord[]>,
-  onNoHost: (url: string) => void,
+  onNoHost: (record: UrlRecord) => void,
 ): AsyncGenerator<Entry[], void> {
   for await (const records of batches) {
     for (let start = 0; start < records.length; start += BATCH_SIZE) {
       const entries: Entry[] = [];
       for (const record of records.slice(start, start + BATCH_SIZE)) {
         const entry = entryOf(record);
-        if (entry.host === '') onNoHost(record.url);
+        if (entry.host === '') onNoHost(record);
         else entries.push(entry);
       }
       yield entries;

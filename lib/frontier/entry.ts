@@ -1,6 +1,8 @@
 /** Link records as the frontier stores them. */
 import { hash } from 'node:crypto';
-import type { UrlRecord } from '../records/types.ts';
+import { parseOwn, scalarText } from '../records/exact-json.ts';
+import { withFields } from '../records/fields.ts';
+import { depthOf, type UrlRecord } from '../records/types.ts';
 import { hostOf, urlKey } from '../url/key.ts';
 import type { Entry, Note, Row } from './store.ts';
 
@@ -15,7 +17,7 @@ const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).pad
 export function keyOf(url: string, layer: UrlRecord['layer'], host = hostOf(url)): string {
   let group = 0;
   for (let at = 0; at < host.length; at++) group = Math.imul(group ^ host.charCodeAt(at), 0x9e3779b1);
-  const digits = hash('sha256', `${layer ?? 1} ${urlKey(url)}`).slice(0, KEY_DIGITS);
+  const digits = hash('sha256', `${scalarText(layer) ?? 1} ${urlKey(url)}`).slice(0, KEY_DIGITS);
   return HEX_BYTES[group >>> 24]! + HEX_BYTES[(group >>> 16) & 255]! + digits;
 }
 
@@ -24,7 +26,7 @@ export function entryOf(record: UrlRecord): Entry {
   return {
     key: keyOf(record.url, record.layer, host),
     host: host.slice(0, MAX_HOST_LENGTH),
-    depth: Math.min(Math.max(Math.trunc(Number(record.depth)) || 0, 0), 2 ** 30),
+    depth: Math.min(Math.max(Math.trunc(depthOf(record)), 0), 2 ** 30),
     record: JSON.stringify(record),
   };
 }
@@ -36,8 +38,9 @@ export interface Lease extends Pick<Row, 'id' | 'key' | 'host' | 'depth'> {
 }
 
 export function leaseOf({ id, key, host, depth, record: json, note: noteJson }: Row): Lease {
-  const record = JSON.parse(json) as UrlRecord;
+  let record = parseOwn<UrlRecord>(json);
   const note = noteJson === null ? {} : (JSON.parse(noteJson) as Note);
-  if (note.validators?.etag ?? note.validators?.last_modified) record.revisit = note.validators;
+  if (note.validators?.etag ?? note.validators?.last_modified)
+    record = withFields(record, { revisit: note.validators });
   return { id, key, host, depth, record, note };
 }

@@ -1,5 +1,6 @@
 /** The actions of `frontier` other than `add`, `run` and `move`. */
 import { createEncoder } from '../records/write/encode.ts';
+import { withFields, clearedForResponse } from '../records/fields.ts';
 import type { JsonRecord, UrlRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';
@@ -67,7 +68,7 @@ export async function* listUrls(
     yield rows.map((row) => {
       const { record, note } = leaseOf(row);
       const { final_url, status, error, tries } = note;
-      return { ...record, revisit: undefined, state: row.state, final_url, status, error, tries };
+      return withFields(clearedForResponse(record), { state: row.state, final_url, status, error, tries });
     });
   }
 }

@@ -1,7 +1,7 @@
 /** What came of one URL, in the form in which the loop takes it from a pipeline or a thread. */
 import { hash } from 'node:crypto';
 import type { Encoder } from '../records/write/encode.ts';
-import { withoutResponse } from '../records/fields.ts';
+import { withoutLoopFields, withoutResponse } from '../records/fields.ts';
 import { isFailure, readyMadeLinks, type DocumentRecord, type UrlRecord } from '../records/types.ts';
 import { entryOf } from './entry.ts';
 import { fetchNote, type FetchNote } from './fetch-note.ts';
@@ -25,12 +25,12 @@ export function visitOf(
 ): Visit {
   const visit: Visit = fetchNote(returned);
   if (isFailure(returned)) return visit;
-  const { links, skip, revisit, ...record } = returned;
+  const record = withoutLoopFields(returned);
   visit.entries = readyMadeLinks(returned)
     .filter(isNew)
     .map(entryOf)
     .filter(({ host }) => host !== '');
-  if (skip === true) return visit;
+  if (returned.skip === true) return visit;
   visit.line = encode(record);
   visit.digest = digestOf(record);
   // taxa-join must be able to follow a link to the page, whichever of its URLs the link used.

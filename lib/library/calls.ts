@@ -1,5 +1,7 @@
 /** What every function of the library shares: its warnings, its signal, and its place in a chain of calls. */
 import { gathered } from '../base/gather.ts';
+import { withVisibleControls } from '../base/terminal.ts';
+import { checkDepth, isWhole, replaceParts, scalarText } from '../records/exact-json.ts';
 import { refuseBadInput } from '../records/read/input.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Messages } from '../stages/stage.ts';
@@ -33,7 +35,7 @@ const upstreams = new WeakMap<object, Upstream>();
 const upstreamOf = (items: unknown): Upstream | undefined => upstreams.get(items as object);
 
 export function warnerOf({ onWarning }: CallOptions): Messages['warn'] {
-  return onWarning ?? ((message) => process.emitWarning(message, 'CrawlpipeWarning'));
+  return onWarning ?? ((message) => process.emitWarning(withVisibleControls(message), 'CrawlpipeWarning'));
 }
 
 /** The records of `work`, one at a time. When they end or are left, the call that gave `input` is stopped too. */
@@ -44,6 +46,7 @@ export function call<Item extends object>(
 ): AsyncGenerator<Item> {
   const upstream = upstreamOf(input);
   const chain = upstream?.chain ?? {};
+  if (input instanceof Object) chains.set(input, chain);
   const isInStep = Boolean(options.isInStep || upstream?.isInStep);
   const stopped = new AbortController();
   const stop = (reason?: unknown): Promise<unknown> => {
@@ -75,10 +78,42 @@ export function call<Item extends object>(
   const self: Upstream = { chain, isInStep, batches: checked(), stop };
   const records = (async function* () {
     self.batches = undefined;
-    for await (const batch of checked()) yield* batch as Item[];
+    for await (const batch of checked()) {
+      const names = bigIntFields.get(chain);
+      yield* (names ? batch.map((record) => withBigInts(record as JsonRecord, names)) : batch) as Item[];
+    }
   })();
   upstreams.set(records, self);
   return records;
+}
+
+/** The chain that reads a program's stream, and the fields in which the program gave that chain a BigInt. */
+const chains = new WeakMap<object, object>();
+const bigIntFields = new WeakMap<object, Set<string>>();
+
+/** JSON has no BigInt, so one travels as its digits. */
+function asRecord(item: object, stream: object): JsonRecord {
+  const record: JsonRecord = { ...item };
+  checkDepth(record);
+  const chain = chains.get(stream) ?? stream;
+  for (const name in record) {
+    if (typeof record[name] === 'bigint')
+      bigIntFields.set(chain, (bigIntFields.get(chain) ?? new Set<string>()).add(name));
+  }
+  return replaceParts(
+    record,
+    (part) => typeof part === 'bigint',
+    (part) => (Number.isSafeInteger(Number(part)) ? Number(part) : JSON.rawJSON(String(part))),
+  );
+}
+
+function withBigInts(record: JsonRecord, names: Set<string>): JsonRecord {
+  const revived = { ...record };
+  for (const name of names) {
+    const digits = typeof record[name] === 'string' ? undefined : scalarText(record[name]);
+    if (digits && isWhole(digits)) revived[name] = BigInt(digits);
+  }
+  return revived;
 }
 
 /** Checked copies of a program's records, in batches. A string stands for a record with that `field` alone. */
@@ -88,7 +123,7 @@ export async function* batchesOf<Item>(
   check: (record: JsonRecord) => Item,
 ): AsyncGenerator<Item[]> {
   const checked = (item: string | object): Item =>
-    check(typeof item === 'string' ? { [field]: item } : { ...item });
+    check(typeof item === 'string' ? { [field]: item } : asRecord(item, items as object));
   const batches = upstreamOf(items)?.batches;
   if (batches) for await (const batch of batches) yield batch.map(checked);
   else for await (const item of typeof items === 'string' ? [items] : items) yield [checked(item)];

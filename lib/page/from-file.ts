@@ -4,6 +4,7 @@ import { join, sep } from 'node:path';
 import { InputError, quote, reasonOf } from '../base/errors.ts';
 import { Page } from './page.ts';
 import { failure } from '../records/failures.ts';
+import { withFields } from '../records/fields.ts';
 import { MAX_DOCUMENT_BYTES } from './from-warc.ts';
 import { pageRecord } from './from-response.ts';
 
@@ -13,11 +14,14 @@ export function withStoredBody(page: Page, folder: string | undefined): Page {
   if (typeof record.path !== 'string' || record.text !== undefined) return page;
   try {
     const headers = { 'content-type': typeof record.content_type === 'string' ? record.content_type : '' };
-    const read = pageRecord({ input: record, response: { body: readInside(folder, record.path), headers } });
+    const read = pageRecord({
+      input: { url: record.url },
+      response: { body: readInside(folder, record.path), headers },
+    });
     return new Page({ ...record, ...read, ...record, content_type: read.content_type });
   } catch (error) {
     const message = `cannot read ${quote(record.path, 200)}: ${reasonOf(error)}`;
-    return new Page({ ...record, error: failure('file_unreadable', message) });
+    return new Page(withFields(record, { error: failure('file_unreadable', message) }));
   }
 }
 

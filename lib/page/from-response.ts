@@ -4,7 +4,7 @@ import { isVagueType, kindOfType, mediaType, sniffType } from './content-type.ts
 import { withoutUserinfo } from '../http/rules/secrets.ts';
 import type { WebFailure, WebResponse } from '../http/types.ts';
 import { failureFields } from '../records/failures.ts';
-import { withoutResponse } from '../records/fields.ts';
+import { clearedForResponse, withFields } from '../records/fields.ts';
 import type { FailureRecord, PageRecord, UrlRecord } from '../records/types.ts';
 
 /** A body that is not yet decoded, which can go to another thread as it is. */
@@ -27,7 +27,8 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
   page.headers = response.headers;
   page.fetched_at = response.fetchedAt;
   page.ip = response.ip;
-  if (response.status === 304 && input.revisit) return { ...page, content_type: undefined, skip: true };
+  if (response.status === 304 && input.revisit)
+    return withFields({ ...page, content_type: undefined }, { skip: true });
   if (kind === 'binary' || kind === 'pdf' || start.startsWith('\x1f\x8b'))
     page.body_base64 = bytes.toString('base64');
   else {
@@ -48,7 +49,7 @@ export function failureRecord(input: UrlRecord, outcome: WebFailure): FailureRec
 }
 
 export function carriedOver(input: UrlRecord): UrlRecord {
-  const record = withoutResponse(input);
+  const record = clearedForResponse(input);
   record.url &&= withoutUserinfo(record.url);
   return record;
 }

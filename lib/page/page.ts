@@ -1,3 +1,4 @@
+import { withFields } from '../records/fields.ts';
 import type { JsonRecord, PageRecord } from '../records/types.ts';
 import { encodeQuery } from './charset.ts';
 import { kindOfText, kindOfType, mediaType, type ContentKind } from './content-type.ts';
@@ -37,7 +38,7 @@ export class Page {
   add(fields: JsonRecord): void {
     if (Object.keys(fields).some((name) => name in this.record)) this.json = undefined;
     this.added = { ...this.added, ...fields };
-    this.record = { ...this.record, ...fields };
+    this.record = withFields(this.record, fields);
   }
 
   /** The line that the page came from, with the added fields at its end. This saves encoding its body again. */

@@ -4,7 +4,7 @@ import { InputError } from '../base/errors.ts';
 import { Page } from './page.ts';
 import { peek, readInputs, type Input, type InputContext } from '../records/read/input.ts';
 import { lineBlocks, parseLines, type LineBlock } from '../records/read/lines.ts';
-import { parseRecord } from '../records/read/lists.ts';
+import { parseRecord } from '../records/exact-json.ts';
 import { asRecordText } from '../records/read/encoding.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
 import { isWarc, readWarc, type WarcRecord } from '../http/warc/read.ts';

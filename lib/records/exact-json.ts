@@ -1,16 +1,122 @@
-import { parseRecord } from './read/lists.ts';
+/**
+ * JSON whose numbers keep their digits. A number that a double would change, such as a 64-bit id, is held as
+ * `JSON.rawJSON`, which `JSON.stringify` writes as it was.
+ */
+import { InputError, quote } from '../base/errors.ts';
 import type { JsonRecord } from './types.ts';
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-
-/** Parses a record, with each whole number that a double would round, such as a 64-bit id, as its digits. */
-export function parseExactly(line: string): JsonRecord {
-  return parseKeepingDigits(line, parseRecord);
+export interface ExactNumber {
+  readonly rawJSON: string;
 }
 
-export function parseKeepingDigits<Value>(text: string, parse: (json: string) => Value): Value {
-  const value = parse(text);
-  if (!/[:,[]\s*-?\d{16}/.test(text)) return value;
-  const isRounded = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
-  return parse(text.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? `"${token}"` : token)));
+declare global {
+  interface JSON {
+    rawJSON(text: string): ExactNumber;
+    isRawJSON(value: unknown): value is ExactNumber;
+  }
+}
+
+/** Far above any real record, and far below what overflows the stack of a function that recurses. */
+const MAX_DEPTH = 500;
+/** A double holds any number of up to 15 digits, unless its exponent is extreme. */
+const LONG_NUMBER = /[:,[]\s*-?(?:\d[\d.]{15}|[\d.]{1,15}[eE][+-]?\d{3})/;
+
+export function parseRecord(line: string): JsonRecord {
+  let record: JsonRecord;
+  try {
+    record = JSON.parse(line) as JsonRecord;
+  } catch {
+    throw new InputError(`not JSON: ${quote(line)}`);
+  }
+  if (line[0] !== '{') throw new InputError(`not a JSON object: ${quote(line)}`);
+  // A look at the values saves searching the whole body of a page.
+  return somePart(record, isUsersNumber, MAX_DEPTH) ? withExactNumbers(record, line, JSON.rawJSON) : record;
+}
+
+/** For a line that this program wrote, from a record that was checked when it came in. */
+export function parseOwn<Value>(json: string): Value {
+  return withExactNumbers(JSON.parse(json) as Value, json, JSON.rawJSON);
+}
+
+/** For a service's answer. A whole number that a double would change, an id or a cursor, becomes a string. */
+export function parseIdsAsText(json: string): unknown {
+  const value = JSON.parse(json) as unknown;
+  checkDepth(value);
+  return withExactNumbers(value, json, (source) => (isWhole(source) ? source : Number(source)));
+}
+
+/** Parses `json` again, several times as slowly, only if it may have a number that `value` has rounded. */
+function withExactNumbers<Value>(value: Value, json: string, keep: (source: string) => unknown): Value {
+  if (!LONG_NUMBER.test(json)) return value;
+  const revive = (_: string, part: unknown, context?: { source: string }): unknown =>
+    typeof part === 'number' && isChanged(part, context!.source) ? keep(context!.source) : part;
+  return JSON.parse(json, revive) as Value;
+}
+
+export const isWhole = (source: string): boolean => /^-?\d+$/.test(source);
+
+export const significantDigits = (source: string): string =>
+  /[1-9](?:\d*[1-9])?/.exec(source.replace(/e.*|\./gi, ''))?.[0] ?? '';
+
+function isChanged(number: number, source: string): boolean {
+  if (isWhole(source)) return !Number.isSafeInteger(number);
+  return !Number.isFinite(number) || significantDigits(String(number)) !== significantDigits(source);
+}
+
+type PartTest = (part: unknown, name: string) => boolean;
+
+/** Whether `test` holds for a part that has no parts. It refuses a value that has more levels than `levels`. */
+function somePart(value: unknown, test: PartTest, levels: number, name = ''): boolean {
+  if (!hasParts(value)) return test(value, name);
+  if (levels === 0) throw new InputError(`nested more than ${MAX_DEPTH} levels deep`);
+  let isFound = false;
+  if (Array.isArray(value)) for (const part of value) isFound = somePart(part, test, levels - 1) || isFound;
+  else for (const key in value) isFound = somePart(value[key], test, levels - 1, key) || isFound;
+  return isFound;
+}
+
+/** A list or a plain object, and not a buffer, a date or raw JSON. */
+function hasParts(value: unknown): value is JsonRecord {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || Array.isArray(value) || (!prototype && !JSON.isRawJSON(value));
+}
+
+/** Nearly every page and link has these two small numbers of ours. */
+const isUsersNumber: PartTest = (part, name) =>
+  typeof part === 'number' && !((name === 'status' || name === 'depth') && Number.isSafeInteger(part));
+
+export function checkDepth(value: unknown): void {
+  somePart(value, () => false, MAX_DEPTH);
+}
+
+/** A copy in which the parts that pass `test` are changed, or the value itself if it has none. */
+export function replaceParts<Value, Part>(
+  value: Value,
+  test: (part: unknown) => part is Part,
+  change: (part: Part) => unknown,
+): Value {
+  function copy(part: unknown): unknown {
+    if (!hasParts(part)) return test(part) ? change(part) : part;
+    if (Array.isArray(part)) return part.map(copy);
+    return Object.fromEntries(Object.entries(part).map(([name, inner]) => [name, copy(inner)]));
+  }
+  return somePart(value, test, Infinity) ? (copy(value) as Value) : value;
+}
+
+/** Raw JSON cannot be sent to a thread. It travels as a boxed string, which no record holds. */
+export const toCloneable = <Value>(value: Value): Value =>
+  replaceParts(value, JSON.isRawJSON, ({ rawJSON }) => Object(rawJSON));
+
+export const fromCloned = <Value>(value: Value): Value =>
+  replaceParts(
+    value,
+    (part) => part instanceof String,
+    (part) => JSON.rawJSON(part.valueOf()),
+  );
+
+/** The text of a string or a number. */
+export function scalarText(value: unknown): string | undefined {
+  if (JSON.isRawJSON(value)) return value.rawJSON;
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }

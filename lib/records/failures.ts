@@ -1,4 +1,5 @@
 /** Every reason for which a URL can fail. The codes are stable, and the manual lists them all. */
+import { withVisibleControls } from '../base/terminal.ts';
 import type { Failure, FailureKind, FailureRecord } from './types.ts';
 
 export const KINDS = {
@@ -95,7 +96,7 @@ export function leavesWork({ code, retryable }: Failure): boolean {
 /** The failure that a status of 400 or more stands for. */
 export function statusFailure(status: number, statusText = ''): Failure {
   const code = STATUS_CODES[status] ?? (status < 500 ? 'client_error' : 'server_error');
-  return failure(code, `HTTP ${status} ${statusText.slice(0, 60)}`.trim());
+  return failure(code, `HTTP ${status} ${withVisibleControls(statusText.slice(0, 60))}`.trim());
 }
 
 const STATUS_CODES: Record<number, FailureCode> = {

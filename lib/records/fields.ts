@@ -1,6 +1,6 @@
-/** Tells the fields that our commands write from those that a user added. */
+/** Tells the fields that our commands write from those that a user added, and keeps the user's. */
 import { isDeepStrictEqual } from 'node:util';
-import type { JsonRecord } from './types.ts';
+import { isFailure, type JsonRecord } from './types.ts';
 
 /** What one attempt to fetch a URL gave. The next attempt replaces all of it. */
 const RESPONSE_FIELDS = new Set(
@@ -16,18 +16,56 @@ const OWN_FIELDS = new Set([
   ...'title text tags lang author date description'.split(' '),
 ]);
 
-function without(record: JsonRecord, fields: Set<string>): JsonRecord {
+const isObject = (value: unknown): value is JsonRecord =>
+  typeof value === 'object' && value !== null && !JSON.isRawJSON(value);
+const isObjectList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
+
+/** The fields by which stages talk to each other. A value of any other shape is a user's. */
+const SIGNALS = new Map<string, (value: unknown) => boolean>([
+  ['error', (error) => isFailure({ error })],
+  ['links', isObjectList],
+  ['rows', isObjectList],
+  ['revisit', isObject],
+  ['skip', (value) => typeof value === 'boolean'],
+]);
+
+const isSignal = (name: string, value: unknown): boolean => SIGNALS.get(name)?.(value) ?? false;
+
+/** Whether some records get a field of this name from us, and others none. */
+export function isOurField(name: string): boolean {
+  return OWN_FIELDS.has(name) || /^(?:doi|canonical|citation|path|size)$/.test(name);
+}
+
+function without(record: JsonRecord, isLeftOut: (name: string, value: unknown) => boolean): JsonRecord {
   const rest: JsonRecord = {};
-  for (const field in record) if (!fields.has(field)) rest[field] = record[field];
+  for (const name in record) if (!isLeftOut(name, record[name])) rest[name] = record[name];
   return rest;
 }
 
 export function usersFields(record: JsonRecord): JsonRecord {
-  return without(record, OWN_FIELDS);
+  return without(record, (name) => OWN_FIELDS.has(name));
+}
+
+/** The record as a loop writes it, without what was meant for the loop. */
+export function withoutLoopFields<Input extends JsonRecord>(record: Input): Input {
+  return without(record, (name, value) => name !== 'rows' && isSignal(name, value)) as Input;
+}
+
+/** Whether the record came from one of our fetchers, by the exact form in which they write the time. */
+export function wasFetched({ fetched_at: time }: JsonRecord): boolean {
+  return typeof time === 'string' && /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z$/.test(time);
 }
 
 export function withoutResponse<Input extends JsonRecord>(record: Input): Input {
-  return without(record, RESPONSE_FIELDS) as Input;
+  return without(record, (name) => RESPONSE_FIELDS.has(name)) as Input;
+}
+
+/** An earlier response's fields are dropped, and a user's values under the same names are moved aside. */
+export function clearedForResponse<Input extends JsonRecord>(record: Input): Input {
+  const rest = withoutResponse(record);
+  if (isFailure(record) || (wasFetched(record) && typeof record.status === 'number')) return rest;
+  for (const name in record) if (RESPONSE_FIELDS.has(name)) moveAside(rest, name, record[name]);
+  return rest;
 }
 
 /** What a table's blank cell or a service's missing value turns into. */
@@ -42,7 +80,21 @@ export function withFields<Input extends JsonRecord>(record: Input, fields: Json
   const result: JsonRecord = { ...record, ...fields };
   for (const name in fields) {
     const had = Object.hasOwn(record, name) ? record[name] : undefined;
-    if (!isEmpty(had) && !isDeepStrictEqual(had, fields[name])) result[`input_${name}`] = had;
+    if (had !== undefined && !isSame(had, fields[name])) moveAside(result, name, had);
   }
   return result as Input;
+}
+
+/** A table's cells are text, so its `7` is the same as the number. */
+function isSame(given: unknown, value: unknown): boolean {
+  const isScalar = typeof value === 'number' || typeof value === 'boolean';
+  return (isScalar && given === String(value)) || isDeepStrictEqual(given, value);
+}
+
+/** The one rule for a user's value whose name we need. What `input_NAME` held moves on in the same way. */
+function moveAside(record: JsonRecord, name: string, value: unknown): void {
+  if (isEmpty(value) || isSignal(name, value)) return;
+  const aside = `input_${name}`;
+  if (!isSame(record[aside], value)) moveAside(record, aside, record[aside]);
+  record[aside] = value;
 }

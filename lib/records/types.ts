@@ -61,13 +61,14 @@ export interface DocumentRecord extends PageRecord {
   description?: string;
 }
 
-/** A user's own `error` column, or `"error": null`, does not make a failure. */
+/** A user's own `error`, such as a text or a margin, does not make a failure. */
 export function isFailure(record: JsonRecord): record is FailureRecord {
-  return typeof record.error === 'object' && record.error !== null;
+  const error = record.error as Partial<Failure> | null | undefined;
+  return typeof error?.code === 'string' || typeof error?.retryable === 'boolean';
 }
 
 export function depthOf(record: UrlRecord): number {
-  return Number(record.depth) || 0;
+  return (typeof record.depth === 'object' ? 0 : Number(record.depth)) || 0;
 }
 
 /** The links that an earlier stage has put on a record. */

@@ -2,6 +2,7 @@
 import { codeOf, InputError, messageOf, UsageError } from '../base/errors.ts';
 import { Page } from '../page/page.ts';
 import { failure, FailureError } from '../records/failures.ts';
+import { withFields } from '../records/fields.ts';
 import type { Failure } from '../records/types.ts';
 import { OverBudget, type Budget } from '../threads/apart.ts';
 
@@ -31,7 +32,7 @@ export function failedPage(
     error instanceof Error &&
     ('syscall' in error || /MODULE_NOT_FOUND|WORKER_INIT/.test(codeOf(error) ?? ''));
   if (isMachine || error instanceof InputError || error instanceof UsageError) throw error;
-  return new Page({ ...record, error: failureOf(error) });
+  return new Page(withFields(record, { error: failureOf(error) }));
 }
 
 function failureOf(error: unknown): Failure {

@@ -30,7 +30,11 @@ export interface Packer<Item = unknown> {
   join(parts: Item[][]): unknown[];
 }
 
-export async function createPacker(packing: Packing, recentLinks?: RecentLinks): Promise<Packer> {
+export async function createPacker(
+  packing: Packing,
+  warn: (message: string) => void,
+  recentLinks?: RecentLinks,
+): Promise<Packer> {
   const { as, encoding, splitsRows } = packing;
   const { fields, format } = encoding;
   if (as === 'records') {
@@ -39,7 +43,7 @@ export async function createPacker(packing: Packing, recentLinks?: RecentLinks):
       join: (parts) => parts.flat(),
     };
   }
-  const { encode } = await createEncoder(encoding);
+  const { encode } = await createEncoder(encoding, warn);
   if (as === 'visits') {
     const encodeRows = (record: JsonRecord): string => rowsOf(record).map(encode).join('');
     return {

@@ -2,6 +2,7 @@
 import { RecentLinks } from '../frontier/recent-links.ts';
 import { Page } from '../page/page.ts';
 import { pagesOf, type PageBatch } from '../page/read.ts';
+import { toCloneable } from '../records/exact-json.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
 import { wantedFields } from '../records/write/encode.ts';
 import type { Chain, Messages, Step } from '../stages/stage.ts';
@@ -60,7 +61,7 @@ export class Passes {
     for (const { stage, options } of chain) steps.push(await stage.create(options, env));
     const named = chain.map(({ stage, options }) => ({ name: stage.name, options: plainData(options) }));
     const source = { folder: 'run', options: [named, settings] };
-    return new Passes(steps, source, await createPacker(settings, recentLinks), messages, isApart);
+    return new Passes(steps, source, await createPacker(settings, env.warn, recentLinks), messages, isApart);
   }
 
   /** The job `tally` only asks for the tallies. */
@@ -154,7 +155,7 @@ export class Passes {
 function plainData(fields: unknown): unknown {
   const isPlain = ([, value]: [string, unknown]): boolean => {
     try {
-      return typeof value === 'string' || (structuredClone(value), true);
+      return typeof value === 'string' || (structuredClone(toCloneable(value)), true);
     } catch {
       return false;
     }

@@ -1,5 +1,6 @@
 /** The script of every worker thread. It answers a Thread's jobs one at a time. */
 import { workerData, type MessagePort } from 'node:worker_threads';
+import { fromCloned, toCloneable } from '../records/exact-json.ts';
 import type { Reply, Task, TaskSource } from '../threads/thread.ts';
 
 type TaskModule = { default: (options: unknown) => Task<unknown, unknown> | Promise<Task<unknown, unknown>> };
@@ -10,7 +11,7 @@ async function serve({ folder, options, port }: TaskSource & { port: MessagePort
   let previous = Promise.resolve();
   port.on('message', (job) => {
     previous = previous
-      .then(async () => reply({ result: await task(job) }))
+      .then(async () => reply({ result: toCloneable(await task(fromCloned(job))) }))
       .catch((error: unknown) => reply({ error, name: (error as Error | undefined)?.name }));
   });
   reply('ready');

@@ -3,6 +3,7 @@ import type * as Threads from 'node:worker_threads';
 import { ownBuffers } from '../base/buffers.ts';
 import { InputError, messageOf, UsageError } from '../base/errors.ts';
 import { builtPath } from '../base/paths.ts';
+import { fromCloned, toCloneable } from '../records/exact-json.ts';
 
 export type Task<Job, Result> = (job: Job) => Promise<Result>;
 export type Reply<Result> = 'ready' | { result: Result } | { error: unknown; name?: string };
@@ -55,7 +56,7 @@ export class Thread<Job, Result> {
 
   /** `spent` are bytes in the job that the caller has no more use for, so that they need not be copied. */
   run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
-    this.port.postMessage(job, ownBuffers(spent));
+    this.port.postMessage(toCloneable(job), ownBuffers(spent));
     this.worker.ref();
     return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
   }
@@ -80,7 +81,7 @@ export class Thread<Job, Result> {
       return;
     }
     if ('error' in reply) this.waiting.shift()?.reject(revived(reply));
-    else this.waiting.shift()?.resolve(reply.result);
+    else this.waiting.shift()?.resolve(fromCloned(reply.result));
     if (this.waiting.length === 0) this.worker.unref();
   }
 }

@@ -55,7 +55,8 @@ t.test("the input's own fields are kept", async (t) => {
     page_title: 'Oak',
     text: PROSE,
     input_text: 'An abstract.',
-    lang: 'en',
+    lang: '',
+    page_lang: 'en',
   });
   t.notOk('page_doi' in records[0]);
 });

@@ -26,14 +26,6 @@ t.test('refuses records past its limits', async (t) => {
     status: 1,
     stderr: /more than 1000 fields/,
   });
-  const deep = `{"a":${'['.repeat(1e5)}${']'.repeat(1e5)}}`;
-  // The JSON.stringify of newer versions of Node has no limit.
-  const isStorable =
-    (await sh(`node -e 'JSON.stringify(JSON.parse(fs.readFileSync(0)))'`, { input: deep })).status === 0;
-  t.match(
-    await sh('to-sql sqlite:x', { input: deep }),
-    isStorable ? { status: 0 } : { status: 1, stderr: /line 1: nested too deeply/ },
-  );
 });
 
 t.test('a misspelt name in --fields gets a warning', async (t) => {

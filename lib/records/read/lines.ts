@@ -52,6 +52,9 @@ function countLines(bytes: Buffer): number {
   return count;
 }
 
+/** What stands around a list that was copied from Markdown. */
+export const isFence = (line: string): boolean => line[0] === '`' && /^```\w*\s*$/.test(line);
+
 export const NOT_UTF8 = 'not UTF-8 text; save the file as UTF-8';
 
 /**
@@ -73,7 +76,7 @@ export function parseLines<Item>(
       isLong ? validUtf8Text(bytes.subarray(start, end)) : bytes.toString('utf8', start, end)
     ).trim();
     try {
-      if (line !== '' && line[0] !== '#') {
+      if (line !== '' && line[0] !== '#' && !isFence(line)) {
         if (!isAllUtf8 && !isUtf8(bytes.subarray(start, end))) throw new InputError(NOT_UTF8);
         items.push(parse(line, start, end));
       }

@@ -2,21 +2,11 @@
 import { InputError, quote } from '../../base/errors.ts';
 import { isAddress, typedUrl } from '../../url/typed.ts';
 import { peek, readInputs, type Input, type InputContext } from './input.ts';
-import { lineBlocks, parseLines } from './lines.ts';
+import { isFence, lineBlocks, parseLines } from './lines.ts';
 import { findHeader, findOtherHeader, HEADER_SEARCH_LINES, tableRows, type TableHeader } from './table.ts';
 import { asRecordText, JSON_ARRAY } from './encoding.ts';
+import { parseRecord } from '../exact-json.ts';
 import type { JsonRecord, UrlRecord } from '../types.ts';
-
-export function parseRecord(line: string): JsonRecord {
-  let value: unknown;
-  try {
-    value = JSON.parse(line);
-  } catch {
-    throw new InputError(`not JSON: ${quote(line)}`);
-  }
-  if (line[0] !== '{') throw new InputError(`not a JSON object: ${quote(line)}`);
-  return value as JsonRecord;
-}
 
 /** One record a line, read by `parse`. */
 export function readLines<Item>(
@@ -86,21 +76,40 @@ export async function sniffTable(
     const start = startOf(bytes);
     const lines = start.split('\n', HEADER_SEARCH_LINES + 1).slice(0, -1);
     if (bytes.length >= 1 << 16 || lines.length === HEADER_SEARCH_LINES || /^\s*\{/.test(start)) return true;
-    return lines.some((line) => isItem(line.trim())) || findHeader(lines.join('\n'), columns) !== undefined;
+    return (
+      lines.some((line) => !isFence(line) && isItem(line.trim())) ||
+      findHeader(lines.join('\n'), columns) !== undefined
+    );
   });
   const start = startOf(head);
   const header = findHeader(start, columns);
   const above = start.split('\n', header?.line ?? 0).map((line) => line.trim());
   // One word above a row of several columns is a title, even where words are items.
   const isWide = above.pop()?.includes(header!.delimiter);
-  const isList = above.some((line) => isItem(line) && !(isWide && /^\p{L}+$/u.test(line)));
+  const isList = above.some((line) => !isFence(line) && isItem(line) && !(isWide && /^\p{L}+$/u.test(line)));
   return [isList ? undefined : header, { name: source.name, chunks: text }, start];
 }
 
+/** A blank cell, or what R, pandas, SQL and spreadsheets write in one. */
+export function isMissing(cell: string): boolean {
+  return cell.length < 8 && /^\s*(?:#?N\/?A|<NA>|NaN|NULL|None|\\N|[-–—?])?\s*$/i.test(cell);
+}
+
+/** A row whose URL is missing is no bad line: a fetcher gives it a failure, which keeps the row's other fields. */
 export function urlRecord(record: JsonRecord): UrlRecord {
-  if (typeof record.url !== 'string' || record.url === '') throw new InputError('no url in this record');
-  record.url = typedUrl(record.url);
+  const url = record.url === null ? '' : record.url;
+  if (typeof url !== 'string') throw new InputError('no url in this record');
+  record.url = isMissing(url) ? url : typedUrl(url);
   return record as UrlRecord;
+}
+
+/** For a frontier, which holds nothing but URLs. */
+export function withUrls(records: UrlRecord[], warn: (message: string) => void): UrlRecord[] {
+  return records.filter((record) => {
+    if (isMissing(record.url))
+      warn(`passed over a row without a URL: ${JSON.stringify(record).slice(0, 200)}`);
+    return !isMissing(record.url);
+  });
 }
 
 export const URL_LIST: ListFormat<UrlRecord> = { columns: ['url'], isItem: isAddress, check: urlRecord };
@@ -117,7 +126,7 @@ export async function* urlsFromOperands(
   for (const url of operands.length > 0 ? operands : ['-']) {
     try {
       if (url === '-') yield* readUrls([], context);
-      else yield [urlRecord({ url })];
+      else yield [{ url: typedUrl(url) }];
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       context.onBadInput(error.message);

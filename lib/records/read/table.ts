@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { InputError, quote } from '../../base/errors.ts';
 import { unguardedCell } from '../formula.ts';
 import { through, type Input, type InputContext } from './input.ts';
-import { lineBlocks, NOT_UTF8, placeOf } from './lines.ts';
+import { isFence, lineBlocks, NOT_UTF8, placeOf } from './lines.ts';
 import type { JsonRecord } from '../types.ts';
 
 const DELIMITERS = ['\t', ',', ';', '|'];
@@ -125,6 +125,7 @@ function columnNames(cells: string[], sought: string): string[] {
 
 /** A whole row may begin with a number such as `#12` or a spreadsheet's `#N/A`, and is then no comment. */
 function isComment(raw: string, cells: string[], names: string[], sought: string): boolean {
+  if (isFence(raw)) return true;
   if (/^#(?:N\/A|[A-Z/0]+[!?])$/.test(cells[0]!)) return false;
   return /^\s*#/.test(raw) && (/^\s*#\s/.test(raw) || names[0] === sought || cells.length < names.length);
 }

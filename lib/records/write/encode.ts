@@ -1,4 +1,6 @@
 /** Records to lines of NDJSON, CSV, TSV or plain text. */
+import { quote } from '../../base/errors.ts';
+import { isOurField } from '../fields.ts';
 import { guardedCell } from '../formula.ts';
 import { isFailure, type JsonRecord } from '../types.ts';
 
@@ -27,7 +29,26 @@ export function wantedFields({ format, mainField, fields }: Encoding): string[] 
   return fields ?? (format === 'plain' ? [mainField] : undefined);
 }
 
-export async function createEncoder(encoding: Encoding): Promise<Encoder> {
+/** `warn` is told of a field that is left out only because a record spells it in another case. */
+export async function createEncoder(encoding: Encoding, warn?: (message: string) => void): Promise<Encoder> {
+  const { header, encode } = await encoderFor(encoding);
+  const unwarned = new Set(warn && encoding.fields?.filter(isOurField));
+  if (unwarned.size === 0) return { header, encode };
+  return {
+    header,
+    encode(record) {
+      for (const name of unwarned) {
+        const other = record[name] === undefined && otherSpelling(record, name);
+        if (!other || encoding.fields!.includes(other)) continue;
+        warn!(`--fields names ${quote(name)}, which is not the input's ${quote(other)}`);
+        unwarned.delete(name);
+      }
+      return encode(record);
+    },
+  };
+}
+
+async function encoderFor(encoding: Encoding): Promise<Encoder> {
   const fields = wantedFields(encoding);
   if (encoding.format === 'plain') return { header: '', encode: (record) => plainLine(record, fields!) };
   if (encoding.format === 'ndjson') {
@@ -41,13 +62,28 @@ export async function createEncoder(encoding: Encoding): Promise<Encoder> {
     encoding.format === 'csv'
       ? stringify([cells.map(csvCell)], { quoted_match: /[\r;]|^[\s#]|\s$/ })
       : `${cells.map(tsvCell).join('\t')}\n`;
-  return { header: row(fields!), encode: (record) => row(fields!.map((field) => fieldOf(record, field))) };
+  return {
+    header: row(fields!),
+    encode: (record) => row(fields!.map((field) => fieldOf(record, field, fields))),
+  };
 }
 
-/** A field by its name, or by a path with dots such as `error.code`. */
-export function fieldOf(record: JsonRecord, name: string): unknown {
+function otherSpelling(record: JsonRecord, name: string): string | undefined {
+  for (const other in record) {
+    if (other.length === name.length && other !== name && other.toLowerCase() === name.toLowerCase())
+      return other;
+  }
+  return undefined;
+}
+
+/** A field by its name, in any case if it is a user's, or by a path with dots such as `error.code`. */
+export function fieldOf(record: JsonRecord, name: string, named: readonly string[] = []): unknown {
   if (Object.hasOwn(record, name)) return record[name];
-  if (!name.includes('.')) return undefined;
+  if (!name.includes('.')) {
+    // A user's `Date` must not fill the gaps in our `date`, nor one of the `named` columns those in another.
+    const other = !isOurField(name) && otherSpelling(record, name);
+    return other && !named.includes(other) ? record[other] : undefined;
+  }
   let value: unknown = record;
   for (const step of name.split('.')) {
     if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
@@ -58,13 +94,13 @@ export function fieldOf(record: JsonRecord, name: string): unknown {
 
 export function pickFields(record: JsonRecord, fields: string[]): JsonRecord {
   const picked: JsonRecord = {};
-  for (const field of fields) picked[field] = fieldOf(record, field);
+  for (const field of fields) picked[field] = fieldOf(record, field, fields);
   if (isFailure(record)) picked.error = record.error;
   return picked;
 }
 
 function plainLine(record: JsonRecord, fields: string[]): string {
-  const values = fields.map((field) => fieldOf(record, field));
+  const values = fields.map((field) => fieldOf(record, field, fields));
   if (values.every((value) => value === undefined)) return '';
   return `${values.map((value) => oneLine(asText(value))).join('\t')}\n`;
 }

@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, createReadStream } from 'node:fs';
 import { openTempFile } from '../../store/temp-file.ts';
 import { createEncoder, type Encoding } from './encode.ts';
+import { parseOwn } from '../exact-json.ts';
 import { lineBlocks } from '../read/lines.ts';
 import type { JsonRecord } from '../types.ts';
 
@@ -30,7 +31,7 @@ export class TableSpool {
     const chunks = createReadStream('', { fd: this.file, start: 0, autoClose: false });
     for await (const { bytes } of lineBlocks({ name: 'the table', chunks })) {
       const lines = bytes.toString().split('\n').filter(Boolean);
-      yield lines.map((line) => JSON.parse(line) as JsonRecord);
+      yield lines.map(parseOwn<JsonRecord>);
     }
   }
 }

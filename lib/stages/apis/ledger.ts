@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { openDatabase, type Database, type FileFormat } from '../../store/sqlite.ts';
 import type { JsonRecord } from '../../records/types.ts';
+import { parseOwn } from '../../records/exact-json.ts';
 
 const FORMAT: FileFormat = {
   name: 'harvest state',
@@ -43,11 +44,11 @@ export class Ledger {
 
   read<Value>(name: string): Value | undefined {
     const text = this.statements.read.get(name) as string | undefined;
-    return text === undefined ? undefined : (JSON.parse(text) as Value);
+    return text === undefined ? undefined : parseOwn<Value>(text);
   }
 
   readAll<Value>(prefix: string): Value[] {
-    return (this.statements.readAll.all(`${prefix}*`) as string[]).map((text) => JSON.parse(text) as Value);
+    return (this.statements.readAll.all(`${prefix}*`) as string[]).map(parseOwn<Value>);
   }
 
   drop(name: string): void {

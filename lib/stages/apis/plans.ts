@@ -1,9 +1,9 @@
 /** The usual shapes of a plan, and how an input's own fields travel with its results. */
-import { quote, UsageError } from '../../base/errors.ts';
+import { InputError, quote, UsageError } from '../../base/errors.ts';
 import type { WebFailure } from '../../http/types.ts';
-import { failureFields } from '../../records/failures.ts';
-import { withFields } from '../../records/fields.ts';
-import type { ListFormat } from '../../records/read/lists.ts';
+import { failure, failureFields } from '../../records/failures.ts';
+import { clearedForResponse, wasFetched, withFields } from '../../records/fields.ts';
+import { isMissing, type ListFormat } from '../../records/read/lists.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import type { Ask, Listing, Plan, Query } from './types.ts';
 
@@ -40,7 +40,29 @@ export function lookUp(
   inputs: ListFormat<JsonRecord>,
   find: (ask: Ask, input: JsonRecord) => Promise<JsonRecord[]>,
 ): Plan {
-  return { inputs, listing: ([input]) => onePage((ask) => find(ask, input!)) };
+  return {
+    inputs: withBlankRows(inputs),
+    listing: ([input]) =>
+      onePage(async (ask) => [blankRowFailure(inputs, input!) ?? (await find(ask, input!))].flat()),
+  };
+}
+
+/** A row whose cell is blank is no bad line. It gets a failure, which keeps its other fields. */
+export function withBlankRows(format: ListFormat<JsonRecord>): ListFormat<JsonRecord> {
+  return { ...format, check: (row) => (blankRowFailure(format, row) ? row : format.check(row)) };
+}
+
+export function blankRowFailure(format: ListFormat<JsonRecord>, row: JsonRecord): JsonRecord | undefined {
+  const isBlank = (cell: unknown): boolean => cell === null || (typeof cell === 'string' && isMissing(cell));
+  const column = format.columns.find((name) => isBlank(row[name]));
+  try {
+    // Another column may do instead.
+    if (column) format.check(row);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return failedInput(row, { error: failure('not_found', `it has no ${column}`) });
+  }
 }
 
 /** A result, followed by the fields of its input. */
@@ -49,7 +71,8 @@ export function withInput(result: JsonRecord, input: JsonRecord): JsonRecord {
 }
 
 export function failedInput(input: JsonRecord, outcome: WebFailure): JsonRecord {
-  return withFields(input, failureFields(outcome));
+  // A retry drops a failure's response fields, so the user's own must be out of their way.
+  return withFields(wasFetched(input) ? input : clearedForResponse(input), failureFields(outcome));
 }
 
 export function atMost(most: number, pageSize: number): number {

@@ -5,7 +5,7 @@ import { failure, type FailureCode } from '../../records/failures.ts';
 import type { WebFailure, WebResponse } from '../../http/types.ts';
 import { fieldOf } from '../../records/write/encode.ts';
 import type { JsonRecord } from '../../records/types.ts';
-import { parseKeepingDigits } from '../../records/exact-json.ts';
+import { parseIdsAsText, scalarText } from '../../records/exact-json.ts';
 import type { ApiReply } from './types.ts';
 
 const MAX_EXPLANATION_LENGTH = 400;
@@ -48,7 +48,7 @@ export function toReply({ url, status, headers, body }: WebResponse): ApiReply {
 /** An id or cursor too long for a double becomes a string, where JSON.parse would change its last digits. */
 export function parseJson(text: string): JsonRecord | undefined {
   try {
-    const value = parseKeepingDigits<unknown>(text, JSON.parse);
+    const value = parseIdsAsText(text);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
@@ -75,8 +75,7 @@ export function listAt(reply: ApiReply, path: string): JsonRecord[] {
 
 /** The string or number at a path with dots, unless it is empty. */
 export function textAt(record: JsonRecord | undefined, path: string): string | undefined {
-  const value = record && fieldOf(record, path);
-  return (typeof value === 'string' && value !== '') || typeof value === 'number' ? String(value) : undefined;
+  return scalarText(record && fieldOf(record, path)) || undefined;
 }
 
 /** Services send counts as numbers and as strings. */

@@ -2,7 +2,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { InputError } from '../../base/errors.ts';
 import { NOT_UTF8, placeOf, type LineBlock } from '../../records/read/lines.ts';
-import { parseExactly } from '../../records/exact-json.ts';
+import { parseRecord } from '../../records/exact-json.ts';
 import { FINGERPRINT_LENGTH, fingerprint, fingerprintText, viewOf } from '../../text/fingerprint.ts';
 import { SKETCH_LENGTH } from '../../text/sketch-index.ts';
 import { BINS, sketchText } from '../../text/sketch.ts';
@@ -123,7 +123,7 @@ export class Fingerprinter {
 
   private printRecord(start: number, end: number): number {
     if (!this.isAllAscii && !isUtf8(this.bytes.subarray(start, end))) throw new InputError(NOT_UTF8);
-    const record = parseExactly(this.bytes.toString('utf8', start, end));
+    const record = parseRecord(this.bytes.toString('utf8', start, end));
     const { by, near, isInLoop } = this.comparison;
     if (!this.job.isSeen && isPlaceholder(record)) return KEYLESS;
     if (near !== undefined || isInLoop)

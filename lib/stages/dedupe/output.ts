@@ -1,6 +1,7 @@
 /** What is written of a batch of judged lines. */
 import type { JsonRecord } from '../../records/types.ts';
-import { parseExactly } from '../../records/exact-json.ts';
+import { parseRecord } from '../../records/exact-json.ts';
+import { withFields } from '../../records/fields.ts';
 import type { Lines } from './input.ts';
 import { comparisonKey } from './keys.ts';
 import type { Verdicts } from './seen.ts';
@@ -42,14 +43,15 @@ export function recordsOf(judged: Judged, { by, mark, isInLoop, showKey }: Marki
     const isDuplicate = !isFirst[line] && !(isInLoop && match?.label && match.label === labels[line]);
     if (kinds[line] === IGNORED || (isDuplicate && !mark && !isInLoop)) continue;
     const text = block.bytes.toString('utf8', ends[line - 1] ?? 0, ends[line]).trim();
-    const record = by.length > 0 && text[0] === '{' ? parseExactly(text) : { [by[0] ?? 'line']: text };
-    if (showKey) record.key = by.length > 0 ? comparisonKey(record, by) : text;
-    if (mark) record.duplicate = isDuplicate;
-    else if (isDuplicate) record.skip = true;
+    const record = by.length > 0 && text[0] === '{' ? parseRecord(text) : { [by[0] ?? 'line']: text };
+    const added: JsonRecord = {};
+    if (showKey) added.key = by.length > 0 ? comparisonKey(record, by) : text;
+    if (mark) added.duplicate = isDuplicate;
+    else if (isDuplicate) added.skip = true;
     if (mark && isDuplicate && match) {
-      Object.assign(record, { duplicate_of: match.label, similarity: Number(match.similarity.toFixed(2)) });
+      Object.assign(added, { duplicate_of: match.label, similarity: Number(match.similarity.toFixed(2)) });
     }
-    records.push(record);
+    records.push(withFields(record, added));
   }
   return records;
 }

@@ -1,8 +1,9 @@
 /** Keeps one copy of each document that was collected more than once: as HTML, and as PDF. */
 import { closeSync, readSync, writeFileSync } from 'node:fs';
 import { fieldOf } from '../../records/write/encode.ts';
+import { parseOwn } from '../../records/exact-json.ts';
 import { isEmpty } from '../../records/fields.ts';
-import type { DocumentRecord } from '../../records/types.ts';
+import { isFailure, type DocumentRecord } from '../../records/types.ts';
 import { openTempFile } from '../../store/temp-file.ts';
 import { bareDoi } from '../../url/doi.ts';
 
@@ -30,7 +31,7 @@ export class BestCopies {
   /** Whether to write this record now: substantial HTML, or what belongs to no group. Others may come in `rest`. */
   admit(record: DocumentRecord): boolean {
     const value = fieldOf(record, this.field);
-    if (isEmpty(value) || typeof record.text !== 'string' || record.error) return true;
+    if (isEmpty(value) || typeof record.text !== 'string' || isFailure(record)) return true;
     const name = typeof value === 'string' ? value.trim() : JSON.stringify(value);
     const key = bareDoi(name) ?? name;
     const best = this.groups.get(key);
@@ -56,7 +57,7 @@ export class BestCopies {
       if (!waiting) continue;
       const bytes = Buffer.alloc(waiting.length);
       readSync(this.file, bytes, { position: waiting.position });
-      yield JSON.parse(bytes.toString()) as DocumentRecord;
+      yield parseOwn<DocumentRecord>(bytes.toString());
     }
     closeSync(this.file);
   }

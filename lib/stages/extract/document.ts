@@ -66,11 +66,11 @@ export function createDocumentReader(options: DocumentOptions): DocumentReader {
     if (page.kind === 'text') return documentOf(record, plainContent(page.record.body!));
     if (page.kind !== 'pdf') {
       const message = `no text can be read from ${record.content_type ?? 'this kind of file'}`;
-      return { ...record, error: failure('unsupported_type', message) };
+      return withFields(record, { error: failure('unsupported_type', message) });
     }
     return readPdf(page.bytes).then((pdf) =>
       'code' in pdf
-        ? { ...record, error: failure(pdf.code, pdf.message) }
+        ? withFields(record, { error: failure(pdf.code, pdf.message) })
         : documentOf({ ...record, content_type: 'application/pdf' }, plainContent(pdf.text, pdf.facts)),
     );
   };
@@ -85,12 +85,12 @@ function plainContent(text: string, facts?: Content['facts']): Content {
   };
 }
 
-/** What the input said, perhaps from a catalogue, is better than a page's word. That goes beside it if it differs. */
+/** What the input said, perhaps from a catalogue, stays, even if blank. A different value of the page goes beside it. */
 function addFact(document: JsonRecord, name: string, value: unknown): void {
   if (value === undefined) return;
   const given = document[name];
   const comparable = name === 'doi' && typeof given === 'string' ? bareDoi(given) : given;
-  if (isEmpty(given)) document[name] = value;
+  if (given === undefined) document[name] = value;
   else if (!isEmpty(value) && JSON.stringify(value) !== JSON.stringify(comparable)) {
     document[`page_${name}`] = value;
   }

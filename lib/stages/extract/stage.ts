@@ -41,14 +41,16 @@ export default {
       const page = given.kind === undefined ? withStoredBody(given, options.filesIn) : given;
       if (page.kind === undefined) return page.record;
       const { body, body_base64, headers, ...rest } = page.record;
-      if (page.kind !== 'html' && readFeed(page)) return { ...rest, skip: true };
+      if (page.kind !== 'html' && readFeed(page)) return withFields(rest, { skip: true });
       if (picker && page.kind !== 'html') {
-        return { ...rest, error: failure('unsupported_type', 'selectors need an HTML page') };
+        return withFields(rest, { error: failure('unsupported_type', 'selectors need an HTML page') });
       }
       const document = readDocument(page, rest);
       if (document instanceof Promise) return document;
-      if (layers) return { ...document, ...layers.pick(page, notes) };
-      return picker ? withFields(document, picker.pick(page, notes)) : document;
+      if (!layers) return picker ? withFields(document, picker.pick(page, notes)) : document;
+      const picked = layers.pick(page, notes);
+      // A layer's number stands for the name by which the input asked for it.
+      return withFields({ ...document, layer: (picked.layer as number) ?? document.layer }, picked);
     }
 
     function pagesOf(record: DocumentRecord): Page[] {

@@ -2,6 +2,7 @@
 import { Queue } from '../../base/queue.ts';
 import type { Door } from '../../http/types.ts';
 import { hostOf } from '../../url/key.ts';
+import { parseOwn } from '../../records/exact-json.ts';
 
 const READ_AHEAD_ITEMS = 1_100_000;
 const READ_AHEAD_CHARACTERS = 500_000_000;
@@ -171,7 +172,7 @@ class Backlog<Item extends { url: string }> {
   }
 
   private unpack(text: string): Item {
-    return (text[0] === '{' ? JSON.parse(text) : { url: text }) as Item;
+    return text[0] === '{' ? parseOwn(text) : ({ url: text } as Item);
   }
 
   private sort(text: string, url: string): void {

@@ -1,4 +1,5 @@
 import type { Door } from '../../http/types.ts';
+import { wasFetched } from '../../records/fields.ts';
 import { isFailure, type PageRecord, type UrlRecord } from '../../records/types.ts';
 import { forEachByHost, type Batches } from './by-host.ts';
 import { failureRecord, pageRecord } from '../../page/from-response.ts';
@@ -26,5 +27,5 @@ export function fetchPages(
 
 function isSettled(record: UrlRecord): boolean {
   if (isFailure(record)) return record.error.retryable === false;
-  return Boolean(record.fetched_at) && typeof (record.body ?? record.body_base64) === 'string';
+  return wasFetched(record) && typeof (record.body ?? record.body_base64) === 'string';
 }

@@ -6,7 +6,8 @@ import { DEFAULTS, type DoorOptions } from '../../http/options.ts';
 import { RobotsTxt, robotsText } from '../../http/rules/robots-txt.ts';
 import { withoutUserinfo } from '../../http/rules/secrets.ts';
 import type { Door, RobotsVerdict, WebFailure } from '../../http/types.ts';
-import type { UrlRecord } from '../../records/types.ts';
+import { withFields } from '../../records/fields.ts';
+import { isFailure, type UrlRecord } from '../../records/types.ts';
 import { forEachByHost, type Batches } from './by-host.ts';
 import { failureRecord } from '../../page/from-response.ts';
 import { requestFor } from './request.ts';
@@ -50,8 +51,12 @@ export async function* checkRobotsFile(
 }
 
 function verdictRecord(input: UrlRecord, verdict: RobotsVerdict | WebFailure): UrlRecord {
-  if (verdict.error) return { ...failureRecord(input, verdict), allowed: false };
+  if (verdict.error) return withFields(failureRecord(input, verdict), { allowed: false });
   const { allowed, delay, rule, sitemaps } = verdict;
   const url = withoutUserinfo(input.url);
-  return { ...input, url, allowed, delay, rule, sitemaps, error: undefined, retry_at: undefined };
+  // An earlier failure is over.
+  const record = isFailure(input)
+    ? { ...input, url, error: undefined, retry_at: undefined }
+    : { ...input, url };
+  return withFields(record, { allowed, delay, rule, sitemaps });
 }

@@ -35,8 +35,11 @@ export async function* checkFiles(
     // A name that a download made up depends on its `--expect`.
     if (path !== undefined && (file.dest ?? '/').endsWith('/'))
       file.dest = (file.dest ?? '') + basename(path);
-    const checked = await settleFile({ ...file, record: record as FileRecord }, folder, types, (target) =>
-      folder!.examine(target),
+    const checked = await settleFile(
+      { ...file, record: { ...(record as FileRecord), path: undefined } },
+      folder,
+      types,
+      (target) => folder!.examine(target),
     );
     if (!isFailure(checked)) return found ? { ...checked, path } : checked;
     // The download's own failure says why there is no file.

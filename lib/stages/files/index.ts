@@ -1,6 +1,7 @@
 /** Records that name files, to verified files on disk and a record for each. */
 import { join } from 'node:path';
 import { failure, FailureError } from '../../records/failures.ts';
+import { withFields } from '../../records/fields.ts';
 import { withoutUserinfo } from '../../http/rules/secrets.ts';
 import type { Door, WebFailure } from '../../http/types.ts';
 import { isFailure, type JsonRecord, type UrlRecord } from '../../records/types.ts';
@@ -93,7 +94,10 @@ export async function settleFile(
   work: (target: Target) => Promise<Outcome>,
 ): Promise<FileRecord> {
   const extension = types.length === 1 && types[0] !== 'any' ? types[0] : undefined;
-  const { path, downloaded, ...input } = record;
+  // An earlier run's account of the file is dropped, and a user's values under the same names are moved aside.
+  const { path, downloaded, content_type, ...rest } = record;
+  const input =
+    typeof downloaded === 'boolean' ? rest : withFields(record, { path: undefined, downloaded: undefined });
   if (typeof input.pdf_url === 'string') input.pdf_url = withoutUserinfo(input.pdf_url);
   try {
     if (url === '' && dest === '') {

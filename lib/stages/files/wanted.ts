@@ -1,6 +1,6 @@
 /** What a record asks for: where the file comes from, and what it must be. */
 import { InputError, quote } from '../../base/errors.ts';
-import { urlRecord, type ListFormat } from '../../records/read/lists.ts';
+import { isMissing, urlRecord, type ListFormat } from '../../records/read/lists.ts';
 import { isFailure, type JsonRecord, type UrlRecord } from '../../records/types.ts';
 import { isAddress, typedUrl } from '../../url/typed.ts';
 
@@ -24,13 +24,12 @@ export interface Wanted {
   digests: Digests;
 }
 
-/** An empty cell, and R's `NA`, are no value. */
 function valueOf(record: JsonRecord, field: string): string | undefined {
   const value = record[field] ?? '';
   if (typeof value !== 'string' && typeof value !== 'number')
     throw new InputError(`its ${field} is not text`);
   const text = String(value).trim();
-  return text === '' || text === 'NA' ? undefined : text;
+  return text === '' || text === 'NA' || (field.endsWith('url') && isMissing(text)) ? undefined : text;
 }
 
 /** Throws an InputError for a record that makes no sense. */
@@ -38,7 +37,8 @@ export function wantedBy(record: JsonRecord): Wanted {
   const dest = valueOf(record, 'dest');
   let url = '';
   if ('pdf_url' in record) url = typedPdfUrl(record);
-  else if (valueOf(record, 'url') || (dest === undefined && !isFailure(record))) url = urlRecord(record).url;
+  else if (valueOf(record, 'url') || (dest === undefined && !isFailure(record) && !('url' in record)))
+    url = urlRecord(record).url;
 
   const size = valueOf(record, 'size');
   if (size !== undefined && !/^\d{1,15}$/.test(size)) {

@@ -2,6 +2,7 @@
 import ndjson from 'ndjson';
 import { InputError, quote } from '../../base/errors.ts';
 import type { LogRow } from '../../http/types.ts';
+import { checkDepth } from '../../records/exact-json.ts';
 import type { ListFormat } from '../../records/read/lists.ts';
 import type { FailureKind, JsonRecord } from '../../records/types.ts';
 
@@ -27,6 +28,7 @@ export const LOG_LIST: ListFormat<TimedRow> = {
     parser.write(`${line}\n`);
     const row = parser.read() as JsonRecord | null;
     if (!row) throw new InputError(`not JSON: ${quote(line)}`);
+    checkDepth(row);
     return row;
   },
   check(row) {

@@ -1,4 +1,4 @@
-import { InputError } from '../../base/errors.ts';
+import { isWhole, significantDigits } from '../../records/exact-json.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import type { Cell } from './types.ts';
 
@@ -24,13 +24,16 @@ function cellOf(value: unknown): Cell | null {
     const kind = Number.isSafeInteger(value) ? 'integer' : Number.isFinite(value) ? 'real' : 'text';
     return { kind, text: String(value) };
   }
-  try {
-    // Half a surrogate pair, the only one that is written as an escape, is not valid in a database's JSON.
-    const text = JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]..)/g, (escape) =>
-      escape === '\\\\' ? escape : '\ufffd',
-    );
-    return { kind: 'json', text };
-  } catch {
-    throw new InputError('nested too deeply to store');
-  }
+  if (JSON.isRawJSON(value)) return { kind: isDouble(value.rawJSON) ? 'real' : 'text', text: value.rawJSON };
+  // Half a surrogate pair, the only one that is written as an escape, is not valid in a database's JSON.
+  const text = JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]..)/g, (escape) =>
+    escape === '\\\\' ? escape : '\ufffd',
+  );
+  return { kind: 'json', text };
+}
+
+/** Programs write a double with up to 17 digits. Any other long number is kept as text, which loses none. */
+function isDouble(source: string): boolean {
+  const size = Math.abs(Number(source));
+  return !isWhole(source) && significantDigits(source).length <= 17 && size > 0 && size < Infinity;
 }

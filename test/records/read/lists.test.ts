@@ -6,10 +6,11 @@ import { parse } from 'csv-parse/sync';
 import t from 'tap';
 import { createEncoder } from '../../../lib/records/write/encode.ts';
 import { lineBlocks, parseLines } from '../../../lib/records/read/lines.ts';
-import { parseRecord, readUrls } from '../../../lib/records/read/lists.ts';
+import { parseRecord } from '../../../lib/records/exact-json.ts';
+import { readUrls } from '../../../lib/records/read/lists.ts';
 import { asRecordText } from '../../../lib/records/read/encoding.ts';
 import { seeded } from '../../support/random.ts';
-import { ndjson, tempDir } from '../../support/run.ts';
+import { ndjson, sh, tempDir } from '../../support/run.ts';
 
 const file = join(tempDir(), 'list');
 async function read(content: string | Buffer) {
@@ -60,7 +61,7 @@ t.test('a table, as spreadsheets save it', async (t) => {
 
 t.test('a row that begins with # is no comment', async (t) => {
   t.strictSame((await read(`#,url\n#1,${B}\n`)).records, [{ '#': '#1', url: B }]);
-  t.match(JSON.stringify(await read('url,n\n#N/A,3\n')), /line 2/);
+  t.strictSame((await read('url,n\n#N/A,3\n')).records, [{ url: '#N/A', n: '3' }]);
 });
 
 t.test('what is ambiguous is named with its cause', async (t) => {
@@ -172,4 +173,18 @@ t.test('a table that we write holds no formula, and reads back the same', async 
       [],
     );
   }
+});
+
+t.test("Markdown's code fences are no items", async (t) => {
+  for (const list of [`url\n${B}`, `url,n\n${B},`, B, JSON.stringify({ url: B })]) {
+    const { records, problems } = await read(`\`\`\`text\n${list}\n\`\`\`\n`);
+    t.strictSame([records.map(({ url }) => url), problems], [[B], []]);
+  }
+  const { records } = await sh('dedupe --by url --format ndjson', {
+    input: `\`\`\`csv\nid,url\n1,${B}\n\`\`\`\n`,
+  });
+  t.strictSame(records, [{ id: '1', url: B }]);
+  const spec = "printf '```yaml\\nlayers: [{fields: {family: h1}}]\\n```\\n' > spec";
+  const layer = await sh(`${spec}; extract --spec spec --fields rows`, { input: '<h1>Erebidae</h1>' });
+  t.strictSame(layer.records, [{ rows: [{ family: 'Erebidae' }] }]);
 });

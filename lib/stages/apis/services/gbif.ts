@@ -1,5 +1,6 @@
 /** Matches scientific names, such as the rows of taxa-join, with GBIF's taxonomy. */
 import { InputError } from '../../../base/errors.ts';
+import { withFields } from '../../../records/fields.ts';
 import type { ListFormat } from '../../../records/read/lists.ts';
 import type { JsonRecord } from '../../../records/types.ts';
 import { lookUp } from '../plans.ts';
@@ -30,7 +31,7 @@ export const gbif: Service = {
     const usersOwn = Object.fromEntries(param.map(([name]) => [name, undefined]));
     return lookUp(NAME_LIST, async (ask, input) => {
       const params = { ...paramsFor(input), checklistKey: CATALOGUE_OF_LIFE, ...usersOwn };
-      return [{ ...input, ...(await ask({ path: '/v2/species/match', params }, readMatch)) }];
+      return [withFields(input, await ask({ path: '/v2/species/match', params }, readMatch))];
     });
   },
 };

@@ -1,6 +1,6 @@
 import type { JsonRecord } from '../../../records/types.ts';
 import { escapePath } from '../client.ts';
-import { failedInput, isSearch, onePage, withInput } from '../plans.ts';
+import { blankRowFailure, failedInput, isSearch, onePage, withBlankRows, withInput } from '../plans.ts';
 import { ApiError, countOf, explain, fail, jsonOf, listAt, textAt } from '../reply.ts';
 import type { Ask, Quota, ApiReply, Service } from '../types.ts';
 import { findAsCited } from '../works.ts';
@@ -56,7 +56,7 @@ export const openalex: Service = {
     if (!hasInputs && isSearch(query)) return list(query, limit);
     const { select } = query;
     return {
-      inputs: ID_LIST,
+      inputs: withBlankRows(ID_LIST),
       batchSize: MOST,
       listing: (inputs) => onePage((ask) => find(ask, inputs, select)),
     };
@@ -71,9 +71,9 @@ function quotaOf(reply: ApiReply): Quota {
 
 /** One list for many ids. What that misses is asked for alone, which is free and follows merged records. */
 async function find(ask: Ask, inputs: JsonRecord[], select: string[] | undefined): Promise<JsonRecord[]> {
-  const ids = inputs.map((input) => idOf(input)!);
+  const ids = inputs.map(idOf);
   const found = new Map<string | undefined, JsonRecord>();
-  for (const group of filterGroups(ids)) {
+  for (const group of filterGroups(ids.filter((id) => id !== undefined))) {
     const { entity, scheme } = group[0]!;
     const filter = `${scheme}:${group.map(({ value }) => value).join('|')}`;
     const params = { filter, select: selection(entity, select), per_page: MOST };
@@ -83,7 +83,12 @@ async function find(ask: Ask, inputs: JsonRecord[], select: string[] | undefined
     }
   }
   const records: JsonRecord[] = [];
-  for (const [index, { entity, scheme, value }] of ids.entries()) {
+  for (const [index, id] of ids.entries()) {
+    if (!id) {
+      records.push(blankRowFailure(ID_LIST, inputs[index]!)!);
+      continue;
+    }
+    const { entity, scheme, value } = id;
     const start = `/${entity}/${scheme === 'openalex' ? '' : `${scheme}:`}`;
     const params = { select: selection(entity, select) };
     const findAlone = (id: string): Promise<JsonRecord> =>

@@ -2,6 +2,7 @@
 import { quote, UsageError } from '../../../base/errors.ts';
 import { usersFields } from '../../../records/fields.ts';
 import { URL_LIST, type ListFormat } from '../../../records/read/lists.ts';
+import { typedUrl } from '../../../url/typed.ts';
 import type { JsonRecord } from '../../../records/types.ts';
 import { withInput } from '../plans.ts';
 import { countOf, explain, fail, textAt } from '../reply.ts';
@@ -72,7 +73,7 @@ export const wayback: Service = {
 const PATTERN_LIST: ListFormat<JsonRecord> = {
   ...URL_LIST,
   check(record) {
-    URL_LIST.check({ url: textAt(record, 'url')?.replace(/^\*\./, '') });
+    typedUrl(textAt(record, 'url')?.replace(/^\*\./, '') ?? '');
     return record;
   },
 };

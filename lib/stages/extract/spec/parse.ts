@@ -39,8 +39,11 @@ type Entry = { key: string; at: Part; value: Part };
 
 /** Throws a UsageError that names the line of the first mistake. */
 export function parseSpec(source: string, fileName?: string): Layer[] {
-  // A spec copied from a web page has no-break spaces, which YAML would take for letters.
-  const text = source.replaceAll('\u00a0', ' ').replace(/\r\n?/g, '\n');
+  // A spec copied from a web page has no-break spaces, which YAML would take for letters, or Markdown's fences.
+  const text = source
+    .replaceAll('\u00a0', ' ')
+    .replace(/\r\n?/g, '\n')
+    .replace(/^```\w* *$/gm, '');
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const refuseLine = (line: number, problem: string): never => {
