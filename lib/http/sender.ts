@@ -93,7 +93,7 @@ function headersOf(
 }
 
 function planBody(
-  { request: { checkHead, openSink }, robots }: Hop,
+  { request: { checkHead, openSink, keepsCoding }, robots }: Hop,
   head: ResponseHead,
   maxBytes?: number,
 ): BodyPlan {
@@ -101,7 +101,11 @@ function planBody(
   if (robots) return { maxBytes: MAX_ROBOTS_BYTES, truncates: true };
   const refusal = checkHead?.(head);
   if (refusal) throw new FailureError(refusal);
-  return { maxBytes: maxBytes ?? (openSink ? Infinity : DEFAULTS.maxBytes), openSink };
+  return {
+    maxBytes: maxBytes ?? (openSink ? Infinity : DEFAULTS.maxBytes),
+    openSink,
+    keepsCoding: keepsCoding?.(head),
+  };
 }
 
 function outcomeOf(exchange: Exchange, { request }: Hop): Outcome {

@@ -30,6 +30,8 @@ export interface WebRequest {
    * Every try calls it anew, and `headersForTry` before it.
    */
   openSink?: (head: ResponseHead) => BodySink;
+  /** Whether the sink is to get this body with its content coding still on. */
+  keepsCoding?: (head: ResponseHead) => boolean;
   headersForTry?: () => Record<string, string>;
   /**
    * Overrules the door's verdict, which goes by the status, on a whole response that is no redirect. Retries,

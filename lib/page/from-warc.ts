@@ -21,7 +21,7 @@ function targetOf(fields: WarcFields): string {
 /** A revisit has no body: it says that an earlier record has the same. */
 export function holdsPage(fields: WarcFields): boolean {
   const url = URL.parse(targetOf(fields));
-  const hasBody = /^(?:response|resource)$/.test(fields['warc-type'] ?? '');
+  const hasBody = /^(?:response|resource|conversion|continuation)$/.test(fields['warc-type'] ?? '');
   return (
     hasBody && url !== null && /^(?:https?|ftp|file):/.test(url.protocol) && url.pathname !== '/robots.txt'
   );

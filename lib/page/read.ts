@@ -8,6 +8,7 @@ import { parseRecord } from '../records/exact-json.ts';
 import { asRecordText } from '../records/read/encoding.ts';
 import { isFailure, type PageRecord } from '../records/types.ts';
 import { isWarc, readWarc, type WarcRecord } from '../http/warc/read.ts';
+import { Segments } from '../http/warc/segments.ts';
 import { archivedPage, holdsPage, MAX_DOCUMENT_BYTES } from './from-warc.ts';
 import { beginsAsDocument } from './content-type.ts';
 import { pageRecord, type RawPage } from './from-response.ts';
@@ -21,8 +22,12 @@ const TYPE_OF_EXTENSION: [RegExp, string][] = [
   [/\.(txt|md)(\.gz)?$|sitemap[^/.]*\.gz$/i, 'text/plain'],
 ];
 
-export function readPageBatches(paths: readonly string[], context: InputContext): AsyncGenerator<PageBatch> {
-  return readInputs(paths, context, async function* ({ name, chunks: source }) {
+export async function* readPageBatches(
+  paths: readonly string[],
+  context: InputContext,
+): AsyncGenerator<PageBatch> {
+  const segments = new Segments(MAX_DOCUMENT_BYTES);
+  yield* readInputs<PageBatch>(paths, context, async function* ({ name, chunks: source }) {
     const [head, chunks] = await peek(source, (bytes) => bytes.length >= 8 || bytes.includes(0x0a));
     // Leaving out a byte order mark and zero bytes lets one look serve UTF-8 and UTF-16.
     const start = head
@@ -32,11 +37,13 @@ export function readPageBatches(paths: readonly string[], context: InputContext)
     const type = TYPE_OF_EXTENSION.find(([extension]) => extension.test(name ?? ''))?.[1];
     if (isWarc(start)) {
       for await (const archived of readWarc({ name, chunks }, holdsPage, MAX_DOCUMENT_BYTES, context))
-        yield { archived };
+        yield { archived: archived.flatMap((record) => segments.add(record)) };
     } else if (beginsAsDocument(start) || (type && !start.startsWith('{"')))
       yield [await readDocument({ name, chunks }, type)];
     else yield* lineBlocks(asRecordText({ name, chunks }));
   });
+  const unfinished = segments.end();
+  if (unfinished.length > 0) yield { archived: unfinished };
 }
 
 async function readDocument({ name, chunks }: Input, type: string | undefined): Promise<RawPage> {

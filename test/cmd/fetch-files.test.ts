@@ -329,3 +329,35 @@ t.test('a PDF that a public page names at a private address is refused', async (
   ]);
   t.same([codes, requests], [['private_address'], []]);
 });
+
+t.test("an archive that its server calls encoded is kept as the publisher's bytes", async (t) => {
+  const table = 'species,count\nIdaea aversata,3\n';
+  const packed = gzipSync(table);
+  const coded = (coding: string, type: string, headers = {}) =>
+    file(packed, { 'content-encoding': coding, 'content-type': type, ...headers });
+  const cases = [
+    [coded('x-gzip', 'application/octet-stream'), { sha256: digest(packed) }, packed, 1],
+    [coded('x-gzip', 'application/octet-stream'), {}, packed, 1],
+    [coded('gzip', 'application/x-tar'), {}, packed, 1],
+    [coded('gzip', 'text/csv'), { dest: 'table.csv.gz' }, packed, 1],
+    [coded('gzip', 'text/csv', { 'content-disposition': 'attachment; filename="t.csv.gz"' }), {}, packed, 1],
+    [coded('gzip', 'text/csv'), {}, table, 1],
+    [coded('gzip', 'text/csv'), { md5: digest(packed, 'md5') }, packed, 2],
+    [coded('gzip', 'text/csv'), { size: packed.length }, packed, 2],
+    [coded('x-gzip', 'application/x-gzip'), { sha256: digest(table) }, table, 2],
+    [coded('x-gzip', 'application/x-gzip'), { sha256: digest('other') }, undefined, 2],
+  ] as const;
+  const { origin, paths } = await serve(t, Object.fromEntries(cases.map(([reply], id) => [`/${id}`, reply])));
+  const cwd = tempDir();
+  const { records } = await fetchFiles(
+    cwd,
+    cases.map(([, fields], id) => ({ url: `${origin}/${id}`, ...fields })),
+  );
+  t.same(
+    records.map(({ id, path, error }) => [
+      error?.code ?? digest(readFileSync(join(cwd, path))),
+      paths().filter((asked) => asked === `/${id}`).length,
+    ]),
+    cases.map(([, , bytes, requests]) => [bytes ? digest(bytes) : 'wrong_checksum', requests]),
+  );
+});

@@ -1,7 +1,8 @@
+import { writeFileSync } from 'node:fs';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import t from 'tap';
 import { readWarc } from '../../lib/http/warc/read.ts';
-import { sh } from '../support/run.ts';
+import { tempDir, sh } from '../support/run.ts';
 
 const join = (...parts: (string | Buffer)[]) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 const record = (type: string, path: string, block: Buffer, extra = '') =>
@@ -96,4 +97,60 @@ t.test('the records are the same however the bytes arrive', async (t) => {
   const whole = await read(file.length);
   t.equal(whole.length, 4);
   for (const size of [1, 2, 3, 7, 64]) t.same(await read(size), whole);
+});
+
+t.test('a WET file gives a document for each text', async (t) => {
+  const texts = ['Eichen\nDer Eichenspinner fliegt über Zäune.', '<b> is bold\nand no tag here'];
+  const input = join(
+    gzipSync(record('warcinfo', '', join('isPartOf: CC-MAIN\r\n'))),
+    ...texts.map((text, n) =>
+      gzipSync(record('conversion', `/${n}`, join(text), 'Content-Type: text/plain\r\n')),
+    ),
+  );
+  const { records, status } = await sh('cat > a.warc.wet.gz; extract --fields url,text a.warc.wet.gz', {
+    input,
+  });
+  t.same(
+    records,
+    texts.map((text, n) => ({ url: `http://example.org/${n}`, text })),
+  );
+  t.equal(status, 0);
+});
+
+t.test('a segmented record is joined, across files too, or is a failure', async (t) => {
+  const text = 'One. '.repeat(20) + 'Two. '.repeat(20) + 'Three.';
+  const block = join(`HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\n\r\n${text}`);
+  const later = 'WARC-Segment-Origin-ID: <urn:x:1>\r\nWARC-Segment-Number:';
+  const parts = {
+    1: record(
+      'response',
+      '/long',
+      block.subarray(0, 80),
+      'WARC-Record-ID: <urn:x:1>\r\nWARC-Segment-Number: 1\r\n',
+    ),
+    2: record('continuation', '/long', block.subarray(80, 160), `${later} 2\r\n`),
+    3: record(
+      'continuation',
+      '/long',
+      block.subarray(160),
+      `${later} 3\r\nWARC-Segment-Total-Length: ${block.length}\r\n`,
+    ),
+  };
+  const cwd = tempDir();
+  for (const [name, bytes] of Object.entries(parts)) writeFileSync(`${cwd}/${name}`, bytes);
+  for (const [script, expected] of [
+    ['cat 1 2 3 | extract', text],
+    ['extract 1 2 3', text],
+    ['extract 3 1 2', text],
+    ['extract 1', 'truncated'],
+    ['extract 1 3', 'truncated'],
+    ['extract 2 3', 'truncated'],
+  ]) {
+    const { records } = await sh(script, { cwd });
+    t.same(
+      records.map((one) => [one.url, one.error?.code ?? one.text]),
+      [['http://example.org/long', expected]],
+      script,
+    );
+  }
 });

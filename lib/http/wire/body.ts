@@ -1,5 +1,6 @@
 /** Receives the body of one response: decoded, within its limit, into memory or a request's sink. */
-import { codingsOf, decodingInto, type Sink } from './decode.ts';
+import { codingsOf, decodingInto } from './decode.ts';
+import type { Sink } from './zlib-sink.ts';
 import { FailureError } from '../../records/failures.ts';
 import type { BodySink, ResponseHead } from '../types.ts';
 
@@ -10,6 +11,8 @@ export interface BodyPlan {
   maxBytes: number;
   /** A longer body is cut at the limit, and is no failure. */
   truncates?: boolean;
+  /** The body is wanted as it comes, with its content coding. */
+  keepsCoding?: boolean;
   openSink?: (head: ResponseHead) => BodySink;
 }
 
@@ -28,9 +31,7 @@ export class Body {
     private readonly plan: BodyPlan,
   ) {
     const { headers } = head;
-    // Servers call a .gz file an encoded one, but whoever downloads it wants it as it is.
-    const isArchive = plan.openSink && /^[^?]*\.t?gz(?:\?|$)/i.test(head.url);
-    const codings = isArchive ? [] : codingsOf(headers['content-encoding']);
+    const codings = plan.keepsCoding ? [] : codingsOf(headers['content-encoding']);
     this.declaredLength = Number(headers['content-length']);
     if (this.declaredLength > plan.maxBytes && !plan.truncates) throw this.tooLarge();
     if (plan.openSink && codings.length > 0) delete headers['content-length'];

@@ -56,9 +56,12 @@ export class Connector {
   private async secure(socket: Socket, url: URL, onSocket: (socket: Socket) => void): Promise<Socket> {
     if (url.protocol !== 'https:') return socket;
     const tls = process.getBuiltinModule('node:tls');
-    this.trust ??= tls.createSecureContext({
-      ca: this.authorities && [...tls.rootCertificates, this.authorities],
-    });
+    // Naming any authority replaces Node's own, which include those of NODE_EXTRA_CA_CERTS and --use-system-ca.
+    this.trust ??= tls.createSecureContext(
+      this.authorities
+        ? { ca: [...tls.getCACertificates('default'), this.authorities], allowPartialTrustChain: true }
+        : {},
+    );
     const host = withoutBrackets(url.hostname).replace(/\.$/, '');
     const servername = isIP(host) ? undefined : host;
     const secured = tls.connect({
@@ -74,7 +77,7 @@ export class Connector {
       return secured;
     } catch (error) {
       if (!secured.authorizationError) throw new FailureError('tls_failed', `TLS failed: ${briefly(error)}`);
-      throw new FailureError('bad_certificate', `certificate not trusted: ${briefly(error)}; see --ca-file`);
+      throw new FailureError('bad_certificate', `certificate not trusted: ${adviceFor(error)}`);
     }
   }
 }
@@ -100,6 +103,15 @@ async function openSocket(
   } catch (error) {
     throw new FailureError('connection_failed', `cannot connect to ${url.host}: ${briefly(error)}`);
   }
+}
+
+function adviceFor(error: unknown): string {
+  const code = briefly(error);
+  if (/^UNABLE_TO_(?:VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT)/.test(code)) {
+    return `${code}; the server leaves out an intermediate certificate, or its authority is private: save the issuer's certificate as PEM (a browser shows it) and give it to --ca-file`;
+  }
+  // No authority can vouch for a certificate that has expired, or is another host's.
+  return code.includes('SELF_SIGNED') ? `${code}; see --ca-file` : code;
 }
 
 function briefly(error: unknown): string {

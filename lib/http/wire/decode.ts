@@ -1,9 +1,9 @@
 /** Undoes a body's content codings as it arrives. */
-import type { Transform } from 'node:stream';
-import { codeOf, messageOf } from '../../base/errors.ts';
 import { FailureError } from '../../records/failures.ts';
-import type { BodySink } from '../types.ts';
+import { beginsAsGzip, Gunzip, gunzipWhole } from './gzip.ts';
+import { through, zlib, type Sink } from './zlib-sink.ts';
 
+/** zstd is read if it comes, but not asked for: many readers of web archives do not know it. */
 export const ACCEPTED_CODINGS = 'gzip, deflate, br';
 const MAX_CODINGS = 3;
 /** Enough to tell a compressed body from a plain one that is labelled as compressed. */
@@ -12,15 +12,13 @@ const SNIFF_BYTES = 16;
 const MAX_HELD_BYTES = 1 << 17;
 const MAX_AT_ONCE_BYTES = 1 << 22;
 const SYNC_DECODERS = {
-  Gunzip: 'gunzipSync',
+  ZstdDecompress: 'zstdDecompressSync',
   BrotliDecompress: 'brotliDecompressSync',
   Inflate: 'inflateSync',
   InflateRaw: 'inflateRawSync',
 } as const;
 
-export interface Sink extends BodySink {
-  end?(): Promise<void> | void;
-}
+type Format = 'Gunzip' | keyof typeof SYNC_DECODERS;
 
 /** The codings that a Content-Encoding header lists, in the order in which they were applied. */
 export function codingsOf(header: string | string[] | undefined): string[] {
@@ -74,8 +72,11 @@ class Decoder implements Sink {
 
   private stream(start: Buffer): Promise<void> | void {
     const format = formatOf(this.coding, start);
-    const stream = format && process.getBuiltinModule('node:zlib')[`create${format}`]({ chunkSize: 1 << 16 });
-    this.target = stream ? through(stream, this.next) : this.next;
+    if (format === 'Gunzip') this.target = new Gunzip(this.next);
+    else
+      this.target = format
+        ? through(zlib()[`create${format}`]({ chunkSize: 1 << 16 }), this.next)
+        : this.next;
     return this.target.write(start);
   }
 }
@@ -83,57 +84,20 @@ class Decoder implements Sink {
 /** Throws zlib's errors. */
 export function decodeWhole(coding: string, body: Buffer, maxOutputLength: number): Buffer {
   const format = body.length > 0 && formatOf(coding, body);
-  return format
-    ? process.getBuiltinModule('node:zlib')[SYNC_DECODERS[format]](body, { maxOutputLength })
-    : body;
+  if (format === 'Gunzip') return gunzipWhole(body, { maxOutputLength });
+  return format ? zlib()[SYNC_DECODERS[format]](body, { maxOutputLength }) : body;
 }
 
 /** What zlib calls the decoder that a body needs. Undefined for a body that is plain, whatever its label. */
-function formatOf(coding: string, start: Buffer): keyof typeof SYNC_DECODERS | undefined {
+function formatOf(coding: string, start: Buffer): Format | undefined {
   const head = start.toString('latin1', 0, SNIFF_BYTES);
-  if (coding === 'gzip') return head.startsWith('\x1f\x8b') ? 'Gunzip' : undefined;
+  if (coding === 'gzip') return beginsAsGzip(start) ? 'Gunzip' : undefined;
+  // RFC 8878, 3.1: a frame, or one that is to be skipped.
+  if (coding === 'zstd') return /^(?:\(\xb5\/\xfd|[P-_]\*M\cX)/.test(head) ? 'ZstdDecompress' : undefined;
   if (/^(?:\xef\xbb\xbf)?[\t\r\n -~]{12}/.test(head)) return undefined;
   if (coding === 'br') return 'BrotliDecompress';
   if (coding !== 'deflate') throw new FailureError('bad_encoding', `${coding} was not asked for`);
   // The standard wants zlib's header before the data, and some servers leave it out.
   const hasHeader = start.length > 1 && (start[0]! & 0x0f) === 8 && start.readUInt16BE() % 31 === 0;
   return hasHeader ? 'Inflate' : 'InflateRaw';
-}
-
-function through(stream: Transform, next: Sink): Sink {
-  const drained = (async () => {
-    for await (const chunk of chunksOf(stream)) await next.write(chunk);
-  })();
-  // A write learns of the end from this, since a stream that has failed does not call back.
-  let onDrained: ((outcome: Promise<void>) => void) | undefined;
-  let isDrained = false;
-  const notify = (): void => {
-    isDrained = true;
-    onDrained?.(drained);
-  };
-  drained.then(notify, notify);
-  return {
-    write: (chunk) =>
-      isDrained
-        ? drained
-        : new Promise((resolve) => {
-            onDrained = resolve;
-            stream.write(chunk, (error) => resolve(error ? drained : undefined));
-          }),
-    async end() {
-      stream.end();
-      await drained;
-      await next.end?.();
-    },
-  };
-}
-
-async function* chunksOf(stream: Transform): AsyncGenerator<Buffer> {
-  try {
-    yield* stream;
-  } catch (error) {
-    if (codeOf(error) === 'Z_BUF_ERROR')
-      throw new FailureError('truncated', 'the compressed body is cut short');
-    throw new FailureError('bad_encoding', `cannot decompress the body: ${messageOf(error)}`);
-  }
 }

@@ -10,7 +10,7 @@ import { failure, FailureError } from '../../records/failures.ts';
 import { targetOf } from '../hop.ts';
 import { proxyHeaders } from './proxy.ts';
 import { blankBytes, blankHeaders, isSecretHeader, withoutUserinfo } from '../rules/secrets.ts';
-import { MAX_HEADER_BYTES } from './lenient-headers.ts';
+import { MAX_HEADER_BYTES } from './lenient.ts';
 import type { Headers, ResponseHead } from '../types.ts';
 
 export interface Outgoing {

@@ -4,8 +4,8 @@ import { Client, type Dispatcher } from 'undici';
 import { Connector } from './connect.ts';
 import { FailureError } from '../../records/failures.ts';
 import type { DoorOptions } from '../options.ts';
-import { proxyFor } from './proxy.ts';
-import { MAX_HEADER_BYTES, tidyHeads } from './lenient-headers.ts';
+import { checkProxies, proxyFor } from './proxy.ts';
+import { MAX_HEADER_BYTES, tidyResponses } from './lenient.ts';
 
 /** With the default concurrency, this stays under the common limit of 1,024 open files. */
 const MAX_IDLE = 600;
@@ -67,7 +67,7 @@ export class Connection {
         if (this.client.destroyed) this.destroy();
       });
       this.ip = ip;
-      this.expectHead = tidyHeads(socket);
+      this.expectHead = tidyResponses(socket);
       return socket;
     } catch (error) {
       this.socket?.destroy();
@@ -91,6 +91,7 @@ export class Connections {
 
   constructor(private readonly options: DoorOptions) {
     this.connector = new Connector(options);
+    if (options.cache !== 'only') checkProxies(options.env ?? process.env);
   }
 
   /** A retry gets a new connection, since some servers drop a used one without notice. */

@@ -1,4 +1,4 @@
-/** HTTP_PROXY, HTTPS_PROXY and NO_PROXY, read as curl reads them. */
+/** HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY, read as curl reads them. */
 import { request } from 'node:http';
 import type { Socket } from 'node:net';
 import ipaddr from 'ipaddr.js';
@@ -8,18 +8,40 @@ import { withoutBrackets } from './dns.ts';
 import { FailureError } from '../../records/failures.ts';
 import { basicAuthOf } from '../rules/secrets.ts';
 
+const read = (env: NodeJS.ProcessEnv, name: string): string =>
+  (env[name.toLowerCase()] || env[name] || '').trim();
+
 export function proxyFor(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
-  const read = (name: string): string | undefined => env[name] || env[name.toUpperCase()];
-  const variable = `${url.protocol.slice(0, -1)}_proxy`;
-  const value = read(variable)?.trim();
-  const exceptions = read('no_proxy')
-    ?.toLowerCase()
+  const variable = variableFor(url.protocol, env);
+  if (!variable) return undefined;
+  const exceptions = read(env, 'NO_PROXY')
+    .toLowerCase()
     .split(/[\s,]+/);
-  if (!value || exceptions?.some((entry) => covers(entry, url))) return undefined;
+  return exceptions.some((entry) => covers(entry, url))
+    ? undefined
+    : (proxyIn(variable, env) ?? refuse(variable));
+}
+
+/** Throws at the start of a run if no URL at all could be fetched. */
+export function checkProxies(env: NodeJS.ProcessEnv): void {
+  const variables = ['https:', 'http:'].map((protocol) => variableFor(protocol, env));
+  if (!read(env, 'NO_PROXY') && variables.every((variable) => variable && !proxyIn(variable, env)))
+    refuse(variables[0]!);
+}
+
+function variableFor(protocol: string, env: NodeJS.ProcessEnv): string | undefined {
+  return [protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY', 'ALL_PROXY'].find((name) => read(env, name));
+}
+
+function proxyIn(variable: string, env: NodeJS.ProcessEnv): URL | undefined {
+  const value = read(env, variable);
   const proxy = URL.parse(value.includes('://') ? value : `http://${value}`);
-  // The value may hold a password, so the message leaves it out.
-  if (!proxy || !isWeb(proxy)) throw new UsageError(`${variable.toUpperCase()} is not an http or https URL`);
-  return proxy;
+  return proxy && isWeb(proxy) ? proxy : undefined;
+}
+
+/** The value may hold a password, so the message leaves it out. */
+function refuse(variable: string): never {
+  throw new UsageError(`${variable} is not an http or https URL; no other kind of proxy can be used`);
 }
 
 function covers(entry: string, url: URL): boolean {

@@ -3,6 +3,7 @@ import { isWebPage, mediaType } from '../../page/content-type.ts';
 import { failure } from '../../records/failures.ts';
 import type { Door, WebFailure, WebRequest } from '../../http/types.ts';
 import { isChallenge } from '../../http/rules/classify.ts';
+import { isEncoded, seemsPacked } from './coding.ts';
 import type { Folder, Target } from './folder.ts';
 import type { KnownFile } from './ledger.ts';
 import { Transfer, type TransferPlan } from './transfer.ts';
@@ -14,11 +15,13 @@ const RANGE_NOT_SATISFIABLE = 416;
 /** The caller has the target's place to itself. */
 export async function download(
   request: WebRequest,
-  { place, source, expected }: Target,
+  target: Target,
   folder: Folder,
   door: Door,
   onProgress?: TransferPlan['onProgress'],
 ): Promise<KnownFile | WebFailure> {
+  const { place, source, expected } = target;
+  let [wasEncoded, isGuessReversed] = [false, false];
   const path = folder.partialPath(place);
   const transfer = new Transfer({
     path,
@@ -27,6 +30,10 @@ export async function download(
     partials: folder.ledger.partials,
     hasChecksum: Object.keys(expected.digests).length > 0,
     onProgress,
+    keepsCoding(head) {
+      wasEncoded = isEncoded(head);
+      return seemsPacked(head, target) !== isGuessReversed;
+    },
     checkStart(start, head) {
       if (!isWebPage(start)) return undefined;
       if (isChallenge({ ...head, body: start }))
@@ -51,14 +58,24 @@ export async function download(
     }
     transfer.discard();
     // Where only the closing of the connection marks the end, a short file may be the network's doing.
-    const isUnframed = status !== NO_CONTENT && !headers['content-length'] && !headers['transfer-encoding'];
+    const isUnframed =
+      status !== NO_CONTENT &&
+      !transfer.isDecoded(response) &&
+      !headers['content-length'] &&
+      !headers['transfer-encoding'];
     const isShort = error.code === 'damaged_file' || facts.size < (expected.size ?? 0);
     return { url, status, error: isUnframed && isShort ? failure('truncated', error.message) : error };
   }
 
-  const outcome = await attempt();
+  let outcome = await attempt();
+  if (!('error' in outcome) || outcome.error.kind !== 'permanent') return outcome;
   // If a resumed download fails, the earlier part may be at fault, so it is tried once from the start.
-  const isRangeAnswer =
-    'error' in outcome && (outcome.status === 206 || outcome.status === RANGE_NOT_SATISFIABLE);
-  return isRangeAnswer && transfer.isResumed && outcome.error.kind === 'permanent' ? attempt() : outcome;
+  if (transfer.isResumed && (outcome.status === 206 || outcome.status === RANGE_NOT_SATISFIABLE))
+    outcome = await attempt();
+  // A checksum or a size may be that of the file in its other form, packed or unpacked.
+  if (!wasEncoded || !('error' in outcome) || !/^wrong_(?:checksum|size)$/.test(outcome.error.code))
+    return outcome;
+  isGuessReversed = true;
+  const other = await attempt();
+  return 'error' in other && other.error.kind === 'permanent' ? outcome : other;
 }

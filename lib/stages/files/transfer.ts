@@ -3,6 +3,7 @@ import { closeSync, ftruncateSync, openSync, rmSync, statSync, writeFileSync } f
 import { failure } from '../../records/failures.ts';
 import type { BodySink, ResponseHead, Verdict, WebRequest } from '../../http/types.ts';
 import type { Failure } from '../../records/types.ts';
+import { isEncoded } from './coding.ts';
 import type { PartialFile, LedgerTable } from './ledger.ts';
 
 export interface TransferPlan {
@@ -13,6 +14,8 @@ export interface TransferPlan {
   source: string;
   partials: LedgerTable<PartialFile>;
   hasChecksum: boolean;
+  /** Whether the file is the body as it comes, although the server calls it encoded. */
+  keepsCoding: (head: ResponseHead) => boolean;
   /** Returns the failure that the first bytes of a body show. */
   checkStart: (start: Buffer, head: ResponseHead) => Failure | undefined;
   onProgress?: (bytes: number, total?: number) => void;
@@ -29,18 +32,14 @@ function validatorOf(head: ResponseHead): string | undefined {
   return etag?.startsWith('"') ? etag : headerOf(head, 'last-modified');
 }
 
-function isEncoded(head: ResponseHead): boolean {
-  return (headerOf(head, 'content-encoding') ?? 'identity') !== 'identity';
-}
-
 /** Where the body begins in the file, and how long the file is. */
-function extentOf(head: ResponseHead): { first: number; total?: number } {
+function extentOf(head: ResponseHead, isDecoded: boolean): { first: number; total?: number } {
   const range = /^bytes (\d+)-\d+\/(\d+|\*)$/.exec(headerOf(head, 'content-range') ?? '');
   const [first, total] =
     head.status === 206 ? [range?.[1], range?.[2]] : [0, headerOf(head, 'content-length')];
   return {
     first: Number(first),
-    total: isEncoded(head) || !(Number(total) >= 0) ? undefined : Number(total),
+    total: isDecoded || !(Number(total) >= 0) ? undefined : Number(total),
   };
 }
 
@@ -57,6 +56,7 @@ export class Transfer {
   readonly hooks: Partial<WebRequest> = {
     headersForTry: () => this.headersForTry(),
     checkHead: (head) => this.checkHead(head),
+    keepsCoding: (head) => this.plan.keepsCoding(head),
     openSink: (head) => this.openSink(head),
     judge: (head) => (head.status < 400 ? this.judge(head) : undefined),
   };
@@ -70,6 +70,10 @@ export class Transfer {
     this.close();
     rmSync(this.plan.path, { force: true });
     this.plan.partials.delete(this.plan.place);
+  }
+
+  isDecoded(head: ResponseHead): boolean {
+    return isEncoded(head) && !this.plan.keepsCoding(head);
   }
 
   private headersForTry(): Record<string, string> {
@@ -91,27 +95,27 @@ export class Transfer {
   /** Not every server that knows Range knows If-Range. */
   private checkHead(head: ResponseHead): Failure | undefined {
     if (head.status !== 206) return undefined;
-    const { first, total } = extentOf(head);
+    const { first, total } = extentOf(head, this.isDecoded(head));
     if (first === 0) return undefined;
     const known = this.plan.partials.get(this.plan.place);
     const isSameFile =
       (known?.total ?? total) === total &&
       (!known?.validator || (validatorOf(head) ?? known.validator) === known.validator);
-    if (first <= this.length && isSameFile && !isEncoded(head)) return undefined;
+    if (first <= this.length && isSameFile && !this.isDecoded(head)) return undefined;
     this.discard();
     return failure('bad_response', 'the part that was sent does not continue the file');
   }
 
   private openSink(head: ResponseHead): BodySink {
     const { path, place, source, partials, onProgress } = this.plan;
-    const { first, total } = extentOf(head);
+    const { first, total } = extentOf(head, this.isDecoded(head));
     this.close();
     const file = (this.file = openSync(path, 'a'));
     ftruncateSync(file, first);
     this.length = first;
     this.start = [];
     // Ranges count encoded bytes, and the file holds decoded ones.
-    if (isEncoded(head)) partials.delete(place);
+    if (this.isDecoded(head)) partials.delete(place);
     else if (first === 0) partials.set(place, { source, validator: validatorOf(head), total });
     return {
       write: (chunk) => {
@@ -126,7 +130,7 @@ export class Transfer {
   private judge(head: ResponseHead): Verdict | undefined {
     if (this.file === undefined)
       return { error: failure('bad_response', `HTTP ${head.status} with no file`) };
-    const { total = this.length } = extentOf(head);
+    const { total = this.length } = extentOf(head, this.isDecoded(head));
     if (this.length < total) return { error: failure('truncated', `got ${this.length} of ${total} bytes`) };
     const error = this.plan.checkStart(Buffer.concat(this.start), head);
     if (!error) return undefined;
