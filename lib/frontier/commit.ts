@@ -1,4 +1,5 @@
 /** Writes a batch of pages, then marks them done and queues their links in one transaction. */
+import type { Reservation } from '../http/memory.ts';
 import { wasUntried } from '../records/failures.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';
@@ -21,6 +22,8 @@ export interface Result {
   lease: Lease;
   /** Undefined for a lease that is simply given back. */
   visit?: Visit;
+  /** The memory that its body had, to be released once it is committed. */
+  reservation?: Reservation;
 }
 
 export interface Settled extends Result {

@@ -38,7 +38,9 @@ export interface LoopOptions {
 /** Results are committed together when there are this many, or this long after the first. */
 const BATCH_SIZE = 48;
 const BATCH_WAIT_MS = 10;
+/** The engine is paused while this many results, or this many characters of output, wait to be committed. */
 const MAX_UNSETTLED = 256;
+const MAX_UNSETTLED_LENGTH = 16e6;
 /** How often an otherwise idle loop looks for URLs that others have added or that have become due. */
 const IDLE_WAIT_MS = 1000;
 /** The same, for a worker that has nothing while others work. */
@@ -51,6 +53,8 @@ export class Loop {
   private readonly results: Result[] = [];
   private failed?: { error: unknown };
   private isCapped = false;
+  private isPaused = false;
+  private unsettledLength = 0;
   private wakeUp = (): void => {};
 
   constructor(
@@ -87,6 +91,8 @@ export class Loop {
     } finally {
       signal?.removeEventListener('abort', onAbort);
       await this.engine.stop();
+      // The last commits must not set a stopped engine going again.
+      this.isPaused = false;
     }
     await this.settle(this.results.splice(0));
     await this.settle(this.feeder.leases().map((lease) => ({ lease })));
@@ -127,7 +133,9 @@ export class Loop {
 
   private receive(result: Result): void {
     const count = this.results.push(result);
-    if (count === MAX_UNSETTLED) this.engine.setPaused(true);
+    this.unsettledLength += result.visit?.line?.length ?? 0;
+    if (!this.isPaused && (count >= MAX_UNSETTLED || this.unsettledLength >= MAX_UNSETTLED_LENGTH))
+      this.engine.setPaused((this.isPaused = true));
     if (count === 1 || this.isBatchFull()) this.wakeUp();
   }
 
@@ -149,8 +157,10 @@ export class Loop {
 
   private async settle(results: Result[]): Promise<void> {
     if (results.length === 0) return;
-    if (results.length >= MAX_UNSETTLED) this.engine.setPaused(false);
+    this.unsettledLength = 0;
+    if (this.isPaused) this.engine.setPaused((this.isPaused = false));
     const { settled, added } = await settle(this.store, this.destination, results);
+    for (const { reservation } of results) reservation?.release();
     this.tally.queued += added;
     for (const result of settled) {
       const { lease, visit, state } = result;

@@ -5,6 +5,7 @@ import { failure } from '../records/failures.ts';
 import { firstHop, type Fetcher, type Hop, type Outcome, type Rule } from './hop.ts';
 import type { Scheduler } from './hosts/scheduler.ts';
 import type { HostStore } from './hosts/store.ts';
+import { BodyMemory, MEMORY_LIMITS, Reservation } from './memory.ts';
 import { DEFAULTS } from './options.ts';
 import { useCache } from './rules/cache.ts';
 import { guardUrls, refusalOf } from './rules/guard.ts';
@@ -13,6 +14,7 @@ import { keepWithinCaps, type Caps } from './rules/limits.ts';
 import { followRedirects } from './rules/redirects.ts';
 import { retry } from './rules/retry.ts';
 import { obeyRobots, robotsReader } from './rules/robots.ts';
+import { waitForRoom } from './rules/room.ts';
 import { withoutUserinfo } from './rules/secrets.ts';
 import { paceOf, takeTurns } from './rules/turns.ts';
 import type { Door, WebFailure, WebRequest, WebResponse } from './types.ts';
@@ -40,6 +42,10 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
   identity.trust(settings.origins);
   const caller = scheduler.join(signal);
   const rulesOf = robotsReader(session.store, (hop) => fetch(hop), options);
+  let isPausedByCaller = false;
+  const applyPause = (): void =>
+    scheduler.setPaused(caller, !signal.aborted && (isPausedByCaller || memory.isFull));
+  const memory: BodyMemory = new BodyMemory(options.memoryLimits ?? MEMORY_LIMITS, signal, applyPause);
 
   const rules: Rule[] = [
     followRedirects,
@@ -49,6 +55,7 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
     keepWithinCaps(caps, signal),
     obeyRobots(rulesOf),
     retry(options, caps, signal),
+    waitForRoom,
     takeTurns(options, scheduler, caller),
   ];
   const fetch = rules.reduceRight<Fetcher>((next, rule) => rule(next), sender(session, signal));
@@ -74,14 +81,18 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
   return {
     window: 2 * Math.min(perHost, concurrency) + 2,
     signal: AbortSignal.any(given),
-    request: (request) => accept(request, (hop) => fetch(hop).then(answerOf)),
+    request: (request) => accept(request, (hop) => fetch(hop).then((outcome) => answerOf(outcome, request))),
     robots: (url, trail) =>
       accept({ ...trail, url }, async (hop) => {
         const error = refusalOf(hop, options.allowPrivate);
         const rules = error ? { error } : await rulesOf(hop.url);
         return 'error' in rules ? rules : rules.verdict(hop.url, paceOf(hop, options).delay);
       }),
-    setPaused: (isPaused) => scheduler.setPaused(caller, isPaused),
+    reserve: () => new Reservation(memory),
+    setPaused(isPaused) {
+      isPausedByCaller = isPaused;
+      applyPause();
+    },
     status() {
       const { requests, isReached: isCapped, isTimeUp } = caps;
       return { pending, requests, isCapped, isTimeUp, waitingFor: scheduler.waitingFor() };
@@ -94,6 +105,11 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
   };
 }
 
-function answerOf({ response, error, url, retryAt }: Outcome): WebResponse | WebFailure {
+function answerOf(
+  { response, error, url, retryAt }: Outcome,
+  { reservation }: WebRequest,
+): WebResponse | WebFailure {
+  if (error) reservation?.release();
+  else reservation?.finish(response!.body.length);
   return error ? { error, url, status: response?.status, retryAt } : response!;
 }

@@ -31,6 +31,8 @@ export interface Outcome {
   latency?: number;
   /** It was given no turn. */
   isRefused?: boolean;
+  /** It was broken off because its body had waited too long for memory. */
+  isCrowdedOut?: boolean;
 }
 
 export type Fetcher = (hop: Hop) => Promise<Outcome>;

@@ -1,6 +1,7 @@
 /** What can be set on the door, and what holds when it is not. Times are in seconds. */
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import type { MemoryLimits } from './memory.ts';
 
 export const CACHE_MODES = ['off', 'use', 'refresh', 'only'] as const;
 
@@ -48,6 +49,7 @@ export interface DoorOptions extends RequestOptions {
   /** Where the proxy variables are read. */
   env?: NodeJS.ProcessEnv;
   resolve?: DnsResolver;
+  memoryLimits?: MemoryLimits;
   /** What earlier sessions of the same run have used of `maxRequests` and `for`. */
   soFar?: { requests: number; startedAt: number };
   /** Keeps cookies, and the origins that get the user's headers, for later sessions of the same run. */

@@ -58,6 +58,7 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
       if (!hop.robots) identity.warnIfWithheld(url, exchange.head?.status);
       const outcome = outcomeOf(exchange, hop);
       outcome.latency = exchange.latency;
+      outcome.isCrowdedOut = exchange.isCrowdedOut;
       log?.write(hop, outcome, exchange);
       if (archive && exchange.head) await archive.write(exchange, openHeaders);
       return outcome;
@@ -93,7 +94,7 @@ function headersOf(
 }
 
 function planBody(
-  { request: { checkHead, openSink, keepsCoding }, robots }: Hop,
+  { request: { checkHead, openSink, keepsCoding, reservation }, robots }: Hop,
   head: ResponseHead,
   maxBytes?: number,
 ): BodyPlan {
@@ -105,6 +106,7 @@ function planBody(
     maxBytes: maxBytes ?? (openSink ? Infinity : DEFAULTS.maxBytes),
     openSink,
     keepsCoding: keepsCoding?.(head),
+    reservation,
   };
 }
 
@@ -114,5 +116,5 @@ function outcomeOf(exchange: Exchange, { request }: Hop): Outcome {
   // The status of an error or a redirect holds, whatever became of its body.
   if (error && (head.status < 300 || error.code === 'capped'))
     return { response: { ...head, body: Buffer.alloc(0) }, error };
-  return judge({ ...head, body: exchange.bytes() }, request, statusText);
+  return judge({ ...head, body: exchange.takeBytes() }, request, statusText);
 }

@@ -1,5 +1,6 @@
 /** What the rest of the toolkit sees of the door, through which every request to the web goes. */
 import type { Failure, FailureKind } from '../records/types.ts';
+import type { Reservation } from './memory.ts';
 
 /** Names are in lower case. */
 export type Headers = Record<string, string | string[]>;
@@ -38,6 +39,8 @@ export interface WebRequest {
    * pacing, the cache and the log all follow it. Undefined leaves the verdict to the door.
    */
   judge?: (response: WebResponse) => Verdict | undefined;
+  /** From `Door.reserve`. The body is received only as far as there is room for it. */
+  reservation?: Reservation;
   /** Keeps apart, in the cache, requests that look the same and have different answers. */
   cacheVariant?: string;
   /** A stored answer is known to be out of date. */
@@ -144,6 +147,8 @@ export interface Door {
     url: string,
     trail?: Pick<WebRequest, 'isLink' | 'isFromPublicPage'>,
   ): Promise<RobotsVerdict | WebFailure>;
+  /** For one request of many. The caller releases it when nothing that was made of the body is in memory any more. */
+  reserve(): Reservation;
   /** While paused it starts no request: backpressure from whoever takes the responses. */
   setPaused(isPaused: boolean): void;
   status(): DoorStatus;

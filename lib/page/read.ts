@@ -68,6 +68,19 @@ export function bytesIn(batch: PageBatch): Uint8Array[] {
   return 'bytes' in batch ? [batch.bytes] : [];
 }
 
+/** Roughly, in bytes. */
+export function sizeOf(batch: PageBatch): number {
+  if ('bytes' in batch) return batch.bytes.length;
+  const bodies = Array.isArray(batch)
+    ? batch.map(({ response }) => response.body)
+    : 'archived' in batch
+      ? batch.archived.map(({ block }) => block)
+      : batch.records.map(
+          ({ body, body_base64, text }) => (body ?? body_base64 ?? text) as string | undefined,
+        );
+  return bodies.reduce((sum, body) => sum + (body?.length ?? 0), 0);
+}
+
 export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']): Page[] {
   if (Array.isArray(batch)) return batch.map((raw) => new Page(pageRecord(raw)));
   if ('records' in batch) return batch.records.map((record) => new Page(record));

@@ -1,6 +1,6 @@
 /** The runner for a filter, as a command or in the library: pages in, records out, in the order of the input. */
 import { forEachInOrder } from '../base/in-order.ts';
-import type { PageBatch } from '../page/read.ts';
+import { sizeOf, type PageBatch } from '../page/read.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Encoding } from '../records/write/encode.ts';
 import type { Chain, Messages } from '../stages/stage.ts';
@@ -40,6 +40,7 @@ export async function runFilter(
         await (output.writeEncoded?.(packed[0] as Uint8Array) ?? output.write(packed as JsonRecord[]));
         tell();
       },
+      sizeOf,
     );
     for (const batches of await pool.finish()) for (const records of batches) await output.write(records);
   } finally {

@@ -1,9 +1,11 @@
 /** The runner for a crawl in one process: the door on this thread, and a chain of stages on every core. */
 import { within } from '../base/within.ts';
+import type { Result } from '../frontier/commit.ts';
 import type { Lease } from '../frontier/entry.ts';
 import { fetchNote } from '../frontier/fetch-note.ts';
 import type { Engine, EngineEvents } from '../frontier/loop.ts';
 import type { Visit } from '../frontier/visit.ts';
+import type { Reservation } from '../http/memory.ts';
 import type { Door, WebFailure, WebRequest, WebResponse } from '../http/types.ts';
 import { failureRecord, type RawPage } from '../page/from-response.ts';
 import type { UrlRecord } from '../records/types.ts';
@@ -17,6 +19,7 @@ const BATCH_BYTES = 300_000;
 interface Fetched {
   lease: Lease;
   response: WebResponse | WebFailure;
+  reservation: Reservation;
 }
 
 export interface InProcess {
@@ -32,23 +35,27 @@ export function inProcessEngine(
   { deliver, fail }: EngineEvents,
 ): Engine {
   const order = new HostOrder(gather);
-  let batch: Lease[] = [];
+  let batch: Result[] = [];
   let pages: RawPage[] = [];
   let batchBytes = 0;
   let delivered = Promise.resolve();
   let isStopped = false;
 
-  function gather({ lease, response }: Fetched): void {
+  function gather({ lease, response, reservation }: Fetched): void {
     const { record } = lease;
     if (response.error) return deliver({ lease, visit: fetchNote(failureRecord(record, response)) });
     if (response.status === 304) {
-      return deliver({ lease, visit: fetchNote({ url: record.url, final_url: response.url, status: 304 }) });
+      return deliver({
+        lease,
+        reservation,
+        visit: fetchNote({ url: record.url, final_url: response.url, status: 304 }),
+      });
     }
     const { body } = response;
     if (body.length > LARGE_PAGE_LENGTH || body.subarray(0, 1024).includes('%PDF-')) {
-      return parse([lease], [{ input: record, response }], true);
+      return parse([{ lease, reservation }], [{ input: record, response }], true);
     }
-    if (batch.push(lease) === 1) setImmediate(parseBatch);
+    if (batch.push({ lease, reservation }) === 1) setImmediate(parseBatch);
     pages.push({ input: record, response });
     batchBytes += body.length;
     if (batchBytes > BATCH_BYTES) parseBatch();
@@ -60,13 +67,13 @@ export function inProcessEngine(
   }
 
   /** Batches are delivered in order, but a slow one is not waited for: it joins the line when it is ready. */
-  function parse(leases: Lease[], pages: RawPage[], mayBeSlow = false): void {
+  function parse(results: Result[], pages: RawPage[], mayBeSlow = false): void {
     const parsed = pool.run(pages, mayBeSlow);
     async function handOver({ packed: visits, tell }: Ran<'visits'>): Promise<void> {
       tell();
       for (const [index, visit] of visits.entries()) {
         if (amend) await amend(visit);
-        deliver({ lease: leases[index]!, visit });
+        deliver({ ...results[index]!, visit });
       }
     }
     const enqueue = (work: () => Promise<void>): void => void (delivered = delivered.then(work).catch(fail));
@@ -81,8 +88,9 @@ export function inProcessEngine(
 
   async function visit(lease: Lease): Promise<void> {
     const arrive = order.reserve(lease.host);
-    const response = await door.request(requestFor(lease.record));
-    if (!isStopped) arrive({ lease, response });
+    const reservation = door.reserve();
+    const response = await door.request({ ...requestFor(lease.record), reservation });
+    if (!isStopped) arrive({ lease, response, reservation });
   }
 
   return {

@@ -1,8 +1,8 @@
-/** The benchmarks' jobs through the library. Usage: library.mjs crawl URL, or library.mjs links|text|words FILE */
-import { createReadStream, writeSync } from 'node:fs';
+/** The benchmarks' jobs through the library. Usage: library.mjs crawl URL, library.mjs fetch URL-FILE, or library.mjs links|text|words FILE */
+import { createReadStream, readFileSync, writeSync } from 'node:fs';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
-import { crawl, extract, links, words } from '../../dist/library/index.js';
+import { crawl, extract, fetchPolite, links, words } from '../../dist/library/index.js';
 
 const [name, source] = process.argv.slice(2);
 const text = { text: 'full', fields: ['url', 'title', 'text'] };
@@ -13,6 +13,7 @@ async function* pages() {
 
 const jobs = {
   crawl: () => crawl(source, { ...text, delay: 0, perHost: 16, include: [/\.html$/] }),
+  fetch: () => fetchPolite(readFileSync(source, 'utf8').trim().split('\n'), { delay: 0 }),
   links: () => links(pages()),
   text: () => extract(pages(), text),
   words: () => words(pages()),

@@ -5,10 +5,17 @@ import * as crawls from './crawls.ts';
 import * as filters from './filters.ts';
 import * as growth from './growth.ts';
 import { scratch } from './measure.ts';
+import * as memory from './memory.ts';
 import { startServers } from './servers.ts';
 import * as workers from './workers.ts';
 
-const benchmarks: Record<string, () => Promise<void>> = { ...crawls, ...filters, ...growth, ...workers };
+const benchmarks: Record<string, () => Promise<void>> = {
+  ...crawls,
+  ...filters,
+  ...growth,
+  ...memory,
+  ...workers,
+};
 const asked = process.argv.slice(2);
 const names = asked[0] === 'all' ? Object.keys(benchmarks).filter((name) => name !== 'scrapy') : asked;
 if (names.some((name) => !benchmarks[name]))
@@ -16,8 +23,10 @@ if (names.some((name) => !benchmarks[name]))
 
 console.log(`${cpus().length} cores, ${cpus()[0]!.model}, Node ${process.version}`);
 mkdirSync(scratch, { recursive: true });
-// The workers' benchmarks bring their own sites, on free ports.
-const stopServers = names.every((name) => name in workers) ? undefined : await startServers();
+// These benchmarks bring their own sites, on free ports.
+const stopServers = names.every((name) => name in workers || name in memory)
+  ? undefined
+  : await startServers();
 try {
   for (const name of names) await benchmarks[name]!();
 } finally {

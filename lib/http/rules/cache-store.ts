@@ -1,6 +1,6 @@
 /** Stored responses, one a file: a line of JSON, then the decoded body. */
 import { hash } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, InputError, reasonOf } from '../../base/errors.ts';
 import { checkVersion } from '../../store/sqlite.ts';
@@ -18,6 +18,15 @@ export class Cache {
   pathOf(variant: unknown): string {
     const key = hash('sha256', JSON.stringify(variant));
     return join(this.folder, key.slice(0, 2), key.slice(2));
+  }
+
+  /** In bytes; 0 if there is no entry. */
+  sizeOf(path: string): number {
+    try {
+      return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    } catch (error) {
+      throw this.unusable(error);
+    }
   }
 
   /** A damaged entry is a miss. */

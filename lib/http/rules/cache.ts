@@ -19,6 +19,12 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     return error ? { response, error } : judge(response, request);
   }
 
+  async function read(path: string, { reservation }: WebRequest): Promise<WebResponse | undefined> {
+    if (reservation) await reservation.take(cache.sizeOf(path));
+    const stored = cache.read(path);
+    return stored && stored.body.length <= maxBytes ? stored : undefined;
+  }
+
   return (next) => async (hop) => {
     const { request, url, method, body } = hop;
     if (hop.robots || request.openSink) return mode === 'only' ? miss : next(hop);
@@ -31,8 +37,7 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
 
     const needsFresh =
       request.isFreshNeeded || Boolean(etag ?? modified) || hop.via.some(({ href }) => href === url.href);
-    let stored = needsFresh && mode !== 'only' ? undefined : cache.read(path);
-    if (stored && stored.body.length > maxBytes) stored = undefined;
+    let stored = needsFresh && mode !== 'only' ? undefined : await read(path, request);
     if (stored && mode !== 'refresh') {
       const outcome = replay(stored, request);
       if (isLasting(outcome)) {
@@ -43,10 +48,16 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     if (mode === 'only') return miss;
 
     const known =
-      mode === 'refresh' && stored && stored.status < 300 && method === 'GET' ? stored : undefined;
+      mode === 'refresh' && stored && stored.status < 300 && method === 'GET' ? stored.headers : undefined;
+    // Thousands of requests can be waiting for their turn, so the body is read again if it is still good.
+    stored = undefined;
+    request.reservation?.release();
     let outcome = await next(known ? { ...hop, request: conditional(request, known) } : hop);
     if (known && outcome.response?.status === 304) {
-      outcome = replay({ ...known, fetchedAt: outcome.response.fetchedAt }, request);
+      stored = await read(path, request);
+      outcome = stored
+        ? replay({ ...stored, fetchedAt: outcome.response.fetchedAt }, request)
+        : await next(hop);
     }
     const { response, error } = outcome;
     // A failure with a good status is one whose body is missing or unwanted.
@@ -60,10 +71,10 @@ function isLasting({ error }: Outcome): boolean {
   return !error || error.kind === 'permanent';
 }
 
-function conditional(request: WebRequest, stored: WebResponse): WebRequest {
+function conditional(request: WebRequest, known: WebResponse['headers']): WebRequest {
   return {
     ...request,
-    headers: { ...request.headers, ...conditions(stored.headers.etag, stored.headers['last-modified']) },
+    headers: { ...request.headers, ...conditions(known.etag, known['last-modified']) },
     judge: (response) => (response.status === 304 ? 'success' : request.judge?.(response)),
   };
 }

@@ -2,6 +2,7 @@
 import { codingsOf, decodingInto } from './decode.ts';
 import type { Sink } from './zlib-sink.ts';
 import { FailureError } from '../../records/failures.ts';
+import type { Reservation } from '../memory.ts';
 import type { BodySink, ResponseHead } from '../types.ts';
 
 /** Thrown to stop reading a body that `truncates` at its limit. */
@@ -14,6 +15,7 @@ export interface BodyPlan {
   /** The body is wanted as it comes, with its content coding. */
   keepsCoding?: boolean;
   openSink?: (head: ResponseHead) => BodySink;
+  reservation?: Reservation;
 }
 
 export class Body {
@@ -25,17 +27,24 @@ export class Body {
   private readonly usersSink?: BodySink;
   private readonly sink: Sink;
   private writing?: Promise<void>;
+  private isAbandoned = false;
+  /** After decoding, if the head tells. */
+  private readonly knownLength?: number;
 
   constructor(
     head: ResponseHead,
     private readonly plan: BodyPlan,
+    private readonly waitFor: (room: Promise<void>, maxWaitMs: number) => Promise<void>,
   ) {
     const { headers } = head;
     const codings = plan.keepsCoding ? [] : codingsOf(headers['content-encoding']);
     this.declaredLength = Number(headers['content-length']);
     if (this.declaredLength > plan.maxBytes && !plan.truncates) throw this.tooLarge();
     if (plan.openSink && codings.length > 0) delete headers['content-length'];
-    this.sink = decodingInto({ write: (chunk) => this.keep(chunk) }, codings);
+    if (codings.length === 0 && this.declaredLength >= 0) this.knownLength = this.declaredLength;
+    this.sink = decodingInto({ write: (chunk) => this.keep(chunk) }, codings, (bytes) =>
+      this.makeRoom(bytes),
+    );
     this.usersSink = plan.openSink?.(head);
   }
 
@@ -53,6 +62,8 @@ export class Body {
 
   /** Resolves when nothing more will be written to the sink. */
   async abandon(): Promise<void> {
+    this.isAbandoned = true;
+    this.plan.reservation?.release();
     try {
       await this.end();
     } catch {
@@ -60,8 +71,12 @@ export class Body {
     }
   }
 
-  bytes(): Buffer {
-    return Buffer.concat(this.chunks, this.usersSink ? 0 : Math.min(this.length, this.plan.maxBytes));
+  /** Can be called once. */
+  takeBytes(): Buffer {
+    return Buffer.concat(
+      this.chunks.splice(0),
+      this.usersSink ? 0 : Math.min(this.length, this.plan.maxBytes),
+    );
   }
 
   private inTurn(step: () => Promise<void> | void): Promise<void> | void {
@@ -73,7 +88,15 @@ export class Body {
     this.length += chunk.length;
     if (!this.usersSink) this.chunks.push(chunk);
     if (this.length > this.plan.maxBytes) throw this.tooLarge();
-    return this.usersSink?.write(chunk);
+    return this.usersSink ? this.usersSink.write(chunk) : this.makeRoom(this.knownLength ?? this.length);
+  }
+
+  private makeRoom(size: number): Promise<void> | void {
+    const { reservation, maxBytes } = this.plan;
+    if (!reservation) return;
+    if (this.isAbandoned) throw new BodyTruncated();
+    const room = reservation.grow(size, this.knownLength ?? maxBytes);
+    return room && this.waitFor(room, reservation.maxWaitMs);
   }
 
   private tooLarge(): Error {

@@ -1,5 +1,6 @@
 /** Undoes a body's content codings as it arrives. */
 import { FailureError } from '../../records/failures.ts';
+import { SMALL_BODY_BYTES } from '../memory.ts';
 import { beginsAsGzip, Gunzip, gunzipWhole } from './gzip.ts';
 import { through, zlib, type Sink } from './zlib-sink.ts';
 
@@ -10,7 +11,7 @@ const MAX_CODINGS = 3;
 const SNIFF_BYTES = 16;
 /** A body within these limits is decoded in one call, which saves a stream's trips to another thread. */
 const MAX_HELD_BYTES = 1 << 17;
-const MAX_AT_ONCE_BYTES = 1 << 22;
+const MAX_AT_ONCE_BYTES = SMALL_BODY_BYTES;
 const SYNC_DECODERS = {
   ZstdDecompress: 'zstdDecompressSync',
   BrotliDecompress: 'brotliDecompressSync',
@@ -30,11 +31,13 @@ export function codingsOf(header: string | string[] | undefined): string[] {
     : [];
 }
 
+type MakeRoom = (bytes: number) => Promise<void> | void;
+
 /** Each of its calls must have settled before the next. */
-export function decodingInto(sink: Sink, codings: readonly string[]): Sink {
+export function decodingInto(sink: Sink, codings: readonly string[], makeRoom: MakeRoom): Sink {
   if (codings.length > MAX_CODINGS)
     throw new FailureError('bad_encoding', `more than ${MAX_CODINGS} content codings`);
-  return codings.reduce<Sink>((next, coding) => new Decoder(coding, next), sink);
+  return codings.reduce<Sink>((next, coding) => new Decoder(coding, next, makeRoom), sink);
 }
 
 class Decoder implements Sink {
@@ -45,6 +48,7 @@ class Decoder implements Sink {
   constructor(
     private readonly coding: string,
     private readonly next: Sink,
+    private readonly makeRoom: MakeRoom,
   ) {}
 
   write(chunk: Buffer): Promise<void> | void {
@@ -70,8 +74,11 @@ class Decoder implements Sink {
     return this.next.write(decoded);
   }
 
-  private stream(start: Buffer): Promise<void> | void {
+  private async stream(start: Buffer): Promise<void> {
     const format = formatOf(this.coding, start);
+    // These fill a window of megabytes before they give anything, so the body cannot count as a small one.
+    if (format === 'BrotliDecompress' || format === 'ZstdDecompress')
+      await this.makeRoom(SMALL_BODY_BYTES + 1);
     if (format === 'Gunzip') this.target = new Gunzip(this.next);
     else
       this.target = format

@@ -44,24 +44,23 @@ export class Exchange implements Dispatcher.DispatchHandler {
   /** As the server wrote them, in latin1. */
   readonly rawHeaders: [name: string, value: string][] = [];
   isWhole = false;
+  isCrowdedOut = false;
   error?: Failure;
   private readonly ending = Promise.withResolvers<void>();
   /** Resolves when it has succeeded or has an `error`. It rejects only with a fault on our side, such as a full disk. */
   readonly done = this.ending.promise;
   private body?: Body;
   private isOver = false;
-  private readonly deadline?: NodeJS.Timeout;
+  private timer?: NodeJS.Timeout;
+  /** When the timeout runs out, by `performance.now()`. */
+  private deadline = Infinity;
 
   constructor(
     private readonly connection: Connection,
     readonly outgoing: Outgoing,
   ) {
     const { url, method, headers, body, timeout } = outgoing;
-    if (timeout > 0) {
-      const expire = (): void =>
-        this.fail(new FailureError('timeout', `not done in ${timeout} s; see --timeout`));
-      this.deadline = setTimeout(expire, Math.min(timeout * 1000, MAX_TIMER_MS));
-    }
+    if (timeout > 0) this.expireIn(timeout * 1000);
     const proxy = url.protocol === 'http:' && connection.proxy;
     const path = proxy ? url.href : targetOf(url);
     const sent = proxy ? { ...headers, ...proxyHeaders(proxy) } : headers;
@@ -72,8 +71,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     return this.body?.received ?? 0;
   }
 
-  bytes(): Buffer {
-    return blankBytes(this.body?.bytes() ?? Buffer.alloc(0), this.outgoing.secrets);
+  takeBytes(): Buffer {
+    return blankBytes(this.body?.takeBytes() ?? Buffer.alloc(0), this.outgoing.secrets);
   }
 
   onRequestStart(): void {}
@@ -94,7 +93,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const fetchedAt = new Date(this.time).toISOString();
     const head = (this.head = { url: url.href, status, headers, ip: this.connection.ip, fetchedAt });
     try {
-      if (method !== 'HEAD') this.body = new Body(head, this.outgoing.planBody(head));
+      if (method !== 'HEAD')
+        this.body = new Body(head, this.outgoing.planBody(head), (room, ms) => this.waitFor(room, ms));
     } catch (error) {
       this.fail(error);
     }
@@ -103,8 +103,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseData(controller: Controller, chunk: Buffer): void {
     if (this.isOver || chunk.length === 0) return;
     const body = this.body!;
-    const { wire, timeoutIsPerMegabyte } = this.outgoing;
-    if (timeoutIsPerMegabyte && (body.received % 1e6) + chunk.length >= 1e6) this.deadline?.refresh();
+    const { wire, timeout, timeoutIsPerMegabyte } = this.outgoing;
+    if (timeoutIsPerMegabyte && (body.received % 1e6) + chunk.length >= 1e6) this.expireIn(timeout * 1000);
     try {
       wire?.write(chunk);
       const writing = body.write(chunk);
@@ -139,10 +139,31 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.fail(error instanceof FailureError ? error : new FailureError(this.failureFor(error)));
   }
 
+  private expireIn(ms: number): void {
+    clearTimeout(this.timer);
+    this.deadline = performance.now() + ms;
+    if (ms === Infinity || this.isOver) return;
+    const expire = (): void =>
+      this.fail(new FailureError('timeout', `not done in ${this.outgoing.timeout} s; see --timeout`));
+    this.timer = setTimeout(expire, Math.max(0, Math.min(ms, MAX_TIMER_MS)));
+  }
+
+  /** The timeout stands still while the body waits for memory. */
+  private async waitFor(room: Promise<void>, maxWaitMs: number): Promise<void> {
+    const msLeft = this.deadline - performance.now();
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.isCrowdedOut = true;
+      this.fail(new FailureError('capped', 'broken off until there is memory for the body'));
+    }, maxWaitMs);
+    await room;
+    this.expireIn(msLeft);
+  }
+
   private finish(outcome?: Promise<void>): void {
     if (this.isOver) return;
     this.isOver = true;
-    clearTimeout(this.deadline);
+    clearTimeout(this.timer);
     this.ending.resolve(outcome);
   }
 

@@ -66,6 +66,7 @@ export async function runDedupe(
       () => (context.isInStep ? 1 : pool.capacity / 2),
       async (lines) => ({ ...lines, ...(await pool.run({ block: lines.block, isSeen })) }),
       handle,
+      ({ block }) => block.bytes.length,
     );
   let isAllKeyless: boolean | undefined;
   try {

@@ -1,5 +1,6 @@
 /** Feeds the door from a stream of URLs, so that hosts run side by side whatever the order of the input. */
 import { Queue } from '../../base/queue.ts';
+import type { Reservation } from '../../http/memory.ts';
 import type { Door } from '../../http/types.ts';
 import { hostOf } from '../../url/key.ts';
 import { parseOwn } from '../../records/exact-json.ts';
@@ -25,15 +26,17 @@ interface Host {
 
 /**
  * Calls `work` for each item, a few at a time for each host, and yields the results as they come. Items wait as
- * JSON, so `work` gets a copy. While the caller does not take results, the door is paused.
+ * JSON, so `work` gets a copy. While the caller does not take results, the door is paused. An item's reservation
+ * lasts until the caller has dealt with its result.
  */
 export async function* forEachByHost<Item extends { url: string }, Result>(
   batches: Batches<Item>,
   door: Door,
-  work: (item: Item) => Promise<Result>,
+  work: (item: Item, reservation: Reservation) => Promise<Result>,
 ): AsyncGenerator<Result[], void> {
   const backlog = new Backlog<Item>(door.window);
-  let results: Result[] = [];
+  const results: Result[] = [];
+  const reservations: Reservation[] = [];
   let failed: { error: unknown } | undefined;
   let unreadable: { error: unknown } | undefined;
   let [isReading, isTaking, isOver] = [true, true, false];
@@ -62,8 +65,10 @@ export async function* forEachByHost<Item extends { url: string }, Result>(
 
   async function run(item: Item, host: Host): Promise<void> {
     try {
-      const result = await work(item);
+      const reservation = door.reserve();
+      const result = await work(item, reservation);
       results.push(result);
+      reservations.push(reservation);
       if (!isTaking && !isOver) door.setPaused(true);
     } catch (error) {
       failed ??= { error };
@@ -105,10 +110,10 @@ export async function* forEachByHost<Item extends { url: string }, Result>(
         await new Promise<void>((resolve) => (wakeTaker = resolve));
         continue;
       }
-      const batch = results;
-      results = [];
+      const taken = reservations.splice(0);
       isTaking = false;
-      yield batch;
+      yield results.splice(0);
+      for (const reservation of taken) reservation.release();
       isTaking = true;
       door.setPaused(false);
       advance();

@@ -18,9 +18,9 @@ export function fetchPages(
   door: Door,
   { refetch = false }: FetchOptions = {},
 ): AsyncGenerator<PageRecord[], void> {
-  return forEachByHost(batches, door, async (input) => {
+  return forEachByHost(batches, door, async (input, reservation) => {
     if (!refetch && isSettled(input)) return input;
-    const response = await door.request(requestFor(input));
+    const response = await door.request({ ...requestFor(input), reservation });
     return response.error ? failureRecord(input, response) : pageRecord({ input, response });
   });
 }
