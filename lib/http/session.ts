@@ -33,7 +33,9 @@ export async function openSession(options: DoorOptions & { jar?: Cookies } = {})
   const connections = new Connections(options);
   const store = opened.adopt(await openStore(options), (store) => store.close());
   const caps = opened.use(new Caps(options));
-  const scheduler = opened.use(new Scheduler(store, caps, options));
+  const scheduler = opened.use(
+    new Scheduler(store, caps, (name) => connections.connector.dns.lookUp(name), options),
+  );
   const breakOff = (why: string): void =>
     connections.destroy(new FailureError('capped', `broken off: ${why}`));
   caps.onReached = () => {

@@ -27,6 +27,10 @@ export function hostKey({ hostname, port }: URL): string {
   return port === '' ? name : `${name}:${port}`;
 }
 
+export function withoutWww(host: string): string {
+  return host.startsWith('www.') ? host.slice('www.'.length) : host;
+}
+
 /** The `hostKey` of a URL given as text; empty if it has none. */
 export function hostOf(url: string): string {
   if (url.length < 2048 && SURELY_NORMAL.test(url)) {

@@ -1,5 +1,5 @@
 /** Which URLs belong to a crawl. */
-import { hostKey } from './key.ts';
+import { hostKey, withoutWww } from './key.ts';
 
 export interface ScopeOptions {
   /** Stay on the page's own host, with or without `www.`, by http or https. */
@@ -37,7 +37,7 @@ function isMedia({ pathname }: URL): boolean {
 export async function createScope(options: ScopeOptions): Promise<Scope> {
   const { sameHost, sameSite, homeUrls = [], include = [], exclude = [], media } = options;
   let homeOf: Scope['homeOf'] = () => '';
-  if (sameHost) homeOf = (url) => hostKey(url).replace(/^www\./, '');
+  if (sameHost) homeOf = (url) => withoutWww(hostKey(url));
   else if (sameSite) {
     const { getDomain } = await import('tldts');
     homeOf = (url) => getDomain(url.hostname, { allowPrivateDomains: true }) ?? hostKey(url);

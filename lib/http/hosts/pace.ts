@@ -1,4 +1,4 @@
-/** The rules of pacing, as changes to one host's shared state. Times are in milliseconds. */
+/** The rules of pacing, as changes to the shared state of a host and of its groups (servers.ts). Times are in milliseconds. */
 import { hostname } from 'node:os';
 import { codeOf } from '../../base/errors.ts';
 import type { Failure } from '../../records/types.ts';
@@ -50,7 +50,15 @@ export interface Ending {
   latency?: number;
 }
 
-export type SlotAnswer = { slot?: string } | { waitMs: number; why: string } | WebFailure;
+/** The state of a host or of a group, and the pace that a request must keep there. */
+export interface Clock extends Pace {
+  state: HostState;
+  /** Its gap runs from when a turn is given, so that one slow connection does not hold up unrelated sites. */
+  startsAtOnce?: boolean;
+}
+
+/** `at` is the index of the clock that is waited for. */
+export type SlotAnswer = { slot?: string } | { waitMs: number; why: string; at: number } | WebFailure;
 
 /** A slot that is not renewed for this long is free: its process died on another machine, say. */
 export const LEASE_MS = 10_000;
@@ -79,46 +87,60 @@ export function isStrike({ error, isNeutral }: Ending): boolean {
   return !isNeutral && error !== undefined && STRIKE_CODES.has(error.code);
 }
 
-/** Takes a turn, or says how long to wait for one. Where there is no gap to keep, a turn needs no slot. */
-export function claim(
-  state: HostState,
-  now: number,
-  door: string,
-  pace: Pace,
-  maxWaitMs: number,
-): SlotAnswer {
-  const { stoppedUntil = 0, notBefore = 0, slowdown = 0, reason } = state;
+/**
+ * Takes a turn on all the clocks, the host's first, or says how long to wait for one. Where there is no gap to keep, a
+ * turn needs no slot.
+ */
+export function claim(clocks: Clock[], now: number, door: string, maxWaitMs: number): SlotAnswer {
+  const { stoppedUntil = 0, reason } = clocks[0]!.state;
   if (stoppedUntil > now) {
     const message = `not tried: the host is stopped after ${reason}`;
     return { error: failure('host_stopped', message), retryAt: stoppedUntil };
   }
-  const gap = Math.max(pace.delay * 1000, slowdown);
-  if (gap === 0 && notBefore <= now) return {};
+  const running = clocks.filter(({ state, delay }) => delay > 0 || state.slowdown || state.notBefore! > now);
+  if (running.length === 0) return {};
 
-  const slots = liveSlots(state, now);
-  // The clock may have been set back.
-  if (state.lastStart! > now + 1) state.lastStart = now;
-  const due = Math.max((state.lastStart ?? 0) + gap, notBefore);
-  const why = due === notBefore || gap === slowdown ? `back-off after ${reason}` : 'delay';
-  if (due - now > maxWaitMs) {
-    const message = `not tried: ${Math.ceil((due - now) / 1000)} s to wait (${why})`;
-    return { error: failure('host_waiting', message), retryAt: due };
-  }
+  for (const clock of running) {
+    const { state, delay, perHost, startsAtOnce } = clock;
+    const { notBefore = 0, slowdown = 0 } = state;
+    const slots = liveSlots(state, now);
+    const gap = Math.max(delay * 1000, slowdown);
+    const due = Math.max((state.lastStart ?? 0) + gap, notBefore);
+    const why = due === notBefore || gap === slowdown ? `back-off after ${state.reason}` : 'delay';
+    if (due - now > maxWaitMs) {
+      const message = `not tried: ${Math.ceil((due - now) / 1000)} s to wait (${why})`;
+      return { error: failure('host_waiting', message), retryAt: due };
+    }
 
-  const line = (state.line ?? []).filter(({ expires }) => expires > now);
-  const isFull = slots.length >= pace.perHost || slots.some(({ isWritten }) => !isWritten);
-  if (due > now || isFull || (line[0] && line[0].door !== door)) {
-    const waitMs = due > now ? due - now : POLL_MS;
-    const place = line.find((entry) => entry.door === door) ?? line[line.push({ door, expires: 0 }) - 1]!;
-    place.expires = now + Math.min(waitMs, ASK_AGAIN_MS) + PLACE_KEPT_MS;
-    state.line = line;
-    return { waitMs, why: due > now ? why : 'another request' };
+    const line = (state.line &&= state.line.filter(({ expires }) => expires > now)) ?? [];
+    const isFull = slots.length >= perHost || (!startsAtOnce && slots.some(({ isWritten }) => !isWritten));
+    if (due > now || isFull || (line[0] && line[0].door !== door)) {
+      const waitMs = due > now ? due - now : POLL_MS;
+      const place = line.find((entry) => entry.door === door) ?? line[line.push({ door, expires: 0 }) - 1]!;
+      place.expires = now + Math.min(waitMs, ASK_AGAIN_MS) + PLACE_KEPT_MS;
+      state.line = line;
+      return { waitMs, why: due > now ? why : 'another request', at: clocks.indexOf(clock) };
+    }
   }
-  const id = `${door}.${++slotsMade}`;
-  state.line = line.slice(1);
-  state.slots = [...slots, { id, machine, pid: process.pid, expires: now + LEASE_MS }];
-  state.delay = pace.delay * 1000;
-  return { slot: id };
+  const slot = { id: `${door}.${++slotsMade}`, machine, pid: process.pid, expires: now + LEASE_MS };
+  for (const { state, delay, startsAtOnce } of running) {
+    state.line?.shift();
+    state.slots!.push(slot);
+    state.delay = delay * 1000;
+    if (startsAtOnce) state.lastStart = now + 1;
+  }
+  return { slot: slot.id };
+}
+
+/** If the clock has been set back since a state was `written`, its times are set back with it. */
+export function readState(json: string, written: number, now: number): HostState {
+  const state = JSON.parse(json) as HostState;
+  const ahead = Math.max(written, (state.lastStart ?? 0) - 1) - now;
+  if (ahead <= 0) return state;
+  for (const name of ['lastStart', 'notBefore', 'lastStrike', 'stoppedUntil'] as const)
+    state[name] &&= state[name] - ahead;
+  for (const entry of [state.slots ?? [], state.line ?? []].flat()) entry.expires -= ahead;
+  return state;
 }
 
 function liveSlots(state: HostState, now: number): Slot[] {
@@ -139,9 +161,10 @@ function isRunning(pid: number): boolean {
 }
 
 export function startClock(state: HostState, now: number, slotId: string): void {
+  const slot = state.slots?.find(({ id }) => id === slotId);
+  if (slot) slot.isWritten = true;
   // `now` is rounded down.
-  state.lastStart = now + 1;
-  for (const slot of state.slots ?? []) if (slot.id === slotId) slot.isWritten = true;
+  if (state.slots) state.lastStart = now + 1;
 }
 
 export function renew(state: HostState, now: number, slotIds: ReadonlySet<string>): void {
@@ -168,6 +191,12 @@ export function learn(state: HostState, now: number, ending: Ending, startedAt: 
     if (isNewTrial) state.slowdown = state.slowdown! >= FIRST_BACKOFF_MS ? state.slowdown! / 2 : undefined;
     if (delay > 0) followLatency(state, ending.latency, ending.error === undefined);
   }
+}
+
+/** A 429 is about the client, so the host's siblings wait too, but never so long that their URLs are refused. */
+export function shareBackoff(host: HostState, group: HostState, now: number): void {
+  group.notBefore = Math.max(group.notBefore ?? 0, Math.min(host.notBefore ?? 0, now + MAX_SLOWDOWN_MS));
+  group.reason = host.reason;
 }
 
 function strike(state: HostState, now: number, { code, message }: Failure, delay: number): void {

@@ -2,8 +2,8 @@
 import type { ServerAddress } from '../../store/address.ts';
 import { NOW, Postgres, type SchemaFormat, type Sql } from '../../store/postgres.ts';
 import { HOST_LIFETIME_MS, ROBOTS_LIFETIME_MS } from '../options.ts';
-import type { HostState } from './pace.ts';
-import type { HostStore, StoredHost, StoredRobots } from './store.ts';
+import { readState, type HostState } from './pace.ts';
+import type { Change, HostStore, StoredHost, StoredRobots } from './store.ts';
 
 const FORMAT: SchemaFormat = {
   name: 'host state',
@@ -33,11 +33,12 @@ const LIST = `
   LEFT JOIN hosts USING (host) ORDER BY host`;
 
 /** An index entry has a limited size. No real host has a name this long. */
-const clip = (name: string): string => name.slice(0, 500);
+const clip = (name: string): string => (name.length > 500 ? name.slice(0, 250) + name.slice(-250) : name);
 
 interface Update {
   host: string;
-  change: (state: HostState, now: number) => unknown;
+  groups: string[];
+  change: Change<unknown>;
 }
 
 export async function openPostgresStore(address: ServerAddress, signal?: AbortSignal): Promise<HostStore> {
@@ -55,9 +56,9 @@ export async function openPostgresStore(address: ServerAddress, signal?: AbortSi
   }
 
   return {
-    async update<Result>(host: string, change: (state: HostState, now: number) => Result) {
+    async update<Result>(host: string, change: Change<Result>, groups: string[] = []) {
       const { updates, results } = (next ??= beginBatch());
-      const index = updates.push({ host: clip(host), change }) - 1;
+      const index = updates.push({ host: clip(host), groups: groups.map(clip), change }) - 1;
       return (await results)[index] as Result;
     },
     async readRobots(origin): Promise<StoredRobots | undefined> {
@@ -85,19 +86,20 @@ export async function openPostgresStore(address: ServerAddress, signal?: AbortSi
 
 /** This is safe to repeat after a lost COMMIT: at worst a slot goes unused until it expires. */
 async function apply(sql: Sql, updates: Update[]): Promise<unknown[]> {
-  const hosts = [...new Set(updates.map(({ host }) => host))].sort();
+  const hosts = [...new Set(updates.flatMap(({ host, groups }) => [host, ...groups]))].sort();
   // This locks the rows, known or not, in an order that is the same for everyone. Only then is the clock read.
   await sql(
     `INSERT INTO hosts SELECT unnest($1::text[]), '{}', ${NOW} ON CONFLICT (host) DO UPDATE SET updated = 0 WHERE false`,
     hosts,
   );
-  const rows = await sql<{ host: string; state: string; now: number }>(
-    `SELECT host, state, (SELECT ${NOW}) AS now FROM hosts WHERE host = ANY($1)`,
+  const rows = await sql<{ host: string; state: string; updated: number; now: number }>(
+    `SELECT host, state, updated, (SELECT ${NOW}) AS now FROM hosts WHERE host = ANY($1)`,
     hosts,
   );
   const { now } = rows[0]!;
-  const states = new Map(rows.map(({ host, state }) => [host, JSON.parse(state) as HostState]));
-  const results = updates.map(({ host, change }) => change(states.get(host)!, now));
+  const states = new Map(rows.map(({ host, state, updated }) => [host, readState(state, updated, now)]));
+  const stateOf = (key: string): HostState => states.get(key)!;
+  const results = updates.map(({ host, groups, change }) => change(stateOf(host), now, groups.map(stateOf)));
   const changed = rows.filter((row) => row.state !== (row.state = JSON.stringify(states.get(row.host))));
   if (changed.length > 0) {
     await sql(

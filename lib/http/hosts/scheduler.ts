@@ -1,65 +1,35 @@
 /** Gives each request its turn: within the limits of this process, and in step with others through the store. */
-import { ASK_AGAIN_MS, claim, isStrike, learn, LEASE_MS, release, renew, startClock } from './pace.ts';
-import type { SlotAnswer, Ending, HostState } from './pace.ts';
+import { mayStartRequest } from '../open-files.ts';
 import { Queue } from '../../base/queue.ts';
-import type { HostStore } from './store.ts';
+import { hostKey } from '../../url/key.ts';
 import { DEFAULTS, type DoorOptions } from '../options.ts';
 import type { Pace, WebFailure } from '../types.ts';
+import { Gate, Lane, type Caller, type Ticket, type Turn, type Waiter } from './lane.ts';
+import {
+  ASK_AGAIN_MS,
+  claim,
+  isStrike,
+  learn,
+  LEASE_MS,
+  release,
+  renew,
+  shareBackoff,
+  startClock,
+} from './pace.ts';
+import type { Clock, HostState, SlotAnswer } from './pace.ts';
+import { groupsOf, type LookUp } from './servers.ts';
+import type { Change, HostStore } from './store.ts';
 
 /** With no delay to keep, the store is asked only this often whether another process met trouble. */
 const RECHECK_MS = 1000;
 /** A longer wait is left to a later run, unless it is the user's own delay. */
 const MAX_WAIT_MS = 60_000;
-
-export interface Turn {
-  /** Call when the request has been written. */
-  written: () => void;
-  end(ending: Ending): void;
-  error?: undefined;
-}
-
-/** One door. Its requests are paused and aborted together, apart from those of other doors. */
-export interface Caller {
-  signal: AbortSignal;
-  isPaused: boolean;
-  /** Taken out of their lanes while it is paused, so that other doors can pass. */
-  parked: Waiter[];
-}
+/** A busy host's address is looked up again this often. */
+const RELOCATE_MS = 300_000;
 
 interface Caps {
   refusal(isCounted: boolean): WebFailure | undefined;
   count(): void;
-}
-
-interface Ticket {
-  host: string;
-  caller: Caller;
-  pace: Pace;
-  /** Whether `--max-requests` counts it. */
-  isCounted: boolean;
-  /** A redirect goes before the requests that have not begun. */
-  isUrgent: boolean;
-}
-
-interface Waiter extends Ticket {
-  resolve(turn: Turn | WebFailure): void;
-  reject(error: unknown): void;
-}
-
-class Lane {
-  readonly waiters = new Queue<Waiter>();
-  readonly slots = new Set<string>();
-  active = 0;
-  granted = 0;
-  /** Updates of the store that are under way. */
-  updates = 0;
-  recheckAt = 0;
-  hasStrikes = false;
-  isReady = false;
-  timer?: NodeJS.Timeout;
-  wait?: { until: number; why: string };
-
-  constructor(readonly host: string) {}
 }
 
 export class Scheduler {
@@ -68,10 +38,11 @@ export class Scheduler {
   /** Lanes that wait only for room in this process. */
   private readonly ready = new Queue<Lane>();
   private readonly updates = new Set<Promise<void>>();
-  private readonly renewal = setInterval(() => this.renewSlots(), LEASE_MS / 5).unref();
+  private readonly sweeper = setInterval(() => this.sweep(), LEASE_MS / 5).unref();
   private readonly maxWaitMs: number;
-  /** How many more requests may be in flight. */
-  private room: number;
+  private gates = new Map<string, Gate>();
+  /** Requests in flight, and the claims and look-ups that come before one. */
+  private active = 0;
   private readonly callers = new Set<Caller>();
   /** Whether every caller is. */
   private isPaused = false;
@@ -80,10 +51,10 @@ export class Scheduler {
   constructor(
     private readonly store: HostStore,
     private readonly caps: Caps,
-    { concurrency = DEFAULTS.concurrency, delay = 0 }: DoorOptions,
+    private readonly lookUp: LookUp,
+    private readonly options: DoorOptions,
   ) {
-    this.room = concurrency;
-    this.maxWaitMs = Math.max(MAX_WAIT_MS, delay * 1000 + 1);
+    this.maxWaitMs = Math.max(MAX_WAIT_MS, (options.delay ?? 0) * 1000 + 1);
   }
 
   join(signal: AbortSignal): Caller {
@@ -113,7 +84,7 @@ export class Scheduler {
   waitingFor(): string | undefined {
     let longest: Lane | undefined;
     for (const lane of this.lanes.values()) {
-      if (lane.timer && lane.wait!.until > (longest?.wait!.until ?? 0)) longest = lane;
+      if (lane.wait && lane.wait.until > (longest?.wait!.until ?? 0)) longest = lane;
     }
     if (!longest) return undefined;
     const { until, why } = longest.wait!;
@@ -137,7 +108,7 @@ export class Scheduler {
   /** Rejects every waiter, now and from now on. */
   private stop(reason: unknown): void {
     this.stopped ??= { reason };
-    clearInterval(this.renewal);
+    clearInterval(this.sweeper);
     this.dismiss((waiter) => (waiter.reject(reason), true));
   }
 
@@ -150,120 +121,166 @@ export class Scheduler {
   }
 
   private enqueue(waiter: Waiter): void {
-    const { host, caller, isCounted } = waiter;
+    const { url, caller, isCounted } = waiter;
     if (this.stopped || caller.signal.aborted)
       return waiter.reject(caller.signal.reason ?? this.stopped!.reason);
     const refusal = this.caps.refusal(isCounted);
     if (refusal) return waiter.resolve(refusal);
-    const lane = this.lanes.getOrInsertComputed(host, () => new Lane(host));
+    const lane = this.lanes.getOrInsertComputed(hostKey(url), (host) => new Lane(host));
     lane.waiters[waiter.isUrgent ? 'unshift' : 'push'](waiter);
     this.pump(lane);
   }
 
+  private get hasRoom(): boolean {
+    const { active, options } = this;
+    return (
+      !this.isPaused && active < (options.concurrency ?? DEFAULTS.concurrency) && mayStartRequest(active)
+    );
+  }
+
   private pump(lane: Lane): void {
     for (let next; (next = lane.waiters.peek()) && lane.active < next.pace.perHost;) {
-      if (lane.timer || lane.updates > 0 || lane.isReady) return;
-      if (this.isPaused || this.room === 0) {
-        lane.isReady = true;
-        // A host's first page follows its robots.txt while the connection is open, ahead of new hosts.
-        return this.ready[lane.granted === 1 ? 'unshift' : 'push'](lane);
+      if (lane.wait || lane.updates > 0 || lane.isQueued) return;
+      const gate = lane.gates?.find((each) => each.holdsBack(lane));
+      if (gate || !this.hasRoom) return lane.joinQueue(gate?.queue ?? this.ready);
+      if (next.caller.isPaused) next.caller.parked.push(lane.waiters.shift()!);
+      else if (!lane.gates) void this.locate(lane, next.url);
+      else {
+        this.occupy(lane.gates, 1);
+        if (next.pace.delay === 0 && lane.recheckAt > performance.now())
+          this.grant(lane, lane.waiters.shift()!);
+        else this.claim(lane, next.pace);
       }
-      if (next.caller.isPaused) {
-        next.caller.parked.push(lane.waiters.shift()!);
-        continue;
-      }
-      this.room--;
-      if (next.pace.delay === 0 && lane.recheckAt > performance.now())
-        this.grant(lane, lane.waiters.shift()!);
-      else this.claim(lane, next.pace);
     }
   }
 
   private pumpReady(): void {
-    while (!this.isPaused && this.room > 0 && this.ready.length > 0) {
-      const lane = this.ready.shift()!;
-      lane.isReady = false;
-      this.pump(lane);
+    while (this.ready.length > 0 && this.hasRoom) this.pumpFirst(this.ready);
+  }
+
+  private pumpFirst(queue: Queue<Lane>): void {
+    const lane = queue.shift()!;
+    lane.isQueued = false;
+    this.pump(lane);
+  }
+
+  /** After a lane has given something back, those that were waiting for it go first. */
+  private pumpAfter(lane: Lane): void {
+    this.pumpReady();
+    for (const gate of lane.gates ?? []) {
+      while (gate.queue.length > 0 && !gate.holdsBack(gate.queue.peek()!)) this.pumpFirst(gate.queue);
     }
+    this.pump(lane);
+  }
+
+  private occupy(gates: Gate[], change: 1 | -1): void {
+    this.active += change;
+    for (const gate of gates) gate.active += change;
+  }
+
+  private async locate(lane: Lane, url: URL): Promise<void> {
+    lane.updates++;
+    this.active++;
+    const groups = await groupsOf(url, this.lookUp);
+    lane.gates = groups.map((group) => this.gates.getOrInsertComputed(group.key, () => new Gate(group)));
+    lane.locatedAt = performance.now();
+    lane.updates--;
+    this.active--;
+    this.pump(lane);
+    this.pumpReady();
   }
 
   private claim(lane: Lane, pace: Pace): void {
-    const change = (state: HostState, now: number): SlotAnswer => {
+    const gates = lane.gates!;
+    const change: Change<SlotAnswer> = (state, now, groups) => {
       lane.hasStrikes = Boolean(state.strikes ?? state.stops);
-      return claim(state, now, this.id, pace, this.maxWaitMs);
+      const shared = groups.map((group, index) => this.clockOf(group, gates[index]!, pace));
+      return claim([{ state, ...pace }, ...shared], now, this.id, this.maxWaitMs);
     };
     this.update(lane, change, (answer) => {
       if ('error' in answer) {
         for (const waiter of lane.waiters.drain()) waiter.resolve(answer);
       } else if ('waitMs' in answer) {
-        lane.wait = { until: performance.now() + answer.waitMs, why: answer.why };
-        lane.timer = setTimeout(() => this.wake(lane), Math.min(answer.waitMs, ASK_AGAIN_MS));
+        const { waitMs, why, at } = answer;
+        const timer = setTimeout(() => this.wake(lane), Math.min(waitMs, ASK_AGAIN_MS));
+        lane.wait = { until: performance.now() + waitMs, why, timer, gate: gates[at - 1] };
+        if (lane.wait.gate) lane.wait.gate.sleepers++;
       } else {
         const { slot } = answer;
         const next = lane.waiters.peek();
         if (!slot) lane.recheckAt = performance.now() + RECHECK_MS;
         // An urgent request with a slower pace may have come meanwhile.
         if (next && next.pace.delay <= pace.delay) return this.grant(lane, lane.waiters.shift()!, slot);
-        if (slot) this.update(lane, (state) => release(state, slot));
+        if (slot) this.updateEach(lane, (state) => release(state, slot));
       }
-      this.room++;
+      this.occupy(gates, -1);
     });
+  }
+
+  /** One site's Crawl-delay holds for its siblings on the server, up to a limit, and not for unrelated sites. */
+  private clockOf(state: HostState, { group: { hosts } }: Gate, { delay, perHost }: Pace): Clock {
+    if (hosts === 1) return { state, perHost, delay: Math.min(delay, (this.maxWaitMs - 1) / 1000) };
+    const usersDelay = Math.min(delay, this.options.delay ?? DEFAULTS.delay);
+    return { state, perHost: hosts * perHost, delay: usersDelay / hosts, startsAtOnce: true };
   }
 
   private grant(lane: Lane, waiter: Waiter, slot?: string): void {
     const grantedAt = performance.now();
+    const gates = lane.gates!;
     const wake = (): void => this.wake(lane);
     lane.active++;
     lane.granted++;
     if (slot) lane.slots.add(slot);
     waiter.resolve({
       written: () => {
-        if (slot) this.update(lane, (state, now) => startClock(state, now, slot), wake);
+        if (slot) this.updateEach(lane, (state, now) => startClock(state, now, slot), wake);
       },
       end: (ending) => {
         const isTrouble = isStrike(ending) || Boolean(ending.waitMs);
         if (isTrouble) lane.recheckAt = 0;
         if (slot || isTrouble || lane.hasStrikes) {
-          const change = (state: HostState, now: number): void => {
+          const change: Change<void> = (state, now, groups) => {
             const age = performance.now() - grantedAt;
-            if (slot) release(state, slot);
+            if (slot) for (const each of [state, ...groups]) release(each, slot);
             // Two milliseconds make up for the rounding of the store's clock.
             learn(state, now, ending, now - age + 2, waiter.pace);
             lane.hasStrikes = Boolean(state.strikes ?? state.stops);
+            if (ending.error?.code !== 'rate_limited') return;
+            for (const [index, group] of groups.entries())
+              if (gates[index]!.group.hosts === 1) shareBackoff(state, group, now);
           };
           this.update(lane, change, wake);
         }
         if (slot) lane.slots.delete(slot);
         lane.active--;
-        this.room++;
-        this.pumpReady();
-        this.pump(lane);
+        this.occupy(gates, -1);
+        this.pumpAfter(lane);
       },
     });
     if (waiter.isCounted) this.caps.count();
   }
 
   private wake(lane: Lane): void {
-    clearTimeout(lane.timer);
-    lane.timer = undefined;
+    const { timer, gate } = lane.wait ?? {};
+    clearTimeout(timer);
+    lane.wait = undefined;
+    if (gate) gate.sleepers--;
+    // It has waited longer than those that queue behind it.
     this.pump(lane);
+    if (gate) this.pumpAfter(lane);
   }
 
   /** The lane grants no turn until the store has answered. */
-  private update<Result>(
-    lane: Lane,
-    change: (state: HostState, now: number) => Result,
-    then?: (result: Result) => void,
-  ): void {
+  private update<Result>(lane: Lane, change: Change<Result>, then?: (result: Result) => void): void {
     lane.updates++;
-    const update = this.store.update(lane.host, change).then(
+    const keys = lane.gates!.map(({ group }) => group.key);
+    const update = this.store.update(lane.host, change, keys).then(
       (result) => {
         this.updates.delete(update);
         then?.(result);
         lane.updates--;
         if (lane.waiters.length === 0) this.wake(lane);
-        this.pumpReady();
-        this.pump(lane);
+        this.pumpAfter(lane);
       },
       (error) => {
         this.updates.delete(update);
@@ -273,10 +290,20 @@ export class Scheduler {
     this.updates.add(update);
   }
 
-  private renewSlots(): void {
+  /** Changes the host's state and those of its groups alike. */
+  private updateEach(lane: Lane, change: (state: HostState, now: number) => void, then?: () => void): void {
+    this.update(lane, (state, now, groups) => [state, ...groups].forEach((each) => change(each, now)), then);
+  }
+
+  /** Renews the slots that are in use, and forgets idle hosts and old addresses. */
+  private sweep(): void {
     for (const lane of this.lanes.values()) {
-      if (lane.slots.size > 0) this.update(lane, (state, now) => renew(state, now, lane.slots));
-      else if (lane.active + lane.updates + lane.waiters.length === 0) this.lanes.delete(lane.host);
+      if (lane.slots.size > 0) this.updateEach(lane, (state, now) => renew(state, now, lane.slots));
+      if (lane.active + lane.updates > 0 || lane.isQueued) continue;
+      if (lane.waiters.length === 0) this.lanes.delete(lane.host);
+      else if (!lane.wait?.gate && performance.now() > lane.locatedAt + RELOCATE_MS) lane.gates = undefined;
     }
+    const inUse = this.lanes.values().flatMap(({ gates = [] }) => gates);
+    this.gates = new Map(inUse.map((gate) => [gate.group.key, gate]));
   }
 }

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { InputError, messageOf, reasonOf } from '../../base/errors.ts';
 import { openDatabase, type Database, type FileFormat } from '../../store/sqlite.ts';
 import { HOST_LIFETIME_MS, ROBOTS_LIFETIME_MS } from '../options.ts';
-import type { HostState } from './pace.ts';
-import type { HostStore, StoredHost, StoredRobots } from './store.ts';
+import { readState } from './pace.ts';
+import type { Change, HostStore, StoredHost, StoredRobots } from './store.ts';
 
 const FORMAT: FileFormat = {
   name: 'host state',
@@ -37,7 +37,9 @@ export async function openSqliteStore(folder: string): Promise<HostStore> {
   }
   const database = await openDatabase(join(folder, 'hosts.db'), FORMAT);
   const transaction = database.transaction((work: () => unknown) => work());
-  const readHost = database.prepare<[string], string>('SELECT state FROM hosts WHERE host = ?').pluck();
+  const readHost = database.prepare<[string], { state: string; updated: number }>(
+    'SELECT state, updated FROM hosts WHERE host = ?',
+  );
   const writeHost = database.prepare('REPLACE INTO hosts VALUES (?, ?, ?)');
   const writeRobots = database.prepare('REPLACE INTO robots VALUES (?, ?, ?, ?)');
   const readRobots = database.prepare<unknown[], StoredRobots>(
@@ -54,13 +56,16 @@ export async function openSqliteStore(folder: string): Promise<HostStore> {
 
   await run(() => transaction.immediate(() => sweep(database)));
   return {
-    update<Result>(host: string, change: (state: HostState, now: number) => Result) {
+    update<Result>(host: string, change: Change<Result>, groups: string[] = []) {
       const apply = (): Result => {
-        const before = readHost.get(host) ?? '{}';
-        const state = JSON.parse(before) as HostState;
-        const result = change(state, Date.now());
-        const after = JSON.stringify(state);
-        if (after !== before) writeHost.run(host, after, Date.now());
+        const now = Date.now();
+        const rows = [host, ...groups].map((key) => ({ key, state: '{}', updated: 0, ...readHost.get(key) }));
+        const states = rows.map(({ state, updated }) => readState(state, updated, now));
+        const result = change(states[0]!, now, states.slice(1));
+        for (const [index, { key, state }] of rows.entries()) {
+          const after = JSON.stringify(states[index]);
+          if (after !== state) writeHost.run(key, after, now);
+        }
         return result;
       };
       return run(() => transaction.immediate(apply) as Result);

@@ -1,6 +1,7 @@
 /** What the shared state knows of hosts. */
 import { UsageError, quote } from '../../base/errors.ts';
 import { clearBackoff, type HostState } from './pace.ts';
+import { isGroupKey } from './servers.ts';
 import type { HostStore, StoredHost } from './store.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import { hostOf } from '../../url/key.ts';
@@ -17,7 +18,8 @@ export function typedHost(text: string): string {
 /** One record for each host, by name. */
 export async function* listHosts(store: HostStore): AsyncGenerator<JsonRecord[], void> {
   let page = await store.list('', PAGE_SIZE);
-  for (; page.length > 0; page = await store.list(page.at(-1)!.host, PAGE_SIZE)) yield page.map(hostRecord);
+  for (; page.length > 0; page = await store.list(page.at(-1)!.host, PAGE_SIZE))
+    yield page.filter(({ host }) => !isGroupKey(host)).map(hostRecord);
 }
 
 /** Lifts the host's stop or back-off, and drops its robots.txt. Returns whether anything was known of it. */

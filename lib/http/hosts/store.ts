@@ -8,13 +8,15 @@ export interface StoredRobots {
   ageMs: number;
 }
 
+export type Change<Result> = (state: HostState, now: number, groups: HostState[]) => Result;
+
 /** Hosts are named by `hostKey`. Every `now` is the store's own clock, in milliseconds since 1970. */
 export interface HostStore {
   /**
-   * Lets `change` edit a host's state in place, with no other process in between, and gives what it returns. A host
-   * that is not known starts as `{}`. One process's updates of one host take effect in the order of the calls.
+   * Lets `change` edit a host's state in place, and those of `groups`, with no other process in between, and gives what
+   * it returns. A state that is not known starts as `{}`. One process's updates take effect in the order of the calls.
    */
-  update<Result>(host: string, change: (state: HostState, now: number) => Result): Promise<Result>;
+  update<Result>(host: string, change: Change<Result>, groups?: string[]): Promise<Result>;
   /** Nothing older than `ROBOTS_LIFETIME_MS`. */
   readRobots(origin: string): Promise<StoredRobots | undefined>;
   writeRobots(origin: string, host: string, text: string): Promise<void>;

@@ -43,7 +43,9 @@ export class Caps {
     this.allowed = (maxRequests ?? (testMode ? TEST_MODE_REQUESTS : Infinity)) - (soFar?.requests ?? 0);
     this.limitName = maxRequests === undefined ? '--test-mode' : '--max-requests';
     this.isSet = this.allowed < Infinity || seconds !== undefined;
-    if (seconds !== undefined) this.endAt((soFar?.startedAt ?? Date.now()) + seconds * 1000);
+    const usedMs = soFar ? Math.max(Date.now() - soFar.startedAt, 0) : 0;
+    // Unlike the time of day, this clock is never set back.
+    if (seconds !== undefined) this.endAt(performance.now() - usedMs + seconds * 1000);
   }
 
   get isReached(): boolean {
@@ -97,7 +99,7 @@ export class Caps {
   }
 
   private endAt(deadline: number): void {
-    const left = deadline - Date.now();
+    const left = deadline - performance.now();
     this.isTimeUp = left <= 0;
     if (this.isTimeUp) this.reach();
     else this.timer = setTimeout(() => this.endAt(deadline), Math.min(left, MAX_TIMER_MS)).unref();

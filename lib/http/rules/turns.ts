@@ -1,8 +1,8 @@
 import { failure } from '../../records/failures.ts';
-import { hostKey } from '../../url/key.ts';
 import type { Hop, Outcome, Rule } from '../hop.ts';
 import { OVERLOAD_CODES, type Ending } from '../hosts/pace.ts';
-import type { Caller, Scheduler } from '../hosts/scheduler.ts';
+import type { Caller } from '../hosts/lane.ts';
+import type { Scheduler } from '../hosts/scheduler.ts';
 import { DEFAULTS, type DoorOptions } from '../options.ts';
 import type { Pace } from '../types.ts';
 import { isRedirect } from './classify.ts';
@@ -12,7 +12,7 @@ export function takeTurns(options: DoorOptions, scheduler: Scheduler, caller: Ca
   return (next) => async (hop) => {
     const { url, robots, via } = hop;
     const turn = await scheduler.turn({
-      host: hostKey(url),
+      url,
       caller,
       pace: paceOf(hop, options),
       isCounted: !robots,

@@ -20,7 +20,7 @@ export interface Connected {
 }
 
 export class Connector {
-  private readonly dns: Dns;
+  readonly dns: Dns;
   private readonly authorities?: string;
   private trust?: SecureContext;
 

@@ -3,11 +3,11 @@ import type { Socket } from 'node:net';
 import { Client, type Dispatcher } from 'undici';
 import { Connector } from './connect.ts';
 import { FailureError } from '../../records/failures.ts';
+import { mayKeepIdle } from '../open-files.ts';
 import type { DoorOptions } from '../options.ts';
 import { checkProxies, proxyFor } from './proxy.ts';
 import { MAX_HEADER_BYTES, tidyResponses } from './lenient.ts';
 
-/** With the default concurrency, this stays under the common limit of 1,024 open files. */
 const MAX_IDLE = 600;
 const CONNECT_TIMEOUT_MS = 30_000;
 
@@ -83,7 +83,7 @@ function tooSlow({ host }: URL): Error {
 }
 
 export class Connections {
-  private readonly connector: Connector;
+  readonly connector: Connector;
   private readonly busy = new Set<Connection>();
   /** By origin; the origin that has had an idle connection for longest comes first. */
   private readonly idle = new Map<string, Connection[]>();
@@ -102,6 +102,8 @@ export class Connections {
       connection = new Connection(url, proxyFor(url, this.options.env ?? process.env), this.connector);
     }
     this.busy.add(connection);
+    while (!mayKeepIdle(this.idleCount, this.busy.size))
+      this.takeIdle(this.idle.keys().next().value!)!.destroy();
     return connection;
   }
 

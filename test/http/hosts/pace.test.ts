@@ -177,7 +177,7 @@ const pace = { delay: 1, perHost: 2 };
 
 t.test('the clock starts at the write, and doors take turns', async (t) => {
   const state: HostState = {};
-  const ask = (door: string, now: number) => claim(state, 1e9 + now, door, pace, 60_000);
+  const ask = (door: string, now: number) => claim([{ state, ...pace }], 1e9 + now, door, 60_000);
   const { slot } = ask('a', 0);
   t.match(ask('b', 5000), { waitMs: Number }, 'still connecting');
   startClock(state, 1e9 + 5000, slot);
