@@ -24,7 +24,12 @@ export default defineCommand({
   },
   run: (context) =>
     withDoor(context, (door, loop) => {
-      const pages = fetchPages(urlsFromOperands(context.operands, context), door, context.options);
+      const pages = fetchPages(
+        urlsFromOperands(context.operands, context),
+        door,
+        context.options,
+        Boolean(loop),
+      );
       return writeFetched(pages, context, door, loop);
     }),
 });

@@ -1,5 +1,5 @@
 import { quote, UsageError } from '../lib/base/errors.ts';
-import { addUrls } from '../lib/frontier/add.ts';
+import { addUrls, droppingLogins } from '../lib/frontier/add.ts';
 import { Loop, type EngineEvents } from '../lib/frontier/loop.ts';
 import { withFrontier } from '../lib/frontier/open.ts';
 import { PipelineEngine } from '../lib/run/shell/engine.ts';
@@ -41,7 +41,7 @@ const ACTIONS: Record<string, Action> = {
     maxOperands: Infinity,
     run: (context, location, urls) =>
       withFrontier(location, { create: true, signal: context.signal }, async (store) => {
-        await addUrls(store, urlsFromOperands(urls, context), (record) => {
+        await addUrls(store, droppingLogins(urlsFromOperands(urls, context), context.warn), (record) => {
           if (withUrls([record], context.warn).length > 0)
             context.onBadInput(`not a web address: ${quote(record.url)}`);
         });

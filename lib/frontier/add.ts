@@ -1,5 +1,6 @@
 /** Queues URLs: those of a long list in bulk, and those that trickle in as they come. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withoutUserinfo } from '../http/rules/secrets.ts';
 import type { UrlRecord } from '../records/types.ts';
 import { entryOf } from './entry.ts';
 import type { Bulk, Entry, FrontierStore } from './store.ts';
@@ -10,6 +11,25 @@ const BATCH_SIZE = 2000;
 const MAX_STAGED = 2_000_000;
 /** Staged URLs are added once the input has kept us waiting this long in all. */
 const PATIENCE_MS = 500;
+
+/** A frontier keeps no password, so this says once how else to give one. */
+export async function* droppingLogins(
+  batches: AsyncIterable<UrlRecord[]>,
+  warn: (message: string) => void,
+): AsyncGenerator<UrlRecord[]> {
+  let hasWarned = false;
+  for await (const records of batches) {
+    for (const record of records) {
+      const url = withoutUserinfo(record.url);
+      if (url === record.url) continue;
+      record.url = url;
+      const options = `--basic-auth USER:PASSWORD (or CRAWLPIPE_BASIC_AUTH) and --auth-origin ${URL.parse(url)?.origin}`;
+      if (!hasWarned) warn(`a URL's password is not kept; give the pipeline's fetcher ${options}`);
+      hasWarned = true;
+    }
+    yield records;
+  }
+}
 
 /** Returns the number of URLs that were new. */
 export async function addUrls(

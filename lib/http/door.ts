@@ -16,6 +16,7 @@ import { retry } from './rules/retry.ts';
 import { obeyRobots, robotsReader } from './rules/robots.ts';
 import { waitForRoom } from './rules/room.ts';
 import { withoutUserinfo } from './rules/secrets.ts';
+import { keepToOneSpelling } from './rules/spellings.ts';
 import { paceOf, takeTurns } from './rules/turns.ts';
 import type { Door, WebFailure, WebRequest, WebResponse } from './types.ts';
 import { sender, type SenderParts } from './sender.ts';
@@ -48,12 +49,13 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
   const memory: BodyMemory = new BodyMemory(options.memoryLimits ?? MEMORY_LIMITS, signal, applyPause);
 
   const rules: Rule[] = [
+    keepToOneSpelling,
     followRedirects,
     guardUrls(options.allowPrivate),
     useCache(options, identity, session.log),
     requireContact(options),
     keepWithinCaps(caps, signal),
-    obeyRobots(rulesOf),
+    obeyRobots(rulesOf, caps, signal),
     retry(options, caps, signal),
     waitForRoom,
     takeTurns(options, scheduler, caller),
@@ -69,10 +71,10 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
     signal.throwIfAborted();
     const url = URL.parse(request.url);
     if (!url) return { error: failure('bad_url', `not a URL: ${quote(withoutUserinfo(request.url))}`) };
-    identity.note(url, request.isLink);
+    const login = identity.note(url, request.isLink);
     pending++;
     try {
-      return await work(firstHop(request, url));
+      return await work(firstHop(request, url, login));
     } finally {
       if (--pending === 0 && signal.aborted) idle.resolve();
     }
@@ -93,6 +95,7 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
       isPausedByCaller = isPaused;
       applyPause();
     },
+    logIn: (url) => identity.logIn(url),
     status() {
       const { requests, isReached: isCapped, isTimeUp } = caps;
       return { pending, requests, isCapped, isTimeUp, waitingFor: scheduler.waitingFor() };

@@ -14,6 +14,8 @@ export interface Hop {
   via: URL[];
   /** Set on a request for robots.txt, which is not sent if another process has stored it meanwhile. */
   robots?: { isAlreadyCached(): Promise<boolean> };
+  /** The Authorization header that the `user:password@` of the first URL stood for. */
+  login?: string;
   crawlDelay?: number;
   isRetry?: boolean;
   onTurn?: () => void;
@@ -38,9 +40,13 @@ export interface Outcome {
 export type Fetcher = (hop: Hop) => Promise<Outcome>;
 export type Rule = (next: Fetcher) => Fetcher;
 
-export function firstHop(request: WebRequest, url: URL): Hop {
+export function firstHop(request: WebRequest, url: URL, login?: string): Hop {
   const { method = 'GET', body, isFromPublicPage = false } = request;
-  return { request, url: bare(url), method, body, isFromPublicPage, via: [] };
+  return { request, url: bare(url), method, body, isFromPublicPage, via: [], login };
+}
+
+export function isAtOwnOrigin({ url, via }: Hop): boolean {
+  return via.length === 0 || via[0]!.origin === url.origin;
 }
 
 export function bare(url: URL): URL {

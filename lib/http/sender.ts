@@ -1,9 +1,9 @@
 /** The last step of the door: sends one try of a hop, judges the answer, and writes it to the log and the archive. */
 import { FailureError } from '../records/failures.ts';
-import type { Fetcher, Hop, Outcome } from './hop.ts';
+import { isAtOwnOrigin, type Fetcher, type Hop, type Outcome } from './hop.ts';
 import { DEFAULTS, type DoorOptions } from './options.ts';
-import { judge } from './rules/classify.ts';
-import { secretValues, type Identity } from './rules/identity.ts';
+import { judge, unaskedAnswer } from './rules/classify.ts';
+import type { Identity } from './rules/identity.ts';
 import type { Log } from './rules/log.ts';
 import { MAX_ROBOTS_BYTES } from './rules/robots-txt.ts';
 import { secretsIn } from './rules/secrets.ts';
@@ -50,11 +50,17 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
       timeoutIsPerMegabyte: request.openSink !== undefined && options.timeout === undefined,
       wire,
       onWritten: hop.onWritten!,
-      planBody: (head) => planBody(hop, head, options.maxBytes),
+      planBody(head) {
+        const unasked = unaskedAnswer(head.status, headers);
+        if (unasked) throw new FailureError(unasked);
+        return planBody(hop, head, options.maxBytes);
+      },
     });
     try {
       await exchange.done.finally(() => busy.delete(connection) && connections.giveBack(connection));
       if (!options.noCookies) for (const cookie of exchange.setCookies) identity.cookies.store(cookie, url);
+      // The page may repeat the new value that it has just given to a secret cookie.
+      if (exchange.setCookies.length > 0) secrets.push(...secretsIn(identity.cookies.secretsFor(url)));
       if (!hop.robots) identity.warnIfWithheld(url, exchange.head?.status);
       const outcome = outcomeOf(exchange, hop);
       outcome.latency = exchange.latency;
@@ -69,14 +75,11 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
 }
 
 function headersOf(
-  { request, url, via, body }: Hop,
+  hop: Hop,
   { identity, archive }: SenderParts,
 ): Record<'openHeaders' | 'headers', Record<string, string>> & { secrets: string[] } {
-  const usersHeaders = identity.headersFor(url);
-  const secrets =
-    usersHeaders || request.credentials
-      ? secretsIn([...secretValues(usersHeaders), ...Object.values(request.credentials ?? {})])
-      : [];
+  const { request, url, body } = hop;
+  const secrets = secretsIn(identity.secretsFor(hop));
   // Ranges count bytes of the encoded body, and a secret cannot be blanked in an archive's compressed one.
   const wantsPlain = request.openSink || (archive && secrets.length > 0);
   const openHeaders: Record<string, string> = {
@@ -86,8 +89,11 @@ function headersOf(
     ...request.headersForTry?.(),
   };
   if (body === undefined && request.body !== undefined) delete openHeaders['content-type'];
-  const isAtOwnOrigin = (via[0] ?? url).origin === url.origin;
-  const headers = { ...openHeaders, ...usersHeaders, ...(isAtOwnOrigin && request.credentials) };
+  const headers = {
+    ...openHeaders,
+    ...identity.headersFor(hop),
+    ...(isAtOwnOrigin(hop) && request.credentials),
+  };
   const cookie = identity.cookies.headerFor(url);
   if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
   return { openHeaders, headers, secrets };
@@ -114,7 +120,7 @@ function outcomeOf(exchange: Exchange, { request }: Hop): Outcome {
   const { head, error, statusText } = exchange;
   if (!head) return { error };
   // The status of an error or a redirect holds, whatever became of its body.
-  if (error && (head.status < 300 || error.code === 'capped'))
+  if (error && (head.status < 300 || head.status === 304 || error.code === 'capped'))
     return { response: { ...head, body: Buffer.alloc(0) }, error };
   return judge({ ...head, body: exchange.takeBytes() }, request, statusText);
 }

@@ -20,6 +20,10 @@ export interface WebRequest {
   isFromPublicPage?: boolean;
   /** A page led to this URL, so it does not make its origin one that gets the user's headers. */
   isLink?: boolean;
+  /** That page's URL. */
+  parent?: string;
+  /** Its links will be followed, so a site is kept to one spelling of its name. */
+  isInCrawl?: boolean;
   /** A documented API: robots.txt does not apply, and this is its pace unless the user set one. */
   api?: Pace;
   /** Returns the failure for a redirect that must not be followed. */
@@ -149,6 +153,8 @@ export interface Door {
   ): Promise<RobotsVerdict | WebFailure>;
   /** For one request of many. The caller releases it when nothing that was made of the body is in memory any more. */
   reserve(): Reservation;
+  /** Gives the URL without its `user:password@`, which from now on logs in to its origin. */
+  logIn(url: string): string;
   /** While paused it starts no request: backpressure from whoever takes the responses. */
   setPaused(isPaused: boolean): void;
   status(): DoorStatus;

@@ -11,6 +11,7 @@ import { isPrivateLiteral } from '../url/address.ts';
 import { createScope } from '../url/scope.ts';
 import extract, { type ExtractOptions } from '../stages/extract/stage.ts';
 import { crawlRequest } from '../stages/fetch/crawl-request.ts';
+import { withoutLogin } from '../stages/fetch/request.ts';
 import type { LinkOptions } from '../stages/links/find.ts';
 import links from '../stages/links/stage.ts';
 import { using } from '../stages/stage.ts';
@@ -33,13 +34,14 @@ export interface CrawlSetting extends Pick<InProcess, 'door' | 'amend'> {
 }
 
 export async function runCrawl(
-  starts: readonly UrlRecord[],
+  given: readonly UrlRecord[],
   { door, store, destination, run, warn, amend }: CrawlSetting,
   options: CrawlOptions,
 ): Promise<void> {
   if (options.anyHost && (options.sameHost || options.sameSite)) {
     throw new UsageError('--any-host contradicts --same-host and --same-site');
   }
+  const starts = given.map((record) => withoutLogin(record, door));
   const sameHost = options.sameHost || !(options.sameSite || options.anyHost);
   const linkOptions = { ...options, sameHost, homeUrls: originsOf(starts), keep: true };
   const scope = await createScope(linkOptions);

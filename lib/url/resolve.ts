@@ -29,6 +29,8 @@ export class Resolver<Target> {
       let target = known.get(href);
       if (target !== undefined) return target;
       const url = URL.parse(href, base) ?? URL.parse(href);
+      // A login in a link is never used, and may be the user's own, repeated by the site.
+      if (url?.username || url?.password) url.username = url.password = '';
       target = url && this.judge(url);
       if (!dependsOnFileName(href)) {
         // A slice would keep its whole page in memory.

@@ -22,13 +22,15 @@ export function withScheme(text: string): string {
 export function typedUrl(typed: string): string {
   const text = typed.trim();
   const url = HAS_SCHEME.test(text) ? text : withScheme(text);
+  // A password with a `/` or `#` in it is one of the things that spoil a URL.
+  const shown = (): string => quote(text.replace(/(?<=\/\/)[^/:]*:.*@/s, ''));
   if (url.includes('\t') || url.includes('\r')) {
-    throw new InputError(`not one URL: ${quote(text)}; a table needs a header that names its url column`);
+    throw new InputError(`not one URL: ${shown()}; a table needs a header that names its url column`);
   }
   if (url.includes(' ') && / https?:\/\//i.test(url)) {
-    throw new InputError(`not one URL: ${quote(text)}; put each on a line of its own`);
+    throw new InputError(`not one URL: ${shown()}; put each on a line of its own`);
   }
   if (HAS_SCHEME.test(url) && URL.parse(url)) return url;
   const advice = FILE_NAME.test(text) ? `; to read a file of URLs, use < ${text}` : '';
-  throw new InputError(`not a URL: ${quote(text)}${advice}`);
+  throw new InputError(`not a URL: ${shown()}${advice}`);
 }

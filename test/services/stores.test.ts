@@ -8,6 +8,7 @@ await Promise.all([
   import('../frontier/model.test.ts'),
   import('../frontier/kill.test.ts'),
   import('../http/hosts/store.test.ts'),
+  import('../http/hosts/servers.test.ts'),
   import('../cmd/frontier.test.ts'),
   import('../cmd/crawl.test.ts'),
   import('../cmd/fetch-hosts.test.ts'),

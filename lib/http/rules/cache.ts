@@ -31,13 +31,15 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     const { 'if-none-match': etag, 'if-modified-since': modified, ...headers } = request.headers ?? {};
     // The key of an API is left out, so that a collection can be replayed without it.
     const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
-    const sent = [method, url.href, body, headers, openHeaders, identity.headersFor(url)];
+    const sent = [method, url.href, body, headers, openHeaders, identity.headersFor(hop)];
     // Cookies change from run to run, so the key says only whether the user gave any.
     const path = cache.pathOf([...sent, Boolean(options.cookies), request.cacheVariant]);
 
     const needsFresh =
       request.isFreshNeeded || Boolean(etag ?? modified) || hop.via.some(({ href }) => href === url.href);
     let stored = needsFresh && mode !== 'only' ? undefined : await read(path, request);
+    // Release 0.1.0 stored a part of a page as if it were the whole.
+    if (stored?.status === 206 && !identity.headersFor(hop)?.range && !headers.range) stored = undefined;
     if (stored && mode !== 'refresh') {
       const outcome = replay(stored, request);
       if (isLasting(outcome)) {

@@ -25,6 +25,15 @@ export function isChallenge({ headers, body }: Pick<WebResponse, 'headers' | 'bo
   return CHALLENGE_TITLE.test(start) && CHALLENGE_MARK.test(body.toString('latin1'));
 }
 
+/** A part of a page, or word that it has not changed, is of no use to one who did not ask for that. */
+export function unaskedAnswer(status: number, sent: Record<string, string>): Failure | undefined {
+  if (status === 206 && !sent.range)
+    return failure('bad_response', 'HTTP 206, though no range was asked for');
+  if (status === 304 && !sent['if-none-match'] && !sent['if-modified-since'])
+    return failure('bad_response', 'HTTP 304, though the request had no condition');
+  return undefined;
+}
+
 export function judge(response: WebResponse, request: WebRequest, statusText?: string): Outcome {
   if (isRedirect(response)) return { response };
   const verdict = request.judge?.(response);

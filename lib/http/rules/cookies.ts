@@ -5,6 +5,7 @@ import { InputError, quote, reasonOf } from '../../base/errors.ts';
 import { loadLibrary } from '../../base/load.ts';
 import { asUtf8 } from '../../records/read/input.ts';
 import { Recent } from '../../base/lru.ts';
+import { isSecretCookie } from './secrets.ts';
 
 const SITES_KEPT = 10_000;
 /** As in browsers. */
@@ -21,6 +22,18 @@ export class Cookies {
   /** A jar for each site, so that a crawl of many can forget the oldest. */
   private readonly jars = new Recent<SiteJar>(SITES_KEPT);
   private isEmpty = true;
+  /** By site and name: the user's cookies that are secrets, each with the value in the file and the latest two. */
+  private readonly secrets = new Map<string, Map<string, string[]>>();
+
+  secretsFor(url: URL): string[] {
+    return this.secrets.size === 0 ? [] : [...(this.secrets.get(siteOf(url))?.values() ?? [])].flat();
+  }
+
+  addSecret(name: string, value: string, url: URL): void {
+    const byName = this.secrets.getOrInsertComputed(siteOf(url), () => new Map());
+    // A file can have one name for several hosts or paths.
+    byName.set(byName.has(name) ? `${name}=${value}` : name, [value]);
+  }
 
   headerFor(url: URL): string | undefined {
     return (!this.isEmpty && this.jars.get(siteOf(url))?.jar.getCookieStringSync(url.href)) || undefined;
@@ -31,7 +44,8 @@ export class Cookies {
     const site = siteOf(url);
     const entry =
       this.jars.get(site) ?? this.add(site, new (library().CookieJar)(undefined, { looseMode: true }));
-    entry.jar.setCookieSync(setCookie, url.href, { ignoreError: true });
+    const cookie = entry.jar.setCookieSync(setCookie, url.href, { ignoreError: true });
+    if (cookie) this.noteRenewal(site, cookie);
     if (++entry.stored % MAX_COOKIES_PER_SITE !== 0) return;
     const saved = entry.jar.serializeSync();
     this.restore([[site, { ...saved, cookies: saved.cookies.slice(-MAX_COOKIES_PER_SITE) }]]);
@@ -42,7 +56,18 @@ export class Cookies {
   }
 
   restore(saved: SavedCookies): void {
-    for (const [site, jar] of saved) this.add(site, library().CookieJar.deserializeSync(jar));
+    for (const [site, jar] of saved) {
+      this.add(site, library().CookieJar.deserializeSync(jar));
+      for (const cookie of this.secrets.has(site) ? jar.cookies : [])
+        this.noteRenewal(site, library().Cookie.fromJSON(cookie)!);
+    }
+  }
+
+  /** A site logs a visitor out with a value such as "deleted" and an end in the past. */
+  private noteRenewal(site: string, cookie: ToughCookie.Cookie): void {
+    const values = this.secrets.get(site)?.get(cookie.key);
+    if (!values || values.includes(cookie.value) || cookie.TTL() <= 0) return;
+    if (values.push(cookie.value) > 3) values.splice(1, 1);
   }
 
   private add(site: string, jar: ToughCookie.CookieJar): SiteJar {
@@ -80,5 +105,7 @@ export async function readCookiesTxt(path: string, cookies: Cookies): Promise<vo
     if (/true/i.test(isSecure!)) attributes.push('Secure');
     if (Number(expires) > 0) attributes.push(`Max-Age=${Math.floor(Number(expires) - Date.now() / 1000)}`);
     cookies.store(Buffer.from(attributes.join('; ')).toString('latin1'), url);
+    if (isSecretCookie(name, value.join(' '), line.startsWith('#HttpOnly_')))
+      cookies.addSecret(name, value.join(' '), url);
   }
 }

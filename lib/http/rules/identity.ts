@@ -5,9 +5,9 @@ import { replaceFile } from '../../store/temp-file.ts';
 import { isLoopbackLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
 import { Cookies, readCookiesTxt, type SavedCookies } from './cookies.ts';
-import type { Rule } from '../hop.ts';
+import { isAtOwnOrigin, type Hop, type Rule } from '../hop.ts';
 import { LOOPBACK_USER_AGENT, type DoorOptions } from '../options.ts';
-import { basicAuth, basicAuthOf } from './secrets.ts';
+import { basicAuth, basicAuthOf, secretsOfHeaders, withoutUserinfo } from './secrets.ts';
 
 type Fields = Record<string, string>;
 
@@ -15,7 +15,6 @@ type Fields = Record<string, string>;
 const OPEN_HEADER = /^(?:accept|accept-language|from|cache-control|referer)$/;
 const OUR_HEADER =
   /^(?:user-agent|host|connection|keep-alive|upgrade|expect|content-length|transfer-encoding)$/;
-const SECRET_NAME = /auth|key|token|secret|cookie|session|pass/;
 
 interface Saved {
   cookies: SavedCookies;
@@ -86,10 +85,22 @@ export class Identity {
     replaceFile(sessionFile, JSON.stringify(session), { mode: 0o600 });
   }
 
-  /** Unless origins were named, the user's headers go to the one origin of the URLs that are no links. */
-  note(url: URL, isLink = false): void {
-    const login = !isLink && basicAuthOf(url);
+  logIn(text: string): string {
+    const url = text.includes('@') && URL.parse(text);
+    const login = url && basicAuthOf(url);
     if (login) this.logins.set(url.origin, login);
+    return withoutUserinfo(text);
+  }
+
+  /** Takes note of a URL that is asked for, and gives the login that its origin has at this moment. */
+  note(url: URL, isLink = false): string | undefined {
+    if (!isLink && (url.username || url.password)) this.logIn(url.href);
+    this.chooseOrigin(url, isLink);
+    return this.logins.size > 0 ? this.logins.get(url.origin) : undefined;
+  }
+
+  /** Unless origins were named, the user's headers go to the one origin of the URLs that are no links. */
+  private chooseOrigin(url: URL, isLink: boolean): void {
     if (!this.hasUsersHeaders || this.areOriginsNamed || !isWeb(url)) return;
     if (!isLink) this.origins.add(url.origin);
     if (this.origins.size === 1 && !this.ambiguity) return;
@@ -102,10 +113,21 @@ export class Identity {
   }
 
   /** The user's headers that this origin may see. */
-  headersFor({ origin }: URL): Fields | undefined {
-    const login = this.logins.get(origin);
+  headersFor(hop: Hop): Fields | undefined {
+    const { origin } = hop.url;
+    const login = (isAtOwnOrigin(hop) && hop.login) || this.logins.get(origin);
     const headers = this.hasUsersHeaders && this.origins.has(origin) ? this.usersHeaders : undefined;
     return login ? { ...headers, authorization: login } : headers;
+  }
+
+  /** What a response to this hop must not be allowed to repeat. */
+  secretsFor(hop: Hop): string[] {
+    const { credentials = {} } = hop.request;
+    return [
+      ...secretsOfHeaders(this.headersFor(hop)),
+      ...Object.values(credentials),
+      ...this.cookies.secretsFor(hop.url),
+    ];
   }
 
   /** Says once that the user's headers were kept from an origin that asks for a login, or seems the same site. */
@@ -120,11 +142,6 @@ export class Identity {
 
 function siteOf(origin: string): string {
   return origin.replace(/^https?:\/\/(?:www\.)?/, '');
-}
-
-/** The values, of the user's headers, that look like secrets by their names. */
-export function secretValues(headers: Fields = {}): string[] {
-  return Object.entries(headers).flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : []));
 }
 
 function parseHeader(line: string): [name: string, value: string] {

@@ -1,9 +1,10 @@
 /** One robots.txt as it applies to one user agent (RFC 9309). */
 import robotsParser from 'robots-parser';
+import { failure } from '../../records/failures.ts';
 import { normalEscapes } from '../../url/key.ts';
 import { targetOf } from '../hop.ts';
 import { LOOPBACK_USER_AGENT } from '../options.ts';
-import type { RobotsVerdict } from '../types.ts';
+import type { RobotsVerdict, WebFailure } from '../types.ts';
 
 /** The RFC asks for at least 500 KiB. */
 export const MAX_ROBOTS_BYTES = 1_000_000;
@@ -11,6 +12,10 @@ export const MAX_ROBOTS_BYTES = 1_000_000;
 const ANY_ORIGIN = 'http://robots.invalid';
 /** The parser would normalise a path, so paths and patterns are given to it as queries. */
 const AS_QUERY = '/?';
+/** The name under which it knows our user agent. */
+const US = 'us';
+/** Each rule with a wildcard may search the whole URL. Rules times characters may come to this. */
+const MAX_SEARCH = 20_000_000;
 const MAX_CRAWL_DELAY = 7 * 86_400;
 
 /** The name by which robots.txt knows a user agent: `foo` for `Mozilla/5.0 (compatible; foo/1.0; …)`. */
@@ -36,10 +41,12 @@ export class RobotsTxt {
   private readonly sitemaps: string[] = [];
   private readonly lines: string[] = [];
   private readonly parser?: ReturnType<typeof robotsParser>;
-  private readonly token: string;
+  private wildcardRules = 0;
+  private readonly size: number;
 
   constructor(text: string, userAgent?: string) {
-    const token = (this.token = productToken(userAgent?.trim() || LOOPBACK_USER_AGENT));
+    const token = productToken(userAgent?.trim() || LOOPBACK_USER_AGENT).toLowerCase();
+    this.size = text.length;
     if (!text.includes(':')) return;
     this.lines = text.split(/\r\n?|\n/).map((line) => line.split('#', 1)[0]!.trim());
     const agents = new Set<string>();
@@ -49,31 +56,43 @@ export class RobotsTxt {
       if (!/^user-agent$/i.test(field)) {
         const rule = plainRule(field.toLowerCase(), value);
         if (rule) agents.clear();
+        if (rule.includes('*')) this.wildcardRules++;
         return rule;
       }
-      // The parser copies each rule for each agent of its group, so all others go by one name, once.
+      // The parser copies each rule for each agent of its group, and cuts a name at its first digit.
       const named = /^\*(?!\S)|^[\w-]+/.exec(value)?.[0].toLowerCase();
-      const agent = named === '*' || named === token.toLowerCase() ? named : '?';
+      const agent = named === '*' ? named : named === token ? US : 'others';
       if (agents.has(agent)) return '';
       agents.add(agent);
       return `user-agent: ${agent}`;
     });
     this.parser = robotsParser(`${ANY_ORIGIN}/robots.txt`, forParser.join('\n'));
-    this.crawlDelay = Math.min(Math.max(this.parser.getCrawlDelay(token) ?? 0, 0), MAX_CRAWL_DELAY);
+    this.crawlDelay = Math.min(Math.max(this.parser.getCrawlDelay(US) ?? 0, 0), MAX_CRAWL_DELAY);
   }
 
   /** All that it says about a URL, for a user whose own delay is `delay`. */
-  verdict(url: URL, delay: number): RobotsVerdict {
+  verdict(url: URL, delay: number): RobotsVerdict | WebFailure {
+    const answer = this.check(url);
+    if (answer.error) return answer;
     const sitemaps = new Set(this.sitemaps.flatMap((sitemap) => URL.parse(sitemap, url.origin)?.href ?? []));
-    return { ...this.check(url), delay: Math.max(delay, this.crawlDelay), sitemaps: [...sitemaps] };
+    return { ...answer, delay: Math.max(delay, this.crawlDelay), sitemaps: [...sitemaps] };
+  }
+
+  /** About how many characters `check` may have to search. */
+  costOf(url: URL): number {
+    return this.wildcardRules * url.href.length + this.size;
   }
 
   /** `rule` is the line that decided. */
-  check(url: URL): { allowed: boolean; rule?: string } {
+  check(url: URL): { allowed: boolean; rule?: string; error?: undefined } | WebFailure {
     const target = targetOf(url);
     if (!this.parser || target === '/robots.txt') return { allowed: true };
+    if (this.costOf(url) > MAX_SEARCH) {
+      const message = `robots.txt has ${this.wildcardRules} rules with wildcards, too many for so long a URL`;
+      return { error: failure('too_complex', message) };
+    }
     const probe = ANY_ORIGIN + AS_QUERY + comparable(target);
-    const rule = this.lines[this.parser.getMatchingLineNumber(probe, this.token) - 1];
+    const rule = this.lines[this.parser.getMatchingLineNumber(probe, US) - 1];
     return { allowed: rule === undefined || /^allow/i.test(rule), rule };
   }
 }

@@ -1,4 +1,5 @@
 /** Gets each origin's robots.txt once, from memory, the shared store or the site, and obeys it. */
+import { setImmediate } from 'node:timers/promises';
 import { quote } from '../../base/errors.ts';
 import { Recent } from '../../base/lru.ts';
 import { failure, wasUntried } from '../../records/failures.ts';
@@ -7,23 +8,35 @@ import { firstHop, type Fetcher, type Outcome, type Rule } from '../hop.ts';
 import type { HostStore } from '../hosts/store.ts';
 import { ROBOTS_LIFETIME_MS, type DoorOptions } from '../options.ts';
 import type { WebFailure } from '../types.ts';
+import type { Caps } from './limits.ts';
 import { RobotsTxt, robotsText } from './robots-txt.ts';
 import { apiPaceOf } from './turns.ts';
 
 /** An origin whose robots.txt could not be had is not asked again for this long. */
 const UNREACHABLE_MS = 60_000;
 const ORIGINS_KEPT = 5000;
+/** Checks that cost more each get a turn of the event loop, so that other hosts and `--for` are not held up. */
+const SLOW_CHECK = 100_000;
 
 type Rules = RobotsTxt | WebFailure;
 type RulesOf = (url: URL) => Rules | Promise<Rules>;
 
-export function obeyRobots(rulesOf: RulesOf): Rule {
+export function obeyRobots(rulesOf: RulesOf, caps: Caps, signal: AbortSignal): Rule {
+  let slowChecks = Promise.resolve();
   return (next) => async (hop) => {
     if (hop.robots || apiPaceOf(hop)) return next(hop);
     const rules = await rulesOf(hop.url);
     if ('error' in rules) return rules;
-    const { allowed, rule } = rules.check(hop.url);
-    if (!allowed) return { error: failure('robots_disallowed', `robots.txt says ${quote(rule!)}`) };
+    if (rules.costOf(hop.url) > SLOW_CHECK) {
+      await (slowChecks = slowChecks.then(() => setImmediate()));
+      signal.throwIfAborted();
+      const refusal = caps.refusal();
+      if (refusal) return refusal;
+    }
+    const answer = rules.check(hop.url);
+    if (answer.error) return answer;
+    if (!answer.allowed)
+      return { error: failure('robots_disallowed', `robots.txt says ${quote(answer.rule!)}`) };
     return await next(rules.crawlDelay > 0 ? { ...hop, crawlDelay: rules.crawlDelay } : hop);
   };
 }

@@ -1,4 +1,4 @@
-/** Keeps credentials out of records, logs and caches. */
+/** Tells secrets from other values, and takes them out of a response as it comes in. */
 import { unescape } from 'node:querystring';
 import type { Headers } from '../types.ts';
 
@@ -9,12 +9,55 @@ export function withoutUserinfo(url: string): string {
   return url.includes('@') ? url.replace(/^([a-z][a-z\d+.-]*:[/\\]*)[^/\\?#]*@/i, '$1') : url;
 }
 
-/** The forms in which a response might repeat these header values. */
+/** A name that ends in one of these words, or in one and "id": `X-Auth-Token`, `JSESSIONID`, but not `X-Author`. */
+const SECRET_NAME =
+  /(?:auth|authori[sz]ation|authentication|token|secret|sess(?:ion)?|pass(?:word|wd|phrase)|credentials?|signature|jwt|[cx]srf|(?:^|[^a-z])(?:sid|pass)|(?:^|^x|api|access|auth|app|secret|session|private|subscription|licen[cs]e|consumer|client|user)[-_]?key)(?:[-_.]?id)?$/i;
+/** Such a name holds a secret if its value looks like one too. */
+const SUSPECT_NAME = /auth|key|token|secret|cookie|session|pass/i;
+
+/** Whether a value looks generated, unlike a word, a number, a date, a slug or a path. */
+function looksRandom(value: string): boolean {
+  if (/^(?:\/|%2f|https?[:%]|\d{4}-\d\d-)|\s/i.test(value)) return false;
+  const isSlug = /^(?:(?:[a-z]+|\d+)(?:[-_]|$))+$/.test(value);
+  if (value.length >= 16 && !isSlug && /\d/.test(value) && /[a-z]/i.test(value)) return true;
+  return value
+    .split(/[^a-z\d]+/i)
+    .some((run) => run.length >= 24 || (run.length >= 8 && run.match(/\d+|\D+/g)!.length > 3));
+}
+
+/** A cookie's name often tells nothing. One that is kept from scripts needs only to be long. */
+export function isSecretCookie(name: string, value: string, isHttpOnly = false): boolean {
+  return SECRET_NAME.test(name) || looksRandom(value) || (isHttpOnly && /^[^\s/%@]{12,}$/.test(value));
+}
+
+/** The values in the user's headers that are secrets. */
+export function secretsOfHeaders(headers: Record<string, string> = {}): string[] {
+  return Object.entries(headers).flatMap(([name, value]) => {
+    if (name !== 'cookie')
+      return SECRET_NAME.test(name) || (SUSPECT_NAME.test(name) && looksRandom(value)) ? [value] : [];
+    const cookies = value.matchAll(/([^;=\s]+)\s*=\s*([^;]*)/g);
+    return [...cookies].flatMap(([, key, text]) => (isSecretCookie(key!, text!) ? [text!] : []));
+  });
+}
+
+/** The forms in which a response might repeat these values: as they are, or escaped for a URL, HTML or JSON. */
 export function secretsIn(values: string[]): string[] {
-  // The Internet Archive's scheme is `LOW access:secret`.
-  const tokens = values.map((value) => value.replace(/^(?:(?:basic|bearer|token) +|LOW [^:]*:)/i, ''));
-  const forms = new Set(tokens.flatMap((token) => [token, encodeURIComponent(token)]));
-  return [...forms].filter((form) => form.length >= MIN_SECRET_LENGTH);
+  if (values.length === 0) return [];
+  const tokens = values.flatMap((value) => {
+    // The Internet Archive's scheme is `LOW access:secret`.
+    const token = value.replace(/^(?:(?:basic|bearer|token) +|LOW [^:]*:)/i, '').replace(/^"(.*)"$/, '$1');
+    return [token, /^basic /i.test(value) ? Buffer.from(token, 'base64').toString() : unescape(token)];
+  });
+  const forms = tokens.flatMap((token) => [
+    token,
+    encodeURIComponent(token.toWellFormed()),
+    token.replaceAll('&', '&amp;'),
+    token.replaceAll('/', '\\/'),
+  ]);
+  // The longest go first, since one may hold another.
+  return [...new Set(forms)]
+    .filter((form) => form.length >= MIN_SECRET_LENGTH)
+    .sort((a, b) => b.length - a.length);
 }
 
 export function blankText(text: string, secrets: readonly string[]): string {

@@ -9,6 +9,7 @@ import { requestFor } from './request.ts';
 export function crawlRequest(record: UrlRecord, scope: Scope): WebRequest {
   const request = requestFor(record);
   request.checkRedirect = (target) => leavesScope(record, target, scope);
+  request.isInCrawl = true;
   request.checkHead = refuseMedia;
   return request;
 }

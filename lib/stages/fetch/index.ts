@@ -3,7 +3,7 @@ import { wasFetched } from '../../records/fields.ts';
 import { isFailure, type PageRecord, type UrlRecord } from '../../records/types.ts';
 import { forEachByHost, type Batches } from './by-host.ts';
 import { failureRecord, pageRecord } from '../../page/from-response.ts';
-import { requestFor } from './request.ts';
+import { requestFor, withoutLogin } from './request.ts';
 
 export { forEachByHost };
 
@@ -17,10 +17,12 @@ export function fetchPages(
   batches: Batches<UrlRecord>,
   door: Door,
   { refetch = false }: FetchOptions = {},
+  isInCrawl = false,
 ): AsyncGenerator<PageRecord[], void> {
-  return forEachByHost(batches, door, async (input, reservation) => {
+  return forEachByHost(batches, door, async (item, reservation) => {
+    const input = withoutLogin(item, door);
     if (!refetch && isSettled(input)) return input;
-    const response = await door.request({ ...requestFor(input), reservation });
+    const response = await door.request({ ...requestFor(input), isInCrawl, reservation });
     return response.error ? failureRecord(input, response) : pageRecord({ input, response });
   });
 }

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { productToken, RobotsTxt } from '../../../lib/http/rules/robots-txt.ts';
 import { closedOrigin, gapsOf, numbered, outcomes, testDoor } from '../../support/door.ts';
-import { tempDir } from '../../support/run.ts';
+import { sh, tempDir } from '../../support/run.ts';
 import { redirect, serve } from '../../support/server.ts';
 
 const FORBID_X = 'User-agent: *\nDisallow: /x\n';
@@ -100,4 +100,39 @@ t.test('rules as sites write them', async (t) => {
       JSON.stringify(text),
     );
   }
+});
+
+const manyRules = (count: number, rule: (index: number) => string) =>
+  `User-agent: *\n${Array.from({ length: count }, (_, index) => `Disallow: ${rule(index)}\n`).join('')}`;
+
+t.test('900 rules of 500 wildcards give an answer, or for a very long URL a refusal', async (t) => {
+  const robots = manyRules(900, (index) => `/${'*a'.repeat(500)}b${index}`);
+  const { origin } = await serve(t, ({ url }) => (url === '/robots.txt' ? robots : 'page'));
+  const input = ['a'.repeat(8000), `${'a'.repeat(8000)}b7`, 'a'.repeat(60_000)]
+    .map((path) => `${origin}/${path}\n`)
+    .join('');
+  const fetched = await sh('fetch-polite', { input });
+  t.same(outcomes(fetched.records).sort(), [200, 'robots_disallowed', 'too_complex']);
+  const checked = await sh('robots-check', { input });
+  t.same(
+    checked.records.map(({ allowed, error }) => error?.code ?? allowed),
+    [true, false, 'too_complex'],
+  );
+});
+
+t.test('slow checks do not hold a crawl past --for', async (t) => {
+  const robots = manyRules(900, (index) => `/${'*a'.repeat(500)}b${index}`);
+  const { origin } = await serve(t, { '/robots.txt': robots });
+  const { door } = await testDoor(t, { for: 1 });
+  const answers = await Promise.all(
+    Array.from({ length: 5000 }, (_, n) => door.request({ url: `${origin}/${'a'.repeat(2000)}b7/${n}` })),
+  );
+  t.equal(answers.at(-1).error.code, 'capped');
+});
+
+t.test('a user agent whose name has a digit gets its own rules and no others', async (t) => {
+  const robots = 'User-agent: other\nDisallow: /\n\nUser-agent: 4moths\nDisallow: /x\n';
+  const { origin } = await serve(t, { '/robots.txt': robots, '/': 'page' });
+  const { fetchAll } = await testDoor(t, { userAgent: '4moths (me@example.org)' });
+  t.same(outcomes(await fetchAll([origin, `${origin}/x`])), [200, 'robots_disallowed']);
 });

@@ -1,0 +1,162 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { isSecretCookie, secretsOfHeaders } from '../../../lib/http/rules/secrets.ts';
+import { crawl } from '../../../lib/index.ts';
+import { parseNdjson, sh, tempDir } from '../../support/run.ts';
+import { serve } from '../../support/server.ts';
+
+/** Every byte that the runs in this folder have left. */
+const everythingIn = (folder: string) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile() && entry.name !== 'cookies.txt')
+    .map((file) => readFileSync(join(file.parentPath, file.name), 'latin1'))
+    .join('');
+
+t.test('which values are secrets', async (t) => {
+  const secret = [
+    'authorization',
+    'x-api-key',
+    'x-els-apikey',
+    'x-key',
+    'x-auth-token',
+    'private-token',
+    'x-session-id',
+    'x-password',
+  ];
+  for (const name of secret) t.same(secretsOfHeaders({ [name]: 'Darwin' }), ['Darwin'], name);
+  const plain = [
+    'x-author',
+    'x-keywords',
+    'x-monkey',
+    'x-sort-key',
+    'x-passage',
+    'x-auth-user',
+    'x-session-name',
+    'x-compass',
+  ];
+  for (const name of plain) t.same(secretsOfHeaders({ [name]: 'Darwin' }), [], name);
+  t.same(secretsOfHeaders({ 'x-auth-code': 'f81d4fae7dec11d0' }), ['f81d4fae7dec11d0']);
+  t.same(secretsOfHeaders({ cookie: 'lang=english; PHPSESSID=abcdefgh; u=9f8e7d6c5b4a' }), [
+    'abcdefgh',
+    '9f8e7d6c5b4a',
+  ]);
+  for (const value of [
+    'english',
+    'Charles Darwin',
+    '1859',
+    '20240105',
+    'Europe/London',
+    '2024-01-05T10:00:00Z',
+    '/posts/2024a1b2c3',
+    'moth-survey-2024-notes',
+    'darwin1809',
+  ])
+    t.notOk(isSecretCookie('last', value), value);
+  for (const value of [
+    'f81d4fae-7dec-11d0-a765-00a0c91e6bf6',
+    'darwin%7C1700000000%7CaB3dE',
+    'QUJDREVGR0hJSktMTUFOTEPQUVJT',
+  ])
+    t.ok(isSecretCookie('u', value), value);
+});
+
+t.test('a cookie from --cookies that a page repeats is in no output, archive or cache', async (t) => {
+  const { origin } = await serve(t, ({ url, headers: { cookie } }) => ({
+    headers: { 'x-echo': cookie, ...(url === '/renew' && { 'set-cookie': 'sid=renewed-value' }) },
+    body: url === '/renew' ? 'renewed-value' : `<p>In english: ${cookie} ${decodeURIComponent(cookie)}`,
+  }));
+  const cwd = tempDir();
+  const lines = ['sid\topen%2Fsesame', 'lang\tenglish'].map(
+    (pair) => `127.0.0.1\tFALSE\t/\tFALSE\t0\t${pair}\n`,
+  );
+  writeFileSync(join(cwd, 'cookies.txt'), lines.join(''));
+  await sh(
+    `fetch-polite --cookies cookies.txt --warc a.warc --cache use --log log ${origin}/{a,renew,b} > out`,
+    { cwd },
+  );
+  t.same(
+    parseNdjson(readFileSync(join(cwd, 'out'), 'utf8')).map(({ body }) => body),
+    [
+      '<p>In english: sid=*************; lang=english sid=***********; lang=english',
+      '*************',
+      '<p>In english: sid=*************; lang=english sid=*************; lang=english',
+    ],
+  );
+  t.notMatch(everythingIn(cwd), /sesame|renewed-value/);
+});
+
+t.test('a header that is no secret leaves pages and links as they are', async (t) => {
+  const site = await serve(t, {
+    '/': '<title>Charles Darwin</title><a href=/Darwin/letters>x</a>',
+    '/Darwin/letters': '<title>Letters</title>',
+  });
+  const { records } = await sh(`crawl --header 'X-Author: Darwin' ${site.origin}`);
+  t.same(
+    records.map(({ title }) => title),
+    ['Charles Darwin', 'Letters'],
+  );
+  t.equal(site.requests.at(-1).headers['x-author'], 'Darwin');
+});
+
+async function membersSite(t) {
+  const site = await serve(t, ({ url, headers }) =>
+    headers.authorization === `Basic ${btoa('me:hunter22')}`
+      ? `<title>${url}</title><a href=/a>a</a><a href="${login}/b">b</a>`.replace(
+          url === '/a' ? '' : /<a href="h.*/,
+          '',
+        )
+      : { status: 401 },
+  );
+  const login = site.origin.replace('//', '//me:hunter22@');
+  return { origin: site.origin, login };
+}
+const titles = (records) => records.map(({ title }) => title);
+
+t.test('a password in a start URL logs in, on resuming too, and is kept nowhere', async (t) => {
+  const { login } = await membersSite(t);
+  const cwd = tempDir();
+  const line = `crawl ${login}/ --out out --warc a.warc --log log --cache use --state-dir hosts --verbose`;
+  await sh(`{ ${line} --max-pages 1; ${line}; frontier status out.state --list done; } > said 2>&1`, { cwd });
+  t.same(titles(parseNdjson(readFileSync(join(cwd, 'out'), 'utf8'))), ['/', '/a', '/b']);
+  t.notMatch(everythingIn(cwd), 'hunter22');
+
+  const folder = tempDir();
+  const documents = await Array.fromAsync(
+    crawl(login, { delay: 0, stateDir: folder, state: join(folder, 'state') }),
+  );
+  t.same(titles(documents), ['/', '/a', '/b']);
+  t.notMatch(everythingIn(folder) + JSON.stringify(documents), 'hunter22');
+});
+
+t.test('frontier add drops a password, and its advice works', async (t) => {
+  const { login, origin } = await membersSite(t);
+  const cwd = tempDir();
+  const added = await sh(`frontier add f ${login}/`, { cwd });
+  t.match(added.stderr, `--basic-auth USER:PASSWORD (or CRAWLPIPE_BASIC_AUTH) and --auth-origin ${origin}\n`);
+  const run = await sh(
+    `frontier run f 'fetch-polite --auth-origin ${origin} | links --keep --same-host | extract'`,
+    {
+      cwd,
+      env: { CRAWLPIPE_BASIC_AUTH: 'me:hunter22' },
+    },
+  );
+  t.same(titles(run.records), ['/', '/a', '/b']);
+  t.notMatch(everythingIn(cwd) + added.stderr + run.stdout, 'hunter22');
+});
+
+t.test('each URL of a list logs in as its own user', async (t) => {
+  const { origin } = await serve(t, ({ headers }) => atob(headers.authorization.slice(6)).split(':')[0]);
+  const urls = ['ann', 'bob', 'cy'].map((user) => `${origin.replace('//', `//${user}:pw@`)}/${user}`);
+  const { records } = await sh(`fetch-polite ${urls.join(' ')}`);
+  t.same(
+    records.map(({ url, body }) => [url, body]),
+    ['ann', 'bob', 'cy'].map((user) => [`${origin}/${user}`, user]),
+  );
+});
+
+t.test('a URL that its password spoils is refused without the password', async (t) => {
+  const { status, stderr } = await sh(`fetch-polite 'http://me:hunter/22@127.0.0.1/'`);
+  t.equal(status, 1);
+  t.match(stderr, 'not a URL: "http://127.0.0.1/"');
+});
