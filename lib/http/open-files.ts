@@ -15,12 +15,12 @@ function spareFiles(): number {
   return (spare = (Number(String(stdout)) || Infinity) - KEPT_FREE - PER_THREAD * threads);
 }
 
-/** A request may have three files open: its socket, its download, and its copy for the archive. */
+/** A request may have four files open: its socket, its download, that file's lock, and its copy for the archive. */
 export function mayStartRequest(inFlight: number): boolean {
-  return inFlight < ALWAYS_ALLOWED || 3 * (inFlight + 1) <= spareFiles();
+  return inFlight < ALWAYS_ALLOWED || 4 * (inFlight + 1) <= spareFiles();
 }
 
-/** Idle connections get the files that the requests in flight cannot need. */
+/** Idle connections get the files that the requests in flight cannot need. Locks, taken earlier, keep their quarter. */
 export function mayKeepIdle(idle: number, inFlight: number): boolean {
-  return idle <= ALWAYS_ALLOWED || idle + 3 * inFlight <= spareFiles();
+  return idle <= ALWAYS_ALLOWED || idle + 3 * inFlight <= 0.75 * spareFiles();
 }

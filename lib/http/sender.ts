@@ -51,7 +51,7 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
       wire,
       onWritten: hop.onWritten!,
       planBody(head) {
-        const unasked = unaskedAnswer(head.status, headers);
+        const unasked = unaskedAnswer(head, headers, request);
         if (unasked) throw new FailureError(unasked);
         return planBody(hop, head, options.maxBytes);
       },

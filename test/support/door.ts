@@ -1,9 +1,10 @@
 /** Doors in the test's own process, and servers that misbehave. */
+import { readFileSync } from 'node:fs';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import type { DoorOptions } from '../../lib/http/options.ts';
 import { openDoor } from '../../lib/http/session.ts';
 import { fetchPages } from '../../lib/stages/fetch/index.ts';
-import { tempDir } from './run.ts';
+import { parseNdjson, tempDir } from './run.ts';
 
 type Test = { teardown(close: () => unknown): void };
 
@@ -65,6 +66,13 @@ export async function closedOrigin() {
   const { port } = server.address() as AddressInfo;
   await new Promise((resolve) => server.close(resolve));
   return `http://127.0.0.1:${port}`;
+}
+
+/** The least time between two requests. It is taken from a log, since a busy test process notices requests late. */
+export function leastGap(log: string) {
+  const times = parseNdjson(readFileSync(log, 'utf8')).map(({ time }) => Date.parse(time));
+  times.sort((a, b) => a - b);
+  return Math.min(...times.slice(1).map((time, index) => time - times[index]));
 }
 
 export const gapsOf = (requests: { at: number }[]) =>

@@ -26,7 +26,14 @@ export function isChallenge({ headers, body }: Pick<WebResponse, 'headers' | 'bo
 }
 
 /** A part of a page, or word that it has not changed, is of no use to one who did not ask for that. */
-export function unaskedAnswer(status: number, sent: Record<string, string>): Failure | undefined {
+export function unaskedAnswer(
+  { status, headers }: ResponseHead,
+  sent: Record<string, string>,
+  { openSink }: WebRequest,
+): Failure | undefined {
+  // Some file servers send every file as a range, and a download checks that it has reached the stated length.
+  if (status === 206 && openSink && /^bytes 0-\d+\/\d+$/.test(String(headers['content-range'])))
+    return undefined;
   if (status === 206 && !sent.range)
     return failure('bad_response', 'HTTP 206, though no range was asked for');
   if (status === 304 && !sent['if-none-match'] && !sent['if-modified-since'])

@@ -13,9 +13,9 @@ const ENOUGH = 3;
 const SITES_KEPT = 20_000;
 
 interface Site {
-  /** The first spelling that was asked for. */
-  origin: string;
-  host: string;
+  /** The spelling in use: that of the first page whose own links are followed, or until then the first asked for. */
+  home: URL;
+  isSettled?: boolean;
   same: number;
   different: number;
   /** The first links go one at a time and the others wait for them, so that few cost two requests. */
@@ -28,46 +28,36 @@ export const keepToOneSpelling: Rule = (next) => {
   return (hop) => {
     const { url, request } = hop;
     if (!request.isInCrawl) return next(hop);
-    const host = hostKey(url);
-    const name = withoutWww(host);
-    const site =
-      sites.get(name) ?? sites.set(name, { origin: url.origin, host, same: 0, different: 0, firstLinks: [] });
-    const parentHost = request.parent ? hostOf(request.parent) : '';
-    const isOwnLink = withoutWww(parentHost) === name;
-    if (host !== (isOwnLink ? parentHost : site.host))
-      return fetchOtherSpelling(next, hop, site, isOwnLink ? new URL(request.parent!).origin : site.origin);
+    const name = withoutWww(hostKey(url));
+    const site = sites.get(name) ?? sites.set(name, { home: url, same: 0, different: 0, firstLinks: [] });
+    const { parent } = request;
+    if (!site.isSettled && parent && withoutWww(hostOf(parent)) === name) {
+      site.home = new URL(parent);
+      site.isSettled = true;
+    }
+    if (hostKey(url) !== hostKey(site.home)) return fetchOtherSpelling(next, hop, site);
     // A start URL that redirects chooses the spelling. A link that does would begin the site anew.
-    return isOwnLink ? next(hop).then((outcome) => compare(next, hop, outcome, site, url.origin)) : next(hop);
+    return site.isSettled ? next(hop).then((outcome) => compare(next, hop, outcome, site)) : next(hop);
   };
 };
 
-function fetchOtherSpelling(next: Fetcher, hop: Hop, site: Site, home: string): Promise<Outcome> {
+function fetchOtherSpelling(next: Fetcher, hop: Hop, site: Site): Promise<Outcome> {
   const fetched = Promise.allSettled(site.firstLinks).then(async () => {
-    if (site.same >= ENOUGH && site.different === 0) {
-      const outcome = await next({ ...hop, login: undefined, url: new URL(home + targetOf(hop.url)) });
-      if (outcome.error?.kind !== 'permanent') return outcome;
-    }
-    return compare(next, hop, await next(hop), site, home);
+    if (site.same < ENOUGH || site.different > 0) return compare(next, hop, await next(hop), site);
+    const outcome = await next({ ...hop, login: undefined, url: atHome(hop.url, site) });
+    return outcome.error && !outcome.error.retryable ? next(hop) : outcome;
   });
   if (site.firstLinks.length < ENOUGH) site.firstLinks.push(Promise.allSettled([fetched]).then(() => {}));
   return fetched;
 }
 
 /** If `outcome` is a page under the other spelling, gives the same page at home in its place, if there is one. */
-async function compare(
-  next: Fetcher,
-  hop: Hop,
-  outcome: Outcome,
-  site: Site,
-  home: string,
-): Promise<Outcome> {
+async function compare(next: Fetcher, hop: Hop, outcome: Outcome, site: Site): Promise<Outcome> {
   const { response, error } = outcome;
   if (error || response!.status !== 200 || (site.different >= ENOUGH && site.same === 0)) return outcome;
-  if (response!.url.startsWith(`${home}/`)) return outcome;
-  const found = hostOf(response!.url);
-  const homeHost = hostOf(`${home}/`);
-  if (found === homeHost || withoutWww(found) !== withoutWww(homeHost)) return outcome;
-  const url = new URL(home + targetOf(new URL(response!.url)));
+  const [found, home] = [hostOf(response!.url), hostKey(site.home)];
+  if (found === home || withoutWww(found) !== withoutWww(home)) return outcome;
+  const url = atHome(new URL(response!.url), site);
   // It is known to redirect.
   if (url.href === hop.url.href) return outcome;
   const twin = await next({ ...hop, login: undefined, url, request: { ...hop.request, headers: undefined } });
@@ -75,6 +65,10 @@ async function compare(
   const isSame = !twin.error && twin.response!.url === url.href && haveSameContent(response!, twin.response!);
   site[isSame ? 'same' : 'different']++;
   return isSame ? twin : outcome;
+}
+
+function atHome(url: URL, { home }: Site): URL {
+  return new URL(home.origin + targetOf(url));
 }
 
 function haveSameContent(one: WebResponse, other: WebResponse): boolean {

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { InputError, quote, reasonOf } from '../../base/errors.ts';
 import { failure, FailureError } from '../../records/failures.ts';
 import { Queue } from '../../base/queue.ts';
+import { mayStartRequest } from '../../http/open-files.ts';
 import { waitForLock } from '../../store/lock.ts';
 import type { Failure } from '../../records/types.ts';
 import { NO_LEDGER, openLedger, type KnownFile, type FileLedger } from './ledger.ts';
@@ -20,7 +21,7 @@ export interface Target {
   expected: Expectation;
 }
 
-/** Each takes a file descriptor, of which some systems allow only 1,024. */
+/** Each takes a file descriptor. */
 const MAX_LOCKS = 400;
 
 export class Folder {
@@ -62,7 +63,8 @@ export class Folder {
 
   /** Runs `work` when no other record, in any process, is working on this place. */
   async exclusively<Result>(place: string, work: () => Promise<Result>): Promise<Result> {
-    if (++this.locks > MAX_LOCKS) await new Promise<void>((resolve) => this.waitingToLock.push(resolve));
+    if (!mayStartRequest(this.locks++) || this.locks > MAX_LOCKS)
+      await new Promise<void>((resolve) => this.waitingToLock.push(resolve));
     let unlock;
     try {
       unlock = await waitForLock(this.partialPath(place), this.signal);

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { failure } from '../../../lib/records/failures.ts';
 import { claim, learn, LEASE_MS, startClock, type HostState } from '../../../lib/http/hosts/pace.ts';
-import { gapsOf, numbered, outcomes, testDoor } from '../../support/door.ts';
+import { gapsOf, leastGap, numbered, outcomes, testDoor } from '../../support/door.ts';
 import { tempDir, until } from '../../support/run.ts';
 import { redirect, serve } from '../../support/server.ts';
 
@@ -91,12 +91,13 @@ t.test('requests that fail together are one strike', async (t) => {
 t.test('one clock for every spelling of a host, robots.txt and redirects included', async (t) => {
   const site = await serve(t, ({ url }) => (url === '/old' ? redirect('/new') : 'page'));
   const { port } = new URL(site.origin);
-  const { fetchAll } = await testDoor(t, { delay: 0.3, perHost: 4, allowPrivate: true });
+  const log = `${tempDir()}/log`;
+  const { fetchAll } = await testDoor(t, { delay: 0.3, perHost: 4, allowPrivate: true, log });
   const urls = ['bücher.test', 'xn--bcher-kva.test', 'BÜCHER.test.'].map(
     (host, index) => `http://${host}:${port}/${index ? index : 'old'}`,
   );
   t.same(outcomes(await fetchAll(urls)), [200, 200, 200]);
-  t.ok(Math.min(...gapsOf(site.requests)) > 200, `${gapsOf(site.requests)}`);
+  t.ok(leastGap(log) >= 300);
 });
 
 t.test('--per-host and --concurrency bound what is in flight', async (t) => {

@@ -1,11 +1,11 @@
 /** Hosts that are one server share a pace. Every name under `localhost` is this machine. */
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { openStore } from '../../../lib/http/hosts/open.ts';
-import { outcomes, testDoor } from '../../support/door.ts';
-import { parseNdjson, sh, tempDir } from '../../support/run.ts';
+import { leastGap, outcomes, testDoor } from '../../support/door.ts';
+import { sh, tempDir } from '../../support/run.ts';
 import { serve } from '../../support/server.ts';
 import { newStateDir } from '../../support/stores.ts';
 
@@ -21,13 +21,6 @@ async function slowServer(t, ms: number) {
     return 'page';
   });
   return { ...site, counts, at: (name: string) => site.origin.replace('127.0.0.1', name) };
-}
-
-/** From the log, since a busy test process notices requests late. */
-function leastGap(log: string) {
-  const times = parseNdjson(readFileSync(log, 'utf8')).map(({ time }) => Date.parse(time));
-  times.sort((a, b) => a - b);
-  return Math.min(...times.slice(1).map((time, index) => time - times[index]));
 }
 
 /** Deals the URLs out to two processes that share a state. */
