@@ -4,7 +4,7 @@
  */
 import { Recent } from '../../base/lru.ts';
 import { wasUntried } from '../../records/failures.ts';
-import { hostKey, hostOf, withoutWww } from '../../url/key.ts';
+import { hostKey, hostOf, isWeb, withoutWww } from '../../url/key.ts';
 import { targetOf, type Fetcher, type Hop, type Outcome, type Rule } from '../hop.ts';
 import type { WebResponse } from '../types.ts';
 
@@ -27,7 +27,7 @@ export const keepToOneSpelling: Rule = (next) => {
 
   return (hop) => {
     const { url, request } = hop;
-    if (!request.isInCrawl) return next(hop);
+    if (!request.isInCrawl || !isWeb(url)) return next(hop);
     const name = withoutWww(hostKey(url));
     const site = sites.get(name) ?? sites.set(name, { home: url, same: 0, different: 0, firstLinks: [] });
     const { parent } = request;
