@@ -1,7 +1,7 @@
 /** What the scheduler keeps for one host, and for the groups that hosts form. */
 import { Queue } from '../../base/queue.ts';
 import type { Pace, WebFailure } from '../types.ts';
-import type { Ending } from './pace.ts';
+import type { Ending, HostState } from './pace.ts';
 import type { Group } from './servers.ts';
 
 export interface Turn {
@@ -47,11 +47,17 @@ export class Lane {
   updates = 0;
   recheckAt = 0;
   hasStrikes = false;
+  lastStrike = 0;
   /** It is in the queue for room, or in that of a gate. */
   isQueued = false;
   wait?: { until: number; why: string; timer: NodeJS.Timeout; gate?: Gate };
 
   constructor(readonly host: string) {}
+
+  note({ strikes, stops, lastStrike = 0 }: HostState): void {
+    this.hasStrikes = Boolean(strikes ?? stops);
+    this.lastStrike = lastStrike;
+  }
 
   joinQueue(queue: Queue<Lane>): void {
     this.isQueued = true;

@@ -175,11 +175,11 @@ export function release(state: HostState, slotId: string): void {
   state.slots = state.slots?.filter(({ id }) => id !== slotId);
 }
 
-/** Slows down, stops or recovers, by how a request that began at `startedAt` ended. */
-export function learn(state: HostState, now: number, ending: Ending, startedAt: number, pace: Pace): void {
+/** Slows down, stops or recovers, by how a request ended. `knownStrike` was the last strike when it began. */
+export function learn(state: HostState, now: number, ending: Ending, knownStrike: number, pace: Pace): void {
   const delay = pace.delay * 1000;
   // Requests that were in flight together are one trial of the host, not many.
-  const isNewTrial = startedAt >= (state.lastStrike ?? 0);
+  const isNewTrial = knownStrike >= (state.lastStrike ?? 0);
   if (ending.waitMs) {
     state.notBefore = Math.max(state.notBefore ?? 0, now + ending.waitMs);
     state.reason = ending.error?.message;

@@ -193,7 +193,7 @@ export class Scheduler {
   private claim(lane: Lane, pace: Pace): void {
     const gates = lane.gates!;
     const change: Change<SlotAnswer> = (state, now, groups) => {
-      lane.hasStrikes = Boolean(state.strikes ?? state.stops);
+      lane.note(state);
       const shared = groups.map((group, index) => this.clockOf(group, gates[index]!, pace));
       return claim([{ state, ...pace }, ...shared], now, this.id, this.maxWaitMs);
     };
@@ -225,7 +225,7 @@ export class Scheduler {
   }
 
   private grant(lane: Lane, waiter: Waiter, slot?: string): void {
-    const grantedAt = performance.now();
+    const { lastStrike } = lane;
     const gates = lane.gates!;
     const wake = (): void => this.wake(lane);
     lane.active++;
@@ -240,11 +240,9 @@ export class Scheduler {
         if (isTrouble) lane.recheckAt = 0;
         if (slot || isTrouble || lane.hasStrikes) {
           const change: Change<void> = (state, now, groups) => {
-            const age = performance.now() - grantedAt;
             if (slot) for (const each of [state, ...groups]) release(each, slot);
-            // Two milliseconds make up for the rounding of the store's clock.
-            learn(state, now, ending, now - age + 2, waiter.pace);
-            lane.hasStrikes = Boolean(state.strikes ?? state.stops);
+            learn(state, now, ending, lastStrike, waiter.pace);
+            lane.note(state);
             if (ending.error?.code !== 'rate_limited') return;
             for (const [index, group] of groups.entries())
               if (gates[index]!.group.hosts === 1) shareBackoff(state, group, now);
