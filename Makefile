@@ -7,7 +7,7 @@ DEPENDENCIES := node_modules/.package-lock.json
 SOURCES := $(shell find cmd lib -type f) $(wildcard man/*.md) package.json
 TESTS ?= $(shell find test -name '*.test.ts' | grep -vE '^test/(services|conformance|install|node|tools)/')
 
-.PHONY: build package install uninstall demo bench test test-tools test-node test-services test-mysql test-spark test-install conformance lint typecheck format man clean
+.PHONY: build package install uninstall demo bench test test-tools test-node test-services test-mysql test-spark test-install conformance genre-model lint typecheck format man clean
 
 build: dist/.built
 
@@ -115,6 +115,12 @@ conformance: export SHARED ?= $(abspath ../shared)
 conformance: build
 	$(if $(wildcard $(SHARED)/corpora),,$(error no test data in $(SHARED)/corpora; set SHARED to the folder that holds it))
 	tap --timeout 600 --reporter tap test/conformance/*.test.ts
+
+# Learns lib/html/genre/weights.json anew from the labelled pages in SHARED.
+genre-model: export SHARED ?= $(abspath ../shared)
+genre-model: $(DEPENDENCIES)
+	tsx test/conformance/genre-learn.ts
+	prettier --log-level warn --write lib/html/genre/weights.json
 
 lint: $(DEPENDENCIES)
 	eslint --config .eslint.config.js .

@@ -49,9 +49,16 @@ export interface PageRecord extends UrlRecord {
   links?: LinkRecord[];
   /** Set by a filter in a loop: follow this page's links, and do not write it. */
   skip?: boolean;
+  /** The option that left the page out, for the frontier to count. */
+  skip_reason?: string;
 }
 
+/** `article` is any page with writing of its own; a `listing` points to other pages or repeats them. */
+export type Genre = 'article' | 'thread' | 'product' | 'listing' | 'utility';
+
 export interface DocumentRecord extends PageRecord {
+  genre?: Genre;
+  noindex?: boolean;
   title?: string;
   text?: string;
   tags?: string[];

@@ -1,7 +1,7 @@
 /** The language of a text, by a vote among samples from all over it. */
 import { LanguageModel } from './language-model.ts';
 
-const UNDETERMINED = 'und';
+export const UNDETERMINED = 'und';
 const SAMPLES = 12;
 const SAMPLE_LENGTH = 160;
 /** Fewer Latin letters than this say less about a text than its page's own claim does. */
@@ -82,7 +82,7 @@ function samplesOf(text: string): string[] {
 const languageOfCode = new Map<string, string | undefined>();
 
 /** Undefined for what is no language, such as `jp` or `{{lang}}`. */
-function languageOfTag(tag: string, known: string[]): string | undefined {
+export function languageOfTag(tag: string, known: string[]): string | undefined {
   const code = /^\s*([a-z]{2,3})(?![a-z])/.exec(tag.toLowerCase())?.[1];
   if (code === undefined || known.includes(code)) return code;
   if (!languageOfCode.has(code)) {

@@ -34,6 +34,12 @@ export class SketchIndex {
 
   /** The most similar entry that reaches the threshold. If there is none, the sketch at `at` is added. */
   findOrAdd(sketches: Int32Array, at: number): Match | undefined {
+    const best = this.find(sketches, at);
+    if (!best) this.append(sketches, at);
+    return best;
+  }
+
+  find(sketches: Int32Array, at: number): Match | undefined {
     this.readBands(sketches, at);
     const { slots } = this;
     const compared = new Set<number>();
@@ -51,7 +57,6 @@ export class SketchIndex {
         if (found >= this.threshold && found > (best?.similarity ?? 0)) best = { entry, similarity: found };
       }
     }
-    if (!best) this.append(sketches, at);
     return best;
   }
 

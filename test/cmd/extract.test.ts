@@ -34,9 +34,20 @@ t.test('one record for each input', async (t) => {
       doi: '10.5555/oak',
       citation: { doi: '10.5555/oak' },
       lang: 'en',
+      genre: 'article',
+      noindex: false,
       text: PROSE,
     },
-    { url, content_type: 'text/plain', title: '', tags: [], lang: 'en', text: `${PROSE}\n` },
+    {
+      url,
+      content_type: 'text/plain',
+      title: '',
+      tags: [],
+      lang: 'en',
+      genre: 'article',
+      noindex: false,
+      text: `${PROSE}\n`,
+    },
     failed,
     { url, content_type: 'application/xml', links, skip: true },
   ]);
@@ -101,6 +112,8 @@ t.test('PDF', async (t) => {
     title: 'Oaks',
     tags: [],
     lang: 'en',
+    genre: 'article',
+    noindex: false,
     text,
   });
   t.equal(records[1].text, text, 'a damaged index is rebuilt, in silence');

@@ -22,6 +22,11 @@ const cwd = tempDir();
 const CASES = [
   ['', {}, 3],
   ['--text full', { text: 'full' }, 3],
+  [
+    '--only-content --only-lang en --only-url txt$',
+    { onlyContent: true, onlyLang: ['en'], onlyUrl: [/txt$/g] },
+    1,
+  ],
   ['--markdown --blocks', { markdown: true, blocks: true }, 3],
   ['--fields url,title,lang,author', { fields: ['url', 'title', 'lang', 'author'] }, 3],
   ["--select head=h1 --select 'cells[]=td'", { select: ['head=h1', 'cells[]=td'] }, 2],

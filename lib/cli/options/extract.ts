@@ -1,12 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { quote, reasonOf, UsageError } from '../../base/errors.ts';
-import { choice, flag, repeatable, single, text, withDefault } from './kinds.ts';
+import { choice, flag, names, patterns, repeatable, single, text, withDefault } from './kinds.ts';
 
 /** Shared by `extract` and `crawl`. */
 export const extractOptions = {
   text: withDefault('main', choice(['main', 'full'], 'The main text of a page, or all of its visible text.')),
   markdown: flag('Add the text as Markdown, in the field `markdown`.'),
   blocks: flag('Add the text as a list of typed blocks, in the field `blocks`.'),
+  onlyContent: flag(
+    'Write no page whose `genre` is `listing` or `utility`. A crawl still follows its links.',
+  ),
+  onlyUrl: patterns('Write only pages whose URL matches this regular expression, or another `--only-url`.'),
+  onlyLang: names('A,B', 'Write only pages in these languages, such as `en,de`.'),
   select: repeatable(
     'NAME=CSS',
     'Write the text of the first match as NAME, or of all matches as `NAME[]`. End CSS with `::attr(A)`, `::url` or `::html` for those instead. Repeatable.',

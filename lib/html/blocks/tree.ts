@@ -24,6 +24,16 @@ export interface Tree {
   boxes: Box[];
   /** Hidden ones too. */
   paragraphs: Paragraph[];
+  /** The classes and the id of `<body>`, in which templates name the kind of page. */
+  bodyNames: string;
+  fields: Field[];
+}
+
+/** An `input` or a `textarea` that is shown. Its box may be one of those left out as empty. */
+export interface Field {
+  box: Box;
+  type: string;
+  value: string;
 }
 
 const text = new TextBuilder();
@@ -76,7 +86,13 @@ function passingRuns({ box, runs }: Paragraph, passes: (box: Box) => boolean): R
 
 class TreeBuilder implements TapeReader {
   private readonly boxes = new OpenBoxes();
-  private readonly tree: Tree = { types: new Set(), boxes: [this.boxes.current], paragraphs: [] };
+  private readonly tree: Tree = {
+    types: new Set(),
+    boxes: [this.boxes.current],
+    paragraphs: [],
+    bodyNames: '',
+    fields: [],
+  };
   private linkedData?: Box;
   private paragraph?: Paragraph;
   private isAfterBreak = false;
@@ -108,10 +124,12 @@ class TreeBuilder implements TapeReader {
     const { boxes } = this;
     const box = new Box(tag);
     if (this.tape.hasAttributes && !boxes.current.isUnrendered) this.describe(box);
+    if (tag.name === 'body') this.tree.bodyNames ||= `${box.classes} ${box.id}`.trim();
     // The root box stands for these three.
     if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
     boxes.closeImpliedBy(tag);
     if (tag.name === 'img') boxes.current.images++;
+    else if ((tag.name === 'input' || tag.name === 'textarea') && !box.hides) this.addField(tag);
     if (!box.hides) this.separate(tag);
     if (tag.isVoid) return;
     boxes.push(box);
@@ -154,6 +172,13 @@ class TreeBuilder implements TapeReader {
         if (value !== undefined) (box.numbers ??= {})[attribute] = Number.parseInt(value);
       }
     }
+  }
+
+  private addField({ name }: Tag): void {
+    const box = this.boxes.current;
+    const type = name === 'input' ? (this.tape.raw('type')?.toLowerCase() ?? 'text') : name;
+    if (type !== 'hidden' && !box.isHidden && !box.isUnrendered)
+      this.tree.fields.push({ box, type, value: this.tape.attribute('value') ?? '' });
   }
 
   private addRun(box: Box, runText: string): Run {

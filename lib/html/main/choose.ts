@@ -1,23 +1,38 @@
 /** Chooses the paragraphs that are a page's main text. */
 import { pathFrom, type Box } from '../blocks/box.ts';
 import { dropBoilerplate, dropHidden } from './boilerplate.ts';
-import { claimsOf, genreOf } from './genre.ts';
+import { claimsOf, genreOf, type Genre } from './genre.ts';
 import { COMMENTS, BYLINE } from './hints.ts';
 import { findCore, findRegion } from './region.ts';
 import { isHeadline, isLink, PageStats, type Measured } from './features.ts';
-import { visibleParagraphs, type Paragraph, type Tree } from '../blocks/tree.ts';
+import type { Tree } from '../blocks/tree.ts';
 import { dropAsides, fromHeadline, withoutRepeats, withoutTail } from './trim.ts';
 
 const MIN_LEAD_PROSE = 60;
 
-export function mainParagraphs(tree: Tree, url: string): Paragraph[] {
+/** A page's paragraphs at each step of the choice. */
+export interface Choice {
+  tree: Tree;
+  stats: PageStats;
+  layout: Genre;
+  /** Without controls and hidden text. */
+  shown: Measured[];
+  /** Also without what surrounds every page of a site. */
+  content: Measured[];
+  /** The main text. It is empty where nothing stands out. */
+  main: Measured[];
+}
+
+export function chooseMain(tree: Tree, url: string): Choice {
   const stats = new PageStats(tree.boxes, tree.paragraphs);
   dropHidden(stats);
+  const shown = stats.paragraphs;
   const claims = claimsOf(stats, tree.types, url);
   const core = findCore(stats, claims);
   const path = pathFrom(core);
   claims.isThread ||= !claims.isProduct && stats.isIn(core, COMMENTS);
   dropBoilerplate(stats, path, claims);
+  const content = stats.paragraphs;
   const genre = genreOf(stats, core, claims);
   const region = findRegion(stats, path, genre, claims);
   dropAsides(stats, path, region, genre);
@@ -30,7 +45,7 @@ export function mainParagraphs(tree: Tree, url: string): Paragraph[] {
     paragraphs = [...openingBefore(stats, paragraphs), ...paragraphs];
   paragraphs = withoutTail(fromHeadline(withoutRepeats(paragraphs, genre)), genre);
   if (genre === 'article' && claims.isArticle) paragraphs = withoutTitleAndTeasers(paragraphs);
-  return paragraphs.length > 0 ? paragraphs : visibleParagraphs(tree);
+  return { tree, stats, layout: genre, shown, content, main: paragraphs };
 }
 
 /** Advertisements cut a story into boxes that look alike, and the last may be too short to count by itself. */

@@ -12,6 +12,8 @@ export interface Claims {
   isArticle: boolean;
   isThread: boolean;
   isProduct: boolean;
+  /** It names the body of a post, outside its comments. */
+  hasPost: boolean;
 }
 
 /** The prose that makes a core an article, by itself and as a share of the page's. */
@@ -30,14 +32,18 @@ export function claimsOf(stats: PageStats, types: Set<string>, url: string): Cla
     has(/^(?:og:)?product$|^Product(?:Group)?$/) &&
     !has(/^(?:ItemList|CollectionPage|product\.group)$/) &&
     !isSurelyArticle;
+  const hasPost = stats.paragraphs.some(
+    ({ box }) => stats.isIn(box, BODY) && !stats.isIn(box, COMMENTS | BOILERPLATE),
+  );
   return {
+    hasPost,
     isArticle,
     isProduct,
     isThread:
       has(/^(?:DiscussionForumPosting|QAPage)$/) ||
       THREAD_URL.test(url) ||
       (DISCUSSION_URL.test(url) && !isSurelyArticle) ||
-      (!isProduct && isAllComments(stats)),
+      (!isProduct && !hasPost && isAllComments(stats)),
   };
 }
 

@@ -30,11 +30,11 @@ const WEIGHTS: Record<Genre, RegionWeights> = {
 };
 
 /** The box with the most running text close to it. Class names only adjust the score, as they are often wrong. */
-export function findCore(stats: PageStats, { isThread }: Claims): Box {
+export function findCore(stats: PageStats, { isThread, hasPost }: Claims): Box {
   const { boxes, root, size } = stats;
   const sizeInMain = stats.sum((paragraph) => (stats.isIn(paragraph.box, MAIN | BODY) ? paragraph.size : 0));
   const trustIn = (box: Box): number => {
-    if (stats.is(box, COMMENTS) && !isThread) return BOILERPLATE_TRUST;
+    if (stats.is(box, COMMENTS) && !isThread) return hasPost ? 0 : BOILERPLATE_TRUST;
     const wrapsMain = !stats.isIn(box.parent, MAIN | BODY) && sizeInMain(box) > 0.3 * size(box);
     if (wrapsMain || stats.is(box, BODY)) return 1;
     return stats.is(box, BOILERPLATE) ? BOILERPLATE_TRUST : stats.is(box, WIDGET) ? WIDGET_TRUST : 1;

@@ -16,7 +16,7 @@ const MIN_CARDS_IN_GRID = 3;
 const MIN_SENTENCE_LENGTH = 30;
 
 const EMPHASIS = /^(?:i|em|cite)$/;
-const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|[円元원]|zł|kr\b|Kč)/u;
+export const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|[円元원]|zł|kr\b|Kč)/u;
 
 /** With `byPrice`, a price marks a card as well as a link does: shops often leave the link to a script. */
 export function shapesOf(stats: PageStats, { byPrice = false } = {}): Shapes {

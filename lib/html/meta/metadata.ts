@@ -18,6 +18,7 @@ const PUBLICATION_DATES = `citation_publication_date citation_date citation_onli
 const OTHER_DATES = `dc.date dcterms.date dcterms.created date pubdate publishdate publish_date publish-date
   parsely-pub-date sailthru.date`.split(/\s+/);
 
+const TAG_SEPARATOR = /[,;，；、،؛]/;
 const MAX_HEADLINE_LENGTH = 500;
 const MIN_MENU_LINKS = 3;
 /** Room for a motto and the first links of a menu. */
@@ -33,7 +34,11 @@ interface Scannable {
 export class Metadata {
   private parsedData?: LinkedData;
 
-  constructor(private readonly page: Scannable) {}
+  /** `isListing` is asked only where the answer matters, as it takes a reading of the whole page. */
+  constructor(
+    private readonly page: Scannable,
+    private readonly isListing: () => boolean = () => false,
+  ) {}
 
   get title(): string {
     const { title, headings, links } = this.scan;
@@ -63,10 +68,12 @@ export class Metadata {
   get tags(): string[] {
     const lists = [...this.all(KEYWORDS), ...this.linkedData.keywords];
     const tags = [
-      ...lists.flatMap((list) => list.split(/[,;，；、،؛]/)),
+      ...lists.flatMap((list) => list.split(TAG_SEPARATOR)),
       ...this.anchorsOf(/(?:^|\s)tag(?:\s|$)/i),
     ];
-    return distinct(tags.map(tidy));
+    const own = (): string[] =>
+      this.inHead(['keywords', 'dc.subject']).flatMap((list) => list.split(TAG_SEPARATOR));
+    return distinct((tags.length > 0 && this.isListing() ? own() : tags).map(tidy));
   }
 
   /** Several are joined by semicolons, since a name may hold a comma. */
@@ -82,14 +89,15 @@ export class Metadata {
         (name) => !/^(?:https?:|www\.|[/@])|^\d+$/.test(name),
       );
     const names = sources.map(namesIn).find((found) => found.length > 0);
-    return names?.join('; ');
+    return (names && this.isListing() ? namesIn(this.inHead(['author'])) : names)?.join('; ') || undefined;
   }
 
   /** The day of publication, or its month or year if no more is given. */
   get date(): string | undefined {
     const inUrl = /\/((?:19|20)\d\d\/\d\d\/\d\d)\//.exec(this.page.url)?.[1] ?? [];
     const dates = [this.all(PUBLICATION_DATES), this.linkedData.dates, inUrl, this.all(OTHER_DATES)].flat();
-    return dates.slice(0, 20).map(isoDateIn).find(Boolean) ?? this.firstTime;
+    const date = dates.slice(0, 20).map(isoDateIn).find(Boolean) ?? this.firstTime;
+    return date && this.isListing() ? undefined : date;
   }
 
   get description(): string | undefined {
@@ -144,6 +152,12 @@ export class Metadata {
 
   private all(names: string[]): string[] {
     return names.flatMap((name) => this.scan.meta.get(name) ?? []).map(fold);
+  }
+
+  /** Without microdata, which on a listing describes its items. */
+  private inHead(names: string[]): string[] {
+    const ofItems = new Set(this.all(names.map((name) => `item:${name}`)));
+    return this.all(names).filter((value) => !ofItems.has(value));
   }
 
   private anchorsOf(rel: RegExp): string[] {

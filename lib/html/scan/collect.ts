@@ -28,7 +28,7 @@ export interface Scan {
   robots: string;
   /** Each `h1`. */
   headings: Span[];
-  /** The values of each `<meta>` by its name in lower case, and of `html:lang`, `link:canonical` and `time:*`. */
+  /** The values of each `<meta>` by its name in lower case, and of `html:lang`, `link:canonical`, `time:*` and `item:*`. */
   meta: Map<string, string[]>;
   /** The source of each JSON-LD script. */
   linkedData: string[];
@@ -118,8 +118,9 @@ export class Collector {
     if (name?.toLowerCase() === 'robots') this.scan.robots += ` ${content}`;
     else if (header?.toLowerCase() === 'refresh') this.pushLink(refreshTarget(content), 'refresh');
     else {
-      for (const key of [name, tag.attribute('property'), tag.attribute('itemprop'), header])
-        if (key) this.addMeta(key, content);
+      const item = tag.attribute('itemprop');
+      for (const key of [name, tag.attribute('property'), item, header]) if (key) this.addMeta(key, content);
+      if (item && !name) this.addMeta(`item:${item}`, content);
     }
   }
 

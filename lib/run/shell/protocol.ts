@@ -8,7 +8,7 @@ export const LOOP_VARIABLE = 'CRAWLPIPE_LOOP';
 export const loopSocket = (): string | undefined => process.env[LOOP_VARIABLE] || undefined;
 
 /** The fields that the loop needs back, whatever `--fields` says. */
-export const LOOP_FIELDS = ['url', 'links', 'skip'];
+export const LOOP_FIELDS = ['url', 'links', 'skip', 'skip_reason'];
 
 /** What the loop tells a fetcher that joins it, so that caps hold across restarts of the pipeline. */
 export interface RunSoFar {

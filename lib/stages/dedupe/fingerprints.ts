@@ -29,6 +29,8 @@ export interface Fingerprints {
   labels: (string | null)[];
   /** For a file of what is done already, the fingerprints of the URLs that its pages were redirected to. */
   targets: number[];
+  /** The lines that are listings. Their sketches are stored backwards, where no article can match them. */
+  listings: Set<number>;
   badInputs: string[];
 }
 
@@ -54,6 +56,7 @@ export class Fingerprinter {
   private readonly bareField: 'url' | 'doi' | undefined;
   private readonly labels: Fingerprints['labels'] = [];
   private readonly targets: number[] = [];
+  private readonly listings = new Set<number>();
   private readonly printLength: number;
   private prints = new Int32Array(1 << 10);
   private line = 0;
@@ -99,6 +102,7 @@ export class Fingerprinter {
       prints,
       labels: this.labels,
       targets: this.targets,
+      listings: this.listings,
       badInputs,
     };
   }
@@ -137,7 +141,12 @@ export class Fingerprinter {
       const at = this.line * FINGERPRINT_LENGTH;
       this.targets.push(...this.prints.subarray(at, at + FINGERPRINT_LENGTH));
     }
-    return this.printKey(comparisonKey(record, by));
+    const kind = this.printKey(comparisonKey(record, by));
+    if (near !== undefined && kind === KEYED && (record.page_genre ?? record.genre) === 'listing') {
+      this.prints.subarray(this.line * SKETCH_LENGTH, (this.line + 1) * SKETCH_LENGTH).reverse();
+      this.listings.add(this.line);
+    }
+    return kind;
   }
 
   private printKey(key: string | undefined): number {

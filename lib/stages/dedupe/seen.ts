@@ -37,7 +37,7 @@ export class Memory {
   }
 
   /** Judges each line, and remembers those that are new. */
-  judge({ kinds, prints, labels }: Fingerprints): Verdicts {
+  judge({ kinds, prints, labels, listings }: Fingerprints): Verdicts {
     const isFirst = new Uint8Array(kinds.length);
     const matches: Verdicts['matches'] = [];
     for (let line = 0; line < kinds.length; line++) {
@@ -50,7 +50,10 @@ export class Memory {
         else if (label && this.owners.has(ownership(prints, at, label)))
           matches[line] = { label, similarity: 1 };
       } else {
-        const match = this.index.findOrAdd(prints, at);
+        const repeated = listings.has(line)
+          ? this.index.find(prints.slice(at, at + this.printLength).reverse(), 0)
+          : undefined;
+        const match = repeated ?? this.index.findOrAdd(prints, at);
         if (match) matches[line] = { label: this.labels[match.entry]!, similarity: match.similarity };
         else this.labels.push(labels[line] ?? null);
         isFirst[line] = Number(!match);

@@ -1,13 +1,23 @@
 /** The usual fields of a document, from HTML, PDF or plain text. Only those that are wanted are worked out. */
-import { blocksToMarkdown, blocksToText, fullBlocks, mainBlocks, type Block } from '../../html/main/index.ts';
+import { genreOf } from '../../html/genre/index.ts';
+import {
+  blocksToMarkdown,
+  blocksToText,
+  fullBlocks,
+  mainBlocks,
+  readMain,
+  type Block,
+} from '../../html/main/index.ts';
 import { Metadata } from '../../html/meta/metadata.ts';
+import { hasDirective } from '../../page/directives.ts';
 import type { Page } from '../../page/page.ts';
 import { failure } from '../../records/failures.ts';
 import { isEmpty, withFields } from '../../records/fields.ts';
-import type { DocumentRecord, JsonRecord } from '../../records/types.ts';
+import type { DocumentRecord, Genre, JsonRecord } from '../../records/types.ts';
 import { detectLanguage } from '../../text/language.ts';
 import { readPdf } from '../../page/pdf.ts';
 import { bareDoi } from '../../url/doi.ts';
+import { leftOut, type Only } from './only.ts';
 
 export interface DocumentOptions {
   text?: 'main' | 'full';
@@ -22,6 +32,7 @@ type Fact = Exclude<keyof Metadata, 'declaredLanguage'>;
 
 interface Content {
   facts: Partial<Metadata>;
+  genre: () => Genre;
   text: () => string;
   blocks: () => Block[];
 }
@@ -29,9 +40,9 @@ interface Content {
 /** Adds to `record` what is read from the body of `page`. */
 export type DocumentReader = (page: Page, record: DocumentRecord) => DocumentRecord | Promise<DocumentRecord>;
 
-export function createDocumentReader(options: DocumentOptions): DocumentReader {
+export function createDocumentReader(options: DocumentOptions, only: Only): DocumentReader {
   const named = options.fields?.map((field) => field.split('.')[0]!.replace(/^page_/, ''));
-  const wants = new Set(named ?? [...FACTS, 'lang', 'text']);
+  const wants = new Set(named ?? [...FACTS, 'lang', 'genre', 'noindex', 'text']);
   if (options.markdown) wants.add('markdown');
   if (options.blocks) wants.add('blocks');
   const wantedFacts = FACTS.filter((fact) => wants.has(fact));
@@ -40,30 +51,36 @@ export function createDocumentReader(options: DocumentOptions): DocumentReader {
   function htmlContent(page: Page): Content {
     const isFull = options.text === 'full';
     // Asked for first, the scan with text serves the metadata and the links as well.
-    const fullText = isFull && needsText ? page.scanWithText().text : undefined;
-    let found: Block[] | undefined;
-    const blocks = (): Block[] =>
-      (found ??= (isFull ? fullBlocks : mainBlocks)(page.html, page.baseUrl, {
-        withInline: wants.has('markdown'),
-      }));
-    return { facts: new Metadata(page), text: () => fullText ?? blocksToText(blocks()), blocks };
+    if (isFull && needsText) page.scanWithText();
+    const choice = once(() => readMain(page.html, page.baseUrl));
+    const genre = once(() => genreOf(choice(), page));
+    const style = { withInline: wants.has('markdown') };
+    const blocks = once(() =>
+      isFull ? fullBlocks(page.html, page.baseUrl, style) : mainBlocks(choice(), page.baseUrl, style),
+    );
+    const text = once(() => (isFull ? page.scanWithText().text : blocksToText(blocks())));
+    return { facts: new Metadata(page, () => genre() === 'listing'), genre, text, blocks };
   }
 
-  function documentOf(record: DocumentRecord, content: Content): DocumentRecord {
+  function documentOf(page: Page, record: DocumentRecord, content: Content): DocumentRecord {
+    const lang = once(() => detectLanguage(content.text(), content.facts.declaredLanguage));
+    const reason = only.byTraits({ genre: content.genre, lang });
+    if (reason) return leftOut(record, reason);
     const document = { ...record };
     for (const fact of wantedFacts) addFact(document, fact, content.facts[fact]);
-    const text = needsText ? content.text() : '';
-    if (wants.has('lang')) addFact(document, 'lang', detectLanguage(text, content.facts.declaredLanguage));
+    if (wants.has('lang')) addFact(document, 'lang', lang());
+    if (wants.has('genre')) addFact(document, 'genre', content.genre());
+    if (wants.has('noindex')) addFact(document, 'noindex', hasDirective(page, 'noindex'));
     const forms: JsonRecord = {};
-    if (wants.has('text')) forms.text = text;
+    if (wants.has('text')) forms.text = content.text();
     if (wants.has('markdown')) forms.markdown = blocksToMarkdown(content.blocks());
     if (wants.has('blocks')) forms.blocks = content.blocks();
     return withFields(document, forms);
   }
 
   return (page, record) => {
-    if (page.kind === 'html') return documentOf(record, htmlContent(page));
-    if (page.kind === 'text') return documentOf(record, plainContent(page.record.body!));
+    if (page.kind === 'html') return documentOf(page, record, htmlContent(page));
+    if (page.kind === 'text') return documentOf(page, record, plainContent(page.record.body!));
     if (page.kind !== 'pdf') {
       const message = `no text can be read from ${record.content_type ?? 'this kind of file'}`;
       return withFields(record, { error: failure('unsupported_type', message) });
@@ -71,15 +88,21 @@ export function createDocumentReader(options: DocumentOptions): DocumentReader {
     return readPdf(page.bytes).then((pdf) =>
       'code' in pdf
         ? withFields(record, { error: failure(pdf.code, pdf.message) })
-        : documentOf({ ...record, content_type: 'application/pdf' }, plainContent(pdf.text, pdf.facts)),
+        : documentOf(page, { ...record, content_type: 'application/pdf' }, plainContent(pdf.text, pdf.facts)),
     );
   };
+}
+
+function once<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => (made ??= make());
 }
 
 function plainContent(text: string, facts?: Content['facts']): Content {
   const paragraphs = (): string[] => text.split(/\n[ \t\r]*\n/).flatMap((part) => part.trim() || []);
   return {
     facts: { title: '', tags: [], ...facts },
+    genre: () => 'article',
     text: () => text,
     blocks: () => paragraphs().map((text) => ({ type: 'paragraph', text })),
   };

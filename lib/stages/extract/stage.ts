@@ -9,11 +9,13 @@ import { rowsOf } from '../../records/rows.ts';
 import { isFailure, type DocumentRecord, type PageRecord } from '../../records/types.ts';
 import type { Stage, Step } from '../stage.ts';
 import { createDocumentReader, type DocumentOptions } from './document.ts';
+import { createOnly, leftOut, type OnlyOptions } from './only.ts';
 import type { SelectOptions } from './select.ts';
 import type { SpecOptions } from './spec/layers.ts';
+import { warningsOf, type Tally } from './tally.ts';
 
 export interface ExtractOptions
-  extends Omit<DocumentOptions, 'fields'>, Pick<SelectOptions, 'select' | 'each'>, SpecOptions {
+  extends Omit<DocumentOptions, 'fields'>, Pick<SelectOptions, 'select' | 'each'>, SpecOptions, OnlyOptions {
   /** Where a record without a body may have its `path`. Without it no file is read. */
   filesIn?: string;
 }
@@ -31,35 +33,57 @@ export default {
       : layers;
     // With selectors, a document's usual fields come only when they are asked for by name.
     const documentFields = picker ? (fields?.filter((name) => !picker.names.includes(name)) ?? []) : fields;
-    const readDocument = createDocumentReader({ ...options, fields: documentFields });
+    const only = createOnly(options);
+    const readDocument = createDocumentReader({ ...options, fields: documentFields }, only);
     const preview = options.try ? (await import('./spec/preview.ts')).previewLines : undefined;
-    /** Which selectors were tried, and which of them matched. */
-    const notes = new Set<string>();
+    const tally: Tally = { notes: new Set(), counts: {} };
+    const { notes, counts } = tally;
+    const count = (name: string, more = 1): number => (counts[name] = (counts[name] ?? 0) + more);
+
+    function withoutBody(record: DocumentRecord, url: string): DocumentRecord {
+      if (isFailure(record) || record.skip === true) return record;
+      if (typeof record.text === 'string') count('documents');
+      const traits = {
+        genre: () => record.page_genre ?? record.genre,
+        lang: () => record.page_lang ?? record.lang,
+      };
+      const reason = only.byUrl(url) ?? only.byTraits(traits);
+      return reason ? leftOut(record, reason) : record;
+    }
 
     function recordOf(given: Page): DocumentRecord | Promise<DocumentRecord> {
       if (isFailure(given.record)) return given.record;
       const page = given.kind === undefined ? withStoredBody(given, options.filesIn) : given;
-      if (page.kind === undefined) return page.record;
+      if (page.kind === undefined) return withoutBody(page.record, page.url);
       const { body, body_base64, headers, ...rest } = page.record;
       if (page.kind !== 'html' && readFeed(page)) return withFields(rest, { skip: true });
+      const reason = only.byUrl(page.url);
+      // A spec finds a page's links itself.
+      if (reason) return { ...leftOut(rest, reason), ...(page.kind === 'html' && layers?.pick(page, notes)) };
       if (picker && page.kind !== 'html') {
         return withFields(rest, { error: failure('unsupported_type', 'selectors need an HTML page') });
       }
       const document = readDocument(page, rest);
       if (document instanceof Promise) return document;
-      if (!layers) return picker ? withFields(document, picker.pick(page, notes)) : document;
+      if (!layers)
+        return picker && !document.skip ? withFields(document, picker.pick(page, notes)) : document;
       const picked = layers.pick(page, notes);
       // A layer's number stands for the name by which the input asked for it.
       return withFields({ ...document, layer: (picked.layer as number) ?? document.layer }, picked);
     }
 
     function pagesOf(record: DocumentRecord): Page[] {
+      if (only.isActive && !isInLoop && record.skip === true) {
+        count(record.skip_reason ?? 'feeds');
+        return [];
+      }
+      if (!isFailure(record)) count('written');
       if (preview) return preview(record).map((text) => new Page({ url: record.url, text }));
       const records = options.each === undefined || isInLoop ? [record] : rowsOf(record);
       return records.map((each) => new Page(each as PageRecord));
     }
 
-    const step: Step<string[]> = (page) => {
+    const step: Step<Tally> = (page) => {
       const record = recordOf(page);
       return record instanceof Promise ? record.then(pagesOf) : pagesOf(record);
     };
@@ -67,14 +91,25 @@ export default {
     step.prepare = (page: Page): unknown => needsFullText && page.kind === 'html' && page.scanWithText();
     step.isHeavy = ({ kind, record }) =>
       kind === 'pdf' ? !picker : kind === undefined && options.filesIn !== undefined && 'path' in record;
-    step.tally = () => [...notes];
-    step.absorb = (others) => others.forEach((note) => notes.add(note));
-    step.finish = ({ warn }) => {
-      for (const note of notes) {
-        const selector = /^tried (.*)/s.exec(note)?.[1];
-        if (selector && !notes.has(`matched ${selector}`)) warn(`nothing on any page matched ${selector}`);
-      }
+    step.tally = () => tally;
+    step.absorb = (other) => {
+      for (const note of other.notes) notes.add(note);
+      for (const [name, more] of Object.entries(other.counts)) count(name, more);
     };
+    step.finish = ({ warn }) => warningsOf(tally, optionNeedingHtml(options)).forEach((line) => warn(line));
     return step;
   },
-} satisfies Stage<ExtractOptions, string[]>;
+} satisfies Stage<ExtractOptions, Tally>;
+
+function optionNeedingHtml({
+  text,
+  markdown,
+  blocks,
+  select,
+  each,
+  spec,
+}: ExtractOptions): string | undefined {
+  const given = { 'text full': text === 'full', markdown, blocks, select: select?.length, each, spec };
+  const [name] = Object.entries(given).find(([, value]) => value) ?? [];
+  return name && `--${name}`;
+}

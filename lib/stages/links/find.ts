@@ -1,5 +1,6 @@
 /** The links of a page, as link records. */
 import { encodeQuery } from '../../page/charset.ts';
+import { hasDirective } from '../../page/directives.ts';
 import type { Page } from '../../page/page.ts';
 import type { Scan, ScannedLink } from '../../html/scan/scan.ts';
 import { usersFields } from '../../records/fields.ts';
@@ -68,7 +69,7 @@ export async function createLinkFinder(
     const depth = depthOf(record) + 1;
     if (depth > maxDepth) return [];
     const scan = page.scan();
-    if (!ignoreNofollow && forbidsFollowing(record, scan)) return [];
+    if (!ignoreNofollow && hasDirective(page, 'nofollow')) return [];
     const { urlOf, linkTo } = pageLinker(page, scope, pages);
     const links: LinkRecord[] = [];
     const found = new Set<string>();
@@ -167,14 +168,6 @@ function reachOf(page: Page, scope: Scope): (target: Target) => boolean {
     (homes.includes(target.home) || scope.isHome(target.home)) &&
     !(target.isPrivate && isPublic) &&
     (isFile || !target.isFile);
-}
-
-function forbidsFollowing(record: PageRecord, scan: Scan): boolean {
-  // A header that names another crawler, as in `otherbot: nofollow`, is not for us.
-  const header = [record.headers?.['x-robots-tag'] ?? []]
-    .flat()
-    .filter((value) => !/^\s*(?!max-)[\w-]+\s*:/.test(value));
-  return /(?:^|[\s,])(?<!: )(?:nofollow|none)(?:[\s,]|$)/i.test([scan.robots, ...header].join(','));
 }
 
 function anchorOf({ start, end, label }: ScannedLink, scan: Scan): string {

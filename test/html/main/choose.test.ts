@@ -1,9 +1,15 @@
 import t from 'tap';
-import { blocksToMarkdown, blocksToText, fullBlocks, mainBlocks } from '../../../lib/html/main/index.ts';
+import {
+  blocksToMarkdown,
+  blocksToText,
+  fullBlocks,
+  mainBlocks,
+  readMain,
+} from '../../../lib/html/main/index.ts';
 import { seeded } from '../../support/random.ts';
 
 const URL = 'https://example.org/page';
-const linesOf = (html: string, url = URL) => blocksToText(mainBlocks(html, url)).split('\n');
+const linesOf = (html: string, url = URL) => blocksToText(mainBlocks(readMain(html, url), url)).split('\n');
 const times = <Item>(count: number, make: (n: number) => Item) =>
   Array.from({ length: count }, (_, n) => make(n + 1));
 const sentence = (n: number) =>
@@ -122,7 +128,7 @@ t.test('a small page gives its text', async (t) => {
   t.same(linesOf(`<h1>One</h1><p>Some words</p><p>${links('next')}</p>`), ['One', 'Some words', 'next']);
   t.same(linesOf('<footer>Only this</footer>'), ['Only this']);
   t.same(linesOf('bare words'), ['bare words']);
-  t.same(mainBlocks('<title>T</title><script>x</script>', URL), []);
+  t.same(mainBlocks(readMain('<title>T</title><script>x</script>', URL), URL), []);
 });
 
 t.test('any markup with visible text gives some', async (t) => {
@@ -141,7 +147,7 @@ t.test('any markup with visible text gives some', async (t) => {
     sentence(1),
   ];
   const failures = times(2000, () => random.text(pieces, 30)).filter((html) => {
-    const blocks = mainBlocks(html, URL, { withInline: true });
+    const blocks = mainBlocks(readMain(html, URL), URL, { withInline: true });
     return (
       fullBlocks(html, URL).length > 0 && (blocksToText(blocks) === '' || blocksToMarkdown(blocks) === '')
     );

@@ -1,0 +1,20 @@
+/** What kind of page this is. Rules take the plain cases, and a small model the rest. */
+import type { Genre } from '../../records/types.ts';
+import type { Choice } from '../main/choose.ts';
+import { isPlainListing, isPlainProduct, isSinglePost, possibleClasses } from './rules.ts';
+import { likeliest } from './model.ts';
+import { outlineOf, type Outline, type Source } from './outline.ts';
+import { signalsOf } from './signals.ts';
+import { isUtility } from './utility.ts';
+import weights from './weights.json' with { type: 'json' };
+
+export function genreOf(choice: Choice, source: Source): Genre {
+  const page = outlineOf(choice, source);
+  return byRule(page) ?? likeliest(signalsOf(page), weights, possibleClasses(page));
+}
+
+export function byRule(page: Outline): Genre | undefined {
+  if (isUtility(page)) return 'utility';
+  if (isPlainProduct(page)) return 'product';
+  return isPlainListing(page) && !isSinglePost(page) ? 'listing' : undefined;
+}
