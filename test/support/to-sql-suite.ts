@@ -165,6 +165,19 @@ export function testToSql(t: Test, { url, query }: TestDatabase) {
     t.strictSame(await query('SELECT * FROM twins WHERE id = 1'), [{ id: 1, name: 'a', n: 1 }]);
   });
 
+  if (!url.startsWith('sqlite')) {
+    t.test("widening a column of the user's keeps its digits and its settings", async (t) => {
+      await query('CREATE TABLE wide (id int PRIMARY KEY, big bigint, n bigint NOT NULL DEFAULT 5)');
+      await query('INSERT INTO wide VALUES (1, 9007199254740993, 1)');
+      t.match(await load('--table wide --key id', [{ id: 2, big: 0.5, n: 0.5 }, { id: 3 }]), quiet);
+      t.strictSame(await query('SELECT big, n FROM wide ORDER BY id'), [
+        { big: '9007199254740993', n: 1 },
+        { big: '0.5', n: 0.5 },
+        { big: null, n: 5 },
+      ]);
+    });
+  }
+
   t.test('--pass echoes what is committed while its input stays open', async (t) => {
     const { child, output, finished } = start('to-sql "$DB" --table passed --pass', {
       env: { ...env, CRAWLPIPE_LOOP: 'loop' },

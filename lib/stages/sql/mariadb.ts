@@ -91,7 +91,19 @@ export async function connectMariadb(address: ServerAddress): Promise<SqlConnect
     // Replicated servers refuse a table without a primary key, and our own key may be missing from a row.
     createTable: (table, columns) =>
       `CREATE TABLE ${quote(table)} (${columns}, ${ROW_NUMBER} bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY) CHARACTER SET utf8mb4`,
-    retype: (table, column, type) => `ALTER TABLE ${quote(table)} MODIFY ${quote(column)} ${type}`,
+    widening: {
+      // MODIFY replaces the whole definition, so the user's NOT NULL, default and comment are repeated.
+      async retype(table, column, type) {
+        const [[shown]] = await client.query<RowDataPacket[]>(`SHOW CREATE TABLE ${quote(table)}`);
+        const start = `  ${quote(column)} `;
+        const line = String(shown!['Create Table'])
+          .split('\n')
+          .find((text) => text.startsWith(start))!;
+        const settings = line.slice(start.length).replace(/^\S+|,$/g, '');
+        return `ALTER TABLE ${quote(table)} MODIFY ${quote(column)} ${type}${settings}`;
+      },
+      hasRows: async (select) => (await rows(select)).length > 0,
+    },
     // An index on the text itself would cover only its start, and ignore its case.
     addKey(table, index, key) {
       const digests = key.map(({ name }) => `SHA2(${quote(name)}, 256)`).join();

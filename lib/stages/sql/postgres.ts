@@ -60,8 +60,13 @@ export async function connectPostgres(address: ServerAddress): Promise<SqlConnec
         await change();
       }),
     createTable: (table, columns) => `CREATE TABLE ${quote(table)} (${columns})`,
-    retype: (table, column, type) =>
-      `ALTER TABLE ${quote(table)} ALTER ${quote(column)} TYPE ${type} USING ${quote(column)}::${type}`,
+    widening: {
+      retype: (table, column, type) =>
+        Promise.resolve(
+          `ALTER TABLE ${quote(table)} ALTER ${quote(column)} TYPE ${type} USING ${quote(column)}::${type}`,
+        ),
+      hasRows: async (select) => (await client.query(select)).rows.length > 0,
+    },
     addKey: (table, index, key) => `CREATE UNIQUE INDEX ${quote(index)} ON ${quote(table)} (${target(key)})`,
     upsert: (key, columns) => onConflict(target(key), columns),
     isConflict: (error) => codeOf(error) === DEADLOCK,

@@ -110,10 +110,19 @@ export class Schema {
     for (const [name, kind] of changes) {
       await connection.run(
         this.columns.has(name)
-          ? connection.retype!(table, name, connection.types[kind])
+          ? await this.widening(name, kind)
           : `ALTER TABLE ${connection.quote(table)} ADD ${definition([name, kind])}`,
       );
     }
+  }
+
+  /** A table of the user's may hold whole numbers that a double would round. Such a column becomes text. */
+  private async widening(name: string, kind: Cell['kind']): Promise<string> {
+    const { connection, table } = this;
+    const most = Number.MAX_SAFE_INTEGER;
+    const tooLarge = `SELECT 1 FROM ${connection.quote(table)} WHERE ${connection.quote(name)} NOT BETWEEN -${most} AND ${most} LIMIT 1`;
+    const isExact = kind !== 'real' || !(await connection.widening!.hasRows(tooLarge));
+    return connection.widening!.retype(table, name, connection.types[isExact ? kind : 'text']);
   }
 
   /** An index's name tells which fields it is for, and is unique in the whole database. */

@@ -36,7 +36,11 @@ export interface SqlConnection {
   /** `columns` is the list of their definitions. */
   createTable(table: string, columns: string): string;
   /** Needed only where `columns` gives kinds other than `text` and `foreign`. */
-  retype?(table: string, column: string, type: string): string;
+  widening?: {
+    /** The statement that changes a column's type and nothing else about it. */
+    retype(table: string, column: string, type: string): Promise<string>;
+    hasRows(select: string): Promise<boolean>;
+  };
   addKey(table: string, index: string, key: Column[]): string;
   /** The clause that makes an insert update these columns of the row with the same key. */
   upsert(key: Column[], columns: string[]): string;
