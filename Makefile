@@ -7,7 +7,7 @@ DEPENDENCIES := node_modules/.package-lock.json
 SOURCES := $(shell find cmd lib -type f) $(wildcard man/*.md) package.json
 TESTS ?= $(shell find test -name '*.test.ts' | grep -vE '^test/(services|conformance|install|node|tools)/')
 
-.PHONY: build package install uninstall demo bench test test-tools test-node test-services test-mysql test-spark test-install conformance genre-model lint typecheck format man clean
+.PHONY: build package install uninstall demo bench fuzz test test-tools test-node test-services test-mysql test-spark test-install conformance genre-model lint typecheck format man clean
 
 build: dist/.built
 
@@ -77,6 +77,10 @@ test test-tools test-node test-services test-spark test-install conformance: $(T
 
 test: build
 	@tap $(TESTS)
+
+# Looks for exceptions and superlinear time in the readers. Takes FUZZ_SECONDS (60), FUZZ_SEED and FUZZ_READERS.
+fuzz: build
+	@node --import tsx test/fuzz/run.ts
 
 # The manual's examples, the completions and other programs' files. Needs jq, GNU parallel, script, wget and zsh.
 test-tools: build

@@ -1,0 +1,136 @@
+/** Each reader of outside input, driven as the commands drive it. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { RobotsTxt } from '../../lib/http/rules/robots-txt.ts';
+import { pageRecord } from '../../lib/page/from-response.ts';
+import { Page } from '../../lib/page/page.ts';
+import { pagesOf, readPageBatches } from '../../lib/page/read.ts';
+import { readUrls } from '../../lib/records/read/lists.ts';
+import extract from '../../lib/stages/extract/stage.ts';
+import links from '../../lib/stages/links/stage.ts';
+import type { Stage } from '../../lib/stages/stage.ts';
+import { splitCitation } from '../../lib/stages/taxa/citation.ts';
+import { parseName } from '../../lib/stages/taxa/name.ts';
+import { fingerprintText } from '../../lib/text/fingerprint.ts';
+import { detectLanguage } from '../../lib/text/language.ts';
+import { BINS, sketchText } from '../../lib/text/sketch.ts';
+import { WordCounter } from '../../lib/text/words.ts';
+import { tempDir } from '../support/run.ts';
+import type { Reader } from './cases.ts';
+import * as samples from './samples.ts';
+
+const { split } = samples;
+const env = { isInLoop: false, warn() {}, onBadInput() {} };
+
+/** Returns a function that takes a response's body through a stage. */
+async function through<Options, Tally>(stage: Stage<Options, Tally>, options: Options) {
+  const step = await stage.create(options, env);
+  return async (body: string, type = 'text/html') => {
+    const response = { body: Buffer.from(body), headers: { 'content-type': type } };
+    const pages = await step(new Page(pageRecord({ input: { url: 'http://a.example/b' }, response })));
+    return pages.map(({ record }) => record);
+  };
+}
+
+const file = join(tempDir(), 'input');
+function saved(text: string) {
+  writeFileSync(file, text);
+  return [file];
+}
+
+const html = (read: Reader['read']): Reader => ({ samples: samples.HTML, pieces: samples.HTML_PIECES, read });
+const linksIn = await through(links, {});
+const documentIn = await through(extract, { markdown: true, blocks: true });
+const PAGE = samples.HTML.join('');
+const SELECT =
+  split(`a[]=div p|b[]=li:nth-child(odd) + li, h2 ~ p|c[]=div:has(> a):contains(e)|d[]=p:has(~ h1)|
+  e[]=a::url|f=body::html|g[]=td:last-of-type, b:only-child`);
+const LAYER = {
+  fields: { genus: 'h2', species: 'li, i', year: 'b' },
+  labelled: 'a',
+  follow: 'li, p',
+  next: '[rel]',
+};
+
+export const readers: Record<string, Reader> = {
+  links: html(linksIn),
+  document: html(documentIn),
+  untyped: html((body) => documentIn(body, body.includes('<?xml') ? 'application/xml' : '')),
+  'full-text': html(await through(extract, { text: 'full', markdown: true })),
+  select: html(await through(extract, { select: SELECT })),
+  first: html(await through(extract, { select: ['a=h1, h2', 'b=p > code'] })),
+  each: html(
+    await through(extract, { each: 'li, tr, div', select: ['a=> a::url', 'b=b:nth-child(2)', 'c='] }),
+  ),
+  layer: html(
+    await through(extract, { spec: { content: JSON.stringify({ layers: [{ ...LAYER, then: 1 }] }) } }),
+  ),
+  selector: {
+    samples: samples.SELECTORS,
+    pieces: split(':has(|:not(|:is(| *| > | ~ | + |, p|::|::attr(|:nth-child(| of |[a|\\|:empty| div'),
+    read: async (text) => (await through(extract, { select: [text] }))(PAGE),
+  },
+  spec: {
+    samples: samples.SPECS,
+    pieces: split('- |: |  |&a |*a|!!binary |? |#a|---\n|>\n|follow: |fields: |then: |a¤: p\n|<<: '),
+    read: async (content) => (await through(extract, { spec: { content } }))(PAGE),
+  },
+  feed: {
+    samples: samples.FEEDS,
+    pieces: split(
+      '<url>|</url>|<item>|<a>|</a>|<a/>|<!--|-->|<?x>|<![CDATA[|&amp;|&#| a¤="b"|<a xml:base="b/">|http://|../|1 May ',
+    ),
+    read: (body) => linksIn(body, 'application/xml'),
+  },
+  warc: {
+    samples: samples.WARCS,
+    pieces: split(
+      '\r\n|\r\n\r\n|WARC/1.0\r\n|HTTP/1.1 100 Continue\r\n\r\n|a: b\r\n|Content-Encoding: gzip\r\n|1\r\na\r\n|ffffffff|-1',
+    ),
+    async read(text) {
+      const withLength = (record: string) =>
+        record.replace('§', String(Buffer.byteLength(record.slice(record.indexOf('\r\n\r\n') + 4, -4))));
+      const batches = readPageBatches(
+        saved(
+          text
+            .split(/(?=WARC\/1)/)
+            .map(withLength)
+            .join(''),
+        ),
+        env,
+      );
+      return Array.fromAsync(batches, (batch) => pagesOf(batch, env.onBadInput).map(({ record }) => record));
+    },
+  },
+  list: {
+    samples: samples.LISTS,
+    pieces: split('url|,|""|\r\n|# | #|http://|a¤,|{"a":|[|1e9|\\u'),
+    read: (text) => Array.fromAsync(readUrls(saved(text), env)),
+  },
+  name: {
+    samples: samples.NAMES,
+    pieces: split(' var. | x | × |Aus | bus| L.|, 1758| (|) | & |[1]|†| sp.| subgen. |1. | et al.'),
+    read: (text) =>
+      [undefined, 'genus', 'subspecies'].map((rank) =>
+        splitCitation(parseName(text, { rank, genus: 'Bus', species: 'Bus cus' }).citation),
+      ),
+  },
+  robots: {
+    samples: samples.ROBOTS,
+    pieces: split('*a|*|$|%2|User-agent: *\n|User-agent: a¤\n|Disallow: /|Disallow: /*a*a*a*a¤\n|Allow:'),
+    read: (text) => new RobotsTxt(text, 'bot').verdict(new URL(`http://a.example/${'a'.repeat(2000)}`), 0),
+  },
+  text: {
+    samples: samples.TEXTS,
+    pieces: split(
+      "\u0301\u0316|\u0f73|\u0344|\u1100|\u1161|\u{1d165}\u{1d16d}|\u0301\u00ad\u0316|ー|の|ต้|'|w¤ |Σ|\n \n",
+    ),
+    async read(text) {
+      const counter = new WordCounter();
+      counter.addText(text);
+      sketchText(text, new Uint8Array(BINS));
+      fingerprintText(text, new Int32Array(3), 0);
+      return [[...counter.counts().sorted(true)], detectLanguage(text), await documentIn(text, 'text/plain')];
+    },
+  },
+};
