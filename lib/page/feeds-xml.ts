@@ -1,5 +1,6 @@
 /** Sitemaps, sitemap indexes, RSS and Atom: each is a list of elements that hold an address and a date. */
 import { Parser } from 'htmlparser2';
+import { baseFrom } from '../url/resolve.ts';
 
 interface FeedEntry {
   /** Empty if the entry has no address. */
@@ -48,8 +49,7 @@ export function readXmlFeed(xml: string, url: string): Feed {
   const parser = new Parser(
     {
       onopentag(tag, attributes) {
-        const outer = bases.at(-1) ?? url;
-        const base = (attributes['xml:base'] && URL.parse(attributes['xml:base'], outer)?.href) || outer;
+        const base = baseFrom(attributes['xml:base'], bases.at(-1) ?? url);
         const depth = bases.push(base);
         if (depth > MAX_DEPTH) return parser.pause();
         if (depth === 1) prefix = tag.slice(0, tag.indexOf(':') + 1);

@@ -4,6 +4,7 @@ import { encodeQuery } from './charset.ts';
 import { kindOfText, kindOfType, mediaType, type ContentKind } from './content-type.ts';
 import { scanHtml, type Scan } from '../html/scan/scan.ts';
 import { VOID_ELEMENTS } from '../html/tokens/tags.ts';
+import { baseFrom } from '../url/resolve.ts';
 
 const SELF_CLOSED = /<([a-z][\w:-]*)(?:\s[^<>]*)?\/>/g;
 
@@ -57,9 +58,7 @@ export class Page {
   get baseUrl(): string {
     if (this.base !== undefined) return this.base;
     const mayHaveBase = this.kind === 'html' && (this.scanned || /<base[\s/]/i.test(this.html));
-    const href = mayHaveBase ? this.scan().base : undefined;
-    return (this.base =
-      (href !== undefined && (URL.parse(href, this.url) ?? URL.parse(href))?.href) || this.url);
+    return (this.base = baseFrom(mayHaveBase ? this.scan().base : undefined, this.url));
   }
 
   /** An address in the page as an absolute URL, or as it is if it makes none. */

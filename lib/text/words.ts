@@ -1,5 +1,6 @@
 /** What a word is, in every script. */
 import { CountTable, entriesOf, hashUnit } from './count-table.ts';
+import { composed } from './tidy.ts';
 
 /** Letters and digits, joined by apostrophes, the Catalan and Hebrew inner marks, and Persian and Indic joiners. */
 const WORD = /[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['·״\u200c\u200d](?=[\p{L}\p{M}])){0,1000}/gu;
@@ -15,7 +16,7 @@ const SEGMENTER_WINDOW = 200;
 export function normalText(text: string): string {
   if (!/[^ -~]/.test(text)) return text.toLowerCase();
   // The lower case of the Turkish İ would be an i with a second dot.
-  const lower = text.replace(INVISIBLE, '').normalize().replaceAll('İ', 'i').toLowerCase();
+  const lower = composed(text.replace(INVISIBLE, '')).replaceAll('İ', 'i').toLowerCase();
   return lower.replaceAll('’', "'").normalize();
 }
 

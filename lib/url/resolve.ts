@@ -1,6 +1,13 @@
 /** Resolves links. The pages of a site repeat most of theirs, so the answers are remembered. */
 
 const MAX_REMEMBERED = 20_000;
+export const MAX_URL_LENGTH = 4096;
+
+/** What `<base>` or `xml:base` makes of the address `outer`. One too long for a URL is ignored: every link would repeat it. */
+export function baseFrom(href: string | undefined, outer: string): string {
+  const base = href && href.length <= MAX_URL_LENGTH && (URL.parse(href, outer) ?? URL.parse(href))?.href;
+  return base && base.length <= MAX_URL_LENGTH ? base : outer;
+}
 
 export function withoutFragment(href: string): string {
   const hash = href.indexOf('#');

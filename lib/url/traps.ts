@@ -1,9 +1,9 @@
 /** Recognises URLs that a site can make without end. */
+import { MAX_URL_LENGTH } from './resolve.ts';
 
 export const DEFAULT_TRAP_DEPTH = 1000;
 /** Pages with names of their own may form a longer chain than one page with a changing query. */
 const NAMED_PAGES_FACTOR = 10;
-const MAX_URL_LENGTH = 4096;
 const MAX_REPEATS = 3;
 
 /** Why a link looks like a trap, if it does. A URL that the user gave never does. */

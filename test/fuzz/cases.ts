@@ -34,7 +34,7 @@ export function makeCase({ samples, pieces }: Reader, seed: string): Case {
     parts.push(tokens.slice(at, start).join(''));
     const from = Math.max(at, start);
     at = from + pick([0, 0, 1, 1, 2, 3, below(8), below(30)]);
-    parts.push(tokens.slice(from, at).join('') || junk());
+    parts.push(tokens.slice(from, at).join('') || junk() || ' ');
   }
   return [...parts, below(8) ? tokens.slice(at).join('') : ''];
 }
@@ -66,26 +66,26 @@ export async function tryReading({ read }: Reader, input: string): Promise<void>
   }
 }
 
-const [FIRST_SIZE, LAST_SIZE] = [5000, 1_280_000];
+const LAST_SIZE = 2_560_000;
 /** Shorter times are mostly noise, and a bounded search may take this long before it is refused. */
-const [MIN_MS, LONG_MS] = [4, 2000];
+const [MIN_MS, LONG_MS] = [3, 1500];
 
 /**
  * Makes the input four times as large for as long as its time seems to grow faster than that. Linear time then grows
  * 4-fold and quadratic time 16-fold. Returns what is wrong, if anything.
  */
-export async function findGrowth(msAt: (size: number) => Promise<number>): Promise<string | undefined> {
-  let before = await msAt(FIRST_SIZE);
-  for (let size = 4 * FIRST_SIZE; ; size *= 4) {
+export async function findGrowth(msAt: (size: number) => Promise<number>, firstSize = 2500) {
+  let before = await msAt(firstSize);
+  for (let size = 4 * firstSize; size <= LAST_SIZE; size *= 4) {
     const ms = await msAt(size);
-    if (ms < MIN_MS || (ms < 5 * before && ms < size / 100)) return undefined;
-    if (ms > LONG_MS || size === LAST_SIZE) {
-      if (ms < LONG_MS / 2 || ms < 9 * before) return undefined;
-      // The collector or a neighbour can slow one run, so the verdict rests on a second.
-      const again = Math.min(ms, await msAt(size));
-      if (again < 9 * before) return undefined;
-      return `${before.toFixed()} ms became ${again.toFixed()} ms at size ${size}`;
+    if (ms < MIN_MS || (ms < 6 * before && ms < size / 50)) break;
+    if (ms > LONG_MS) {
+      // One more doubling tells lasting growth from a pause of the collector, and from work that has a limit.
+      const after = ms > 8 * before ? await msAt(2 * size) : 0;
+      if (after < 3 * ms) break;
+      return `${[before, ms, after].map(Math.round).join(', ')} ms at sizes ${size / 4}, ${size}, ${2 * size}`;
     }
     before = ms;
   }
+  return undefined;
 }

@@ -21,7 +21,7 @@ for (const [name, reader] of Object.entries(readers)) {
 t.test('the fuzzer tells a fault from an answer', async (t) => {
   await t.rejects(tryReading({ samples: [], pieces: [], read: JSON.parse }, '{'), SyntaxError);
   t.equal(inputOf(['<', 'a¤ ', '>'], 4), '<a1000000 a1000001 >');
-  t.match(await findGrowth(async (size) => size ** 2 / 1e7), /became/, 'quadratic');
-  t.equal(await findGrowth(async (size) => size / 50), undefined, 'slow, but linear');
-  t.equal(await findGrowth(async (size) => Math.min(size ** 2 / 1e6, 900)), undefined, 'bounded');
+  t.match(await findGrowth(async (size) => size ** 2 / 1e7), /ms at sizes/, 'quadratic');
+  t.equal(await findGrowth(async (size) => size / 10), undefined, 'slow, but linear');
+  t.equal(await findGrowth(async (size) => Math.min(size ** 2 / 1e6, 2000)), undefined, 'bounded');
 });

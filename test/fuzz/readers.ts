@@ -42,8 +42,7 @@ const html = (read: Reader['read']): Reader => ({ samples: samples.HTML, pieces:
 const linksIn = await through(links, {});
 const documentIn = await through(extract, { markdown: true, blocks: true });
 const PAGE = samples.HTML.join('');
-const SELECT =
-  split(`a[]=div p|b[]=li:nth-child(odd) + li, h2 ~ p|c[]=div:has(> a):contains(e)|d[]=p:has(~ h1)|
+const SELECT = split(`a[]=div p|b[]=li:nth-child(odd) + li|c[]=div:has(> a):contains(e)|d[]=.b a[href*=x]|
   e[]=a::url|f=body::html|g[]=td:last-of-type, b:only-child`);
 const LAYER = {
   fields: { genus: 'h2', species: 'li, i', year: 'b' },

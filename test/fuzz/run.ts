@@ -4,6 +4,7 @@
  */
 import { setInterval } from 'node:timers/promises';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import { seeded } from '../support/random.ts';
 import { describe, findGrowth, inputOf, makeCase, tryReading } from './cases.ts';
 import { readers } from './readers.ts';
 
@@ -39,7 +40,8 @@ async function problemIn(id: string): Promise<string | undefined> {
   }
   try {
     await msAt(1);
-    return await findGrowth(msAt);
+    // Quadratic time with a small factor shows only in a large input.
+    return await findGrowth(msAt, seeded(`${id} size`).below(25) === 0 ? 160_000 : undefined);
   } catch (error) {
     return String((error as Error).stack)
       .split('\n', 3)
@@ -87,6 +89,13 @@ async function main() {
     process.exitCode = 1;
   }
   console.log(FUZZ_CASE ? `case ${FUZZ_CASE}` : `seed ${plan.seed}`);
+  process.on('SIGINT', () => process.exit()).on('SIGTERM', () => process.exit());
+  process.on('exit', () => {
+    const { user, system } = process.cpuUsage();
+    console.log(
+      `${plan.current[0]} cases in ${((user + system) / 1e6).toFixed()} s of CPU; findings: ${findings}`,
+    );
+  });
   do {
     const worker = new Worker(import.meta.filename, {
       workerData: plan,
@@ -97,10 +106,6 @@ async function main() {
     report({ id: idOf(plan), problem });
     plan.current[0]!++;
   } while (Date.now() < plan.end);
-  const { user, system } = process.cpuUsage();
-  console.log(
-    `${plan.current[0]} cases in ${((user + system) / 1e6).toFixed()} s of CPU; findings: ${findings}`,
-  );
 }
 
 await (isMainThread ? main() : work(workerData));

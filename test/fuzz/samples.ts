@@ -30,7 +30,7 @@ export const HTML_PIECES = [
     script textarea button nobr frameset ruby rt noscript`
     .split(/\s+/)
     .flatMap((name) => [`<${name}>`, `<${name}>`, `</${name}>`, `<${name} a¤>`]),
-  ...split(`<|</|/>|<a | a¤| class="|">| hidden|<!--|-->|<![CDATA[|]]>|<?x|&amp;|&#|&not|<a href=¤>|<p hidden>|<h1>a|<td>a|
+  ...split(`<|</|/>|<a | a¤| class="|">| hidden|<!--|-->|<![CDATA[|]]>|<?x|&amp;|&#|&not|<a href=¤>|<p hidden>|<p><b a¤ |<h1>a|<td>a|
     <li>a|<p>a|<br>a|<b>a</b>|\`|../|"@type":|[|{"a":| - |<img>|display |${PROSE}`),
 ];
 

@@ -1,5 +1,6 @@
 /** A light tree of a page: its elements as boxes, and its text as paragraphs that point into them. */
 import { decodeHTML } from 'entities/decode';
+import { FailureError } from '../../records/failures.ts';
 import { tapeOf, type Tape, type TapeReader } from '../tokens/tape.ts';
 import { isHidden, type Tag } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
@@ -36,11 +37,21 @@ export interface Field {
   value: string;
 }
 
+/** The longest real pages have about a million. Each takes 200 bytes or more while the main text is chosen. */
+const MAX_TOKENS = 2_000_000;
+
 const text = new TextBuilder();
 
 export function parseBoxes(html: string): Tree {
   text.clear();
   const tape = tapeOf(html);
+  if (tape.size > MAX_TOKENS) {
+    const advice = 'only --text full, without --markdown or --blocks, can read it';
+    throw new FailureError(
+      'too_complex',
+      `the page has more than ${MAX_TOKENS / 1e6} million tags and texts; ${advice}`,
+    );
+  }
   const builder = new TreeBuilder(tape);
   tape.readWith(builder);
   return builder.finish();

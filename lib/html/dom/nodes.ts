@@ -1,5 +1,7 @@
 /** The nodes of parse5's default tree, with elements that read their attributes only when asked. Few ever are. */
 import type { DefaultTreeAdapterTypes as Tree, html, Token } from 'parse5';
+import { FailureError } from '../../records/failures.ts';
+import { spend } from './budget.ts';
 import { readAttributes } from './tag-syntax.ts';
 
 export type Node = Tree.Node;
@@ -42,9 +44,12 @@ export class Element implements Tree.Element {
 
   /** `wanted` is in lower case, and also finds SVG's `viewBox` and `xlink:href`. */
   attribute(wanted: string): string | undefined {
-    return this.attrs.find(
+    const { attrs } = this;
+    const found = attrs.find(
       ({ prefix, name }) => (prefix ? `${prefix}:${name}` : name.toLowerCase()) === wanted,
-    )?.value;
+    );
+    spend(attrs.length + ((found?.value.length ?? 0) >> 3));
+    return found?.value;
   }
 }
 
@@ -52,7 +57,18 @@ export const isElement = (node: Node | null): node is Element => node instanceof
 export const isText = (node: Node | undefined): node is Tree.TextNode => node?.nodeName === '#text';
 export const childrenOf = (node: Node): Node[] => ('childNodes' in node ? node.childNodes : []);
 
+/** A node takes about 100 bytes. */
+const MAX_NODES = 6_000_000;
+let nodeCount = 0;
+
+export const startTree = (): void => void (nodeCount = 0);
+
 export function appendChild(parent: ParentNode, node: Tree.ChildNode): void {
+  if (++nodeCount > MAX_NODES)
+    throw new FailureError(
+      'too_complex',
+      `the page has more than ${MAX_NODES / 1e6} million elements and texts`,
+    );
   node.parentNode = parent;
   // Most elements have one child, and a push would make room for 17.
   if (parent.childNodes.length === 0) parent.childNodes = [node];

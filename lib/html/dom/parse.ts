@@ -1,8 +1,9 @@
 /** The tree that a browser builds from a page. Its libraries are slow to load: reach it by `await import`. */
 import { defaultTreeAdapter } from 'parse5';
 import { FailureError } from '../../records/failures.ts';
+import { startBudget } from './budget.ts';
 import { parseFast, type StopTest } from './fast-path.ts';
-import { appendChild, Element, insertText, type Document } from './nodes.ts';
+import { appendChild, Element, insertText, startTree, type Document } from './nodes.ts';
 
 /** The parser searches the open elements at most tags, so its time grows with the square of the depth. */
 const MAX_DEPTH = 1024;
@@ -13,6 +14,8 @@ export function parseDom(page: string, isEnough?: StopTest): Document {
   // Unclosed formatting elements are copied into each later block, so a small page can ask for a huge tree.
   let elementsLeft = 100_000 + html.length / 3;
   let depth = 0;
+  startTree();
+  startBudget(html.length);
   const treeAdapter: typeof defaultTreeAdapter = {
     ...defaultTreeAdapter,
     appendChild,

@@ -2,9 +2,9 @@
 import { compile, type Options } from 'css-select';
 import { defaultTreeAdapter, html } from 'parse5';
 import { messageOf, quote, UsageError } from '../../base/errors.ts';
-import { FailureError } from '../../records/failures.ts';
 import { isHidden, tagNamed } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
+import { counted, spend, startBudget } from './budget.ts';
 import {
   childrenOf,
   isElement,
@@ -29,47 +29,44 @@ export interface Selector {
   needs: RegExp;
 }
 
+const MAX_LENGTH = 5000;
+
 /** Stands for `:scope` in a compiled selector, so that one compilation serves every root. */
 const SCOPE = defaultTreeAdapter.createDocument();
 let scope: Node | undefined;
 
-/** css-select tries every chain of ancestors, so `p div div div` could take hours on a very deep page. */
-const MAX_STEPS = 100_000_000;
-let stepsLeft = MAX_STEPS;
-
-function step(): void {
-  if (--stepsLeft < 0)
-    throw new FailureError(
-      'too_complex',
-      'the page is too long or too deep for a selector with so many parts',
-    );
-}
-
 /** The text that `:contains` searches. */
 function rawText(node: Node): string {
-  return isText(node) ? node.value : node.nodeName === 'br' ? '\n' : childrenOf(node).map(rawText).join('');
+  spend(10);
+  return isText(node)
+    ? counted(node.value)
+    : node.nodeName === 'br'
+      ? '\n'
+      : childrenOf(node).map(rawText).join('');
 }
 
 const OPTIONS: Options<Node, Element> = {
   adapter: {
-    isTag: isElement,
+    // css-select asks this of every node that it visits.
+    isTag(node): node is Element {
+      spend(1);
+      return isElement(node);
+    },
     // css-select lowers the names in a selector, while SVG has `linearGradient`.
     getName: ({ tagName, namespaceURI }) => (namespaceURI === html.NS.HTML ? tagName : tagName.toLowerCase()),
     getAttributeValue: (element, name) => element.attribute(name),
     hasAttrib: (element, name) => element.attribute(name) !== undefined,
     getText: rawText,
-    getChildren: childrenOf,
+    // `:has` takes far longer for each element than a combinator does.
+    getChildren(node) {
+      spend(20);
+      return childrenOf(node);
+    },
     getSiblings: (node) => (node as Element).parentNode!.childNodes,
     prevElementSibling: (node) => (node as Element).previousElement,
     removeSubsets: (nodes) => nodes,
-    getParent(element) {
-      step();
-      return element.parentNode;
-    },
-    equals(one, other) {
-      step();
-      return (one === SCOPE ? scope : one) === other;
-    },
+    getParent: (element) => element.parentNode,
+    equals: (one, other) => (one === SCOPE ? scope : one) === other,
   },
   // To a browser, white space is content.
   pseudos: { empty: (element) => !element.childNodes.some((child) => isElement(child) || isText(child)) },
@@ -77,12 +74,14 @@ const OPTIONS: Options<Node, Element> = {
 
 /** Besides what a browser takes, a selector may begin with a combinator: `> td` means `:scope > td`. */
 export function compileSelector(css: string): Selector {
+  startBudget(0);
   const cacheResults = !/:scope|(?:^|,)\s*[>+~]/i.test(css);
   // In `:nth-child(2 of .a)`, what is counted is left to css-select.
   const pseudos = { ...OPTIONS.pseudos, ...(/\sof\s/i.test(css) ? {} : nthPseudos) };
   const inMode = (quirksMode: boolean): Test =>
     compile(css, { ...OPTIONS, pseudos, quirksMode, cacheResults }, SCOPE);
   try {
+    if (css.length > MAX_LENGTH) throw new Error(`it is longer than ${MAX_LENGTH} characters`);
     // css-select reads a missing last part as `*`.
     if (/(?:^|(?<!\\)[>+~])$/.test(css.trim())) throw new Error('it is incomplete');
     // Only its own pseudo-classes have their arguments checked at once.
@@ -120,6 +119,7 @@ export function selectAll(selector: Selector, root: ParentNode, limit = Infinity
   function search({ childNodes }: ParentNode): void {
     for (let at = 0; at < childNodes.length && found.length < limit; at++) {
       const node = childNodes[at]!;
+      spend(1);
       if (!isElement(node)) continue;
       if (matches(node) && (!accepts || accepts(node))) found.push(node);
       search(node);
@@ -135,10 +135,9 @@ export function isMatch(selector: Selector, element: Element): boolean {
 }
 
 function testFor(selector: Selector, root: ParentNode): Test {
-  stepsLeft = MAX_STEPS;
   if (!isElement(root)) forgetPlaces();
   let top = root;
-  while (isElement(top)) top = top.parentNode!;
+  for (; isElement(top); top = top.parentNode!) spend(1);
   scope = isElement(root) ? root : root.childNodes.find(isElement);
   return (top as Document).mode === html.DOCUMENT_MODE.QUIRKS ? selector.quirks : selector.standard;
 }
@@ -164,7 +163,8 @@ function isVerbatim(node: Node | null): boolean {
 /** It recurses no deeper than `parseDom` allows. */
 function addText(parent: ParentNode, keepsSpaces: boolean): void {
   for (const child of parent.childNodes) {
-    if (isText(child)) text.addText(child.value, keepsSpaces);
+    spend(10);
+    if (isText(child)) text.addText(counted(child.value), keepsSpaces);
     if (!isElement(child)) continue;
     const tag = tagNamed(child.tagName);
     text.separate(tag);

@@ -37,9 +37,8 @@ export function chooseMain(tree: Tree, url: string): Choice {
   const region = findRegion(stats, path, genre, claims);
   dropAsides(stats, path, region, genre);
 
-  const isInRegion = stats.within(
-    (box) => box === region || (genre === 'article' && isContinuation(box, region)),
-  );
+  const continuations = genre === 'article' ? continuationsOf(region, tree.boxes) : undefined;
+  const isInRegion = stats.within((box) => box === region || continuations?.has(box) === true);
   let paragraphs = stats.paragraphs.filter(({ box }) => isInRegion(box));
   if (genre === 'article' || genre === 'thread')
     paragraphs = [...openingBefore(stats, paragraphs), ...paragraphs];
@@ -49,12 +48,20 @@ export function chooseMain(tree: Tree, url: string): Choice {
 }
 
 /** Advertisements cut a story into boxes that look alike, and the last may be too short to count by itself. */
-function isContinuation(box: Box, region: Box): boolean {
-  if (box.depth !== region.depth || box.index < region.index || region.classes === '') return false;
-  let [one, other] = [box, region];
-  while (one !== other && one.tag === other.tag && one.classes === other.classes && one.id === other.id)
-    [one, other] = [one.parent, other.parent];
-  return one === other;
+function continuationsOf(region: Box, boxes: Box[]): Set<Box> {
+  const path = pathFrom(region).reverse();
+  const alike = new Set([path[0]!]);
+  for (const box of region.classes === '' ? [] : boxes) {
+    const model = path[box.depth];
+    if (
+      model?.tag.name === box.tag.name &&
+      alike.has(box.parent) &&
+      model.classes === box.classes &&
+      model.id === box.id
+    )
+      alike.add(box);
+  }
+  return new Set(alike.values().filter(({ depth, index }) => depth === region.depth && index > region.index));
 }
 
 /** The headline and the first paragraphs often have a box of their own, before that of the body. */

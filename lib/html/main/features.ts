@@ -105,13 +105,14 @@ export class PageStats {
 /** Boxes whose id spells their heading, beside others that do the same. One alone may be a widget, as `newsletter` is. */
 function sectionsIn(paragraphs: Measured[]): Set<Box> {
   const spelling = (name: string): string => name.toLowerCase().replace(/[^a-z]+/g, '');
-  const byParent = new Map<Box, Set<Box>>();
-  for (const { box, text } of paragraphs) {
-    const { id, parent } = box.parent;
-    if (id !== '' && headingLevel(box.tag) > 0 && spelling(id) === spelling(text))
-      byParent.set(parent, (byParent.get(parent) ?? new Set<Box>()).add(box.parent));
+  const headings = paragraphs.filter(({ box }) => box.parent.id !== '' && headingLevel(box.tag) > 0);
+  const sections: Box[] = [];
+  for (const [section, own] of Map.groupBy(headings, ({ box }) => box.parent)) {
+    const id = spelling(section.id);
+    if (own.some(({ text }) => spelling(text) === id)) sections.push(section);
   }
-  return new Set([...byParent.values()].flatMap((siblings) => (siblings.size > 2 ? [...siblings] : [])));
+  const byParent = Map.groupBy(sections, ({ parent }) => parent);
+  return new Set([...byParent.values()].filter((siblings) => siblings.length > 2).flat());
 }
 
 function measure(paragraph: Paragraph): Measured {

@@ -20,16 +20,21 @@ export function linkedDataOf(scripts: string[]): LinkedData {
   const own = OWN_TYPES.flatMap((type) =>
     things.filter((thing) => textsIn(thing['@type']).some((name) => type.test(name))),
   );
-  const names = new Map(things.filter(({ name }) => name).map((thing) => [thing['@id'], thing.name]));
+  const names = new Map(
+    things.filter(({ name }) => name).map((thing) => [thing['@id'], textsIn(thing.name)]),
+  );
   names.delete(undefined);
-  const nameOf = (person: Thing): unknown =>
-    person.name ??
-    names.get(person['@id']) ??
-    textsIn([person.givenName, person.familyName].flat()).join(' ');
+  const namesOf = (person: Thing): string[] =>
+    (person.name === undefined || person.name === null ? names.get(person['@id']) : textsIn(person.name)) ??
+    textsIn(textsIn([person.givenName, person.familyName].flat()).join(' '));
+  /** Many authors can point to one long name, which is then taken once. */
   const namesIn = (value: unknown): string[] =>
-    [value].flat().flatMap((person) => textsIn(thingsIn(person).map(nameOf)[0] ?? person));
+    [...new Set([value].flat().map((person) => thingsIn(person).map(namesOf)[0] ?? textsIn(person)))].flat();
   const first = (read: (thing: Thing) => string[]): string[] =>
-    own.map(read).find((values) => values.length > 0) ?? [];
+    own
+      .values()
+      .map(read)
+      .find((values) => values.length > 0) ?? [];
   return {
     authors: first(({ author }) => namesIn(author)),
     dates: first(({ datePublished, dateCreated }) => textsIn(datePublished ?? dateCreated)),

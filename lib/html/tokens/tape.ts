@@ -62,6 +62,11 @@ class Tape {
     }
   }
 
+  /** Its start tags, end tags and texts. */
+  get size(): number {
+    return this.tokensEnd / 3;
+  }
+
   get hasAttributes(): boolean {
     return this.first < this.last;
   }

@@ -61,7 +61,7 @@ t.test('pages that would take too long are refused', async (t) => {
   t.throws(() => parseDom('<div>'.repeat(1e5)), /nested more than 1024 deep/);
   const formatting = Array.from({ length: 500 }, (_, id) => `<b id=${id}>`).join('');
   t.throws(() => parseDom(`<p>${formatting}${'<p>a'.repeat(1e4)}`), /left unclosed/);
-  t.throws(() => select('p div div div div', '<div>'.repeat(1000)), /too deep for a selector/);
+  t.throws(() => select('p div div div div', '<div>'.repeat(1000)), /too deep for these selectors/);
   t.same(select('body > div', `${'<div>'.repeat(1000)}a`), ['a']);
 });
 

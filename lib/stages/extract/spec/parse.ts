@@ -1,5 +1,15 @@
 /** Reads and checks a layered spec, in YAML or JSON. */
-import { isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, parseDocument, type Node } from 'yaml';
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  parseDocument,
+  type Document,
+  type Node,
+} from 'yaml';
 import { messageOf, quote, UsageError } from '../../../base/errors.ts';
 import { compileSelector, type Selector } from '../../../html/dom/select.ts';
 import { placeOf } from '../../../records/read/lines.ts';
@@ -31,6 +41,7 @@ export interface Layer {
   childLayer?: number;
 }
 
+const MAX_LENGTH = 100_000;
 const LAYER_KEYS = ['name', 'fields', 'labelled', 'follow', 'next', 'prefix', 'postfix', 'then'];
 
 /** A key or value in the file. */
@@ -45,10 +56,10 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
     .replace(/\r\n?/g, '\n')
     .replace(/^```\w* *$/gm, '');
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const refuseLine = (line: number, problem: string): never => {
     throw new UsageError(`${placeOf(fileName, line)}: ${problem}`);
   };
+  const document = parseYaml(text, lineCounter, (problem) => refuseLine(1, problem));
   const refuse = (part: Part, problem: string): never =>
     refuseLine(lineCounter.linePos(part?.range?.[0] ?? 0).line || 1, problem);
   const resolved = (part: unknown): Part =>
@@ -150,6 +161,21 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
       : drafts[layer.number];
     return { ...layer, fields: withLevels(layer, hasRanks), childLayer: child?.number };
   });
+}
+
+function parseYaml(
+  text: string,
+  lineCounter: LineCounter,
+  refuse: (problem: string) => never,
+): Document.Parsed {
+  if (text.length > MAX_LENGTH) refuse(`not a spec: it is longer than ${MAX_LENGTH} characters`);
+  try {
+    return parseDocument(text, { lineCounter, prettyErrors: false });
+  } catch (error) {
+    // The parser reports every mistake but nesting that overflows its stack.
+    if (error instanceof RangeError) refuse('not a spec: it is nested too deep');
+    throw error;
+  }
 }
 
 /** By its number or its name. */

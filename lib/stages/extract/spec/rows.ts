@@ -1,4 +1,5 @@
 /** Nests the values of a page, and gives a row for each lowest one. */
+import { spend } from '../../../html/dom/budget.ts';
 import type { Element } from '../../../html/dom/nodes.ts';
 import type { Value } from './values.ts';
 import type { LayerRow } from '../../taxa/types.ts';
@@ -24,6 +25,8 @@ export function layerRows(
   if (rows.length === 1) rows[0]!.links = [...strays, ...rows[0]!.links];
   else rows.unshift({ values: [], links: strays });
   return rows.flatMap(({ values, links }) => {
+    // Each row repeats the values above it.
+    for (const { text } of values) spend(text.length);
     const row: LayerRow = {};
     for (const { field, text, isRank } of values) row[field] = isRank ? text.replaceAll('\n', ' ') : text;
     for (const { field, label } of values) if (label) (row.labels ??= {})[field] = label;

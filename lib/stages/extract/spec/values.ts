@@ -1,6 +1,7 @@
 /** The values that a layer finds on a page, in document order, each with the links that belong to it. */
 import { isElement, isText, type Document, type Element, type ParentNode } from '../../../html/dom/nodes.ts';
 import type { Page } from '../../../page/page.ts';
+import { spend } from '../../../html/dom/budget.ts';
 import { textOf } from '../../../html/dom/select.ts';
 import { BLOCK_ELEMENTS, UNRENDERED_ELEMENTS } from '../../../html/tokens/tags.ts';
 import { LabelTracker, rankOfLabel } from './labels.ts';
@@ -98,6 +99,7 @@ export function valuesOf(
 /** In nested lists an item holds the items below it. A name ends where the first of them begins. */
 function endBefore(outer: Value, inner: Value): void {
   if (!outer.isRank || !inner.isRank || inner.level < outer.level) return;
+  spend(outer.text.length >> 3);
   const end = outer.text.indexOf(inner.text, 1);
   if (end > 0) outer.text = outer.text.slice(0, end).trim();
 }
