@@ -2,7 +2,7 @@
  * `make fuzz`: gives each reader made-up inputs for FUZZ_SECONDS, and reports exceptions, superlinear time and runaway
  * memory. The readers run on a thread, which is replaced if one of them hangs or runs out of heap.
  */
-import { setInterval } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { seeded } from '../support/random.ts';
 import { describe, findGrowth, inputOf, makeCase, tryReading } from './cases.ts';
@@ -65,8 +65,7 @@ async function watch(worker: Worker, { current }: Plan): Promise<string | undefi
   let hasEnded = false;
   worker.on('error', (error) => (problem = String(error))).on('exit', () => (hasEnded = true));
   let [watched, since] = [-1, 0];
-  for await (const _ of setInterval(500)) {
-    if (hasEnded) break;
+  for (; !hasEnded; await setTimeout(500)) {
     const { user, system } = process.cpuUsage();
     if (current[0] !== watched) [watched, since] = [current[0]!, user + system];
     if (user + system - since < MAX_CASE_SECONDS * 1e6) continue;

@@ -42,6 +42,8 @@ export interface Layer {
 }
 
 const MAX_LENGTH = 100_000;
+/** Each alias is looked for in the whole file, and can repeat most of it. */
+const MAX_ALIASES = 100;
 const LAYER_KEYS = ['name', 'fields', 'labelled', 'follow', 'next', 'prefix', 'postfix', 'then'];
 
 /** A key or value in the file. */
@@ -62,10 +64,12 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
   const document = parseYaml(text, lineCounter, (problem) => refuseLine(1, problem));
   const refuse = (part: Part, problem: string): never =>
     refuseLine(lineCounter.linePos(part?.range?.[0] ?? 0).line || 1, problem);
-  const resolved = (part: unknown): Part =>
-    isAlias(part)
-      ? (part.resolve(document) ?? refuse(part, `put ${quote(`*${part.source}`)} in quotes`))
-      : (part as Part);
+  let aliases = 0;
+  function resolved(part: unknown): Part {
+    if (!isAlias(part)) return part as Part;
+    if (++aliases > MAX_ALIASES) refuse(part, `more than ${MAX_ALIASES} aliases`);
+    return part.resolve(document) ?? refuse(part, `put ${quote(`*${part.source}`)} in quotes`);
+  }
 
   function textOf({ key, at, value }: Entry): string {
     if (!value || (isScalar(value) && value.value === null)) return '';

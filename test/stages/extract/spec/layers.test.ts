@@ -191,3 +191,10 @@ t.test('a spec as people save it', async (t) => {
     await t.resolves(extractorOf(readFileSync(`${root}/man/examples/${name}.yaml`)), name);
   }
 });
+
+t.test('a spec past its limits is refused', async (t) => {
+  await t.rejects(extractorOf('#'.repeat(100_001)), /longer than 100000 characters/);
+  await t.rejects(extractorOf(`layers:\n${'? '.repeat(40_000)}a\nb: c`), { name: 'UsageError' });
+  await t.rejects(extractorOf(`layers:\n- &a {follow: a}\n${'- *a\n'.repeat(101)}`), /more than 100 aliases/);
+  await t.rejects(extractorOf(`layers: [follow: ${'a '.repeat(3000)}]`), /longer than 5000 characters/);
+});
