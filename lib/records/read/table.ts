@@ -7,6 +7,8 @@ import { isFence, lineBlocks, NOT_UTF8, placeOf } from './lines.ts';
 import type { JsonRecord } from '../types.ts';
 
 const DELIMITERS = ['\t', ',', ';', '|'];
+/** A short row is filled with at most this many blank cells, so that a huge header cannot multiply the input. */
+const MAX_PADDING = 200;
 /** A title and notes may stand above the header. */
 export const HEADER_SEARCH_LINES = 10;
 
@@ -91,7 +93,9 @@ export async function* tableRows<Row extends JsonRecord>(
           `more cells than the header has; quote a cell that holds ${quote(header.delimiter)}`,
         );
       } else if (!cells.some((cell) => isSameName(cell, header.column)) || !repeatsHeader(cells, names)) {
-        const named = names.map((name, index): [string, string] => [name, cells[index] ?? '']);
+        const named = names
+          .slice(0, cells.length + MAX_PADDING)
+          .map((name, index): [string, string] => [name, cells[index] ?? '']);
         rows.push(
           check(Object.fromEntries(named.filter(([name, cell]) => cell !== '' || !UNNAMED.test(name))), {
             header: rawHeader,

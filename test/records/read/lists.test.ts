@@ -188,3 +188,12 @@ t.test("Markdown's code fences are no items", async (t) => {
   const layer = await sh(`${spec}; extract --spec spec --fields rows`, { input: '<h1>Erebidae</h1>' });
   t.strictSame(layer.records, [{ rows: [{ family: 'Erebidae' }] }]);
 });
+
+t.test('a huge header does not multiply short rows', async (t) => {
+  const columns = Array.from({ length: 5000 }, (_, number) => `a${number}`);
+  const { records } = await read(`url,${columns}\n${B},b\n${B},${columns}\n`);
+  t.same(
+    records.map((record) => Object.keys(record).length),
+    [202, 5001],
+  );
+});
