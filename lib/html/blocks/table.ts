@@ -9,7 +9,7 @@ interface CellPosition {
 
 /** A cell with more paragraphs than this holds a part of the page, and not a value. */
 const MAX_PARAGRAPHS_IN_CELL = 5;
-/** Past this column, spans and empty cells take no room, so a row's cost is bounded. */
+/** Past this column, spans take no room, so that a row costs little more than its own cells do. */
 const MAX_ALIGNED_COLUMNS = 100;
 
 export function findLayoutTables(
@@ -59,15 +59,22 @@ export function placeCells(boxes: Box[]): Map<Box, CellPosition> {
   return places;
 }
 
+/** Stray text can cut a row into many pieces. Only the first is filled to its whole width. */
+const firstCells = new WeakMap<Box, CellPosition>();
+
 /** Rows from the paragraphs of one table. A row ends at its last cell with text. */
 export function cellGrid(texts: [CellPosition, string][]): string[][] {
   const rows: string[][] = [];
   let row: string[] = [];
   let previous: CellPosition | undefined;
+  let maxFilled = 0;
   for (const [place, text] of texts) {
     const line = text.replaceAll('\n', ' ');
-    if (place.row !== previous?.row) rows.push((row = []));
-    while (row.length < Math.min(place.column, MAX_ALIGNED_COLUMNS)) row.push('');
+    if (place.row !== previous?.row) {
+      rows.push((row = []));
+      maxFilled = firstCells.getOrInsert(place.row, place) === place ? Infinity : MAX_ALIGNED_COLUMNS;
+    }
+    while (row.length < Math.min(place.column, maxFilled)) row.push('');
     row.push(place === previous ? `${row.pop()} ${line}` : line);
     previous = place;
   }

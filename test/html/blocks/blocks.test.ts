@@ -93,3 +93,10 @@ t.test('text is read as a browser shows it', async (t) => {
   t.equal(textOf('<ruby>漢<rt>かん</ruby>字<svg><title>icon</title><path/></svg>。'), '漢字。');
   t.equal(textOf('<pre><div>a</div><div>b<br><br>c</div></pre>'), 'a\nb\n\nc');
 });
+
+t.test('empty cells keep their columns in a wide table', async (t) => {
+  const row = (first: string) => `<tr><td>${first}${'<td>'.repeat(148)}<td>z`;
+  const cells = (first: string) => [first, ...Array(148).fill(''), 'z'];
+  const [table] = blocksOf(`<table>${row('a')}${row('')}</table>`);
+  t.same(table?.type === 'table' && table.rows, [cells('a'), cells('')]);
+});
