@@ -19,7 +19,9 @@ declare global {
 /** Far above any real record, and far below what overflows the stack of a function that recurses. */
 const MAX_DEPTH = 500;
 /** A double holds any number of up to 15 digits, unless its exponent is extreme. */
-const LONG_NUMBER = /[:,[]\s*-?(?:\d[\d.]{15}|[\d.]{1,15}[eE][+-]?\d{3})/;
+const LONG_NUMBER = /[:,[]\s*-?\d(?:[\d.]{15}|[\d.]{0,14}[eE][+-]?\d{3})/;
+/** It also matches in text, but is quicker to search for. */
+const LONG_DIGITS = /\d(?:[\d.][\d.][\d.]{13}|[eE][+-]?\d\d\d)/;
 
 export function parseRecord(line: string): JsonRecord {
   let record: JsonRecord;
@@ -29,8 +31,9 @@ export function parseRecord(line: string): JsonRecord {
     throw new InputError(`not JSON: ${quote(line)}`);
   }
   if (line[0] !== '{') throw new InputError(`not a JSON object: ${quote(line)}`);
-  // A look at the values saves searching the whole body of a page.
-  return somePart(record, isUsersNumber, MAX_DEPTH) ? withExactNumbers(record, line, JSON.rawJSON) : record;
+  // A short line cannot be too deep. In a long one, a look at the values saves searching the body of a page.
+  if (line.length > 2 * MAX_DEPTH && !somePart(record, isUsersNumber, MAX_DEPTH)) return record;
+  return withExactNumbers(record, line, JSON.rawJSON);
 }
 
 /** For a line that this program wrote, from a record that was checked when it came in. */
@@ -47,7 +50,7 @@ export function parseIdsAsText(json: string): unknown {
 
 /** Parses `json` again, several times as slowly, only if it may have a number that `value` has rounded. */
 function withExactNumbers<Value>(value: Value, json: string, keep: (source: string) => unknown): Value {
-  if (!LONG_NUMBER.test(json)) return value;
+  if (!LONG_DIGITS.test(json) || !LONG_NUMBER.test(json)) return value;
   const revive = (_: string, part: unknown, context?: { source: string }): unknown =>
     typeof part === 'number' && isChanged(part, context!.source) ? keep(context!.source) : part;
   return JSON.parse(json, revive) as Value;

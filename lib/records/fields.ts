@@ -38,7 +38,12 @@ export function isOurField(name: string): boolean {
 
 function without(record: JsonRecord, isLeftOut: (name: string, value: unknown) => boolean): JsonRecord {
   const rest: JsonRecord = {};
-  for (const name in record) if (!isLeftOut(name, record[name])) rest[name] = record[name];
+  for (const name in record) {
+    const value = record[name];
+    // Assigning to this name would set the prototype.
+    if (name === '__proto__') Object.defineProperty(rest, name, { value, enumerable: true });
+    else if (!isLeftOut(name, value)) rest[name] = value;
+  }
   return rest;
 }
 

@@ -67,6 +67,15 @@ t.test('a number keeps its digits', async (t) => {
   });
 });
 
+t.test('a long number in a field that we read is no crash', async (t) => {
+  const input = `{"url":"${url}","body":"<a href=/b>b</a>","rows":[],"depth":1e999,"layer":12345678901234567890}`;
+  t.match((await sh(`${SPEC}; extract --spec spec.yaml`, { input })).records, [
+    { error: { code: 'unknown_layer' } },
+  ]);
+  for (const script of ['links', 'frontier add db', 'taxa-join'])
+    t.notMatch((await sh(script, { input })).stderr, /internal error|failed/, script);
+});
+
 t.test('only a number that a double would change is held as its digits', async (t) => {
   const parsed = (number: string) => parseRecord(`{"text":"[1234567890123456781]", "n": ${number}}`).n;
   for (const number of ['9007199254740991', '0.30000000000000004', '1.50000000000000000', '1E+100', '0e999'])
@@ -98,7 +107,7 @@ t.test('the library gives back a BigInt and raw JSON, from any thread', async (t
 t.test('a column named like a field of ours is kept as input_NAME', async (t) => {
   const RESPONSE =
     'status body error headers ip charset final_url content_type fetched_at retry_at revisit body_base64';
-  const NAMES = `${RESPONSE} path downloaded allowed delay rule sitemaps links rows next skip key duplicate state tries text parent`;
+  const NAMES = `${RESPONSE} path downloaded allowed delay rule sitemaps links rows next skip key duplicate state tries text parent __proto__`;
   const names = NAMES.split(' ');
   const table = (url: string) =>
     `url,doi,${names.join()}\n${url},10.5555/${url.endsWith('/') ? 'w1' : 'none'},${names.map((name) => `my ${name}`).join()}\n`;

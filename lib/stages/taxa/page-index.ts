@@ -1,5 +1,6 @@
 /** The pages of a layered crawl, found again by URL and layer whatever order they came in. */
 import { InputError } from '../../base/errors.ts';
+import { scalarText } from '../../records/exact-json.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
 import { urlKey } from '../../url/key.ts';
 import type { LayerRecord, LayerRow } from './types.ts';
@@ -38,7 +39,7 @@ export class PageIndex {
 
   /** Of two records for one page, the later counts; a failure never replaces a page. */
   add(record: LayerRecord): void {
-    const layer = Number(record.layer) || 1;
+    const layer = Number(scalarText(record.layer)) || 1;
     const url = record.final_url ?? record.url;
     if (isFailure(record)) {
       if (record.parent === undefined && layer === 1) this.failedStarts.push(record.url);
@@ -50,8 +51,8 @@ export class PageIndex {
     this.pages.set(keyOf(url, layer), {
       url,
       layer,
-      childLayer: Number(record.child_layer) || layer + 1,
-      depth: Number(record.depth) || 0,
+      childLayer: Number(scalarText(record.child_layer)) || layer + 1,
+      depth: Number(scalarText(record.depth)) || 0,
       rows: record.rows,
       next: Array.isArray(record.next) ? record.next : [],
     });

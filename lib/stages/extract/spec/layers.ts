@@ -8,6 +8,7 @@ import { isElement, type Element } from '../../../html/dom/nodes.ts';
 import { parseDom } from '../../../html/dom/parse.ts';
 import { failure } from '../../../records/failures.ts';
 import { asUtf8 } from '../../../records/read/input.ts';
+import { scalarText } from '../../../records/exact-json.ts';
 import type { JsonRecord, LinkRecord } from '../../../records/types.ts';
 import { layerRows } from './rows.ts';
 import { valuesOf } from './values.ts';
@@ -86,7 +87,7 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
   }
 
   function pick(page: Page, notes: Set<string>): JsonRecord {
-    const sought = page.record.layer || asked || 1;
+    const sought = scalarText(page.record.layer || undefined) ?? (asked || 1);
     const layer = findLayer(layers, sought);
     return layer ? read(page, layer, notes) : { error: failure('unknown_layer', noSuchLayer(sought)) };
   }
