@@ -22,8 +22,9 @@ const examples = Object.entries(CORPORA).flatMap(([corpus, weight]) =>
       const page = new Page({ url, body, content_type: 'text/html' });
       const outline = outlineOf(readMain(page.html, page.baseUrl), page);
       const fold = createHash('sha256').update(site).digest()[1]! % FOLDS;
-      const ruled = { ruled: byRule(outline), possible: possibleClasses(outline) };
-      return { url, corpus, type, genre, weight, fold, signals: signalsOf(outline), ...ruled };
+      const signals = signalsOf(outline);
+      const possible = possibleClasses(outline, signals);
+      return { url, corpus, type, genre, weight, fold, signals, possible, ruled: byRule(outline) };
     }),
 );
 writeFileSync('lib/html/genre/weights.json', JSON.stringify(fit(examples), null, 2));

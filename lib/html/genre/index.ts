@@ -10,7 +10,10 @@ import weights from './weights.json' with { type: 'json' };
 
 export function genreOf(choice: Choice, source: Source): Genre {
   const page = outlineOf(choice, source);
-  return byRule(page) ?? likeliest(signalsOf(page), weights, possibleClasses(page));
+  const ruled = byRule(page);
+  if (ruled) return ruled;
+  const signals = signalsOf(page);
+  return likeliest(signals, weights, possibleClasses(page, signals));
 }
 
 export function byRule(page: Outline): Genre | undefined {

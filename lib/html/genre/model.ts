@@ -8,7 +8,7 @@ export type Class = (typeof CLASSES)[number];
 export type Weights = Record<string, number[]>;
 
 /** To lose an article is worse than to keep a listing, so a listing has to be more than the likeliest. */
-const MIN_LISTING_CHANCE = 0.6;
+const MIN_LISTING_CHANCE = 0.7;
 
 function chancesOf(signals: Signals, weights: Weights): number[] {
   const scores = [...weights.bias!];

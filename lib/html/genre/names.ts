@@ -45,6 +45,8 @@ export function isGroupAddress({ path, query }: Address): boolean {
 /** The address of one discussion, unlike that of a board, which lists them. */
 export const THREAD_ADDRESS =
   /\/(?:threads?|topic|t|questions|comments|discussion|d)\/(?:[^/]+\/)?[^/]*\d|viewtopic|showthread|[?&](?:topic|tid)=/;
+export const MANUAL_ADDRESS =
+  /[/.](?:docs?|documentation|manual|reference|api|wiki|tutorials?|help|developers?)[/.]/;
 export const BOARD_ADDRESS = /(?:\b|view)(?:forums?|boards?|forumdisplay)[/.=-]/;
 /** A post in a forum is headed by a link to its writer, or to itself. */
 export const WRITER_OR_POST =

@@ -6,13 +6,14 @@ import type { Class } from './model.ts';
 import {
   BOARD_ADDRESS,
   GROUP_TEMPLATE,
+  MANUAL_ADDRESS,
   PRODUCT_TEMPLATE,
   SINGLE_TEMPLATE,
   THREAD_ADDRESS,
   WRITER_OR_POST,
 } from './names.ts';
 import { hrefOf, total, type Outline } from './outline.ts';
-import { hasPriceUnderHeadline, purchaseButtons } from './signals.ts';
+import { hasPriceUnderHeadline, passagesBeside, purchaseButtons, type Signals } from './signals.ts';
 
 /** As much prose as the description of a category may have. */
 const MAX_INTRODUCTION = 300;
@@ -30,7 +31,10 @@ function nearest(box: Box, matches: (box: Box) => boolean): Box | undefined {
 export function isSinglePost(page: Outline): boolean {
   const { tree, scan, stats, own, headline } = page;
   if (SINGLE_TEMPLATE.test(tree.bodyNames)) return true;
-  if (!headline || page.isHome || GROUP_TEMPLATE.test(tree.bodyNames)) return false;
+  if (page.isHome || GROUP_TEMPLATE.test(tree.bodyNames)) return false;
+  const isPublished = scan.meta.has('article:published_time') || tree.types.has('NewsArticle');
+  if (!page.isGroup && tree.types.has('article') && isPublished && page.entryCount !== 1) return true;
+  if (!headline) return false;
   const text = own.filter((one) => headingLevel(one.box.tag) === 0 && one.linked < one.size / 2);
   const hasProse = total(text, 'prose') > 0;
   if (page.isGroup && (page.entryCount > 0 || !hasProse)) return false;
@@ -73,10 +77,19 @@ export function isPlainListing(page: Outline): boolean {
     prose < Math.max(MAX_INTRODUCTION, listed, pointed)
   )
     return true;
+  if (mayHaveWriting(page)) return false;
   if (entryCount > 1 && prose < Math.min(MAX_INTRODUCTION, listed / 5) && listed > total(own, 'size'))
     return true;
   if (pointers.length >= 3 && prose === 0 && pointed > 0.7 * total(content, 'size')) return true;
   return (entryCount === 1 && repeatsOnePost(page, prose)) || isBoard(page, prose) || isStream(page);
+}
+
+/** The chapter of a manual that opens with a sentence, or a page whose text may lie outside what was found. */
+function mayHaveWriting(page: Outline): boolean {
+  const { address, own, entryCount, isGroup, isHome } = page;
+  if (isGroup) return false;
+  if (MANUAL_ADDRESS.test(`/${address.host}${address.path}`) && total(own, 'prose') > 0) return true;
+  return !isHome && entryCount < 10 && passagesBeside(page) >= 3;
 }
 
 /** The page has next to nothing to say, and all the rest stands under the title of another. */
@@ -117,13 +130,18 @@ function isStream({ stats, content, pointers, headline, isGroup, isHome }: Outli
 }
 
 /** What the model may choose from. A page with sentences of its own needs many items to be a listing. */
-export function possibleClasses(page: Outline): Class[] {
+export function possibleClasses(page: Outline, signals: Signals): Class[] {
   const { tree, own, content, entryCount, pointers } = page;
   const isSingle = isSinglePost(page);
+  const [prose, size] = [total(own, 'prose'), total(content, 'size')];
+  const isMostlyLinks = prose < MAX_CAPTION && total(pointers, 'size') > 0.6 * size;
   const pictures = tree.boxes.reduce((count, box) => count + Number(box.images > 0), 0);
-  const isMostlyLinks =
-    total(own, 'prose') < MAX_CAPTION && total(pointers, 'size') > 0.6 * total(content, 'size');
-  const hasItems = entryCount >= 5 || pictures >= 10 || isMostlyLinks;
+  const hasCards = (entryCount >= 5 || (pictures >= 10 && pointers.length >= 8)) && prose < size / 2;
+  // A script may fill a shelf, which then has only its controls.
+  const isShelf = ['many prices', 'label sort', 'label count', 'type collection'].some(
+    (name) => signals[name]! > 0,
+  );
+  const hasItems = isShelf || ((isMostlyLinks || hasCards) && !mayHaveWriting(page));
   const classes: Class[] = ['article', 'product'];
   if (
     !isSingle ||

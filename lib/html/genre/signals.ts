@@ -3,7 +3,7 @@ import { headingLevel } from '../blocks/box.ts';
 import { isLink, type Measured } from '../main/features.ts';
 import { ARTICLE, BODY, BOILERPLATE, COMMENTS } from '../main/hints.ts';
 import { PRICE } from '../main/shapes.ts';
-import { GROUP_TEMPLATE, PRODUCT_TEMPLATE, PURCHASE, SINGLE_TEMPLATE } from './names.ts';
+import { GROUP_TEMPLATE, MANUAL_ADDRESS, PRODUCT_TEMPLATE, PURCHASE, SINGLE_TEMPLATE } from './names.ts';
 import { total, type Outline } from './outline.ts';
 
 export type Signals = Record<string, number>;
@@ -16,7 +16,7 @@ const PATHS = Object.entries({
   post: /\/(?:blogs?|news|articles?|posts?|insights|resources|guides?|learn)\/[^/]/,
   section:
     /[/-](?:blogs?|news|articles|posts|insights|resources|reviews|recipes|courses|events|stories|latest|all|products|list|directory)\/?$/,
-  manual: /[/.](?:docs?|documentation|manual|reference|api|wiki|tutorials?|help|developers?)[/.]/,
+  manual: MANUAL_ADDRESS,
   service: /services?\b|solutions?\b|\/about|consulting/,
   dated: /\/(?:19|20)\d\d\/.*[a-z]/,
   numbered: /\d{4,}/,
@@ -129,6 +129,10 @@ function partsNamed(classes: string): number {
   return parts;
 }
 
+function labelsOf(paragraphs: Measured[]): Measured[] {
+  return paragraphs.filter(({ size }) => size < MAX_LABEL_SIZE).slice(0, MAX_LABELS);
+}
+
 export function purchaseButtons({ tree }: Outline): number {
   let count = tree.fields.filter(({ value }) => PURCHASE.test(value)).length;
   for (const { runs } of tree.paragraphs) {
@@ -152,23 +156,27 @@ export function hasPriceUnderHeadline(page: Outline): boolean {
 
 function addLabels(signals: Signals, page: Outline): void {
   const { stats, shown, content, headline } = page;
-  const labelsOf = (paragraphs: Measured[]): Measured[] =>
-    paragraphs.filter(({ size }) => size < MAX_LABEL_SIZE).slice(0, MAX_LABELS);
   const labels = labelsOf(shown).filter(({ box }) => !stats.isIn(box, BOILERPLATE));
   for (const [name, pattern] of LABELS)
     signals[`label ${name}`] = scaled(
       labels.filter(({ text }) => pattern.test(text)).length,
       name === 'count' || name === 'sort' ? 2 : 20,
     );
-  const prices = labelsOf(content).filter(({ text }) => PRICE.test(text));
-  signals['prices'] = scaled(prices.length, 40);
-  signals['many prices'] = Number(prices.length >= 10);
+  const prices = labelsOf(content).filter(({ text }) => PRICE.test(text)).length;
+  signals['prices'] = scaled(prices, 40);
+  signals['many prices'] = Number(prices >= 6);
   const buttons = purchaseButtons(page);
   signals['one purchase'] = Number(buttons === 1 || buttons === 2);
   signals['purchases'] = scaled(buttons, 20);
   signals['price under headline'] = Number(hasPriceUnderHeadline(page));
   signals['date under headline'] = Number(labelsUnderHeadline(page).some((text) => /\b20\d\d\b/.test(text)));
   signals['headline size'] = scaled(Math.max(0, (headline?.size ?? 0) - 15), 60);
+}
+
+/** Long paragraphs that were taken for boilerplate. Several are a sign that the page's text was among them. */
+export function passagesBeside({ shown, content }: Outline): number {
+  const count = (some: Measured[]): number => some.filter(({ prose }) => prose > 250).length;
+  return Math.max(0, count(shown) - count(content));
 }
 
 function addText(signals: Signals, page: Outline): void {
@@ -185,6 +193,7 @@ function addText(signals: Signals, page: Outline): void {
     'main linked share': share(total(main, 'linked'), total(main, 'size')),
     'linked share': share(total(content, 'linked'), size),
     'content share': share(size, total(shown, 'size')),
+    'passages beside': scaled(passagesBeside(page), 20),
     passages: scaled(passages.length, 30),
     'passage share': share(total(passages, 'size'), size),
     entries: scaled(page.entryCount, 30),

@@ -78,7 +78,7 @@ function isSearchResult({ address, tree }: Outline, names: string[]): boolean {
 /** The page's source in a box for editing is more than all that the page says itself. */
 function isEditor({ tree, own, address, scan }: Outline): boolean {
   if (!tree.fields.some(({ type }) => type === 'textarea')) return false;
-  if (!EDIT_PATH.test(address.path) && !/noindex/i.test(scan.robots) && !/\bedit/i.test(scan.title))
+  if (!EDIT_PATH.test(address.path) && !/noindex/i.test(scan.robots) && !/\bedit(?:ing)?\b/i.test(scan.title))
     return false;
   const least = Math.max(MIN_SOURCE_LENGTH, total(own, 'prose'));
   return tree.paragraphs.some(({ runs }) =>
