@@ -2,6 +2,7 @@
 import { codeOf, InputError, messageOf, UsageError } from '../base/errors.ts';
 import { Page } from '../page/page.ts';
 import { failure, FailureError } from '../records/failures.ts';
+import { scalarText } from '../records/exact-json.ts';
 import { withFields } from '../records/fields.ts';
 import type { Failure } from '../records/types.ts';
 import { OverBudget, type Budget } from '../threads/apart.ts';
@@ -17,7 +18,7 @@ export function lengthOf({ record: { body, body_base64: encoded } }: Page): numb
 
 export function budgetFor(page: Page): Budget {
   // A record of fetch-files has its body on disk.
-  const megabytes = (lengthOf(page) || Number(page.record.size) || 0) / 1e6;
+  const megabytes = (lengthOf(page) || Number(scalarText(page.record.size)) || 0) / 1e6;
   // What is not text is packed, and so takes longer for its size.
   const seconds = typeof page.record.body === 'string' ? 5 + 3 * megabytes : 60 + 10 * megabytes;
   return { seconds: Math.round(seconds), megabytes: Math.round(256 + 20 * megabytes) };

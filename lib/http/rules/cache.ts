@@ -52,7 +52,7 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     const known =
       mode === 'refresh' && stored && stored.status < 300 && method === 'GET' ? stored.headers : undefined;
     // Thousands of requests can be waiting for their turn, so the body is read again if it is still good.
-    stored = undefined;
+    stored = undefined; // eslint-disable-line no-useless-assignment -- it frees the body
     request.reservation?.release();
     let outcome = await next(known ? { ...hop, request: conditional(request, known) } : hop);
     if (known && outcome.response?.status === 304) {
