@@ -7,6 +7,7 @@ import { loopOptions, runLoop, withFrontierAndOutput } from '../lib/cli/loop.ts'
 import { flag, text } from '../lib/cli/options/kinds.ts';
 import { UsageError } from '../lib/base/errors.ts';
 import { stateDirFor } from '../lib/http/hosts/store.ts';
+import { refuseBadInput } from '../lib/records/read/input.ts';
 import { urlsFromOperands, withUrls } from '../lib/records/read/lists.ts';
 import type { UrlRecord } from '../lib/records/types.ts';
 import { originsOf, runCrawl } from '../lib/run/crawl.ts';
@@ -39,8 +40,10 @@ export default defineCommand({
     const { options, operands, report, signal } = context;
     if (operands.length === 0 && process.stdin.isTTY) throw new UsageError('no start URL');
     const starts: UrlRecord[] = [];
-    for await (const records of urlsFromOperands(operands, context))
+    const input = options.restart ? { ...context, onBadInput: refuseBadInput } : context;
+    for await (const records of urlsFromOperands(operands, input))
       for (const record of withUrls(records, context.warn)) starts.push(record);
+    if (options.restart && starts.length === 0) throw new UsageError('no start URL');
     const location = options.state ?? (options.out === undefined ? undefined : `${options.out}.state`);
     // A resumed crawl asks only for links, from which the door cannot tell whom to log in to.
     const origins = originsOf(starts);
@@ -49,7 +52,7 @@ export default defineCommand({
     await withFrontierAndOutput(
       context,
       { location, create: true, isRun: true, restart: (store) => store.clear() },
-      (store, destination) =>
+      (store, destination, empty) =>
         withDoor(
           context,
           (door) =>
@@ -59,6 +62,7 @@ export default defineCommand({
                 door,
                 store,
                 destination,
+                empty,
                 run: (loop) => runLoop(loop, report),
                 warn: context.warn,
               },

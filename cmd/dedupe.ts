@@ -1,7 +1,9 @@
+import { resolve } from 'node:path';
 import { defineCommand } from '../lib/cli/command.ts';
 import { flag, localPath, names, refuse, repeatable, single, withDefault } from '../lib/cli/options/kinds.ts';
 import type { Output } from '../lib/cli/output.ts';
 import { UsageError } from '../lib/base/errors.ts';
+import { tellLoop } from '../lib/run/shell/control-client.ts';
 import { DEFAULT_THRESHOLD, runDedupe, settingsOf, type DedupeSink } from '../lib/stages/dedupe/index.ts';
 import { readLinesOrRows } from '../lib/stages/dedupe/input.ts';
 import { firstLines, recordsOf, type Marking } from '../lib/stages/dedupe/output.ts';
@@ -37,7 +39,7 @@ export default defineCommand({
     seen: repeatable('FILE', 'Count the records in this file as seen. Can be repeated.', String),
     state: localPath('FILE', 'Remember what was written in this file, for later runs.'),
   },
-  run(context) {
+  async run(context) {
     const { options, given, operands, output, isInLoop } = context;
     if (options.wholeLine && options.by) throw new UsageError('--by and --whole-line exclude each other');
     if (given.has('threshold') && !options.near) throw new UsageError('--threshold needs --near');
@@ -47,6 +49,7 @@ export default defineCommand({
       isInLoop,
     );
     const sink = sinkFor(output, settings, given.has('format') || options.plain || given.has('fields'));
+    if (options.state !== undefined) await tellLoop({ dedupeState: resolve(options.state) });
     return runDedupe(readLinesOrRows(operands, context, settings.by), settings, sink, context);
   },
 });

@@ -3,6 +3,8 @@ import { extractOptions } from '../lib/cli/options/extract.ts';
 import { flag, integer, localPath, text, withDefault } from '../lib/cli/options/kinds.ts';
 import { readPageBatches } from '../lib/page/read.ts';
 import { runExtract } from '../lib/run/extract.ts';
+import { tellLoop } from '../lib/run/shell/control-client.ts';
+import { describeExtraction } from '../lib/stages/extract/describe.ts';
 import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract/best-copy.ts';
 
 export default defineCommand({
@@ -35,7 +37,7 @@ export default defineCommand({
       integer('How many characters `--prefer-html` takes as substantial.'),
     ),
   },
-  run(context) {
+  async run(context) {
     const {
       options,
       operands,
@@ -48,6 +50,7 @@ export default defineCommand({
     // In a loop the selected fields are inside `rows`.
     if (context.isInLoop && options.each !== undefined)
       asked.fields &&= [...new Set([...asked.fields, 'rows'])];
+    await tellLoop({ extraction: describeExtraction(options, true) });
     return runExtract(readPageBatches(operands, context), options, context);
   },
 });

@@ -68,7 +68,7 @@ export default defineCommand({
         });
       try {
         if (out === undefined) await withoutState((records) => output.write(records), run);
-        else await withOutFile(out, { encoding, question, restart }, run);
+        else await withOutFile(out, { encoding, question, restart, warn: context.warn }, run);
       } finally {
         const { failures, quota } = harvest;
         for (const [code, count] of failures) report.countFailure(code, count);

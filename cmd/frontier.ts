@@ -3,11 +3,12 @@ import { addUrls, droppingLogins } from '../lib/frontier/add.ts';
 import { Loop, type EngineEvents } from '../lib/frontier/loop.ts';
 import { withFrontier } from '../lib/frontier/open.ts';
 import { PipelineEngine } from '../lib/run/shell/engine.ts';
-import { listUrls, markDone, retryUrls, statusOf, takeUrls } from '../lib/frontier/plumbing.ts';
+import { firstUrlsOf, listUrls, markDone, retryUrls, statusOf, takeUrls } from '../lib/frontier/plumbing.ts';
 import { STATES, type FrontierStore, type State } from '../lib/frontier/store.ts';
 import { stateDirFor } from '../lib/http/hosts/store.ts';
 import { SEEN_SERVER_VARIABLE, stateServer } from '../lib/store/address.ts';
 import { createEncoder } from '../lib/records/write/encode.ts';
+import { refuseBadInput } from '../lib/records/read/input.ts';
 import { readUrls, urlsFromOperands, withUrls } from '../lib/records/read/lists.ts';
 import { checkSpecsOf } from '../lib/run/shell/check-specs.ts';
 import { defineCommand, type Context } from '../lib/cli/command.ts';
@@ -58,13 +59,18 @@ const ACTIONS: Record<string, Action> = {
       await checkSpecsOf(pipeline);
       const { options, signal, report } = context;
       if (options.verbose) process.env.CRAWLPIPE_VERBOSE = '1';
-      await withFrontierAndOutput(context, { location, isRun: true, restart }, async (store, destination) => {
-        shareServer(location);
-        const { encode } = await createEncoder(destination.encoding);
-        const createEngine = (events: EngineEvents): PipelineEngine =>
-          new PipelineEngine(pipeline, encode, events);
-        await runLoop(new Loop(store, destination, createEngine, { ...options, signal }), report);
-      });
+      await withFrontierAndOutput(
+        context,
+        { location, isRun: true, restart },
+        async (store, destination, empty) => {
+          shareServer(location);
+          const { encode } = await createEncoder(destination.encoding);
+          const createEngine = (events: EngineEvents): PipelineEngine =>
+            new PipelineEngine(pipeline, { encode, destination }, events);
+          const first = empty && { urls: await firstUrlsOf(store), apply: empty };
+          await runLoop(new Loop(store, destination, createEngine, { ...options, signal }, first), report);
+        },
+      );
     },
   },
   take: {
@@ -80,8 +86,13 @@ const ACTIONS: Record<string, Action> = {
     options: ['out', 'restart'],
     maxOperands: Infinity,
     run: (context, location, files) =>
-      withFrontierAndOutput(context, { location, isRun: false, restart }, async (store, destination) =>
-        sumUp(await markDone(store, destination, readUrls(files, context)), context.report),
+      withFrontierAndOutput(
+        context,
+        { location, isRun: false, restart },
+        async (store, destination, empty) => {
+          const batches = readUrls(files, empty ? { ...context, onBadInput: refuseBadInput } : context);
+          sumUp(await markDone(store, destination, batches, empty), context.report);
+        },
       ),
   },
   status: {

@@ -1,13 +1,15 @@
 /** What `crawl` and `frontier` share: their options, their output, and what they say of a run. */
 import { UsageError } from '../base/errors.ts';
-import { fileDestination, type Destination } from '../frontier/destination.ts';
+import { FileDestination, type Destination } from '../frontier/destination.ts';
 import type { Loop } from '../frontier/loop.ts';
 import { withFrontier } from '../frontier/open.ts';
 import { adviceOnRefusal, outSettingName } from '../frontier/out-name.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import { warningsOf, type Tally } from '../frontier/tally.ts';
 import { isTable } from '../records/write/encode.ts';
+import { isPostgres } from '../store/address.ts';
 import { OutFile } from '../store/out-file.ts';
+import { setAsideIfDamaged } from '../store/sqlite.ts';
 import { DEFAULT_TRAP_DEPTH } from '../url/traps.ts';
 import type { Context } from './command.ts';
 import { duration, flag, integer, localPath } from './options/kinds.ts';
@@ -15,7 +17,7 @@ import type { Report } from './report.ts';
 
 export const loopOptions = {
   out: localPath('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
-  restart: flag('Empty the output file and visit every URL again.'),
+  restart: flag('Empty the output file and visit every URL again, once a first page has come through.'),
   maxPages: integer('Stop after writing N pages in this run.'),
   revisit: duration('Visit again the pages that are older than this, and write those that have changed.'),
   trapDepth: {
@@ -26,7 +28,9 @@ export const loopOptions = {
   },
 };
 
-type LoopContext = Pick<Context, 'output' | 'signal'> & { options: { out?: string; restart: boolean } };
+type LoopContext = Pick<Context, 'output' | 'signal' | 'warn'> & {
+  options: { out?: string; restart: boolean };
+};
 
 export interface FrontierUse {
   location: string | undefined;
@@ -37,11 +41,14 @@ export interface FrontierUse {
   restart: (store: FrontierStore) => Promise<unknown>;
 }
 
-/** Opens a frontier and the place for its records, `--out` or stdout, for the length of `work`. */
+/**
+ * Opens a frontier and the place for its records, `--out` or stdout, for the length of `work`. With `--restart`,
+ * `work` must call `empty` before it writes, and does so when it has checked all that it can.
+ */
 export async function withFrontierAndOutput(
-  { options: { out, restart }, output, signal }: LoopContext,
+  { options: { out, restart }, output, signal, warn }: LoopContext,
   use: FrontierUse,
-  work: (store: FrontierStore, destination: Destination) => Promise<void>,
+  work: (store: FrontierStore, destination: Destination, empty?: () => Promise<void>) => Promise<void>,
 ): Promise<void> {
   const { location } = use;
   if (location !== undefined && isTable(output.asked.format) && !output.asked.fields) {
@@ -50,18 +57,25 @@ export async function withFrontierAndOutput(
     );
   }
   using file = out === undefined ? undefined : await OutFile.open(out, adviceOnRefusal(out, location!));
+  if (restart && use.create && location !== undefined && !isPostgres(location))
+    await setAsideIfDamaged(location, location === `${out}.state`);
+  async function write(lines: string): Promise<undefined> {
+    await output.writeEncoded(lines);
+    await output.flush();
+  }
   await withFrontier(location, { ...use, signal }, async (store) => {
     if (use.isRun) await store.beginRun();
-    if (restart) await use.restart(store);
-    if (file) {
-      const name = outSettingName(out!, location!);
-      return work(store, await fileDestination(file, store, name, output.asked, restart));
+    const inFile =
+      file && (await FileDestination.create(file, store, outSettingName(out!, location!), output.asked));
+    let isInUse = !restart;
+    async function empty(): Promise<void> {
+      await use.restart(store);
+      await inFile?.empty();
+      isInUse = true;
     }
-    async function write(lines: string): Promise<undefined> {
-      await output.writeEncoded(lines);
-      await output.flush();
-    }
-    return work(store, { encoding: output.encoding, write });
+    if (!restart) await inFile?.resume(warn);
+    await work(store, inFile ?? { encoding: output.encoding, write }, restart ? empty : undefined);
+    if (isInUse) await inFile?.finish();
   });
 }
 

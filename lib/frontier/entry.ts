@@ -1,5 +1,6 @@
 /** Link records as the frontier stores them. */
 import { hash } from 'node:crypto';
+import { withoutUserinfo } from '../http/rules/secrets.ts';
 import { parseOwn, scalarText } from '../records/exact-json.ts';
 import { withFields } from '../records/fields.ts';
 import { depthOf, type UrlRecord } from '../records/types.ts';
@@ -27,20 +28,35 @@ export function entryOf(record: UrlRecord): Entry {
     key: keyOf(record.url, record.layer, host),
     host: host.slice(0, MAX_HOST_LENGTH),
     depth: Math.min(Math.max(Math.trunc(depthOf(record)), 0), 2 ** 30),
-    record: JSON.stringify(record),
+    record: withoutLogins(JSON.stringify(record)),
   };
 }
 
+/** A link record's JSON without the `user:password@` of its own URLs, which no frontier may hold. */
+export function withoutLogins(json: string): string {
+  if (!json.includes('@')) return json;
+  const record = parseOwn<UrlRecord>(json);
+  for (const field of ['url', 'parent'])
+    if (typeof record[field] === 'string') record[field] = withoutUserinfo(record[field]);
+  return JSON.stringify(record);
+}
+
 /** A row that has been handed out. */
-export interface Lease extends Pick<Row, 'id' | 'key' | 'host' | 'depth'> {
+export interface Lease extends Pick<Row, 'id' | 'key' | 'host' | 'depth' | 'sameAs' | 'deaths'> {
   record: UrlRecord;
   note: Note;
 }
 
-export function leaseOf({ id, key, host, depth, record: json, note: noteJson }: Row): Lease {
-  let record = parseOwn<UrlRecord>(json);
-  const note = noteJson === null ? {} : (JSON.parse(noteJson) as Note);
-  if (note.validators?.etag ?? note.validators?.last_modified)
-    record = withFields(record, { revisit: note.validators });
-  return { id, key, host, depth, record, note };
+export function noteOf({ note }: Pick<Row, 'note'>): Note {
+  return note === null ? {} : (JSON.parse(note) as Note);
+}
+
+export function leaseOf(row: Omit<Row, 'state' | 'time' | 'due'>): Lease {
+  const { id, key, host, depth, sameAs, deaths } = row;
+  let record = parseOwn<UrlRecord>(row.record);
+  const note = noteOf(row);
+  // Even without validators, this tells the fetcher that a cached answer will not do.
+  if (note.validators ?? note.final_url ?? note.digest ?? note.redirects)
+    record = withFields(record, { revisit: note.validators ?? {} });
+  return { id, key, host, depth, sameAs, deaths, record, note };
 }

@@ -4,6 +4,8 @@ import { isFailure, type Failure, type PageRecord, type Validators } from '../re
 export interface FetchNote {
   url: string;
   final_url?: string;
+  /** One of the redirects on the way was not a permanent one. */
+  isTemporary?: boolean;
   status?: number;
   validators?: Validators;
   error?: Failure;
@@ -17,6 +19,7 @@ export function fetchNote(record: PageRecord): FetchNote {
     final_url: typeof finalUrl === 'string' && finalUrl !== url ? finalUrl : undefined,
     status,
   };
+  if (record.temporary_redirect === true) note.isTemporary = true;
   if (isFailure(record)) return { ...note, error: record.error, retry_at: record.retry_at };
   note.validators = headers && {
     etag: headers.etag?.toString(),

@@ -1,11 +1,16 @@
 /** The loop: hand out todo URLs, take back what came of them, until none is left. */
+import { setTimeout as delay } from 'node:timers/promises';
+import { InputError } from '../base/errors.ts';
 import { failure } from '../records/failures.ts';
+import type { UrlRecord } from '../records/types.ts';
 import { trapReason } from '../url/traps.ts';
 import type { Destination } from './destination.ts';
-import type { Lease } from './entry.ts';
+import { entryOf, leaseOf, noteOf, type Lease } from './entry.ts';
 import { Feeder } from './feeder.ts';
-import { settle, type Result } from './commit.ts';
+import { settle } from './commit.ts';
+import type { Result } from './outcomes.ts';
 import type { FrontierStore } from './store.ts';
+import { Suspects, verdictOn } from './suspects.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 
 /** What visits the URLs: a user's pipeline, or the stages of `crawl`. */
@@ -18,12 +23,28 @@ export interface Engine {
   waitingFor(): string | undefined;
   /** Resolves when it will deliver nothing more. Leases still out are abandoned. */
   stop(): Promise<void>;
+  /** Called last, if all that it delivered has been committed. */
+  finish?(): Promise<void>;
 }
 
 export interface EngineEvents {
   deliver: (result: Result) => void;
   /** Ends the run. What has been delivered is kept. */
   fail: (error: unknown) => void;
+  /** The same, when a process that was reading pages has crashed. */
+  die: (error: unknown) => void;
+  /** Call when a page has been fetched, and wait before it is read if that can be done. */
+  willRead: (lease: Lease) => Promise<void>;
+  /** The keys, of these, whose pages are in the output once all that was delivered is committed. */
+  findWritten: (keys: string[]) => Promise<Set<string>>;
+}
+
+/** `--restart`, which destroys nothing until a page has come through. */
+export interface Restart {
+  /** The URLs to try for that, in order. */
+  urls: readonly UrlRecord[];
+  /** Empties the output, and leaves a frontier in which these URLs are todo. */
+  apply(): Promise<void>;
 }
 
 export interface LoopOptions {
@@ -45,13 +66,17 @@ const MAX_UNSETTLED_LENGTH = 16e6;
 const IDLE_WAIT_MS = 1000;
 /** The same, for a worker that has nothing while others work. */
 const OTHERS_WAIT_MS = 200;
+/** A restart goes ahead after so many failures if there are more URLs, since a long list may begin with dead ones. */
+const MAX_RESTART_TRIES = 20;
 
 export class Loop {
   readonly tally: Tally = emptyTally();
   readonly engine: Engine;
   private readonly feeder: Feeder;
   private readonly results: Result[] = [];
-  private failed?: { error: unknown };
+  private readonly suspects: Suspects;
+  private failed?: { error: unknown; isDeath: boolean };
+  private isSettling = false;
   private isCapped = false;
   private isPaused = false;
   private unsettledLength = 0;
@@ -62,50 +87,97 @@ export class Loop {
     private readonly destination: Destination,
     createEngine: (events: EngineEvents) => Engine,
     private readonly options: LoopOptions,
+    private restart?: Restart,
   ) {
     this.feeder = new Feeder(store);
+    this.suspects = new Suspects(store, (ms) => this.sleep(ms));
     this.engine = createEngine({
       deliver: (result) => this.receive(result),
       fail: (error) => this.fail(error),
+      die: (error) => this.fail(error, true),
+      willRead: (lease) => this.suspects.willRead(lease),
+      findWritten: (keys) => this.findWritten(keys),
     });
   }
 
   /** The store's run must have begun. */
   async run(): Promise<void> {
     const { signal } = this.options;
+    const startedAt = Date.now();
     const onAbort = (): void => this.wakeUp();
     signal?.addEventListener('abort', onAbort);
     try {
-      await this.requeueDue();
-      while (!this.failed && !signal?.aborted) {
-        await this.handOut();
-        if (this.feeder.size === 0) {
-          if (this.room() <= 0 || !(await this.feeder.expectsMore())) break;
-          await this.sleep(OTHERS_WAIT_MS);
-          continue;
-        }
-        if (this.results.length === 0) await this.sleep(IDLE_WAIT_MS);
-        if (!this.isBatchFull()) await this.sleep(BATCH_WAIT_MS);
-        await this.settle(this.results.splice(0));
-      }
+      await (this.restart ? this.startOver(this.restart) : this.requeueDue(startedAt));
+      await this.work(startedAt);
     } finally {
       signal?.removeEventListener('abort', onAbort);
       await this.engine.stop();
       // The last commits must not set a stopped engine going again.
       this.isPaused = false;
     }
-    await this.settle(this.results.splice(0));
-    await this.settle(this.feeder.leases().map((lease) => ({ lease })));
+    if (!this.restart) {
+      await this.settle(this.results.splice(0));
+      const leases = this.feeder.leases();
+      await this.settle(
+        leases.map((lease) => ({ lease: this.failed?.isDeath ? this.suspects.afterDeath(lease) : lease })),
+      );
+      await this.engine.finish?.();
+    }
     if (this.failed && !signal?.aborted) throw this.failed.error;
   }
 
-  private async requeueDue(): Promise<void> {
+  private get isStopped(): boolean {
+    return Boolean(this.failed ?? this.options.signal?.aborted);
+  }
+
+  private async work(startedAt: number): Promise<void> {
+    let hasAskedAgain = false;
+    while (!this.isStopped) {
+      await this.handOut();
+      if (this.feeder.size > 0) {
+        if (this.results.length === 0) await this.sleep(IDLE_WAIT_MS);
+        if (!this.isBatchFull()) await this.sleep(BATCH_WAIT_MS);
+        await this.settle(this.results.splice(0));
+      } else if (this.room() <= 0) return;
+      else if (!hasAskedAgain) {
+        // Passing answers come last, or short runs on a site that is full of them would never get any further.
+        this.tally.queued += await this.store.requeue({ state: 'due', until: startedAt });
+        hasAskedAgain = true;
+      } else if (await this.feeder.expectsMore()) await this.sleep(OTHERS_WAIT_MS);
+      else return;
+    }
+  }
+
+  /** A mistake in an option, a pipeline or a start URL shows on the first page, while the old output is still whole. */
+  private async startOver(restart: Restart): Promise<void> {
+    const tried: Result[] = [];
+    const isMissed = ({ visit }: Result): unknown => visit?.error ?? visit?.isDropped;
+    for (const record of restart.urls.slice(0, this.room() > 0 ? MAX_RESTART_TRIES : 0)) {
+      this.engine.submit([leaseOf({ ...entryOf(record), id: 0, sameAs: null, note: null, deaths: 0 })]);
+      while (this.results.length === 0 && !this.isStopped) await this.sleep(IDLE_WAIT_MS);
+      if (this.isStopped) return;
+      tried.push(...this.results.splice(0));
+      if (!tried.every(isMissed)) break;
+    }
+    if (tried[0] && tried.length === restart.urls.length && tried.every(isMissed)) {
+      const { lease, visit } = tried[0];
+      const reason = visit?.error?.message ?? 'the pipeline dropped it';
+      throw new InputError(`cannot start from ${lease.record.url}: ${reason}; nothing was emptied`);
+    }
+    await restart.apply();
+    this.restart = undefined;
+    this.tally.queued = (await this.store.counts()).todo;
+    const byKey = new Map(tried.map((result) => [result.lease.key, result]));
+    const rows = await this.store.find([...byKey.keys()]);
+    await this.settle(rows.map((row) => ({ ...byKey.get(row.key), lease: leaseOf(row) })));
+  }
+
+  private async requeueDue(now: number): Promise<void> {
     const { store, options } = this;
-    const now = Date.now();
     await store.requeue({ state: 'taken', until: now });
     await store.requeue({ state: 'retryable', until: now });
-    if (options.revisit !== undefined)
-      await store.requeue({ state: 'done', until: now - options.revisit * 1000 });
+    for (const state of options.revisit === undefined ? [] : (['done', 'alias'] as const))
+      await store.requeue({ state, until: now - options.revisit! * 1000 });
     if (options.trapDepth !== undefined) await store.requeue({ state: 'failed', code: 'trap' });
     const { todo, retryable } = await store.counts();
     this.tally.queued = todo;
@@ -120,14 +192,16 @@ export class Loop {
   }
 
   private async handOut(): Promise<void> {
-    const { trapDepth } = this.options;
-    const leases = (await this.feeder.next(this.room())).filter((lease) => {
-      const reason = trapReason(lease.record, trapDepth);
-      if (reason === undefined) return true;
-      this.tally.trap ??= `${lease.record.url}: ${reason}`;
-      this.receive({ lease, visit: { url: lease.record.url, error: failure('trap', reason) } });
-      return false;
+    const taken = this.suspects.isBusy ? [] : await this.feeder.next(this.room());
+    const allowed = taken.filter((lease) => {
+      const { url } = lease.record;
+      const trap = trapReason(lease.record, this.options.trapDepth);
+      if (trap !== undefined) this.tally.trap ??= `${url}: ${trap}`;
+      const error = trap === undefined ? verdictOn(lease) : failure('trap', trap);
+      if (error) this.receive({ lease, visit: { url, error } });
+      return !error;
     });
+    const leases = await this.suspects.admit(allowed, this.feeder.size);
     if (leases.length > 0) this.engine.submit(leases);
   }
 
@@ -139,9 +213,15 @@ export class Loop {
     if (count === 1 || this.isBatchFull()) this.wakeUp();
   }
 
-  private fail(error: unknown): void {
-    this.failed ??= { error };
+  private fail(error: unknown, isDeath = false): void {
+    this.failed ??= { error, isDeath };
     this.wakeUp();
+  }
+
+  private async findWritten(keys: string[]): Promise<Set<string>> {
+    while (this.results.length > 0 || this.isSettling) await delay(BATCH_WAIT_MS, undefined, { ref: false });
+    const rows = await this.store.find(keys);
+    return new Set(rows.filter((row) => noteOf(row).digest !== undefined).map(({ key }) => key));
   }
 
   private isBatchFull(): boolean {
@@ -149,7 +229,7 @@ export class Loop {
   }
 
   private async sleep(ms: number): Promise<void> {
-    if (this.failed || this.options.signal?.aborted) return;
+    if (this.isStopped) return;
     let timer;
     await new Promise<void>((resolve) => (timer = setTimeout((this.wakeUp = resolve), ms)));
     clearTimeout(timer);
@@ -159,7 +239,11 @@ export class Loop {
     if (results.length === 0) return;
     this.unsettledLength = 0;
     if (this.isPaused) this.engine.setPaused((this.isPaused = false));
-    const { settled, added } = await settle(this.store, this.destination, results);
+    this.isSettling = true;
+    await this.suspects.haveRead(results);
+    const isRevisit = this.options.revisit !== undefined;
+    const { settled, added } = await settle(this.store, this.destination, results, isRevisit);
+    this.isSettling = false;
     for (const { reservation } of results) reservation?.release();
     this.tally.queued += added;
     for (const result of settled) {

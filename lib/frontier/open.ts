@@ -28,9 +28,9 @@ export async function withFrontier<Result>(
   }
 }
 
-export function openFile(path: string, { create }: OpenOptions = {}): Promise<SqliteFrontier> {
+export function openFile(path: string, { create, isRun }: OpenOptions = {}): Promise<SqliteFrontier> {
   // Every name of the file must lead to one lock.
-  if (existsSync(path)) return SqliteFrontier.open(realpathSync(path));
+  if (existsSync(path)) return SqliteFrontier.open(realpathSync(path), isRun);
   return create ? SqliteFrontier.open(path) : absent(path);
 }
 

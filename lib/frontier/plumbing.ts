@@ -1,4 +1,5 @@
 /** The actions of `frontier` other than `add`, `run` and `move`. */
+import { parseOwn } from '../records/exact-json.ts';
 import { createEncoder } from '../records/write/encode.ts';
 import { withFields, clearedForResponse } from '../records/fields.ts';
 import type { JsonRecord, UrlRecord } from '../records/types.ts';
@@ -7,7 +8,7 @@ import type { Destination } from './destination.ts';
 import { leaseOf, entryOf, keyOf } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
-import { isFinished, type FrontierStore, type State } from './store.ts';
+import { isFinished, STATES, type FrontierStore, type State } from './store.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 import { visitOf } from './visit.ts';
 
@@ -19,7 +20,11 @@ export async function* takeUrls(
 ): AsyncGenerator<UrlRecord[]> {
   const now = Date.now();
   await store.requeue({ state: 'taken', until: now });
-  if ((await store.counts()).todo === 0) await store.requeue({ state: 'retryable', until: now });
+  if ((await store.counts()).todo === 0) {
+    await store.requeue({ state: 'retryable', until: now });
+    // A loop of takes has no runs, so a lease's length stands for one.
+    await store.requeue({ state: 'due', until: now - seconds * 1000 });
+  }
   for (let left = limit; left > 0;) {
     const leases = await new Feeder(store, Math.round(now + seconds * 1000)).next(left);
     if (leases.length === 0) return;
@@ -28,22 +33,33 @@ export async function* takeUrls(
   }
 }
 
-/** Accounts for records that have come back. One that the frontier never held is added as done. */
+/** The first link records that were added, as they were then. */
+export async function firstUrlsOf(store: FrontierStore): Promise<UrlRecord[]> {
+  for await (const rows of store.list(STATES)) return rows.map(({ record }) => parseOwn<UrlRecord>(record));
+  return [];
+}
+
+/** Accounts for records that have come back. One that the frontier never held is added as done. `empty` precedes the first. */
 export async function markDone(
   store: FrontierStore,
   destination: Destination,
   batches: AsyncIterable<UrlRecord[]>,
+  empty?: () => Promise<void>,
 ): Promise<Tally> {
   const { encode } = await createEncoder(destination.encoding);
   const tally = emptyTally();
   for await (const batch of batches) {
     const records = batch.filter(({ url }) => hostOf(url) !== '');
+    if (records.length === 0) continue;
+    await empty?.();
+    empty = undefined;
     await store.commit({ entries: records.map(({ url, depth, layer }) => entryOf({ url, depth, layer })) });
     const byKey = new Map(records.map((record) => [keyOf(record.url, record.layer), record]));
     const rows = (await store.find([...byKey.keys()])).filter((row) => !isFinished(row));
     const results = rows.map((row) => ({ lease: leaseOf(row), visit: visitOf(byKey.get(row.key)!, encode) }));
     for (const result of (await settle(store, destination, results)).settled) count(tally, result);
   }
+  await empty?.();
   return tally;
 }
 
@@ -73,10 +89,10 @@ export async function* listUrls(
   }
 }
 
-/** Makes todo again what was dropped, is leased, or failed; returns how many. */
+/** Makes todo again what was dropped, is leased, failed or was redirected for the time being; returns how many. */
 export async function retryUrls(store: FrontierStore, code?: string): Promise<number> {
   let requeued = 0;
-  for (const state of ['dropped', 'taken', 'retryable', 'failed'] as const)
+  for (const state of ['dropped', 'taken', 'retryable', 'failed', 'due'] as const)
     requeued += await store.requeue({ state, code });
   return requeued;
 }

@@ -2,19 +2,39 @@ import type { UrlRecord } from '../records/types.ts';
 
 const MAX_REMEMBERED = 50_000;
 
-/** Most links on a site's pages are the same few. Remembering them saves hashing each and asking the store. */
+/** For batches of pages that can overtake each other on their way to the frontier. They are numbered as they begin. */
+export interface BatchProgress {
+  latest: number;
+  /** This batch and all before it have been handed to the loop. */
+  delivered: number;
+}
+
+/**
+ * Most links on a site's pages are the same few. Remembering them saves hashing each and asking the store. A link
+ * counts only once its page is with the loop, which commits that page no later than any that leaves the link out.
+ */
 export class RecentLinks {
-  private depths = new Map<string, number>();
+  private links = new Map<string, { depth: number; batch: number }>();
+  private progress: BatchProgress = { latest: 0, delivered: 0 };
+
+  /** Call before each batch is read. Without it, each page must be handed over before the next is read. */
+  advance(progress: BatchProgress): void {
+    if (progress.latest > this.progress.latest) this.progress = progress;
+  }
 
   /** Whether the link has been queued at this depth or nearer the start. */
-  readonly has = (url: string, depth = 0): boolean => depth >= (this.depths.get(url) ?? Infinity);
+  readonly has = (url: string, depth = 0): boolean => {
+    const link = this.links.get(url);
+    return link !== undefined && depth >= link.depth && link.batch <= this.progress.delivered;
+  };
 
   /** Remembers a link that is about to be queued. One with a layer is always new, since its key is another. */
   readonly isNew = ({ url, depth = 0, layer }: UrlRecord): boolean => {
     if (layer !== undefined) return true;
-    if (this.has(url, depth)) return false;
-    if (this.depths.size >= MAX_REMEMBERED) this.depths = new Map();
-    this.depths.set(url, depth);
+    const link = this.links.get(url);
+    if (link && depth >= link.depth) return link.batch > this.progress.delivered;
+    if (this.links.size >= MAX_REMEMBERED) this.links = new Map();
+    this.links.set(url, { depth, batch: this.progress.latest });
     return true;
   };
 }

@@ -30,6 +30,8 @@ export interface Note {
   tries?: number;
   final_url?: string;
   validators?: Validators;
+  /** Runs that have found it redirected for the time being. */
+  redirects?: number;
   /** Of the content last written. */
   digest?: string;
 }
@@ -43,9 +45,20 @@ export interface Row extends Entry {
   sameAs: number | null;
   /** JSON of a Note. */
   note: string | null;
+  /** From when a row that is done, an alias or failed is asked for again, because its answer was a passing one. */
+  due: number | null;
+  /** How far runs that died have cast suspicion on it: see suspects.ts. */
+  deaths: number;
 }
 
-export type Update = Pick<Row, 'key' | 'state' | 'time' | 'sameAs' | 'note'>;
+/** Without `due` or `deaths` it clears them. Without `record` it keeps the row's. */
+export interface Update
+  extends
+    Pick<Row, 'key' | 'state' | 'time' | 'sameAs' | 'note'>,
+    Partial<Pick<Row, 'due' | 'deaths' | 'record'>> {
+  /** Applies also to an alias of this row. */
+  owner?: number;
+}
 
 export interface Setting {
   name: string;
@@ -54,13 +67,15 @@ export interface Setting {
 
 /** Applied in this order, in one transaction. */
 export interface Changes {
-  /** A key that is there is left as it is, except that a todo row takes a lesser depth and its record. */
+  /** A key that is there is left as it is, except that a todo row that was never written takes a lesser depth and its record. */
   entries?: readonly Entry[];
-  /** Rows that are `done` or `alias` are left as they are. */
+  /** At most one for each key. Rows that are `done` or `alias` are left as they are. */
   updates?: readonly Update[];
   setting?: Setting;
   /** If one of these keys is `done` or `alias` by now, nothing is applied and `Overtaken` is thrown. */
   unfinished?: readonly string[];
+  /** Not even a power cut may undo it. */
+  isDurable?: boolean;
 }
 
 /** Another process has finished a page first. */
@@ -90,9 +105,10 @@ export interface Bulk {
   flush(): number;
 }
 
-/** Rows to make todo again. */
+/** Rows to make todo again. Of the aliases, only those that redirect: the others are their owners' pages. */
 export interface Requeue {
-  state: State;
+  /** `due` stands for the rows that have that time, in any state. */
+  state: State | 'due';
   /** Only those whose time has come by then: for `taken`, the end of the lease. */
   until?: number;
   /** Only failures with this code. */
@@ -101,13 +117,15 @@ export interface Requeue {
 
 export interface OpenOptions {
   create?: boolean;
+  /** `beginRun` follows. */
+  isRun?: boolean;
   /** Ends the wait for a server that is down. */
   signal?: AbortSignal;
 }
 
 /** Times are given by the caller's clock; a store on another machine converts them to its own. */
 export interface FrontierStore {
-  /** Until `close`, rows taken with no end to their lease are this process's, and todo again as soon as it dies. */
+  /** Until `close`, rows taken with no end to their lease are this process's, and todo again, with `deaths` of at least 1, as soon as it dies. */
   beginRun(): Promise<void>;
   /** Only a store that several runs can share has this. */
   workerStats?(): Promise<WorkerStats>;
@@ -122,6 +140,8 @@ export interface FrontierStore {
    */
   take(demands: readonly Demand[], leaseEnd?: number): Promise<Row[]>;
   find(keys: readonly string[]): Promise<Row[]>;
+  /** Only for a row that is taken. */
+  setDeaths(key: string, deaths: number): Promise<void>;
   /** Returns the number of rows. */
   requeue(which: Requeue): Promise<number>;
   counts(): Promise<Record<State, number>>;

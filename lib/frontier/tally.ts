@@ -1,6 +1,6 @@
 /** What a run has come to so far. */
 import { leavesWork } from '../records/failures.ts';
-import type { Settled } from './commit.ts';
+import type { Settled } from './outcomes.ts';
 
 export interface Tally {
   done: number;
@@ -11,28 +11,48 @@ export interface Tally {
   failures: Map<string, number>;
   /** The first URL that was refused as a trap, and why. */
   trap?: string;
+  /** How many URLs were newly found to lead to each page for the time being. */
+  detours: Map<string, number>;
   /** A site refused us or fell over, and a later run has something to try. */
   hasWorkLeft: boolean;
 }
 
+const MAX_DETOURS = 1000;
+/** So many URLs that lead to one page look like a maintenance or login page. */
+const NOTABLE_DETOURS = 3;
+
 export function emptyTally(): Tally {
-  return { done: 0, written: 0, queued: 0, dropped: 0, failures: new Map(), hasWorkLeft: false };
+  return {
+    done: 0,
+    written: 0,
+    queued: 0,
+    dropped: 0,
+    failures: new Map(),
+    detours: new Map(),
+    hasWorkLeft: false,
+  };
 }
 
-export function count(tally: Tally, { visit, state, isWritten }: Settled): void {
+export function count(tally: Tally, { lease, visit, state, isWritten }: Settled): void {
   const error = visit?.error;
   if (state !== 'todo') tally.queued--;
   if (state === 'done') tally.done++;
   if (state === 'dropped') tally.dropped++;
   if (isWritten) tally.written++;
+  const detour = visit?.isTemporary && !error && !lease.note.redirects && visit.final_url;
+  if (detour && (tally.detours.has(detour) || tally.detours.size < MAX_DETOURS))
+    tally.detours.set(detour, (tally.detours.get(detour) ?? 0) + 1);
   if (!error || error.code === 'capped') return;
   tally.failures.set(error.code, (tally.failures.get(error.code) ?? 0) + 1);
   if (state !== 'failed' && leavesWork(error)) tally.hasWorkLeft = true;
 }
 
 /** What the user should hear at the end, beside the count of failures. */
-export function warningsOf({ dropped, trap }: Tally): string[] {
+export function warningsOf({ dropped, trap, detours }: Tally): string[] {
+  const [page, count = 0] = [...detours].sort((a, b) => b[1] - a[1])[0] ?? [];
   return [
+    count >= NOTABLE_DETOURS &&
+      `${count} URLs were redirected to ${page} for the time being; a later run asks for them again`,
     dropped > 0 && `${dropped} dropped by the pipeline, with their links; frontier retry brings them back`,
     trap && `left a trap at ${trap}; --trap-depth 0 follows it`,
   ].filter((line): line is string => Boolean(line));

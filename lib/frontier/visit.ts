@@ -13,6 +13,8 @@ export interface Visit extends FetchNote {
   /** What to write instead, if the page turns out to be written under another URL. */
   aliasLine?: string;
   digest?: string;
+  /** After a redirect, the digest that the page would have had if it had been asked for by its own URL. */
+  targetDigest?: string;
   entries?: Entry[];
   isDropped?: boolean;
 }
@@ -22,26 +24,24 @@ export function visitOf(
   returned: DocumentRecord,
   encode: Encoder['encode'],
   isNew: (link: UrlRecord) => boolean = () => true,
+  finalUrl = returned.final_url,
 ): Visit {
   const visit: Visit = fetchNote(returned);
   if (isFailure(returned)) return visit;
   const record = withoutLoopFields(returned);
+  if (returned.skip !== true) {
+    visit.line = encode(record);
+    visit.digest = digestOf(record);
+    if (finalUrl && finalUrl !== record.url) visit.targetDigest = digestOf({ ...record, url: finalUrl });
+    // taxa-join must be able to follow a link to the page, whichever of its URLs the link used.
+    const { url, final_url, layer } = record;
+    if (record.rows && layer !== undefined) visit.aliasLine = encode({ url, final_url, layer, alias: true });
+  }
+  // `isNew` remembers the links, so it comes after all that can fail.
   visit.entries = readyMadeLinks(returned)
     .filter(isNew)
     .map(entryOf)
     .filter(({ host }) => host !== '');
-  if (returned.skip === true) return visit;
-  visit.line = encode(record);
-  visit.digest = digestOf(record);
-  // taxa-join must be able to follow a link to the page, whichever of its URLs the link used.
-  if (record.rows && record.layer !== undefined) {
-    visit.aliasLine = encode({
-      url: record.url,
-      final_url: record.final_url,
-      layer: record.layer,
-      alias: true,
-    });
-  }
   return visit;
 }
 

@@ -109,10 +109,11 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
 }
 
 function answerOf(
-  { response, error, url, retryAt }: Outcome,
+  { response, error, url, retryAt, isTemporary }: Outcome,
   { reservation }: WebRequest,
 ): WebResponse | WebFailure {
   if (error) reservation?.release();
   else reservation?.finish(response!.body.length);
-  return error ? { error, url, status: response?.status, retryAt } : response!;
+  const answer = error ? { error, url, status: response?.status, retryAt } : response!;
+  return isTemporary ? { ...answer, isTemporary } : answer;
 }

@@ -29,6 +29,7 @@ export interface Outcome {
   retryAt?: number;
   /** Where it failed, after redirects. */
   url?: string;
+  isTemporary?: boolean;
   /** To the first byte, in milliseconds. */
   latency?: number;
   /** It was given no turn. */

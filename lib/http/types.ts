@@ -78,6 +78,8 @@ export interface ResponseHead {
 export interface WebResponse extends ResponseHead {
   /** With its content coding undone. */
   body: Buffer;
+  /** One of the redirects on the way was not a permanent one. */
+  isTemporary?: boolean;
   error?: undefined;
 }
 
@@ -85,6 +87,7 @@ export interface WebFailure {
   error: Failure;
   /** Where it failed, after redirects. */
   url?: string;
+  isTemporary?: boolean;
   status?: number;
   /** Milliseconds since 1970. */
   retryAt?: number;

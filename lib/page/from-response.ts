@@ -22,6 +22,7 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
   const kind = kindOfType(type);
   const page: PageRecord = carriedOver(input);
   page.final_url = response.url;
+  if (response.isTemporary) page.temporary_redirect = true;
   page.status = response.status;
   page.content_type = type;
   page.headers = response.headers;
@@ -44,6 +45,7 @@ export function failureRecord(input: UrlRecord, outcome: WebFailure): FailureRec
   return {
     ...carriedOver(input),
     ...(url !== undefined && url !== withoutUserinfo(input.url) && { final_url: url }),
+    ...(outcome.isTemporary && { temporary_redirect: true }),
     ...failureFields(outcome),
   };
 }

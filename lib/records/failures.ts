@@ -70,6 +70,7 @@ export const KINDS = {
   withdrawn: 'blocked',
 
   // The loop.
+  crashed: 'permanent',
   out_of_scope: 'permanent',
   trap: 'permanent',
   unsupported_type: 'permanent',
@@ -82,6 +83,9 @@ export function failure(code: FailureCode, message: string): Failure {
   const kind: FailureKind = KINDS[code];
   return { kind, code, message, retryable: kind === 'transient' };
 }
+
+/** A loop stops asking for a URL in every run once it has had a passing answer in this many. */
+export const MAX_RUNS = 5;
 
 /** Whether the URL was left untried, so that the failure says nothing about it. */
 export function wasUntried({ code }: Failure): boolean {

@@ -38,6 +38,8 @@ export interface FailureRecord extends UrlRecord {
 
 export interface PageRecord extends UrlRecord {
   final_url?: string;
+  /** One of the redirects to `final_url` was not a permanent one. */
+  temporary_redirect?: boolean;
   status?: number;
   content_type?: string;
   headers?: Record<string, string | string[]>;

@@ -1,10 +1,11 @@
 /** Passes batches of pages through a chain of stages, on every core. Both runners in this process stand on it. */
+import type { BatchProgress } from '../frontier/recent-links.ts';
 import { bytesIn, type PageBatch } from '../page/read.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Chain, Messages } from '../stages/stage.ts';
 import { TaskPool } from '../threads/pool.ts';
 import type { Form, Packed } from './pack.ts';
-import { Passes, type BatchResult, type ChainSettings } from './pass.ts';
+import { Passes, type BatchResult, type ChainSettings, type Job } from './pass.ts';
 
 export interface Ran<As extends Form> {
   packed: Packed[As][];
@@ -14,7 +15,7 @@ export interface Ran<As extends Form> {
 }
 
 export class ChainPool<As extends Form> {
-  private readonly pool: TaskPool<PageBatch | 'tally', BatchResult>;
+  private readonly pool: TaskPool<Job, BatchResult>;
 
   private constructor(
     private readonly passes: Passes,
@@ -37,8 +38,9 @@ export class ChainPool<As extends Form> {
   }
 
   /** A worker answers in order, so a batch that `mayBeSlow` stays with this thread, which can do others meanwhile. */
-  async run(batch: PageBatch, mayBeSlow = false): Promise<Ran<As>> {
-    const result = await (mayBeSlow ? this.passes.run(batch) : this.pool.run(batch, bytesIn(batch)));
+  async run(batch: PageBatch, mayBeSlow = false, progress?: BatchProgress): Promise<Ran<As>> {
+    const job = progress ? { batch, progress } : batch;
+    const result = await (mayBeSlow ? this.passes.run(job) : this.pool.run(job, bytesIn(batch)));
     const tell = (): void => result.messages.forEach(([kind, message]) => this.messages[kind](message));
     return { packed: result.packed as Packed[As][], failures: result.failures, tell };
   }

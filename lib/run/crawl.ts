@@ -4,12 +4,12 @@ import type { Destination } from '../frontier/destination.ts';
 import { leaseOf, entryOf } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
-import { withoutUserinfo } from '../http/rules/secrets.ts';
 import type { Door } from '../http/types.ts';
 import type { UrlRecord } from '../records/types.ts';
 import { isPrivateLiteral } from '../url/address.ts';
 import { createScope } from '../url/scope.ts';
 import extract, { type ExtractOptions } from '../stages/extract/stage.ts';
+import { describeExtraction } from '../stages/extract/describe.ts';
 import { crawlRequest } from '../stages/fetch/crawl-request.ts';
 import { withoutLogin } from '../stages/fetch/request.ts';
 import type { LinkOptions } from '../stages/links/find.ts';
@@ -28,6 +28,8 @@ export interface CrawlOptions extends LinkOptions, Omit<ExtractOptions, 'filesIn
 export interface CrawlSetting extends Pick<InProcess, 'door' | 'amend'> {
   store: FrontierStore;
   destination: Destination;
+  /** For `--restart`: forgets the frontier and empties the output. */
+  empty?: () => Promise<void>;
   /** Runs the loop and sums it up. */
   run: (loop: Loop) => Promise<void>;
   warn: (message: string) => void;
@@ -35,7 +37,7 @@ export interface CrawlSetting extends Pick<InProcess, 'door' | 'amend'> {
 
 export async function runCrawl(
   given: readonly UrlRecord[],
-  { door, store, destination, run, warn, amend }: CrawlSetting,
+  { door, store, destination, empty, run, warn, amend }: CrawlSetting,
   options: CrawlOptions,
 ): Promise<void> {
   if (options.anyHost && (options.sameHost || options.sameSite)) {
@@ -55,13 +57,18 @@ export async function runCrawl(
   );
   const runner: InProcess = { door, pool, amend, requestFor: (record) => crawlRequest(record, scope) };
   try {
-    // While no page has been collected, it is worth asking for the start URLs again.
-    if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
+    destination.checkExtraction?.(describeExtraction(options));
     const sitemaps = options.sitemaps ? await sitemapsOf(linkOptions.homeUrls, door) : [];
-    await store.commit({
-      entries: [...starts, ...sitemaps].map((record) => entryOf({ ...record, depth: record.depth ?? 0 })),
-    });
-    await run(new Loop(store, destination, (events) => inProcessEngine(runner, events), options));
+    const urls = [...starts, ...sitemaps].map((record) => ({ ...record, depth: record.depth ?? 0 }));
+    const begin = async (): Promise<void> => {
+      await empty?.();
+      // While no page has been collected, it is worth asking for the start URLs again.
+      if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
+      await store.commit({ entries: urls.map(entryOf) });
+    };
+    if (!empty) await begin();
+    const restart = empty && { urls, apply: begin };
+    await run(new Loop(store, destination, (events) => inProcessEngine(runner, events), options, restart));
     await pool.finish();
   } finally {
     pool.close();
@@ -90,6 +97,6 @@ async function checkStarted(store: FrontierStore): Promise<void> {
   for await (const [row] of store.list(['failed', 'retryable'])) {
     const { record, note } = leaseOf(row!);
     const others = failed + retryable > 1 ? `all ${failed + retryable} start URLs failed; ` : '';
-    throw new InputError(`${others}cannot start from ${withoutUserinfo(record.url)}: ${note.error?.message}`);
+    throw new InputError(`${others}cannot start from ${record.url}: ${note.error?.message}`);
   }
 }

@@ -1,13 +1,13 @@
 /** The runner for a crawl in one process: the door on this thread, and a chain of stages on every core. */
 import { within } from '../base/within.ts';
-import type { Result } from '../frontier/commit.ts';
+import type { Result } from '../frontier/outcomes.ts';
 import type { Lease } from '../frontier/entry.ts';
 import { fetchNote } from '../frontier/fetch-note.ts';
 import type { Engine, EngineEvents } from '../frontier/loop.ts';
 import type { Visit } from '../frontier/visit.ts';
 import type { Reservation } from '../http/memory.ts';
 import type { Door, WebFailure, WebRequest, WebResponse } from '../http/types.ts';
-import { failureRecord, type RawPage } from '../page/from-response.ts';
+import { failureRecord, pageRecord, type RawPage } from '../page/from-response.ts';
 import type { UrlRecord } from '../records/types.ts';
 import { LARGE_PAGE_LENGTH } from './budget.ts';
 import type { ChainPool, Ran } from './chain.ts';
@@ -32,24 +32,23 @@ export interface InProcess {
 
 export function inProcessEngine(
   { door, pool, requestFor, amend }: InProcess,
-  { deliver, fail }: EngineEvents,
+  { deliver, fail, willRead }: EngineEvents,
 ): Engine {
   const order = new HostOrder(gather);
   let batch: Result[] = [];
   let pages: RawPage[] = [];
   let batchBytes = 0;
   let delivered = Promise.resolve();
+  let latest = 0;
+  /** The numbers of the batches that are not yet delivered, oldest first. */
+  const open = new Set<number>();
   let isStopped = false;
 
   function gather({ lease, response, reservation }: Fetched): void {
     const { record } = lease;
     if (response.error) return deliver({ lease, visit: fetchNote(failureRecord(record, response)) });
     if (response.status === 304) {
-      return deliver({
-        lease,
-        reservation,
-        visit: fetchNote({ url: record.url, final_url: response.url, status: 304 }),
-      });
+      return deliver({ lease, reservation, visit: fetchNote(pageRecord({ input: record, response })) });
     }
     const { body } = response;
     if (body.length > LARGE_PAGE_LENGTH || body.subarray(0, 1024).includes('%PDF-')) {
@@ -68,13 +67,16 @@ export function inProcessEngine(
 
   /** Batches are delivered in order, but a slow one is not waited for: it joins the line when it is ready. */
   function parse(results: Result[], pages: RawPage[], mayBeSlow = false): void {
-    const parsed = pool.run(pages, mayBeSlow);
+    const number = ++latest;
+    const [oldest] = open.add(number);
+    const parsed = pool.run(pages, mayBeSlow, { latest, delivered: oldest! - 1 });
     async function handOver({ packed: visits, tell }: Ran<'visits'>): Promise<void> {
       tell();
       for (const [index, visit] of visits.entries()) {
         if (amend) await amend(visit);
         deliver({ ...results[index]!, visit });
       }
+      open.delete(number);
     }
     const enqueue = (work: () => Promise<void>): void => void (delivered = delivered.then(work).catch(fail));
     const inTime = within(PATIENCE_MS, parsed);
@@ -90,6 +92,7 @@ export function inProcessEngine(
     const arrive = order.reserve(lease.host);
     const reservation = door.reserve();
     const response = await door.request({ ...requestFor(lease.record), reservation });
+    if (lease.deaths > 0 && !response.error) await willRead(lease);
     if (!isStopped) arrive({ lease, response, reservation });
   }
 

@@ -1,5 +1,5 @@
 /** One thread's work on a batch: each page through every stage, under its budget, so that no page can stop the others. */
-import { RecentLinks } from '../frontier/recent-links.ts';
+import { RecentLinks, type BatchProgress } from '../frontier/recent-links.ts';
 import { Page } from '../page/page.ts';
 import { pagesOf, type PageBatch } from '../page/read.ts';
 import { toCloneable } from '../records/exact-json.ts';
@@ -18,6 +18,9 @@ export interface ChainSettings<As extends Form = Form> extends Packing<As> {
   isApart?: boolean;
 }
 export type NamedChain = { name: string; options: unknown }[];
+
+/** The job `tally` only asks for the tallies. */
+export type Job = PageBatch | { batch: PageBatch; progress: BatchProgress } | 'tally';
 
 export interface BatchResult {
   packed: unknown[];
@@ -40,6 +43,7 @@ export class Passes {
     private readonly packer: Packer,
     private readonly messages: BatchResult['messages'],
     private readonly isApart: boolean,
+    private readonly recentLinks?: RecentLinks,
   ) {
     const [named, settings] = source.options as [NamedChain, ChainSettings];
     this.apart = new Apart({ ...source, options: [named, { ...settings, isApart: true }] });
@@ -61,11 +65,21 @@ export class Passes {
     for (const { stage, options } of chain) steps.push(await stage.create(options, env));
     const named = chain.map(({ stage, options }) => ({ name: stage.name, options: plainData(options) }));
     const source = { folder: 'run', options: [named, settings] };
-    return new Passes(steps, source, await createPacker(settings, env.warn, recentLinks), messages, isApart);
+    return new Passes(
+      steps,
+      source,
+      await createPacker(settings, env.warn, recentLinks),
+      messages,
+      isApart,
+      recentLinks,
+    );
   }
 
-  /** The job `tally` only asks for the tallies. */
-  readonly run = async (job: PageBatch | 'tally'): Promise<BatchResult> => {
+  readonly run = async (job: Job): Promise<BatchResult> => {
+    if (job !== 'tally' && 'progress' in job) {
+      this.recentLinks?.advance(job.progress);
+      return this.run(job.batch);
+    }
     const pages =
       job === 'tally' ? [] : pagesOf(job, (message) => this.messages.push(['onBadInput', message]));
     // A stage may add to a page before a later one is broken off.

@@ -4,12 +4,14 @@ import {
   constants,
   existsSync,
   fdatasync,
+  fdatasyncSync,
   fstatSync,
   ftruncateSync,
   openSync,
   readSync,
   realpathSync,
   statSync,
+  writeFileSync,
   writeSync,
 } from 'node:fs';
 import { promisify } from 'node:util';
@@ -21,19 +23,23 @@ export interface OutMark {
   length: number;
   /** The last bytes, by which another file in its place is recognised. */
   ending: string;
+  /** The most that the file can have grown to before a later mark was stored, where that is known. */
+  limit?: number;
 }
 
 const EMPTY_FILE: OutMark = { length: 0, ending: '' };
 const ENDING_BYTES = 48;
+const BLOCK_BYTES = 1 << 20;
 
 export class OutFile implements Disposable {
   /** Where the file ends now. */
   mark = EMPTY_FILE;
   private markBefore = EMPTY_FILE;
-  private header = '';
+  /** Goes before the first lines of an empty file. */
+  header = '';
 
   private constructor(
-    private readonly name: string,
+    private readonly path: string,
     private readonly file: number,
     private readonly unlock: Unlock,
     private readonly advice: string,
@@ -51,29 +57,47 @@ export class OutFile implements Disposable {
     const unlock = await tryLock(exists ? realpathSync(path) : path);
     if (!unlock) throw new TryLaterError(`another run is writing ${name}`);
     try {
-      return new OutFile(name, openSync(path, constants.O_RDWR | constants.O_CREAT), unlock, advice);
+      return new OutFile(path, openSync(path, constants.O_RDWR | constants.O_CREAT), unlock, advice);
     } catch (error) {
       unlock();
       throw new InputError(`cannot write to ${name}: ${reasonOf(error)}`);
     }
   }
 
+  private get name(): string {
+    return JSON.stringify(this.path);
+  }
+
   /**
-   * Cuts the file back to the mark that its owner stored, or empties it to `restart`. With no mark the file must be
-   * empty, so store one before the first `append`. An empty file gets `header` with its first lines.
+   * Cuts the file back to the mark that its owner stored, and keeps what is cut in PATH.cut. With no mark the file
+   * must be empty, so store one before the first `append`.
    */
-  resume(stored: OutMark | undefined, header: string, restart = false): void {
-    const mark = restart ? EMPTY_FILE : stored;
+  resume(mark: OutMark | undefined, warn: (message: string) => void): void {
     const { size } = fstatSync(this.file);
-    const { length, ending } = mark ?? EMPTY_FILE;
+    const { length, ending, limit = Infinity } = mark ?? EMPTY_FILE;
     let problem;
     if (!mark && size > 0) problem = 'exists, and there is no state to carry on from';
     else if (size < length) problem = `is shorter than the last run left it (${size} of ${length} bytes)`;
     else if (this.markAt(length).ending !== ending) problem = 'has changed since the last run';
+    else if (size > limit && this.blocksFrom(length).some((block) => block.includes('\n'))) {
+      throw new InputError(
+        `${this.name} has ${size - length} bytes more than its state knows of; bring the state's -wal file if it was left behind, or else move away all after the first ${length} bytes`,
+      );
+    }
     if (problem) throw new InputError(`${this.name} ${problem}; ${this.advice}`);
-    if (size > length) ftruncateSync(this.file, length);
+    if (size > length) {
+      this.keepFrom(length);
+      ftruncateSync(this.file, length);
+      warn(
+        `moved the last ${size - length} bytes of ${this.name}, which no run had committed, to ${JSON.stringify(`${this.path}.cut`)}`,
+      );
+    }
     this.mark = { length, ending };
-    this.header = header;
+  }
+
+  empty(): void {
+    ftruncateSync(this.file, 0);
+    this.mark = EMPTY_FILE;
   }
 
   /** Resolves when whole `lines` are on the disk. If it fails, the file is left as it was. */
@@ -101,6 +125,28 @@ export class OutFile implements Disposable {
   [Symbol.dispose](): void {
     closeSync(this.file);
     this.unlock();
+  }
+
+  private *blocksFrom(position: number): Generator<Buffer> {
+    const block = Buffer.allocUnsafe(BLOCK_BYTES);
+    for (let length; (length = readSync(this.file, block, { position })) > 0; position += length)
+      yield block.subarray(0, length);
+  }
+
+  private keepFrom(position: number): void {
+    try {
+      using opened = new DisposableStack();
+      const kept = opened.adopt(openSync(`${this.path}.cut`, 'a', fstatSync(this.file).mode), closeSync);
+      let isWholeLine = true;
+      for (const block of this.blocksFrom(position)) {
+        writeFileSync(kept, block);
+        isWholeLine = block.at(-1) === 0x0a;
+      }
+      if (!isWholeLine) writeFileSync(kept, '\n');
+      fdatasyncSync(kept);
+    } catch (error) {
+      throw new InputError(`cannot write beside ${this.name}: ${reasonOf(error)}`);
+    }
   }
 
   private markAt(length: number): OutMark {

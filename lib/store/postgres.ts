@@ -11,6 +11,8 @@ export interface SchemaFormat {
   schema: string;
   version: number;
   tables: string;
+  /** What turns each older version into the next, in the transaction that opens the tables. */
+  migrations?: Record<number, (sql: Sql) => Promise<void>>;
 }
 
 export type Sql = <Row extends QueryResultRow>(text: string, ...values: unknown[]) => Promise<Row[]>;
@@ -221,6 +223,10 @@ export class Postgres {
     }
     const [found] = await this.sql<{ version: number }>(`SELECT version FROM ${schema}.format`);
     checkVersion(found!.version, version);
+    for (let from = found!.version; from < version; from++) {
+      await this.format.migrations![from]!(this.sql);
+      await this.sql(`UPDATE ${schema}.format SET version = ${from + 1}`);
+    }
     await this.sql('COMMIT');
     return true;
   }

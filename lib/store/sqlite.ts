@@ -1,6 +1,8 @@
 /** Opens the SQLite files that we keep, each marked with what it is and its format version. */
+import { existsSync, realpathSync, renameSync, statSync } from 'node:fs';
 import type Sqlite from 'better-sqlite3';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
+import { tryLock } from './lock.ts';
 
 export type Database = Sqlite.Database;
 
@@ -11,6 +13,8 @@ export interface FileFormat {
   mark: string;
   version: number;
   schema: string;
+  /** What turns each older version into the next. `prepare` comes first, outside the transaction, and may be repeated. */
+  migrations?: Record<number, { prepare?: (database: Database) => void; sql: string }>;
 }
 
 const BUSY_TIMEOUT_MS = 60_000;
@@ -23,6 +27,7 @@ export async function openDatabase(path: string, format: FileFormat): Promise<Da
     database = new Connection(path, { timeout: BUSY_TIMEOUT_MS });
     if (isEmpty(database)) await create(database, format);
     checkFormat(database, format);
+    migrate(database, format);
     // With a write-ahead log, this loses nothing to a crash and at most the last commits to a power cut.
     database.pragma('synchronous = NORMAL');
     return database;
@@ -61,7 +66,55 @@ function checkFormat(database: Database, format: FileFormat): void {
   if (database.pragma('application_id', { simple: true }) !== applicationId(format)) {
     throw new Error(`it is a database, but not a ${format.name}`);
   }
-  checkVersion(database.pragma('user_version', { simple: true }) as number, format.version);
+  checkVersion(versionOf(database), format.version);
+}
+
+function versionOf(database: Database): number {
+  return database.pragma('user_version', { simple: true }) as number;
+}
+
+function migrate(database: Database, { version, migrations }: FileFormat): void {
+  for (let from; (from = versionOf(database)) < version;) {
+    const { prepare, sql } = migrations![from]!;
+    prepare?.(database);
+    const step = `${sql}; PRAGMA user_version = ${from + 1}`;
+    // Another process may have got there first.
+    database.transaction((from) => versionOf(database) === from && database.exec(step)).immediate(from);
+    database.pragma('wal_checkpoint(TRUNCATE)');
+  }
+}
+
+/** Makes the commits of `work`, and all before them, safe from a power cut. */
+export function durably<Result>(database: Database, work: () => Result): Result {
+  database.pragma('synchronous = FULL');
+  try {
+    return work();
+  } finally {
+    database.pragma('synchronous = NORMAL');
+  }
+}
+
+/**
+ * For `--restart`: renames a damaged database to PATH.damaged, so that a new one can be made. A file that is no
+ * database at all counts as damaged only if `isOurs`, since its name may be mistyped.
+ */
+export async function setAsideIfDamaged(path: string, isOurs: boolean): Promise<void> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
+  const { default: Connection } = await import('better-sqlite3');
+  using held = new DisposableStack();
+  const unlock = await tryLock(realpathSync(path));
+  if (!unlock) return;
+  held.defer(unlock);
+  try {
+    using opened = new DisposableStack();
+    const database = opened.adopt(new Connection(path), (database) => void database.close());
+    if (database.pragma('quick_check(1)', { simple: true }) === 'ok') return;
+  } catch (error) {
+    if (!codeOf(error)?.startsWith('SQLITE_CORRUPT') && !(isOurs && codeOf(error) === 'SQLITE_NOTADB'))
+      return;
+  }
+  for (const ending of ['-shm', '-wal', ''])
+    if (existsSync(path + ending)) renameSync(path + ending, `${path}.damaged${ending}`);
 }
 
 export function checkVersion(found: number, known: number): void {

@@ -70,17 +70,25 @@ t.test('a table keeps its header and its rows', async (t) => {
   t.equal((await sh('dedupe', { input: `${titled}d;http://A.org\r\n` })).stdout, titled);
 });
 
-t.test('--seen counts failures and the targets of redirects', async (t) => {
+t.test('--seen counts lasting failures and the targets of redirects', async (t) => {
   const cwd = tempDir();
   const pages = [
     { url: 'http://a.org/old', final_url: 'http://a.org/new' },
-    { url: 'http://a.org/down', error: { retryable: true } },
+    { url: 'http://a.org/gone', error: { retryable: false } },
+    ...Array(4).fill({ url: 'http://a.org/down', error: { retryable: true } }),
+    ...Array(5).fill({ url: 'http://a.org/dead', error: { retryable: true } }),
+    ...Array(9).fill({ url: 'http://a.org/capped', error: { code: 'capped', retryable: true } }),
   ];
   writeFileSync(`${cwd}/pages`, `${ndjson(pages)}{"url":"http://a.org/cut`);
-  const input = ['old', 'new', 'down', 'cut'].map((path) => `http://a.org/${path}\n`).join('');
+  const input = ['old', 'new', 'gone', 'down', 'dead', 'capped', 'cut']
+    .map((path) => `http://a.org/${path}\n`)
+    .join('');
   const result = await sh('dedupe --seen pages', { cwd, input });
-  t.same([result.status, result.lines], [0, ['http://a.org/cut']]);
-  t.match(result.stderr, /pages: line 3: not JSON/);
+  t.same(
+    [result.status, result.lines],
+    [0, ['http://a.org/down', 'http://a.org/capped', 'http://a.org/cut']],
+  );
+  t.match(result.stderr, /pages: line 21: not JSON/);
   t.match(await sh('dedupe --seen typo', { input }), {
     status: 1,
     stdout: /^$/,

@@ -9,6 +9,7 @@ t.jobs = 2;
 
 const PAGES = 1500;
 const env = { CRAWLPIPE_PER_HOST: '8' };
+const withoutCut = (stderr: string) => stderr.replace(/^\w+: moved the last .* to "c.ndjson.cut"\n/, '');
 const LINES = {
   crawl: (db: string, url: string) =>
     `crawl ${url} --state ${db} --out c.ndjson --text full --fields url,text`,
@@ -34,11 +35,12 @@ for (const [name, lineFor] of Object.entries(LINES)) {
       const result = await finished;
       site.server.off('request', killAtMoment);
       t.strictSame(
-        [result.signal ?? result.status, result.stderr],
+        [result.signal ?? result.status, withoutCut(result.stderr)],
         [signal === 'SIGKILL' ? signal : 143, ''],
       );
     }
-    t.match(await sh(line, { cwd, env }), { status: 0, stderr: /^$/ });
+    const { status, stderr } = await sh(line, { cwd, env });
+    t.strictSame([status, withoutCut(stderr)], [0, '']);
     t.strictSame(pathsOf(recordsIn(cwd, 'c.ndjson')), treePaths(PAGES));
     t.ok(site.paths().length <= PAGES + 8 * 128, 'only what was under way is asked again');
   });

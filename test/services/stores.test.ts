@@ -6,6 +6,11 @@ await usePostgres(t);
 await Promise.all([
   import('../frontier/store.test.ts'),
   import('../frontier/model.test.ts'),
+  import('../frontier/changing-site.test.ts'),
+  import('../frontier/redirects.test.ts'),
+  import('../frontier/output.test.ts'),
+  import('../frontier/deaths.test.ts'),
+  import('../frontier/seen.test.ts'),
   import('../frontier/kill.test.ts'),
   import('../http/hosts/store.test.ts'),
   import('../http/hosts/servers.test.ts'),

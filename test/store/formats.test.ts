@@ -1,8 +1,9 @@
 /** Opens a sample of each kind of file that the commands keep, as each release wrote it. */
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import t from 'tap';
-import { HARVEST, setting, SITE, TEXT } from '../fixtures/formats/setting.ts';
+import { HARVEST, LOGIN, LOGIN_LINES, SECRET, setting, SITE, TEXT } from '../fixtures/formats/setting.ts';
 import { root, tempDir } from '../support/run.ts';
 
 const SAMPLES = join(root, 'test/fixtures/formats');
@@ -13,6 +14,11 @@ const USES: Record<string, [script: string, lines: string[], paths: string[]]> =
   'corpus.state': [
     'crawl $SITE/ --out corpus --fields url,title && dedupe --by url --fields title --plain corpus',
     ['Moths', 'Hawk', 'Tiger'],
+    ['/robots.txt', '/tiger'],
+  ],
+  'login.state': [
+    `${LOGIN} login && frontier status login.state --fields done,alias,failed,total --plain && cat login`,
+    ['3\t1\t1\t5', ...LOGIN_LINES],
     ['/robots.txt', '/tiger'],
   ],
   'hosts/hosts.db': [
@@ -77,3 +83,23 @@ for (const release of readdirSync(SAMPLES).filter((name) => !name.endsWith('.ts'
     });
   }
 }
+
+t.test('a password that 0.1 stored is wiped from the rows, the free pages and the log', async (t) => {
+  const [source, cwd] = [copyOf('0.1'), tempDir()];
+  const database = new Database(join(source, 'login.state'));
+  database.exec(`
+    CREATE TABLE forgotten AS SELECT record FROM urls; DROP TABLE forgotten;
+    UPDATE urls SET time = time + 1`);
+  // As a killed run leaves it.
+  for (const name of ['login.state', 'login.state-wal']) cpSync(join(source, name), join(cwd, name));
+  database.close();
+  const holders = () => readdirSync(cwd).filter((name) => readFileSync(join(cwd, name)).includes(SECRET));
+  t.strictSame(holders(), ['login.state', 'login.state-wal']);
+  const { lines } = await run('frontier status login.state --list done --plain', cwd);
+  t.strictSame([lines, holders()], [[`${SITE}/list`, `${SITE}/old`], []]);
+});
+
+t.test('a revisit of what 0.1 wrote writes nothing again', async (t) => {
+  const { lines } = await run(`${LOGIN} login --revisit 0 && cat login`, copyOf('0.1'));
+  t.strictSame(lines, LOGIN_LINES);
+});

@@ -32,7 +32,8 @@ export async function addEntries(sql: Sql, entries: readonly Entry[]): Promise<n
   if (added < byKey.size) {
     await sql(
       `UPDATE urls SET depth = new.depth, record = new.record FROM ${ENTRIES} AS new
-      WHERE urls.key = new.key AND state = 'todo' AND urls.depth > new.depth`,
+      WHERE urls.key = new.key AND state = 'todo' AND urls.depth > new.depth
+      AND strpos(coalesce(note, ''), '"digest":') = 0`,
       ...values,
     );
   }
@@ -46,27 +47,21 @@ export async function applyUpdates(
   unfinished: readonly string[],
   worker: number | undefined,
 ): Promise<void> {
-  const byKey = new Map<string, Update>();
-  for (const update of updates) if (!isFinished(byKey.get(update.key))) byKey.set(update.key, update);
-  if (byKey.size + unfinished.length === 0) return;
+  if (updates.length + unfinished.length === 0) return;
   const locked = await sql<{ key: string; state: State }>(
     `SELECT encode(key, 'hex') AS key, state FROM urls WHERE key = ANY($1) ORDER BY urls.key FOR UPDATE`,
-    [...byKey.keys(), ...unfinished].map((key) => Buffer.from(key, 'hex')),
+    [...updates.map(({ key }) => key), ...unfinished].map((key) => Buffer.from(key, 'hex')),
   );
   const finished = new Set(locked.filter(isFinished).map(({ key }) => key));
   if (unfinished.some((key) => finished.has(key))) throw new Overtaken();
   await sql(
-    `UPDATE urls SET state = new.state, time = ${serverTime('new.time')}, same_as = new.same_as, note = new.note, worker = NULL
-    FROM unnest($1::text[], $2::state[], $3::bigint[], $4::bigint[], $5::text[]) AS new (key, state, time, same_as, note)
-    WHERE urls.key = decode(new.key, 'hex') AND (new.state IN ('done', 'alias') OR worker IS NULL OR worker = $6)`,
-    ...columns(
-      [...byKey.values()].filter(({ key }) => !finished.has(key)),
-      'key',
-      'state',
-      'time',
-      'sameAs',
-      'note',
-    ),
+    `UPDATE urls SET state = new.state, time = ${serverTime('new.time')}, same_as = new.same_as, note = new.note,
+      due = ${serverTime('new.due')}, deaths = coalesce(new.deaths, 0), record = coalesce(new.record, urls.record), worker = NULL
+    FROM unnest($1::text[], $2::state[], $3::bigint[], $4::bigint[], $5::text[], $6::bigint[], $7::smallint[], $8::text[], $9::bigint[])
+      AS new (key, state, time, same_as, note, due, deaths, record, owner)
+    WHERE urls.key = decode(new.key, 'hex') AND urls.state <> 'done' AND (urls.state <> 'alias' OR urls.same_as = owner)
+    AND (new.state IN ('done', 'alias') OR worker IS NULL OR worker = $10)`,
+    ...columns(updates, 'key', 'state', 'time', 'sameAs', 'note', 'due', 'deaths', 'record', 'owner'),
     worker,
   );
 }

@@ -71,7 +71,7 @@ export async function removeDead(sql: Sql, ownId = 0): Promise<void> {
 async function remove(sql: Sql, ids: number[]): Promise<void> {
   await sql('DELETE FROM workers WHERE id = ANY($1)', ids);
   await sql(
-    `UPDATE urls SET state = 'todo', worker = NULL WHERE worker IS NOT NULL AND worker = ANY($1)`,
+    `UPDATE urls SET state = 'todo', worker = NULL, deaths = greatest(deaths, 1) WHERE worker IS NOT NULL AND worker = ANY($1)`,
     ids,
   );
 }

@@ -8,7 +8,7 @@ import { removeDead, Worker } from './heartbeat.ts';
 import { STATES, type Changes, type WorkerStats, type Demand, type FrontierStore } from '../store.ts';
 import type { OpenOptions, Requeue, Row, Setting, State } from '../store.ts';
 
-const ROW = `id, encode(key, 'hex') AS key, host, depth, state, time, same_as AS "sameAs", record, note`;
+const ROW = `id, encode(key, 'hex') AS key, host, depth, state, time, same_as AS "sameAs", record, note, due, deaths`;
 const LIST_BATCH = 1000;
 
 const HOSTS_WITH_WORK = `
@@ -59,7 +59,7 @@ export class PostgresFrontier implements FrontierStore {
       SELECT (SELECT count(*) FROM workers) AS workers,
         coalesce(sum(count) FILTER (WHERE state = 'todo'), 0)::bigint AS todo,
         coalesce(sum(count) FILTER (WHERE is_held), 0)::bigint AS held
-      FROM gains`);
+      FROM state_counts`);
     return stats!;
   }
 
@@ -119,16 +119,26 @@ export class PostgresFrontier implements FrontierStore {
     return this.database.query<Row>(`SELECT ${ROW} FROM urls WHERE key = ANY($1)`, bytes);
   }
 
+  async setDeaths(key: string, deaths: number): Promise<void> {
+    await this.database.query(
+      `UPDATE urls SET deaths = $1 WHERE key = decode($2, 'hex') AND worker = $3`,
+      deaths,
+      key,
+      this.worker?.id,
+    );
+  }
+
   requeue({ state, until, code }: Requeue): Promise<number> {
+    const [time, which] = state === 'due' ? ['due', 'due IS NOT NULL'] : ['time', `state = '${state}'`];
     // The note is searched as text, because PostgreSQL's JSON has no place for the NUL that a message may hold.
     return this.database.transaction(async (sql) => {
       const [row] = await sql<{ count: number }>(
         `WITH requeued AS (
-          UPDATE urls SET state = 'todo', time = NULL
-          WHERE state = $1 AND time <= coalesce(${serverTime('$2::bigint')}, time)
-          AND ($3::text IS NULL OR strpos(note, $3) > 0) RETURNING 1)
+          UPDATE urls SET state = 'todo', time = NULL, due = NULL
+          WHERE ${which} AND ${time} <= coalesce(${serverTime('$1::bigint')}, ${time})
+          AND (state <> 'alias' OR strpos(note, '"final_url":') > 0)
+          AND ($2::text IS NULL OR strpos(note, $2) > 0) RETURNING 1)
         SELECT count(*) FROM requeued`,
-        state,
         until === undefined ? undefined : Math.round(until),
         code === undefined ? undefined : `"code":${JSON.stringify(code)}`,
       );
@@ -140,7 +150,7 @@ export class PostgresFrontier implements FrontierStore {
     const sums = STATES.map(
       (state) => `coalesce(sum(count) FILTER (WHERE state = '${state}'), 0)::bigint AS ${state}`,
     );
-    return (await this.database.query<Record<State, number>>(`SELECT ${sums.join()} FROM gains`))[0]!;
+    return (await this.database.query<Record<State, number>>(`SELECT ${sums.join()} FROM state_counts`))[0]!;
   }
 
   async *list(states: readonly State[]): AsyncGenerator<Row[]> {
@@ -161,13 +171,13 @@ export class PostgresFrontier implements FrontierStore {
   reset(): Promise<void> {
     return this.alone((sql) =>
       sql(
-        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, worker = NULL; DELETE FROM settings`,
+        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, due = NULL, deaths = 0, worker = NULL; DELETE FROM settings`,
       ),
     );
   }
 
   clear(): Promise<void> {
-    return this.alone((sql) => sql('TRUNCATE settings, urls, gains'));
+    return this.alone((sql) => sql('TRUNCATE settings, urls, state_counts'));
   }
 
   /** Fills an empty frontier with another's rows and settings, all or nothing. */
@@ -178,11 +188,25 @@ export class PostgresFrontier implements FrontierStore {
         throw new InputError(`${this.database.name} is not empty`);
       for await (const rows of batches()) {
         await sql(
-          `INSERT INTO urls (id, key, host, depth, state, time, same_as, record, note)
-          SELECT id, decode(key, 'hex'), host, depth, state, ${serverTime('time')}, same_as, record, note
-          FROM unnest($1::bigint[], $2::text[], $3::text[], $4::integer[], $5::state[], $6::bigint[], $7::bigint[], $8::text[], $9::text[])
-          AS moved (id, key, host, depth, state, time, same_as, record, note)`,
-          ...columns(rows, 'id', 'key', 'host', 'depth', 'state', 'time', 'sameAs', 'record', 'note'),
+          `INSERT INTO urls (id, key, host, depth, state, time, same_as, record, note, due, deaths)
+          SELECT id, decode(key, 'hex'), host, depth, state, ${serverTime('time')}, same_as, record, note, ${serverTime('due')}, deaths
+          FROM unnest($1::bigint[], $2::text[], $3::text[], $4::integer[], $5::state[], $6::bigint[], $7::bigint[], $8::text[], $9::text[],
+            $10::bigint[], $11::smallint[])
+          AS moved (id, key, host, depth, state, time, same_as, record, note, due, deaths)`,
+          ...columns(
+            rows,
+            'id',
+            'key',
+            'host',
+            'depth',
+            'state',
+            'time',
+            'sameAs',
+            'record',
+            'note',
+            'due',
+            'deaths',
+          ),
         );
       }
       for (const setting of settings) await writeSetting(sql, setting);

@@ -1,12 +1,12 @@
 /* eslint-disable @typescript-eslint/require-await -- SQLite answers at once; the interface allows for a server */
 import type { Statement } from 'better-sqlite3';
 import { codeOf, InputError, messageOf, TryLaterError } from '../../base/errors.ts';
-import { openDatabase, type Database, type FileFormat } from '../../store/sqlite.ts';
+import { durably, openDatabase, type Database } from '../../store/sqlite.ts';
 import { tryLock, type Unlock } from '../../store/lock.ts';
 import { ON_KNOWN_KEY, sqliteBulk } from './bulk.ts';
+import { FORMAT, IS_RARE } from './schema.ts';
 import {
   Overtaken,
-  STATES,
   type Bulk,
   type Changes,
   type Demand,
@@ -17,40 +17,16 @@ import {
   type State,
 } from '../store.ts';
 
-/** SQLite uses a partial index only for a query that repeats its condition. NOT IN would build a table for each write. */
-const IS_RARE = `state <> 'todo' AND state <> 'done' AND state <> 'alias'`;
-
-const FORMAT: FileFormat = {
-  name: 'frontier',
-  mark: 'cpFR',
-  version: 1,
-  schema: `
-    CREATE TABLE urls (
-      id INTEGER PRIMARY KEY,
-      key BLOB NOT NULL UNIQUE,
-      host TEXT NOT NULL,
-      depth INTEGER NOT NULL,
-      state TEXT NOT NULL DEFAULT 'todo',
-      time INTEGER,
-      same_as INTEGER,
-      record TEXT NOT NULL,
-      note TEXT
-    );
-    CREATE INDEX todo ON urls (host, depth) WHERE state = 'todo';
-    CREATE INDEX rare ON urls (state) WHERE ${IS_RARE};
-    CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-
-    -- How many rows each state has gained. Rows begin as todo and are never deleted, so max(id) gives the rest.
-    CREATE TABLE gains (state TEXT PRIMARY KEY, count INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;
-    INSERT INTO gains (state) VALUES ${STATES.map((state) => `('${state}')`).join(', ')};
-    CREATE TRIGGER count_gains AFTER UPDATE OF state ON urls BEGIN
-      UPDATE gains SET count = count - 1 WHERE state = old.state;
-      UPDATE gains SET count = count + 1 WHERE state = new.state;
-    END;`,
-};
-
-const ROW = 'id, lower(hex(key)) AS key, host, depth, state, time, same_as AS sameAs, record, note';
+const ROW =
+  'id, lower(hex(key)) AS key, host, depth, state, time, same_as AS sameAs, record, note, due, deaths';
 const HELD_BY_A_RUN = `${IS_RARE} AND state = 'taken' AND time IS NULL`;
+const FREE_DEAD_RUN = `UPDATE urls SET state = 'todo', deaths = max(deaths, 1) WHERE ${HELD_BY_A_RUN}`;
+const IN_STATE = 'state = @state AND time <= @until';
+const TO_REQUEUE: Partial<Record<Requeue['state'], string>> = {
+  due: 'due <= @until',
+  done: IN_STATE,
+  alias: `${IN_STATE} AND note ->> '$.final_url' IS NOT NULL`,
+};
 const LIST_BATCH = 1000;
 const CACHE_KIB = 64_000;
 /** Each new link dirties a page of the index, so SQLite's 1,000 would checkpoint and sync at every other commit. */
@@ -62,40 +38,57 @@ const LOCK_WAIT_MS = 200;
 export class SqliteFrontier implements FrontierStore {
   private readonly statements = new Map<string, Statement>();
   private unlock?: Unlock;
+  /** A run frees those rows with its first write: if it is refused before that, a missing -wal file still fits. */
+  private mayHaveDeadRun = false;
 
   private constructor(
     private readonly path: string,
     private readonly database: Database,
   ) {}
 
-  static async open(path: string): Promise<SqliteFrontier> {
+  static async open(path: string, isRun = false): Promise<SqliteFrontier> {
     const store = new SqliteFrontier(path, await openDatabase(path, FORMAT));
     store.database.pragma(`cache_size = -${CACHE_KIB}`);
     store.database.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
-    if (store.sql(`SELECT 1 FROM urls WHERE ${HELD_BY_A_RUN}`).get()) (await store.replaceDeadRun(0))?.();
+    // Only a run that is alive holds the lock.
+    const unlock =
+      !isRun && store.sql(`SELECT 1 FROM urls WHERE ${HELD_BY_A_RUN}`).get() && (await tryLock(path));
+    if (typeof unlock === 'function') {
+      store.write(() => store.sql(FREE_DEAD_RUN).run());
+      unlock();
+    }
     return store;
   }
 
   async beginRun(): Promise<void> {
     if (this.path === '') return;
-    this.unlock = await this.replaceDeadRun(LOCK_WAIT_MS);
+    this.unlock = await tryLock(this.path, LOCK_WAIT_MS);
     if (!this.unlock) throw new TryLaterError(`another run is working on ${JSON.stringify(this.path)}`);
+    this.mayHaveDeadRun = true;
   }
 
-  async commit({ entries = [], updates = [], unfinished = [], setting }: Changes): Promise<number> {
+  async commit({
+    entries = [],
+    updates = [],
+    unfinished = [],
+    setting,
+    isDurable,
+  }: Changes): Promise<number> {
     const insert = this.sql(
       `INSERT INTO urls (key, host, depth, record) VALUES (unhex(?), ?, ?, ?) ${ON_KNOWN_KEY}`,
     );
     const update = this.sql(`
-      UPDATE urls SET state = ?, time = ?, same_as = ?, note = ?
-      WHERE key = unhex(?) AND state NOT IN ('done', 'alias')`);
+      UPDATE urls SET state = ?, time = ?, same_as = ?, note = ?, due = ?, deaths = ?, record = coalesce(?, record)
+      WHERE key = unhex(?) AND state <> 'done' AND (state <> 'alias' OR same_as = ?)`);
     const finished = this.sql(`SELECT 1 FROM urls WHERE key = unhex(?) AND state IN ('done', 'alias')`);
-    return this.add(() => {
+    const change = (): void => {
       if (unfinished.some((key) => finished.get(key))) throw new Overtaken();
       for (const { key, host, depth, record } of entries) insert.run(key, host, depth, record);
-      for (const { key, state, time, sameAs, note } of updates) update.run(state, time, sameAs, note, key);
+      for (const { key, state, time, sameAs, note, due, deaths = 0, record, owner } of updates)
+        update.run(state, time, sameAs, note, due, deaths, record, key, owner);
       if (setting) this.sql('REPLACE INTO settings VALUES (?, ?)').run(setting.name, setting.value);
-    });
+    };
+    return isDurable ? durably(this.database, () => this.add(change)) : this.add(change);
   }
 
   bulk(): Bulk {
@@ -130,17 +123,21 @@ export class SqliteFrontier implements FrontierStore {
     return keys.flatMap((key) => (select.get(key) as Row | undefined) ?? []);
   }
 
-  async requeue({ state, until, code }: Requeue): Promise<number> {
+  async setDeaths(key: string, deaths: number): Promise<void> {
+    const update = this.sql(`UPDATE urls SET deaths = ? WHERE key = unhex(?) AND state = 'taken'`);
+    this.write(() => update.run(deaths, key));
+  }
+
+  async requeue({ state, until = Number.MAX_SAFE_INTEGER, code }: Requeue): Promise<number> {
     const requeue = this.sql(`
-      UPDATE urls SET state = 'todo', time = NULL
-      WHERE ${state === 'done' ? '' : `${IS_RARE} AND`} state = @state AND time <= coalesce(@until, time)
-      AND (@code IS NULL OR note ->> '$.error.code' = @code)`);
-    return this.write(() => requeue.run({ state, until: until ?? null, code: code ?? null }).changes);
+      UPDATE urls SET state = 'todo', time = NULL, due = NULL
+      WHERE ${TO_REQUEUE[state] ?? `${IS_RARE} AND ${IN_STATE}`} AND (@code IS NULL OR note ->> '$.error.code' = @code)`);
+    return this.write(() => requeue.run({ state, until, code }).changes);
   }
 
   async counts(): Promise<Record<State, number>> {
     const counts = this.sql(
-      `SELECT state, count + iif(state = 'todo', (SELECT coalesce(max(id), 0) FROM urls), 0) FROM gains`,
+      `SELECT state, count + iif(state = 'todo', (SELECT coalesce(max(id), 0) FROM urls), 0) FROM state_counts`,
     );
     return Object.fromEntries(counts.raw().all() as [State, number][]) as Record<State, number>;
   }
@@ -167,27 +164,20 @@ export class SqliteFrontier implements FrontierStore {
   async reset(): Promise<void> {
     this.write(() =>
       this.database.exec(
-        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL; DELETE FROM settings`,
+        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, due = NULL, deaths = 0; DELETE FROM settings`,
       ),
     );
   }
 
   async clear(): Promise<void> {
     this.write(() =>
-      this.database.exec('DELETE FROM urls; DELETE FROM settings; UPDATE gains SET count = 0'),
+      this.database.exec('DELETE FROM urls; DELETE FROM settings; UPDATE state_counts SET count = 0'),
     );
   }
 
   async close(): Promise<void> {
     this.database.close();
     this.unlock?.();
-  }
-
-  /** If no run is alive, takes its lock and makes its rows todo again. */
-  private async replaceDeadRun(waitMs: number): Promise<Unlock | undefined> {
-    const unlock = await tryLock(this.path, waitMs);
-    if (unlock) this.write(() => this.sql(`UPDATE urls SET state = 'todo' WHERE ${HELD_BY_A_RUN}`).run());
-    return unlock;
   }
 
   /** Returns the number of rows that `change` adds. */
@@ -211,8 +201,10 @@ export class SqliteFrontier implements FrontierStore {
   private write<Result>(change: () => Result): Result {
     try {
       this.sql('BEGIN IMMEDIATE').run();
+      if (this.mayHaveDeadRun) this.sql(FREE_DEAD_RUN).run();
       const result = change();
       this.sql('COMMIT').run();
+      this.mayHaveDeadRun = false;
       return result;
     } catch (error) {
       if (this.database.inTransaction) this.sql('ROLLBACK').run();

@@ -11,11 +11,13 @@ const MAX_REDIRECTS = 10;
 
 /** Each redirect is a hop of its own, which passes through all the rules below. */
 export const followRedirects: Rule = (next) => async (hop) => {
-  for (;;) {
+  for (let isTemporary; ;) {
     const outcome = await next(hop);
-    if (!outcome.error && !isRedirect(outcome.response!)) return outcome;
+    if (!outcome.error && !isRedirect(outcome.response!))
+      return isTemporary ? { ...outcome, isTemporary } : outcome;
+    if (!outcome.error && ![301, 308].includes(outcome.response!.status)) isTemporary = true;
     const step = outcome.error ?? nextHop(hop, outcome.response!);
-    if ('code' in step) return { ...outcome, error: step, url: hop.via[0] && hop.url.href };
+    if ('code' in step) return { ...outcome, error: step, url: hop.via[0] && hop.url.href, isTemporary };
     hop = step;
   }
 };

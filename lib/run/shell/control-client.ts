@@ -1,9 +1,9 @@
-/** A fetcher's side of the line to the `frontier run` whose pipeline it is in. */
+/** A command's side of the line to the `frontier run` whose pipeline it is in. */
 import { dirname, join } from 'node:path';
 import type { DoorStatus } from '../../http/types.ts';
 import type { PageRecord } from '../../records/types.ts';
 import { fetchNote, type FetchNote } from '../../frontier/fetch-note.ts';
-import { loopSocket, type FetcherReport, type RunSoFar } from './protocol.ts';
+import { loopSocket, type FetcherReport, type FilterNotice, type RunSoFar } from './protocol.ts';
 
 export interface LoopMember extends RunSoFar {
   /** Where the fetchers of one run keep their cookies, from one start of the pipeline to the next. */
@@ -18,6 +18,16 @@ export interface LoopMember extends RunSoFar {
 }
 
 const REPORT_INTERVAL_MS = 20;
+
+/** Does nothing outside a loop. */
+export async function tellLoop(notice: FilterNotice): Promise<void> {
+  const path = loopSocket();
+  if (!path) return;
+  const socket = (await import('node:net')).connect(path).resume();
+  socket.write(`${JSON.stringify(notice)}\n`);
+  // If the loop is gone, so is the reader of this command's output.
+  await new Promise((resolve) => socket.on('error', () => {}).on('close', resolve));
+}
 
 /** Undefined outside a loop. */
 export async function joinLoop(): Promise<LoopMember | undefined> {

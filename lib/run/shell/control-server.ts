@@ -1,11 +1,11 @@
-/** The loop's side of the line to the fetchers in its pipeline. */
+/** The loop's side of the line to the commands in its pipeline. */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import ndjson from 'ndjson';
 import type { FetchNote } from '../../frontier/fetch-note.ts';
-import type { FetcherReport, RunSoFar } from './protocol.ts';
+import type { FetcherReport, FilterNotice, RunSoFar } from './protocol.ts';
 
 export class FetcherLine {
   private readonly folder = mkdtempSync(join(tmpdir(), 'crawlpipe-'));
@@ -17,7 +17,8 @@ export class FetcherLine {
 
   constructor(
     private readonly onNote: (note: FetchNote) => void,
-    onError: (error: unknown) => void,
+    private readonly onNotice: (notice: FilterNotice) => Promise<void>,
+    private readonly onError: (error: unknown) => void,
   ) {
     this.server.on('error', onError).listen(this.path);
   }
@@ -45,7 +46,8 @@ export class FetcherLine {
     socket
       .on('error', () => {})
       .pipe(ndjson.parse({ strict: false }))
-      .on('data', (report: FetcherReport) => {
+      .on('data', (report: FetcherReport | FilterNotice) => {
+        if (!('notes' in report)) return void this.onNotice(report).then(() => socket.end(), this.onError);
         this.runSoFar.requests += report.requests - (this.fetchers.get(socket)?.requests ?? 0);
         this.isCapped ||= report.isCapped;
         this.fetchers.set(socket, report);

@@ -1,5 +1,6 @@
 /** Feeds leases to a user's pipeline and reads a record back for each, whatever the pipeline buffers or drops. */
 import { once } from 'node:events';
+import { constants } from 'node:os';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { InputError, quote, TryLaterError } from '../../base/errors.ts';
 import type { Encoder } from '../../records/write/encode.ts';
@@ -7,11 +8,13 @@ import { lineBlocks, parseLines } from '../../records/read/lines.ts';
 import { parseRecord } from '../../records/exact-json.ts';
 import { urlRecord } from '../../records/read/lists.ts';
 import type { UrlRecord } from '../../records/types.ts';
+import type { Destination } from '../../frontier/destination.ts';
 import type { Lease } from '../../frontier/entry.ts';
 import { FetcherLine } from './control-server.ts';
 import type { FetchNote } from '../../frontier/fetch-note.ts';
 import type { Engine, EngineEvents } from '../../frontier/loop.ts';
 import { RecentLinks } from '../../frontier/recent-links.ts';
+import type { FilterNotice } from './protocol.ts';
 import { startPipeline, type Shell } from './spawn.ts';
 import { visitOf } from '../../frontier/visit.ts';
 
@@ -34,6 +37,9 @@ export class PipelineEngine implements Engine {
   private waiting: Lease[] = [];
   private readonly fetchers: FetcherLine;
   private readonly recentLinks = new RecentLinks();
+  /** What the pipeline's `extract` has said of its options, until that is checked. */
+  private readonly extractions = new Set<string>();
+  private readonly dedupeStates = new Set<string>();
   private running?: { shell: Shell; ended: Promise<void> };
   private problem?: Error;
   private lastActivity = 0;
@@ -44,11 +50,12 @@ export class PipelineEngine implements Engine {
 
   constructor(
     private readonly pipeline: string,
-    private readonly encode: Encoder['encode'],
+    private readonly output: { encode: Encoder['encode']; destination: Destination },
     private readonly events: EngineEvents,
   ) {
     this.fetchers = new FetcherLine(
-      (note) => Object.assign(this.sent.get(note.url) ?? {}, { note }),
+      (note) => this.onFetched(note),
+      (notice) => this.onNotice(notice),
       events.fail,
     );
   }
@@ -85,6 +92,29 @@ export class PipelineEngine implements Engine {
     await Promise.race([running?.ended, setTimeout(STOP_WAIT_MS, undefined, { ref: false })]);
     running?.shell.stdout.destroy();
     running?.shell.kill();
+  }
+
+  async finish(): Promise<void> {
+    for (const path of this.dedupeStates) await this.reviewDedupeState(path);
+  }
+
+  private onFetched(note: FetchNote): void {
+    const sent = this.sent.get(note.url);
+    if (!sent) return;
+    sent.note = note;
+    if (!note.error) this.events.willRead(sent.lease).catch(this.events.fail);
+  }
+
+  private async onNotice({ extraction, dedupeState }: FilterNotice): Promise<void> {
+    if (extraction !== undefined) this.extractions.add(extraction);
+    if (dedupeState === undefined) return;
+    this.dedupeStates.add(dedupeState);
+    await this.reviewDedupeState(dedupeState);
+  }
+
+  private async reviewDedupeState(path: string): Promise<void> {
+    const { keepWritten } = await import('../../stages/dedupe/state.ts');
+    await keepWritten(path, this.events.findWritten);
   }
 
   private feed(): void {
@@ -128,6 +158,10 @@ export class PipelineEngine implements Engine {
       // The fetcher's notes were sent before these records, but on another socket.
       await setImmediate();
       while (this.isPaused) await setTimeout(CHECK_INTERVAL_MS);
+      if (this.extractions.size > 0) {
+        this.output.destination.checkExtraction?.([...this.extractions].sort().join(' | '));
+        this.extractions.clear();
+      }
       parseLines(block, refuse, (line) =>
         this.accept(urlRecord(line[0] === '{' ? parseRecord(line) : { url: line })),
       );
@@ -145,9 +179,10 @@ export class PipelineEngine implements Engine {
       );
     }
     this.sent.delete(record.url);
-    const visit = sent.note?.error
-      ? sent.note
-      : { ...visitOf(record, this.encode, this.recentLinks.isNew), ...sent.note };
+    const { note } = sent;
+    const visit = note?.error
+      ? note
+      : { ...visitOf(record, this.output.encode, this.recentLinks.isNew, note?.final_url), ...note };
     this.events.deliver({ lease: sent.lease, visit });
   }
 
@@ -169,9 +204,15 @@ export class PipelineEngine implements Engine {
     this.sent.clear();
     this.running = undefined;
     this.patience = SHORT_PATIENCE_MS;
-    if (this.problem) this.events.fail(this.problem);
+    if (this.problem) (isCrash(status) ? this.events.die : this.events.fail)(this.problem);
     else this.feed();
   }
+}
+
+/** Whether a stage was ended by a signal such as running out of memory brings. bash adds 128 to its number. */
+function isCrash(status: number | string): boolean {
+  const names = ['SIGABRT', 'SIGBUS', 'SIGILL', 'SIGKILL', 'SIGSEGV', 'SIGTRAP'] as const;
+  return names.some((name) => status === name || status === 128 + constants.signals[name]);
 }
 
 function exitProblem(status: number | string, wasDrained: boolean): Error | undefined {

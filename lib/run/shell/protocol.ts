@@ -17,6 +17,14 @@ export interface RunSoFar {
   startedAt: number;
 }
 
+/** A line from a filter that is starting. It waits until the loop has dealt with it and hung up. */
+export interface FilterNotice {
+  /** From `extract`: the options that shape its records. */
+  extraction?: string;
+  /** From `dedupe`: the path of its state, from which the loop takes what was never committed. */
+  dedupeState?: string;
+}
+
 /** A line from a fetcher to the loop. */
 export interface FetcherReport {
   notes: FetchNote[];

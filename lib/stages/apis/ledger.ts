@@ -1,6 +1,6 @@
 /** What a harvest has written and where it stands. It is on disk, so memory stays flat and a kill loses nothing. */
 import { createHash } from 'node:crypto';
-import { openDatabase, type Database, type FileFormat } from '../../store/sqlite.ts';
+import { durably, openDatabase, type Database, type FileFormat } from '../../store/sqlite.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import { parseOwn } from '../../records/exact-json.ts';
 
@@ -57,6 +57,10 @@ export class Ledger {
 
   note(name: string, value: unknown): void {
     this.statements.note.run(name, JSON.stringify(value));
+  }
+
+  noteDurably(name: string, value: unknown): void {
+    durably(this.database, () => this.note(name, value));
   }
 
   has(scope: string, key: string): boolean {

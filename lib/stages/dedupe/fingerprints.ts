@@ -3,6 +3,8 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { InputError } from '../../base/errors.ts';
 import { NOT_UTF8, placeOf, type LineBlock } from '../../records/read/lines.ts';
 import { parseRecord } from '../../records/exact-json.ts';
+import { keyOf } from '../../frontier/entry.ts';
+import type { PageRecord } from '../../records/types.ts';
 import { FINGERPRINT_LENGTH, fingerprint, fingerprintText, viewOf } from '../../text/fingerprint.ts';
 import { SKETCH_LENGTH } from '../../text/sketch-index.ts';
 import { BINS, sketchText } from '../../text/sketch.ts';
@@ -11,14 +13,15 @@ import {
   addressKey,
   isDoiField,
   isPlaceholder,
+  passingFailureOf,
   isUrlField,
   comparisonKey,
   valueKey,
   type Comparison,
 } from './keys.ts';
 
-/** What a line is. One that is blank or bad is `IGNORED`. */
-export const [IGNORED, KEYLESS, KEYED] = [0, 1, 2];
+/** What a line is. One that is blank or bad is `IGNORED`. `FAILED` is a retryable failure in a file of what is done. */
+export const [IGNORED, KEYLESS, KEYED, FAILED] = [0, 1, 2, 3];
 
 export interface Fingerprints {
   /** One for each line. */
@@ -27,6 +30,8 @@ export interface Fingerprints {
   prints: Int32Array;
   /** For sketches and in a loop, the `url` or `id` of each line's record. */
   labels: (string | null)[];
+  /** In a loop, the frontier's key of each line's page. */
+  pageKeys: string[];
   /** For a file of what is done already, the fingerprints of the URLs that its pages were redirected to. */
   targets: number[];
   /** The lines that are listings. Their sketches are stored backwards, where no article can match them. */
@@ -36,7 +41,7 @@ export interface Fingerprints {
 
 export interface PrintJob {
   block: LineBlock;
-  /** For a file of what is done already, in which every record counts. */
+  /** The block is from a file of what is done already. */
   isSeen?: boolean;
 }
 
@@ -55,6 +60,7 @@ export class Fingerprinter {
   private readonly isAllAscii: boolean;
   private readonly bareField: 'url' | 'doi' | undefined;
   private readonly labels: Fingerprints['labels'] = [];
+  private readonly pageKeys: string[] = [];
   private readonly targets: number[] = [];
   private readonly listings = new Set<number>();
   private readonly printLength: number;
@@ -101,6 +107,7 @@ export class Fingerprinter {
       ends,
       prints,
       labels: this.labels,
+      pageKeys: this.pageKeys,
       targets: this.targets,
       listings: this.listings,
       badInputs,
@@ -130,8 +137,15 @@ export class Fingerprinter {
     const record = parseRecord(this.bytes.toString('utf8', start, end));
     const { by, near, isInLoop } = this.comparison;
     if (!this.job.isSeen && isPlaceholder(record)) return KEYLESS;
-    if (near !== undefined || isInLoop)
-      this.labels[this.line] = valueKey('', record.url ?? record.id) || null;
+    const failure = this.job.isSeen && passingFailureOf(record);
+    if (failure === 'untried') return IGNORED;
+    if (failure) return this.printKey(comparisonKey(record, by)) === KEYED ? FAILED : KEYLESS;
+    if (isInLoop && typeof record.url === 'string') {
+      const { url, final_url: finalUrl, layer } = record as PageRecord;
+      const page = typeof finalUrl === 'string' ? finalUrl : url;
+      this.labels[this.line] = page === url ? url : `${url}\n${page}`;
+      this.pageKeys[this.line] = keyOf(page, layer);
+    } else if (near !== undefined) this.labels[this.line] = valueKey('', record.url ?? record.id) || null;
     if (
       this.job.isSeen &&
       near === undefined &&

@@ -76,8 +76,7 @@ export async function runDedupe(
       await forEachBatch(done, true, (batch) => {
         // A line that a kill cut short must not fail every later round of a loop.
         for (const message of batch.badInputs) context.warn(message);
-        memory.learn(memory.select(batch));
-        memory.learn({ prints: Int32Array.from(batch.targets), labels: [] });
+        memory.learnDone(batch);
       });
     }
     await forEachBatch(input, false, async (batch) => {

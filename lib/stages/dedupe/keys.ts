@@ -34,6 +34,18 @@ export function isPlaceholder(record: JsonRecord): boolean {
   return record.skip === true || (isFailure(record) && record.error.retryable);
 }
 
+/** A failure that a later try may mend. In a table, `error` is JSON text. */
+export function passingFailureOf({ error }: JsonRecord): 'untried' | 'tried' | undefined {
+  const text = typeof error === 'object' ? JSON.stringify(error) : error;
+  if (typeof text !== 'string' || !text.includes('"retryable":true')) return undefined;
+  return text.includes('"code":"capped"') ? 'untried' : 'tried';
+}
+
+/** In a loop, a label has a line for each of a page's URLs: the one that was asked for, and the one that answered. */
+export function urlsOfLabel(label: string): string[] {
+  return label.split('\n');
+}
+
 /** Empty for no value. A number is its digits, as it would be in a table. */
 export function valueKey(field: string, value: unknown): string {
   if (typeof value !== 'string') return value === undefined || value === null ? '' : JSON.stringify(value);

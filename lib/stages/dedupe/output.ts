@@ -3,7 +3,7 @@ import type { JsonRecord } from '../../records/types.ts';
 import { parseRecord } from '../../records/exact-json.ts';
 import { withFields } from '../../records/fields.ts';
 import type { Lines } from './input.ts';
-import { comparisonKey } from './keys.ts';
+import { comparisonKey, urlsOfLabel } from './keys.ts';
 import type { Verdicts } from './seen.ts';
 import { IGNORED, type Fingerprints } from './fingerprints.ts';
 
@@ -34,13 +34,17 @@ export function firstLines({ block, table, ends, isFirst }: Judged): Uint8Array 
   return bytes.subarray(0, length);
 }
 
+function isSamePage(one?: string | null, other?: string | null): boolean {
+  return Boolean(one && other) && urlsOfLabel(one!).some((url) => urlsOfLabel(other!).includes(url));
+}
+
 /** The same as records, in which a bare line fills the field that is compared. */
 export function recordsOf(judged: Judged, { by, mark, isInLoop, showKey }: Marking): JsonRecord[] {
   const { block, kinds, ends, isFirst, matches, labels } = judged;
   const records: JsonRecord[] = [];
   for (let line = 0; line < kinds.length; line++) {
     const match = matches[line];
-    const isDuplicate = !isFirst[line] && !(isInLoop && match?.label && match.label === labels[line]);
+    const isDuplicate = !isFirst[line] && !(isInLoop && isSamePage(match?.label, labels[line]));
     if (kinds[line] === IGNORED || (isDuplicate && !mark && !isInLoop)) continue;
     const text = block.bytes.toString('utf8', ends[line - 1] ?? 0, ends[line]).trim();
     const record = by.length > 0 && text[0] === '{' ? parseRecord(text) : { [by[0] ?? 'line']: text };
@@ -49,7 +53,10 @@ export function recordsOf(judged: Judged, { by, mark, isInLoop, showKey }: Marki
     if (mark) added.duplicate = isDuplicate;
     else if (isDuplicate) added.skip = true;
     if (mark && isDuplicate && match) {
-      Object.assign(added, { duplicate_of: match.label, similarity: Number(match.similarity.toFixed(2)) });
+      Object.assign(added, {
+        duplicate_of: match.label && urlsOfLabel(match.label)[0],
+        similarity: Number(match.similarity.toFixed(2)),
+      });
     }
     records.push(withFields(record, added));
   }

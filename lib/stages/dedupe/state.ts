@@ -1,18 +1,66 @@
 /** Memory between runs: a log of prints in SQLite, which overlapping runs read and extend in turns. */
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, InputError, messageOf, quote, UsageError } from '../../base/errors.ts';
 import { openDatabase, type Database, type FileFormat } from '../../store/sqlite.ts';
 import type { Comparison } from './keys.ts';
 import type { Memory, Prints } from './seen.ts';
 
+/** The batches that a loop has yet to vouch for, with the frontier's key of each print's page. */
+const PENDING = 'CREATE TABLE pending (batch INTEGER PRIMARY KEY, keys TEXT NOT NULL)';
+
 const FORMAT: FileFormat = {
   name: 'dedupe state',
   mark: 'CPdd',
-  version: 1,
+  version: 2,
   schema: `CREATE TABLE comparison (id INTEGER PRIMARY KEY, options TEXT NOT NULL);
-    CREATE TABLE batches (id INTEGER PRIMARY KEY, prints BLOB NOT NULL, labels TEXT NOT NULL);`,
+    CREATE TABLE batches (id INTEGER PRIMARY KEY, prints BLOB NOT NULL, labels TEXT NOT NULL);
+    ${PENDING}`,
+  migrations: { 1: { sql: PENDING } },
 };
 const TURN_POLL_MS = 10;
+
+interface Batch {
+  id: number;
+  prints: Buffer;
+  labels: string;
+}
+
+/** Of the prints that were made inside a loop, forgets those whose pages did not reach its output. */
+export async function keepWritten(
+  path: string,
+  findWritten: (keys: string[]) => Promise<Set<string>>,
+): Promise<void> {
+  if (!existsSync(path)) return;
+  const database = await openDatabase(path, FORMAT);
+  const next = database.prepare<[], Batch & { keys: string }>(
+    'SELECT id, prints, labels, keys FROM pending JOIN batches ON id = batch ORDER BY batch LIMIT 1',
+  );
+  const update = database.prepare('UPDATE batches SET prints = ?, labels = ? WHERE id = ?');
+  const vouch = database.prepare('DELETE FROM pending WHERE batch = ?');
+  const keep = database.transaction(({ id, prints, labels }: Batch, isWritten: boolean[]) => {
+    if (vouch.run(id).changes === 0 || isWritten.every(Boolean)) return;
+    const size = prints.length / isWritten.length;
+    const keptLabels = (JSON.parse(labels) as unknown[]).filter((_, index) => isWritten[index]);
+    update.run(
+      Buffer.from(prints.filter((_, at) => isWritten[Math.floor(at / size)])),
+      JSON.stringify(keptLabels),
+      id,
+    );
+  });
+  try {
+    for (let batch; (batch = next.get());) {
+      const keys = JSON.parse(batch.keys) as string[];
+      const written = await findWritten(keys);
+      keep.immediate(
+        batch,
+        keys.map((key) => written.has(key)),
+      );
+    }
+  } finally {
+    database.close();
+  }
+}
 
 export class DedupeState {
   private lastBatch = 0;
@@ -47,7 +95,7 @@ export class DedupeState {
     }
   }
 
-  add({ prints, labels }: Prints): void {
+  add({ prints, labels, pageKeys = [] }: Prints): void {
     if (prints.length === 0) return;
     const bytes = Buffer.from(prints.buffer, prints.byteOffset, prints.byteLength);
     this.saving(() => {
@@ -55,6 +103,10 @@ export class DedupeState {
       this.database
         .prepare('INSERT INTO batches VALUES (?, ?, ?)')
         .run(++this.lastBatch, bytes, JSON.stringify(labels));
+      if (pageKeys.length > 0)
+        this.database
+          .prepare('INSERT INTO pending VALUES (?, ?)')
+          .run(this.lastBatch, JSON.stringify(pageKeys));
     });
   }
 
@@ -83,7 +135,6 @@ export class DedupeState {
         `the state ${quote(this.database.name, 200)} was made with ${madeWith}, not ${this.options}`,
       );
     }
-    type Batch = { id: number; prints: Buffer; labels: string };
     const newer = this.database.prepare<[number], Batch>('SELECT * FROM batches WHERE id > ? ORDER BY id');
     for (const { id, prints, labels } of newer.iterate(this.lastBatch)) {
       this.memory.learn({

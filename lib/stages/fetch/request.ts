@@ -20,6 +20,7 @@ export function requestFor({ url, anchor, parent, parent_ip: parentIp, revisit }
     isLink,
     parent: typeof parent === 'string' ? parent : undefined,
     isFromPublicPage: typeof parentIp === 'string' && parentIp !== '' ? !isPrivateAddress(parentIp) : isLink,
+    isFreshNeeded: typeof revisit === 'object',
     headers: revisit && conditions(revisit.etag, revisit.last_modified),
   };
 }

@@ -1,0 +1,189 @@
+/**
+ * Decides what a batch of visits means: which pages to write, and what becomes of each URL.
+ *
+ * A page is known by the URL at which it was found. It is written under the first row that reaches it, its owner,
+ * which is `done`. If that took a redirect, the page's own row is the owner's `alias`, and takes the page over when
+ * the redirect ends. Any other row that leads to the page is an `alias` too.
+ */
+import type { Reservation } from '../http/memory.ts';
+import { MAX_RUNS, wasUntried } from '../records/failures.ts';
+import { hostOf } from '../url/key.ts';
+import { entryOf, keyOf, noteOf, type Lease } from './entry.ts';
+import { isFinished } from './store.ts';
+import type { Entry, FrontierStore, Note, Row, State, Update } from './store.ts';
+import type { Visit } from './visit.ts';
+
+/** After MAX_RUNS runs, a passing answer is asked for again after this long, and twice as long each time. */
+const FIRST_WAIT_MS = 3_600_000;
+
+export interface Result {
+  lease: Lease;
+  /** Undefined for a lease that is simply given back. */
+  visit?: Visit;
+  /** The memory that its body had, to be released once it is committed. */
+  reservation?: Reservation;
+}
+
+export interface Settled extends Result {
+  state: State;
+  isWritten: boolean;
+}
+
+/** A result, with the keys of the page at which this visit ended and of the one at which the last did. */
+interface Route extends Result {
+  page: string;
+  former: string;
+}
+
+type Known = Pick<Row, 'id' | 'state' | 'sameAs' | 'note' | 'time'>;
+
+export class Outcomes {
+  readonly settled: Settled[];
+  readonly entries: Entry[] = [];
+  readonly updates = new Map<string, Update>();
+  lines = '';
+
+  private constructor(
+    routes: Route[],
+    /** As they will be once the results so far are committed. */
+    private readonly rows: Map<string, Known>,
+    /** The keys that were not finished when they were looked up. */
+    readonly unfinished: string[],
+    private readonly isRevisit: boolean,
+  ) {
+    this.settled = routes.map((route) => {
+      const settled = { lease: route.lease, visit: route.visit, isWritten: false };
+      const { visit } = route;
+      const state =
+        visit && !visit.error && !visit.isDropped ? this.arrive(route, settled) : this.miss(route);
+      return { ...settled, state };
+    });
+  }
+
+  static async of(results: readonly Result[], store: FrontierStore, isRevisit: boolean): Promise<Outcomes> {
+    const routes = results.map(({ lease, visit }): Route => {
+      const keyAt = (url?: string): string => (url ? keyOf(url, lease.record.layer) : lease.key);
+      return { lease, visit, page: keyAt(visit?.final_url), former: keyAt(lease.note.final_url) };
+    });
+    const keys = [...new Set(routes.flatMap(({ lease, page, former }) => [lease.key, page, former]))];
+    const rows = new Map((await store.find(keys)).map((row) => [row.key, row]));
+    const unfinished = keys.filter((key) => !isFinished(rows.get(key)));
+    return new Outcomes(routes, rows, unfinished, isRevisit);
+  }
+
+  /** The visit gave a page. */
+  private arrive(route: Route, settled: { isWritten: boolean }): State {
+    const { lease, page, former } = route;
+    const visit = route.visit!;
+    const { key, note } = lease;
+    for (const entry of visit.entries ?? []) this.entries.push(entry);
+    // Another row's redirect came here first, or the URL was handed out twice because its holder was taken for dead.
+    if (isFinished(this.rows.get(key))) return this.rows.get(key)!.state;
+
+    const hasMoved = page !== former;
+    // "Not modified" says nothing of another page than the one that the validators came from.
+    if (visit.status === 304 && hasMoved && note.validators) {
+      return this.set(lease, 'todo', { ...note, validators: undefined });
+    }
+    const { final_url } = visit;
+    const isRedirected = page !== key;
+    const redirects = isRedirected && visit.isTemporary ? (note.redirects ?? 0) + 1 : undefined;
+    const due = redirects === undefined ? null : dueAfter(redirects);
+    const isOwner = lease.sameAs === null;
+    const isSame = visit.digest !== undefined && visit.digest === note.digest;
+    const otherOwner = isRedirected ? this.otherOwnerOf(page, lease) : undefined;
+    const target = isRedirected && entryOf({ ...lease.record, url: final_url!, revisit: undefined });
+
+    if (redirects && isOwner && former === key && note.digest && (otherOwner !== undefined || !isSame)) {
+      // What was written stands while the URL is led elsewhere for a time, and that page is visited as itself.
+      this.entries.push(target as Entry);
+      return this.set(lease, 'done', { ...note, ...NO_FAILURE, redirects }, { due, sameAs: null });
+    }
+    // A download link that is signed anew each time leads to another URL with the same page.
+    const keepsPage = isSame && isRedirected && otherOwner === undefined;
+    let digest = hasMoved && !keepsPage && this.release(route) && !isSame ? undefined : note.digest;
+    if (otherOwner !== undefined) {
+      if (hasMoved) this.lines += visit.aliasLine ?? '';
+      if (isOwner && former !== key) digest = undefined;
+      return this.set(lease, 'alias', { final_url, digest, redirects }, { due, sameAs: otherOwner });
+    }
+
+    // Asking whether a temporary redirect still holds is no revisit of the page behind it.
+    const isOnlyChecked =
+      note.redirects !== undefined && !hasMoved && digest !== undefined && !this.isRevisit;
+    settled.isWritten = visit.line !== undefined && !isSame && !isOnlyChecked;
+    if (settled.isWritten) {
+      this.lines += visit.line;
+      digest = visit.digest;
+    }
+    if (target && (settled.isWritten || hasMoved || !isFinished(this.rows.get(page)))) {
+      // With the owner's link record and the digest to match, the page is not written again when it takes over.
+      const pageNote = { digest: settled.isWritten || isSame ? visit.targetDigest : undefined };
+      this.entries.push(target);
+      this.update(page, 'alias', pageNote, { sameAs: lease.id, owner: lease.id, record: target.record });
+    }
+    const validators = visit.status === 304 || isOnlyChecked ? note.validators : visit.validators;
+    return this.set(lease, 'done', { final_url, validators, digest, redirects }, { due, sameAs: null });
+  }
+
+  /** The URL failed, was dropped or was given back. */
+  private miss(route: Route): State {
+    const { lease, visit, page, former } = route;
+    let { note } = lease;
+    if (visit?.isDropped) return this.set(lease, 'dropped', note);
+    const { error, status, final_url: failedAt, retry_at: retryAt } = visit ?? {};
+    // Where only the host at the end of a redirect is stopped, the URL's own host must be able to go on.
+    const isHeldElsewhere = error?.code !== 'capped' && failedAt && hostOf(failedAt) !== lease.host;
+    if (!error || (wasUntried(error) && !isHeldElsewhere)) {
+      return this.set(lease, 'todo', note, { deaths: lease.deaths });
+    }
+    const tries = (note.tries ?? 0) + (wasUntried(error) || error.code === 'not_cached' ? 0 : 1);
+    const isPassing = error.retryable || visit!.isTemporary;
+    if (!isPassing && page !== former && this.release(route)) note = {};
+    note = { ...note, error, status, tries };
+    if (visit!.isTemporary) note.redirects ??= 1;
+    if (!error.retryable || tries >= MAX_RUNS) {
+      return this.set(lease, 'failed', note, { due: isPassing ? dueAfter(tries) : null });
+    }
+    return this.set(lease, 'retryable', note, { time: Date.parse(retryAt ?? '') || Date.now() });
+  }
+
+  /** The row under which a page is written, unless there is none or it is this one. */
+  private otherOwnerOf(page: string, lease: Lease): number | undefined {
+    const row = this.rows.get(page);
+    if (!row || isTargetOf(row, lease)) return undefined;
+    // One that was written and is queued for a revisit keeps its page.
+    return isFinished(row) || noteOf(row).digest !== undefined ? (row.sameAs ?? row.id) : undefined;
+  }
+
+  /** Hands the page that a row used to redirect to over to that page's own row. Returns whether there was one. */
+  private release({ lease, former }: Route): boolean {
+    const row = this.rows.get(former);
+    if (former === lease.key || !row || !isTargetOf(row, lease)) return false;
+    this.update(former, this.isRevisit ? 'todo' : 'done', noteOf(row), { owner: lease.id });
+    return true;
+  }
+
+  private set({ key, sameAs }: Lease, state: State, note: Note, more?: Partial<Update>): State {
+    if (!isFinished(this.rows.get(key))) this.update(key, state, note, { sameAs, ...more });
+    return state;
+  }
+
+  private update(key: string, state: State, note: Note, more: Partial<Update>): void {
+    const { owner } = this.updates.get(key) ?? more;
+    const update = { key, state, note: JSON.stringify(note), time: Date.now(), sameAs: null, ...more, owner };
+    this.updates.set(key, update);
+    this.rows.set(key, { id: this.rows.get(key)?.id ?? 0, ...update });
+  }
+}
+
+const NO_FAILURE = { error: undefined, status: undefined, tries: undefined };
+
+/** Whether this is the row of a page that was written under the lease's. */
+function isTargetOf(row: Known, lease: Lease): boolean {
+  return row.state === 'alias' && row.sameAs === lease.id && noteOf(row).final_url === undefined;
+}
+
+function dueAfter(runs: number): number {
+  return Date.now() + (runs < MAX_RUNS ? 0 : FIRST_WAIT_MS * 2 ** Math.min(runs - MAX_RUNS, 12));
+}
