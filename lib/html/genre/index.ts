@@ -1,7 +1,7 @@
 /** What kind of page this is. Rules take the plain cases, and a small model the rest. */
 import type { Genre } from '../../records/types.ts';
 import type { Choice } from '../main/choose.ts';
-import { isPlainListing, isPlainProduct, isSinglePost, possibleClasses } from './rules.ts';
+import { isPlainArticle, isPlainListing, isPlainProduct, isSinglePost, possibleClasses } from './rules.ts';
 import { likeliest } from './model.ts';
 import { outlineOf, type Outline, type Source } from './outline.ts';
 import { signalsOf } from './signals.ts';
@@ -19,5 +19,6 @@ export function genreOf(choice: Choice, source: Source): Genre {
 export function byRule(page: Outline): Genre | undefined {
   if (isUtility(page)) return 'utility';
   if (isPlainProduct(page)) return 'product';
-  return isPlainListing(page) && !isSinglePost(page) ? 'listing' : undefined;
+  if (isPlainListing(page) && !isSinglePost(page)) return 'listing';
+  return isPlainArticle(page) ? 'article' : undefined;
 }

@@ -30,6 +30,8 @@ export const total = (paragraphs: Measured[], measure: 'size' | 'prose' | 'linke
   paragraphs.reduce((sum, paragraph) => sum + paragraph[measure], 0);
 
 const MAX_TITLE_SIZE = 300;
+/** Many paragraphs can share one attribute, so only this much of it is read. */
+const MAX_ATTRIBUTE = 1000;
 /** A heading without a tag ranks below all others. */
 const LOWEST_LEVEL = 7;
 
@@ -86,12 +88,13 @@ export function outlineOf(choice: Choice, source: Source): Outline {
 }
 
 export function hrefOf({ runs }: Measured): string | undefined {
-  return runs.find(({ box }) => box.link)?.box.link!.href;
+  return runs.find(({ box }) => box.link)?.box.link!.href?.slice(0, MAX_ATTRIBUTE);
 }
 
 function isTitle(paragraph: Measured): boolean {
   const { box, runs, size } = paragraph;
-  const isNamed = ({ classes }: Box): boolean => /title|headline|heading/i.test(classes);
+  const isNamed = ({ classes }: Box): boolean =>
+    /title|headline|heading/i.test(classes.slice(0, MAX_ATTRIBUTE));
   return (
     size < MAX_TITLE_SIZE && (levelOf(paragraph) < LOWEST_LEVEL || isNamed(box) || isNamed(runs[0]!.box))
   );
@@ -101,7 +104,7 @@ function isTitle(paragraph: Measured): boolean {
 function linkTests(source: Source): Record<'isSelf' | 'leadsElsewhere', (href: string) => boolean> {
   const placeOf = (href: string): string => {
     const { pathname = '', search = '' } =
-      URL.parse(href, source.baseUrl) ?? URL.parse(href, 'file:///') ?? {};
+      URL.parse(href, source.baseUrl.slice(0, MAX_ATTRIBUTE)) ?? URL.parse(href, 'file:///') ?? {};
     return `${pathname.replace(/\/(?:index\.\w+)?$/, '')}/${search}`;
   };
   const { meta } = source.scan();

@@ -19,6 +19,7 @@ import { hasPriceUnderHeadline, passagesBeside, purchaseButtons, type Signals } 
 const MAX_INTRODUCTION = 300;
 /** As much as a motto has, or the line that describes a board. */
 const MAX_CAPTION = 60;
+const ITEM_NAME = /price|product|avatar|reply|comment|card/i;
 const POST_NAME = /(?:^|[\s_-])(?:post|h?-?entry|article|node|story)(?:$|[\s_-])/i;
 
 /** Looks only a few boxes outward. */
@@ -63,6 +64,20 @@ export function isPlainProduct(page: Outline): boolean {
   return (
     !page.isGroup && hasPriceUnderHeadline(page) && purchaseButtons(page) === 1 && page.content.length < 40
   );
+}
+
+/** Running text with no sign of a shop or a forum. The pages of a manual are spared the model's signals. */
+export function isPlainArticle({ layout, tree, own, content, address }: Outline): boolean {
+  if (layout === 'thread' || layout === 'product' || /product|forum/.test(address.host + address.path))
+    return false;
+  if ([...tree.types].some((type) => /product|Collection|Offer/i.test(type))) return false;
+  const size = total(content, 'size');
+  const code = total(
+    own.filter(({ box }) => box.pre),
+    'size',
+  );
+  const hasText = total(own, 'prose') > size / 2 || (code > 0 && total(own, 'prose') + code > size / 4);
+  return hasText && (code > 0 || tree.boxes.every(({ classes }) => !ITEM_NAME.test(classes)));
 }
 
 export function isPlainListing(page: Outline): boolean {

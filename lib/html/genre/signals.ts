@@ -138,7 +138,9 @@ export function purchaseButtons({ tree }: Outline): number {
   for (const { runs } of tree.paragraphs) {
     for (const { box, text } of runs) {
       const isButton =
-        box.tag.name === 'button' || box.parent.tag.name === 'button' || (box.link && text.length < 25);
+        box.tag.name === 'button' ||
+        box.parent.tag.name === 'button' ||
+        (box === box.link && box.classes.length < 200 && /btn|button|cart/.test(box.classes));
       if (isButton && PURCHASE.test(text.trimStart())) count++;
     }
   }

@@ -48,7 +48,7 @@ export function isUtility(page: Outline): boolean {
   if (isHistory(page, names, prose)) return true;
   if (prose > MAX_MESSAGE_PROSE) return false;
 
-  const passwords = tree.fields.filter(({ type }) => type === 'password');
+  const passwords = tree.fields.filter(({ type }) => type === 'password').slice(0, 3);
   if (passwords.length > 0 && names.some((name) => ACCOUNT_WORD.test(name)) && !isPost) return true;
   if (passwords.some(({ box }) => isAmidContent(page, box)) && prose < MAX_MESSAGE_PROSE / 2) return true;
   if (isPost) return false;
