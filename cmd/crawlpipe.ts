@@ -18,7 +18,8 @@ export default defineCommand({
   words         pages to word counts      fetch-api     scholarly and other APIs to records
   dedupe        the first of each         fetch-hosts   each host's pace, and why it is stopped
   taxa-join     layers to a checklist     fetch-log     what was asked of each site
-  to-sql        records to a database     robots-check  what robots.txt allows`,
+  to-sql        records to a database     robots-check  what robots.txt allows
+  to-corpus     documents to a corpus`,
   examples: ['npx crawlpipe crawl https://example.org/ --out corpus.ndjson'],
   mainField: 'name',
   options: {},

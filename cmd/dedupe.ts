@@ -24,10 +24,11 @@ export default defineCommand({
   options: {
     by: names(
       'FIELD',
-      'Compare this field, or several with commas between them. Default: url; with `--near`, text.',
+      'Compare this field, or several with commas between them. Default: url; with `--near` or `--paragraphs`, text.',
     ),
     wholeLine: flag('Compare whole lines, even those that are URLs or JSON.'),
     near: flag('Also drop texts that are nearly the same.'),
+    paragraphs: flag('Take out of each text the paragraphs that earlier documents had.'),
     threshold: withDefault(
       DEFAULT_THRESHOLD,
       single('SHARE', 'With `--near`, the least similarity of duplicates.', (value) =>

@@ -1,5 +1,5 @@
 import { defineCommand } from '../lib/cli/command.ts';
-import { choice, flag, integer, repeatable, withDefault } from '../lib/cli/options/kinds.ts';
+import { choice, flag, integer, repeatable, text, withDefault } from '../lib/cli/options/kinds.ts';
 import { readPageBatches } from '../lib/page/read.ts';
 import { runFilter } from '../lib/run/filter.ts';
 import { using } from '../lib/stages/stage.ts';
@@ -10,7 +10,7 @@ export default defineCommand({
   name: 'words',
   usage: ['[OPTION]... [FILE]...'],
   description: `Reads pages or documents and writes each distinct word of their visible text, in lower case,
-    with its count. It also adds up its own output. It counts on every core, holds the distinct words in
+    with its count and the number of documents that have it. It also adds up its own output. It counts on every core, holds the distinct words in
     memory, and writes when the input ends or a signal stops it.`,
   examples: [
     'fetch-polite https://example.org/ | words --plain',
@@ -23,6 +23,10 @@ export default defineCommand({
     minCount: integer('Only words that occur at least N times.', 1),
     stopWords: repeatable('FILE', 'Leave out the words in this file. Can be repeated.', String),
     numbers: flag('Also count numbers.'),
+    ngrams: integer('Count runs of N words, inside sentences.', 1),
+    keepCase: flag('Keep capitals, so that `Morgen` and `morgen` are two words.'),
+    keepHyphens: flag('Take words with a hyphen between them as one.'),
+    by: text('FIELD', 'Count apart for each value of this field, such as `lang`.'),
   },
   async run(context) {
     const options = { ...context.options, stopWords: await readStopWords(context.options.stopWords) };

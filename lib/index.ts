@@ -2,6 +2,7 @@
 export { InputError, TryLaterError, UsageError } from './base/errors.ts';
 export type { RequestOptions } from './http/options.ts';
 export { fetchApi, type ApiOptions, type ApiQuery } from './library/apis.ts';
+export { toCorpus, type CorpusOptions } from './library/corpus.ts';
 export { crawl, fetchFiles, fetchPolite } from './library/fetchers.ts';
 export type { CrawlOptions, DocumentStage, FetchOptions, FileOptions } from './library/fetchers.ts';
 export { dedupe, extract, links, words } from './library/filters.ts';
@@ -21,5 +22,5 @@ export type {
 export type { Failure, JsonRecord } from './records/types.ts';
 export type { ServiceName } from './stages/apis/index.ts';
 export { parseName } from './stages/taxa/name.ts';
-export type { WordCount } from './stages/words/stage.ts';
+export type { WordCount } from './stages/words/list.ts';
 export { urlKey } from './url/key.ts';

@@ -68,6 +68,7 @@ export class Output {
     const spool = this.spool;
     this.spool = undefined;
     if (spool) for await (const lines of spool.table(this.asked)) await this.writeTable(lines);
+    spool?.[Symbol.dispose]();
     await this.stdout.flush(true);
   }
 

@@ -12,8 +12,9 @@ import type { ExtractOptions as ExtractSettings } from '../stages/extract/stage.
 import type { LinkOptions as LinkSettings } from '../stages/links/find.ts';
 import linksStage from '../stages/links/stage.ts';
 import { using } from '../stages/stage.ts';
-import wordsStage, { type WordCount, type WordOptions as WordSettings } from '../stages/words/stage.ts';
-import { call, largeBatchesOf, type CallOptions, type Stream } from './calls.ts';
+import type { WordCount, WordOptions as WordSettings } from '../stages/words/list.ts';
+import wordsStage from '../stages/words/stage.ts';
+import { call, largeBatchesOf, type Call, type CallOptions, type Stream } from './calls.ts';
 import type { Carrying, Extracted, LinkRecord, PageRecord } from './types.ts';
 
 export interface FilterOptions extends CallOptions {
@@ -53,20 +54,29 @@ export function extract<Input extends PageInput, const Selector extends string =
   return filter(pages, options, (batches, context) => runExtract(batches, options, context));
 }
 
-export async function words(pages: Stream<object>, options: WordOptions = {}): Promise<WordCount[]> {
-  const list: WordCount[] = [];
-  const counts = filter<WordCount>(pages, { ...options, fields: undefined }, (batches, context) =>
-    runFilter(batches, [using(wordsStage, options)], context),
+export async function words<const By extends string = never>(
+  pages: Stream<object>,
+  options: WordOptions & { by?: By } = {},
+): Promise<(WordCount & Record<By, unknown>)[]> {
+  const counts = filter<WordCount & Record<By, unknown>>(
+    pages,
+    { ...options, fields: undefined },
+    (batches, context) => runFilter(batches, [using(wordsStage, options)], context),
   );
-  for await (const count of counts) list.push(count);
-  return list;
+  return Array.fromAsync(counts);
 }
 
 export function dedupe<Input extends object>(
   records: Stream<Input>,
   options: DedupeOptions = {},
 ): AsyncGenerator<
-  Input & { duplicate?: boolean; duplicate_of?: string | null; similarity?: number; key?: string }
+  Input & {
+    duplicate?: boolean;
+    duplicate_of?: string | null;
+    similarity?: number;
+    key?: string;
+    duplicate_paragraphs?: string[];
+  }
 > {
   const settings = settingsOf(options);
   return call(records, options, (context) => {
@@ -91,22 +101,22 @@ function filter<Item extends object>(
   run: (batches: AsyncIterable<PageBatch>, context: FilterContext) => Promise<void>,
 ): AsyncGenerator<Item> {
   return call(pages, options, (context) => {
-    async function* batches(): AsyncGenerator<PageBatch> {
-      const check = (record: Records.JsonRecord): Records.PageRecord =>
-        checkPage(record as Records.PageRecord);
-      for await (const records of largeBatchesOf(pages, check, context)) {
-        context.signal.throwIfAborted();
-        yield { records };
-      }
-    }
     const encoding = { format: 'ndjson', mainField: 'url', fields: options.fields } as const;
     return pull<object[]>((write) =>
-      run(batches(), {
+      run(pageBatchesOf(pages, context), {
         ...context,
         output: { encoding, write: (records) => write(asWritten(records, options)) },
       }),
     );
   });
+}
+
+export async function* pageBatchesOf(pages: Stream<object>, context: Call): AsyncGenerator<PageBatch> {
+  const check = (record: Records.JsonRecord): Records.PageRecord => checkPage(record as Records.PageRecord);
+  for await (const records of largeBatchesOf(pages, check, context)) {
+    context.signal.throwIfAborted();
+    yield { records };
+  }
 }
 
 /** Records as a command would write them: with the chosen fields, and none that is undefined. */

@@ -96,7 +96,7 @@ export function pagesOf(batch: PageBatch, onBadInput: InputContext['onBadInput']
 }
 
 export function checkPage(page: PageRecord): PageRecord {
-  const hasContent = [page.body, page.body_base64, page.text, page.path].some(
+  const hasContent = [page.body, page.body_base64, page.text, page.markdown, page.path].some(
     (content) => typeof content === 'string',
   );
   if (
@@ -104,7 +104,7 @@ export function checkPage(page: PageRecord): PageRecord {
     !isFailure(page) &&
     !page.links &&
     !page.skip &&
-    !page.count &&
+    page.count === undefined &&
     page.status === undefined
   ) {
     throw new InputError(

@@ -16,14 +16,28 @@ export class FingerprintSet {
     return true;
   }
 
-  private place(first: number, second: number, third: number): boolean {
+  has(prints: Int32Array, at: number): boolean {
+    return this.slots[this.slotOf(prints[at]! || 1, prints[at + 1]!, prints[at + 2]!)] !== 0;
+  }
+
+  /** The slot that has the fingerprint, or the free one that it would get. */
+  private slotOf(first: number, second: number, third: number): number {
     const { slots } = this;
     let slot = FINGERPRINT_LENGTH * (first >>> this.shift);
-    while (slots[slot] !== 0) {
-      if (slots[slot] === first && slots[slot + 1] === second && slots[slot + 2] === third) return false;
+    while (
+      slots[slot] !== 0 &&
+      !(slots[slot] === first && slots[slot + 1] === second && slots[slot + 2] === third)
+    ) {
       slot += FINGERPRINT_LENGTH;
       if (slot === slots.length) slot = 0;
     }
+    return slot;
+  }
+
+  private place(first: number, second: number, third: number): boolean {
+    const { slots } = this;
+    const slot = this.slotOf(first, second, third);
+    if (slots[slot] !== 0) return false;
     slots[slot] = first;
     slots[slot + 1] = second;
     slots[slot + 2] = third;

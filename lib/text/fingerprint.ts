@@ -44,8 +44,8 @@ export function fingerprintText(text: string, out: Int32Array, at: number): void
   fingerprint(viewOf(bytes), 0, bytes.length, out, at);
 }
 
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+export function viewOf(bytes: ArrayBufferView): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
 /** Lets each bit of a word change every other. */

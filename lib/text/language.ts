@@ -51,6 +51,18 @@ export function detectLanguage(text: string, declaredTag = ''): string {
   return countOf(MALAY, all) > countOf(INDONESIAN, all) ? 'ms' : 'id';
 }
 
+/** Too few words to tell neighbours apart, such as German and Dutch. */
+const SHORT_PARAGRAPH = 60;
+
+/** The language of a part of a text, which is that of the `whole` unless the part is plainly in another. */
+export function languageOfParagraph(paragraph: string, whole: string): string {
+  const language = detectLanguage(paragraph, whole);
+  if (language === whole || language === UNDETERMINED) return whole;
+  const letters = countOf(/\p{L}/gu, paragraph.slice(0, 1000));
+  // Untranslated English is common enough to be believed sooner.
+  return letters >= (language === 'en' ? SHORT_PARAGRAPH / 4 : SHORT_PARAGRAPH) ? language : whole;
+}
+
 function languageOfSample(model: LanguageModel, words: string, declared: string | undefined): string {
   const scores = model.score(words);
   const score = Math.max(...scores);

@@ -3,7 +3,7 @@
  * 512 bins, and a bin keeps a byte of its least hash, or 0. State files hold sketches, so they must never change.
  */
 import { avalanche } from './fingerprint.ts';
-import { normalText, UNSPACED } from './words.ts';
+import { normalText, UNSPACED } from './tokens.ts';
 
 export const BINS = 512;
 

@@ -1,6 +1,7 @@
 /** Runs the benchmarks named as arguments, or all of them. */
 import { mkdirSync } from 'node:fs';
 import { cpus } from 'node:os';
+import * as corpus from './corpus.ts';
 import * as crawls from './crawls.ts';
 import * as filters from './filters.ts';
 import * as growth from './growth.ts';
@@ -10,6 +11,7 @@ import { startServers } from './servers.ts';
 import * as workers from './workers.ts';
 
 const benchmarks: Record<string, () => Promise<void>> = {
+  ...corpus,
   ...crawls,
   ...filters,
   ...growth,

@@ -1,10 +1,14 @@
 import t from 'tap';
 import { words } from '../../dist/library/index.js';
-import { wordsOf } from '../../lib/text/words.ts';
+import { normalText, tokensOf } from '../../lib/text/tokens.ts';
 import { seeded } from '../support/random.ts';
 import { ndjson, sh, start, until } from '../support/run.ts';
 
 const countsOf = (records) => Object.fromEntries(records.map(({ word, count }) => [word, count]));
+const wordsOf = (text) =>
+  text
+    .split(/\s/)
+    .flatMap((run) => tokensOf(run).flatMap(({ kind, text }) => (kind === 'word' ? normalText(text) : [])));
 const listOf = async (text, options = {}) =>
   (await words([{ url: '', text }], options)).map(({ word }) => word);
 
@@ -34,9 +38,9 @@ t.test('knows words in every script', async (t) => {
   };
   for (const [text, expected] of Object.entries(cases)) t.equal(wordsOf(text).join(' '), expected);
   t.same(await words([{ url: '', text: '我们喜欢蝴蝶'.repeat(150) }]), [
-    { word: '喜欢', count: 150 },
-    { word: '我们', count: 150 },
-    { word: '蝴蝶', count: 150 },
+    { word: '喜欢', count: 150, documents: 1 },
+    { word: '我们', count: 150, documents: 1 },
+    { word: '蝴蝶', count: 150, documents: 1 },
   ]);
 });
 
@@ -99,4 +103,56 @@ t.test('stopped by a signal, it writes what it has', async (t) => {
   await until(() => output.stderr);
   child.kill('SIGTERM');
   t.match(await finished, { status: 143, stdout: 'far\nso\n' });
+});
+
+t.test('addresses are no words', async (t) => {
+  const text = `Siehe (https://www.debian.org/doc/a_b?x=y#z), www.example.com/pfad, deb.debian.org oder <ann.doe+x@mail.example.de>.
+    Ende.Die index.html 请访问https://example.org/a获取`;
+  t.same((await listOf(text)).join(' '), 'die ende html index oder siehe 获取 访问 请');
+});
+
+t.test('case and hyphens', async (t) => {
+  const text = 'Morgen morgen E-Mail E\u2011Mail Ein- und -aus';
+  t.same(await listOf(text, { keepCase: true, keepHyphens: true, stopWords: ['UND'] }), [
+    'E-Mail',
+    'Ein',
+    'Morgen',
+    'aus',
+    'morgen',
+  ]);
+});
+
+t.test('n-grams stay inside sentences', async (t) => {
+  const text = 'Dr. Doe came, at 3 sharp. "He left!" She saw www.a.org there\nam 3. Mai etc. und';
+  t.same(await listOf(text, { ngrams: 2, stopWords: ['und'] }), [
+    'came at',
+    'doe came',
+    'dr doe',
+    'he left',
+    'mai etc',
+    'she saw',
+  ]);
+  t.same(await listOf('a b a b a', { ngrams: 3, sort: 'count' }), ['a b a', 'b a b']);
+});
+
+t.test('groups and documents, which merge like counts', async (t) => {
+  const input = ndjson([
+    { lang: 'en', tags: ['x', 'y'], text: 'old oak. Old oak' },
+    { lang: 'de', text: 'old oak' },
+    { lang: 'en', tags: ['x'], text: 'old oak tree' },
+  ]);
+  const table = async (script) =>
+    (await sh(`cat > all; ${script} --format csv`, { input })).lines.join(' | ');
+  const expected = 'lang,word,count,documents | de,old oak,1,1 | en,old oak,3,2 | en,oak tree,1,1';
+  const count = 'words --ngrams 2 --by lang --sort count';
+  t.equal(await table(`${count} all`), expected);
+  for (const merge of [count, 'words --by lang --sort count'])
+    t.equal(await table(`(head -1 all | ${count}; tail -2 all | ${count}) | ${merge}`), expected);
+  t.equal(
+    await table('words --by tags --min-count 2 all'),
+    'tags,word,count,documents | x,oak,3,2 | x,old,3,2 | y,oak,2,1 | y,old,2,1',
+  );
+  t.equal((await sh('words --by lnag', { input })).stderr, 'words: no record has the field "lnag"\n');
+  t.strictSame(await words([{ word: 'oak', count: 2 }, { text: 'oak' }]), [{ word: 'oak', count: 3 }]);
+  await t.rejects(words([{ word: 'oak', count: '2' }]), { name: 'InputError', message: /is not a number/ });
 });

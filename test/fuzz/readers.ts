@@ -14,7 +14,8 @@ import { parseName } from '../../lib/stages/taxa/name.ts';
 import { fingerprintText } from '../../lib/text/fingerprint.ts';
 import { detectLanguage } from '../../lib/text/language.ts';
 import { BINS, sketchText } from '../../lib/text/sketch.ts';
-import { WordCounter } from '../../lib/text/words.ts';
+import { WordCounter } from '../../lib/stages/words/counter.ts';
+import { wordList } from '../../lib/stages/words/list.ts';
 import { tempDir } from '../support/run.ts';
 import type { Reader } from './cases.ts';
 import * as samples from './samples.ts';
@@ -122,14 +123,18 @@ export const readers: Record<string, Reader> = {
   text: {
     samples: samples.TEXTS,
     pieces: split(
-      "\u0301\u0316|\u0f73|\u0344|\u1100|\u1161|\u{1d165}\u{1d16d}|\u0301\u00ad\u0316|ー|の|ต้|'|w¤ |Σ|\n \n",
+      "a.|a@|www.|://|-|1.|\u0301\u0316|\u0f73|\u0344|\u1100|\u1161|\u{1d165}\u{1d16d}|\u0301\u00ad\u0316|ー|の|ต้|'|w¤ |Σ|\n \n",
     ),
     async read(text) {
       const counter = new WordCounter();
-      counter.addText(text);
+      counter.addDocument(text);
       sketchText(text, new Uint8Array(BINS));
       fingerprintText(text, new Int32Array(3), 0);
-      return [[...counter.counts().sorted(true)], detectLanguage(text), await documentIn(text, 'text/plain')];
+      return [
+        [...wordList(counter, { sort: 'count' })],
+        detectLanguage(text),
+        await documentIn(text, 'text/plain'),
+      ];
     },
   },
 };

@@ -11,6 +11,10 @@ import { BINS, sketchText } from '../../text/sketch.ts';
 import { withRoom } from '../../base/typed-arrays.ts';
 import {
   addressKey,
+  FAILED,
+  IGNORED,
+  KEYED,
+  KEYLESS,
   isDoiField,
   isPlaceholder,
   passingFailureOf,
@@ -19,9 +23,7 @@ import {
   valueKey,
   type Comparison,
 } from './keys.ts';
-
-/** What a line is. One that is blank or bad is `IGNORED`. `FAILED` is a retryable failure in a file of what is done. */
-export const [IGNORED, KEYLESS, KEYED, FAILED] = [0, 1, 2, 3];
+import { printParagraphs } from './paragraph-prints.ts';
 
 export interface Fingerprints {
   /** One for each line. */
@@ -36,6 +38,8 @@ export interface Fingerprints {
   targets: number[];
   /** The lines that are listings. Their sketches are stored backwards, where no article can match them. */
   listings: Set<number>;
+  /** With `paragraphs`, what `printParagraphs` gave for each `KEYED` line. */
+  paragraphs: Int32Array;
   badInputs: string[];
 }
 
@@ -62,6 +66,7 @@ export class Fingerprinter {
   private readonly labels: Fingerprints['labels'] = [];
   private readonly pageKeys: string[] = [];
   private readonly targets: number[] = [];
+  private readonly paragraphs: number[] = [];
   private readonly listings = new Set<number>();
   private readonly printLength: number;
   private prints = new Int32Array(1 << 10);
@@ -110,6 +115,7 @@ export class Fingerprinter {
       pageKeys: this.pageKeys,
       targets: this.targets,
       listings: this.listings,
+      paragraphs: Int32Array.from(this.paragraphs),
       badInputs,
     };
   }
@@ -121,7 +127,8 @@ export class Fingerprinter {
     let first = start;
     while (bytes[first] === SPACE || bytes[first] === TAB) first++;
     if (first >= end) return IGNORED;
-    if (bytes[first] === OPENING_BRACE && this.comparison.by.length > 0) return this.printRecord(first, end);
+    const { by, paragraphs } = this.comparison;
+    if (paragraphs || (bytes[first] === OPENING_BRACE && by.length > 0)) return this.printRecord(first, end);
     if (this.comparison.near !== undefined) return this.printKey(bytes.toString('utf8', start, end));
     if (bareField && (this.isAllAscii || isUtf8(bytes.subarray(start, end)))) {
       const text = this.isAllAscii ? latin1.slice(start, end) : bytes.toString('utf8', start, end);
@@ -139,6 +146,7 @@ export class Fingerprinter {
     if (!this.job.isSeen && isPlaceholder(record)) return KEYLESS;
     const failure = this.job.isSeen && passingFailureOf(record);
     if (failure === 'untried') return IGNORED;
+    if (failure && this.comparison.paragraphs) return KEYLESS;
     if (failure) return this.printKey(comparisonKey(record, by)) === KEYED ? FAILED : KEYLESS;
     if (isInLoop && typeof record.url === 'string') {
       const { url, final_url: finalUrl, layer } = record as PageRecord;
@@ -146,6 +154,14 @@ export class Fingerprinter {
       this.labels[this.line] = page === url ? url : `${url}\n${page}`;
       this.pageKeys[this.line] = keyOf(page, layer);
     } else if (near !== undefined) this.labels[this.line] = valueKey('', record.url ?? record.id) || null;
+    if (this.comparison.paragraphs) {
+      const text = record[by[0]!];
+      if (typeof text !== 'string') return KEYLESS;
+      // A listing repeats its articles, and must not take their paragraphs from them.
+      if ((record.page_genre ?? record.genre) === 'listing') this.listings.add(this.line);
+      printParagraphs(text, near !== undefined, this.paragraphs);
+      return KEYED;
+    }
     if (
       this.job.isSeen &&
       near === undefined &&

@@ -1,14 +1,15 @@
 /** Keeps the first of each record, in input order. */
-import { quote } from '../../base/errors.ts';
+import { InputError, quote, UsageError } from '../../base/errors.ts';
 import { refuseBadInput } from '../../records/read/input.ts';
 import { forEachInOrder } from '../../base/in-order.ts';
 import { TaskPool } from '../../threads/pool.ts';
 import type { Messages } from '../stage.ts';
 import { readLinesOrRows, type Lines } from './input.ts';
-import type { Comparison } from './keys.ts';
+import { KEYLESS, type Comparison } from './keys.ts';
+import { ParagraphMemory } from './paragraphs.ts';
 import { Memory } from './seen.ts';
 import type { Judged, Marking } from './output.ts';
-import { KEYLESS, type Fingerprints } from './fingerprints.ts';
+import type { Fingerprints } from './fingerprints.ts';
 import fingerprintTask from './task.ts';
 import { DedupeState } from './state.ts';
 
@@ -19,6 +20,8 @@ export interface DedupeOptions {
   by?: readonly string[];
   /** The least similarity of near-duplicates, such as 0.8. Without it, the fields must be equal. */
   near?: number;
+  /** Take out of each text the paragraphs that earlier documents had. */
+  paragraphs?: boolean;
   /** Keep duplicates, and say of each record whether it is one. */
   mark?: boolean;
   showKey?: boolean;
@@ -30,7 +33,9 @@ export interface DedupeOptions {
 type Settings = DedupeOptions & Comparison & Marking;
 
 export function settingsOf(options: DedupeOptions, isInLoop = false): Settings {
-  const by = options.by ?? [options.near === undefined ? 'url' : 'text'];
+  const by = options.by ?? [options.near === undefined && !options.paragraphs ? 'url' : 'text'];
+  if (options.paragraphs && (by.length !== 1 || options.showKey))
+    throw new UsageError('--paragraphs compares one field, and has no key to show');
   return { ...options, by, isInLoop: isInLoop && by.length > 0 };
 }
 
@@ -48,12 +53,12 @@ export async function runDedupe(
   sink: DedupeSink,
   context: Messages & { signal?: AbortSignal; isInStep?: boolean },
 ): Promise<void> {
-  const { by, near, isInLoop, seen = [] } = options;
+  const { by, near, paragraphs, isInLoop, seen = [] } = options;
   const { signal } = context;
-  const memory = new Memory(options);
+  const memory = paragraphs ? new ParagraphMemory(options) : new Memory(options);
   const state =
     options.state === undefined ? undefined : await DedupeState.open(options.state, options, memory);
-  const comparison = { by, near, isInLoop };
+  const comparison = { by, near, paragraphs, isInLoop };
   const pool = new TaskPool(fingerprintTask(comparison), { folder: 'stages/dedupe', options: comparison });
   const forEachBatch = (
     batches: AsyncIterable<Lines>,
@@ -81,6 +86,7 @@ export async function runDedupe(
     }
     await forEachBatch(input, false, async (batch) => {
       for (const message of batch.badInputs) context.onBadInput(message);
+      if (paragraphs && batch.table) throw new InputError('--paragraphs reads NDJSON, not a table');
       if (isAllKeyless !== false) isAllKeyless = batch.kinds.every((kind) => kind === KEYLESS);
       await state?.begin(signal);
       const verdicts = memory.judge(batch);

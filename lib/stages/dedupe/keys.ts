@@ -10,9 +10,14 @@ export interface Comparison {
   by: readonly string[];
   /** The least similarity of near-duplicates. Without it, keys must be equal. */
   near?: number;
+  /** Compare each paragraph of the field with those of earlier records. */
+  paragraphs?: boolean;
   /** A resumed loop repeats the pages that were under way, and none may be taken for its own duplicate. */
   isInLoop?: boolean;
 }
+
+/** What a line is. One that is blank or bad is `IGNORED`. `FAILED` is a retryable failure in a file of what is done. */
+export const [IGNORED, KEYLESS, KEYED, FAILED] = [0, 1, 2, 3];
 
 export function isUrlField(field: string): boolean {
   return /(?:^|[_.])url$/i.test(field);

@@ -3,9 +3,9 @@ import type { JsonRecord } from '../../records/types.ts';
 import { parseRecord } from '../../records/exact-json.ts';
 import { withFields } from '../../records/fields.ts';
 import type { Lines } from './input.ts';
-import { comparisonKey, urlsOfLabel } from './keys.ts';
+import { comparisonKey, IGNORED, urlsOfLabel } from './keys.ts';
 import type { Verdicts } from './seen.ts';
-import { IGNORED, type Fingerprints } from './fingerprints.ts';
+import type { Fingerprints } from './fingerprints.ts';
 
 export type Judged = Lines & Fingerprints & Verdicts;
 

@@ -2,8 +2,8 @@
 import { MAX_RUNS } from '../../records/failures.ts';
 import { FingerprintSet } from '../../text/fingerprint-set.ts';
 import { SketchIndex } from '../../text/sketch-index.ts';
-import { urlsOfLabel, type Comparison } from './keys.ts';
-import { FAILED, KEYED, KEYLESS, printLength, type Fingerprints } from './fingerprints.ts';
+import { FAILED, KEYED, KEYLESS, urlsOfLabel, type Comparison } from './keys.ts';
+import { printLength, type Fingerprints } from './fingerprints.ts';
 
 export type Prints = Pick<Fingerprints, 'prints' | 'labels'> & { pageKeys?: string[] };
 

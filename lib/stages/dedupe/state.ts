@@ -68,13 +68,21 @@ export class DedupeState {
   private constructor(
     private readonly database: Database,
     private readonly options: string,
-    private readonly memory: Memory,
+    private readonly memory: Pick<Memory, 'learn'>,
   ) {}
 
-  static async open(path: string, { by, near }: Comparison, memory: Memory): Promise<DedupeState> {
+  static async open(
+    path: string,
+    { by, near, paragraphs }: Comparison,
+    memory: Pick<Memory, 'learn'>,
+  ): Promise<DedupeState> {
     const database = await openDatabase(path, FORMAT);
-    const options = by.length === 0 ? '--whole-line' : `--by ${by.join()}`;
-    const state = new DedupeState(database, near === undefined ? options : `--near ${options}`, memory);
+    const options = [
+      paragraphs && '--paragraphs',
+      near !== undefined && '--near',
+      by.length === 0 ? '--whole-line' : `--by ${by.join()}`,
+    ];
+    const state = new DedupeState(database, options.filter(Boolean).join(' '), memory);
     state.catchUp();
     // Another run holds its turn for as long as its reader takes, and SQLite's own wait would shut out signals.
     database.pragma('busy_timeout = 0');

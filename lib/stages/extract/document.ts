@@ -72,10 +72,11 @@ export function createDocumentReader(options: DocumentOptions, only: Only): Docu
     if (wants.has('genre')) addFact(document, 'genre', content.genre());
     if (wants.has('noindex')) addFact(document, 'noindex', hasDirective(page, 'noindex'));
     const forms: JsonRecord = {};
-    if (wants.has('text')) forms.text = content.text();
     if (wants.has('markdown')) forms.markdown = blocksToMarkdown(content.blocks());
     if (wants.has('blocks')) forms.blocks = content.blocks();
-    return withFields(document, forms);
+    if (!wants.has('text') && Object.keys(forms).length === 0) return document;
+    const { text, ...others } = only.inLanguage({ text: content.text(), ...forms }, lang);
+    return withFields(document, wants.has('text') ? { text, ...others } : others);
   }
 
   return (page, record) => {

@@ -1,15 +1,16 @@
 /** The options that choose which pages are written. */
 import { quote, UsageError } from '../../base/errors.ts';
+import { paragraphsOf, withoutParagraphs } from '../../html/blocks/drop-lines.ts';
 import { withFields } from '../../records/fields.ts';
 import type { DocumentRecord } from '../../records/types.ts';
-import { languageOfTag, UNDETERMINED } from '../../text/language.ts';
+import { detectLanguage, languageOfParagraph, languageOfTag, UNDETERMINED } from '../../text/language.ts';
 
 export interface OnlyOptions {
   /** Leave out the genres `listing` and `utility`. */
   onlyContent?: boolean;
   /** Leave out the pages whose URL, after redirects, matches none of these. */
   onlyUrl?: RegExp[];
-  /** Leave out the pages in other languages. */
+  /** Leave out the pages and the paragraphs in other languages. */
   onlyLang?: string[];
 }
 
@@ -26,6 +27,8 @@ export interface Only {
   isActive: boolean;
   byUrl(url: string): Reason | undefined;
   byTraits(traits: Traits): Reason | undefined;
+  /** A text, in any of its forms, without its paragraphs in other languages. `lang` is that of the whole. */
+  inLanguage<Forms extends { text?: unknown }>(forms: Forms, lang: () => unknown): Forms;
 }
 
 export function createOnly({ onlyContent = false, onlyUrl = [], onlyLang = [] }: OnlyOptions): Only {
@@ -36,6 +39,16 @@ export function createOnly({ onlyContent = false, onlyUrl = [], onlyLang = [] }:
     // Unlike `test`, `search` keeps no place in a pattern that has the flag `g`.
     byUrl: (url) =>
       onlyUrl.length > 0 && onlyUrl.every((one) => url.search(one) < 0) ? 'only-url' : undefined,
+    inLanguage(forms, lang) {
+      if (languages.size === 0 || typeof forms.text !== 'string') return forms;
+      const whole = (lang() as string | undefined) ?? detectLanguage(forms.text);
+      const isDropped = paragraphsOf(forms.text).map((part) =>
+        isOtherLanguage(languageOfParagraph(part, whole)),
+      );
+      return isDropped.includes(true) && !isOtherLanguage(whole)
+        ? withoutParagraphs(forms, isDropped)
+        : forms;
+    },
     byTraits({ genre, lang }) {
       if (onlyContent && ['listing', 'utility'].includes(genre() as string)) return 'only-content';
       return languages.size > 0 && isOtherLanguage(lang()) ? 'only-lang' : undefined;

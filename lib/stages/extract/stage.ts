@@ -48,7 +48,7 @@ export default {
         lang: () => record.page_lang ?? record.lang,
       };
       const reason = only.byUrl(url) ?? only.byTraits(traits);
-      return reason ? leftOut(record, reason) : record;
+      return reason ? leftOut(record, reason) : only.inLanguage(record, traits.lang);
     }
 
     function recordOf(given: Page): DocumentRecord | Promise<DocumentRecord> {

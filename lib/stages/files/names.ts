@@ -30,12 +30,17 @@ export function nameFor(url: string, expectedType?: string): string {
   const segment = unescape(parsed?.pathname.split('/').findLast(Boolean) ?? 'index').normalize();
   const own = extensionOf(segment);
   const extension = expectedType ?? (SCRIPT.test(own) ? '' : own);
-  const safe = (own ? segment.slice(0, -own.length - 1) : segment)
+  const stem = safeStem(own ? segment.slice(0, -own.length - 1) : segment);
+  return `${stem || 'file'}-${shortHash(urlKey(url))}${extension && `.${extension}`}`;
+}
+
+/** As much of `text` as is safe in the name of a file, in any shell and on any system. */
+export function safeStem(text: string): string {
+  const safe = text
     .replace(/[^\p{L}\p{N}\p{M}._-]+/gu, '_')
     .replace(/\.{2,}/g, '.')
     .replace(/^[._-]+/, '');
-  const { read } = new TextEncoder().encodeInto(safe, new Uint8Array(MAX_STEM_BYTES));
-  return `${safe.slice(0, read) || 'file'}-${shortHash(urlKey(url))}${extension && `.${extension}`}`;
+  return safe.slice(0, new TextEncoder().encodeInto(safe, new Uint8Array(MAX_STEM_BYTES)).read);
 }
 
 /** `dest` as a path from `root`, which is a real path. Neither `..` nor a symbolic link leads out of it. */

@@ -1,45 +1,63 @@
 /** Word lists from pages and documents. */
-import { quote } from '../../base/errors.ts';
+import { quote, UsageError } from '../../base/errors.ts';
 import type { Page } from '../../page/page.ts';
-import { isFailure } from '../../records/types.ts';
-import { CountTable, entriesOf, type PackedCounts } from '../../text/count-table.ts';
-import { WordCounter, wordsOf } from '../../text/words.ts';
+import { isEmpty } from '../../records/fields.ts';
+import { isFailure, type JsonRecord } from '../../records/types.ts';
+import { fieldOf } from '../../records/write/encode.ts';
 import type { Stage, Step } from '../stage.ts';
-
-export type WordCount = { word: string; count: number };
-
-export interface WordOptions {
-  sort?: 'word' | 'count';
-  minLength?: number;
-  minCount?: number;
-  /** Also words that have no letter. */
-  numbers?: boolean;
-  stopWords?: readonly string[];
-}
+import { WordCounter, type Counts } from './counter.ts';
+import { wordList, type WordOptions } from './list.ts';
 
 interface WordTally {
-  counts: PackedCounts;
+  counts: Counts;
   /** How many PDFs were passed over. */
   pdfs: number;
+  /** Whether any record had the field of `by`, if any was counted. */
+  hasGroups?: boolean;
 }
 
-const BATCH_SIZE = 4096;
+export const MAX_NGRAMS = 10;
 
 export default {
   name: 'words',
   create(options, { onBadInput }) {
-    let counter = new WordCounter();
+    const { ngrams = 1, by } = options;
+    if (!Number.isInteger(ngrams) || ngrams < 1 || ngrams > MAX_NGRAMS)
+      throw new UsageError(`--ngrams takes a number from 1 to ${MAX_NGRAMS}`);
+    if (['word', 'count', 'documents'].includes(by!)) throw new UsageError(`--by cannot be ${quote(by!)}`);
+    let counter = new WordCounter(options);
     let pdfs = 0;
+    let hasGroups: boolean | undefined;
+
+    /** As JSON. A record with a list, such as `tags`, counts for each of its items. */
+    function groupsOf(record: JsonRecord): string[] {
+      if (by === undefined) return [''];
+      const value = fieldOf(record, by);
+      hasGroups ||= value !== undefined;
+      const values = isEmpty(value) ? [null] : [value].flat();
+      return [...new Set(values.map((item) => JSON.stringify(item)))];
+    }
+
+    function addText(text: string, record: JsonRecord): void {
+      for (const group of groupsOf(record)) counter.addDocument(text, group);
+    }
+
+    function addListed(word: string, record: JsonRecord): void {
+      const { count, documents = NaN } = record;
+      const words = ngrams > 1 ? word.split(' ') : [word];
+      if (!Number.isFinite(count)) onBadInput(`the count of ${quote(word)} is not a number`);
+      else if (typeof documents !== 'number') onBadInput(`the documents of ${quote(word)} are not a number`);
+      else if (words.length !== ngrams) onBadInput(`${quote(word)} is not ${ngrams} words`);
+      else for (const group of groupsOf(record)) counter.addEntry(words, group, count as number, documents);
+    }
 
     function countPage(page: Page): void {
-      const { word, count, text, body } = page.record;
-      if (page.kind === 'html') counter.addText(page.scanWithText().text);
-      else if (page.kind === 'text') counter.addText(body!);
-      else if (typeof text === 'string') counter.addText(text);
+      const { record } = page;
+      if (page.kind === 'html') addText(page.scanWithText().text, record);
+      else if (page.kind === 'text') addText(record.body!, record);
+      else if (typeof record.text === 'string') addText(record.text, record);
       else if (page.kind === 'pdf') pdfs++;
-      else if (typeof word !== 'string' || count === undefined) return;
-      else if (Number.isFinite(count)) counter.addWord(word, count as number);
-      else onBadInput(`the count of ${quote(word)} is not a number`);
+      else if (typeof record.word === 'string' && record.count !== undefined) addListed(record.word, record);
     }
 
     const isCounted = ({ record }: Page): boolean => !isFailure(record) && record.skip !== true;
@@ -47,34 +65,20 @@ export default {
     step.prepare = (page) => isCounted(page) && page.kind === 'html' && page.scanWithText();
     step.count = (page) => isCounted(page) && countPage(page);
     step.tally = () => {
-      const { size, units, ends, counts } = counter.counts();
-      const tally = { counts: { size, units, ends, counts }, pdfs };
-      [counter, pdfs] = [new WordCounter(), 0];
+      const tally = { counts: counter.counts(), pdfs, hasGroups };
+      [counter, pdfs] = [new WordCounter(options), 0];
       return tally;
     };
     step.absorb = (tally) => {
-      for (const [word, count] of entriesOf(tally.counts)) counter.addWord(word, count);
+      counter.absorb(tally.counts);
       pdfs += tally.pdfs;
+      hasGroups ||= tally.hasGroups ?? hasGroups;
     };
     step.finish = ({ warn }) => {
       if (pdfs > 0) warn(`${pdfs} PDF not counted; put extract before words`);
-      return wordList(counter.counts(), options);
+      if (hasGroups === false) warn(`no record has the field ${quote(by!)}`);
+      return wordList(counter, options);
     };
     return step;
   },
 } satisfies Stage<WordOptions, WordTally>;
-
-/** The words that the options ask for, sorted, in batches. */
-function* wordList(table: CountTable, options: WordOptions): Generator<WordCount[]> {
-  const { sort = 'word', minLength = 1, minCount = 1, numbers = false, stopWords = [] } = options;
-  const stopped = new Set(stopWords.flatMap(wordsOf));
-  let batch: WordCount[] = [];
-  for (const [word, count] of table.sorted(sort === 'count')) {
-    if (count < minCount || stopped.has(word) || !(numbers || /\p{L}/u.test(word))) continue;
-    if (minLength > 1 && [...word].length < minLength) continue;
-    if (batch.push({ word, count }) < BATCH_SIZE) continue;
-    yield batch;
-    batch = [];
-  }
-  yield batch;
-}

@@ -1,4 +1,4 @@
-"""The filters with lxml and parsel, NDJSON in and out. Usage: filters.py links|text|words|select"""
+"""The filters with lxml and parsel, NDJSON in and out. Usage: filters.py links|text|words|bigrams|select"""
 import json
 import re
 import sys
@@ -49,6 +49,19 @@ def words():
         write({"word": key, "count": counts[key]})
 
 
+def bigrams():
+    counts, word = Counter(), re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+    sentence_end = re.compile(r"\n|(?<=\w\w[.!?])\s+(?![a-z])")
+    for page in pages:
+        for sentence in sentence_end.split(page["text"]):
+            words = word.findall(sentence.lower())
+            counts.update(map(" ".join, zip(words, words[1:])))
+    has_number = re.compile(r"(?:^| )\d+(?: |$)")
+    for key in sorted(counts):
+        if not has_number.search(key):
+            write({"word": key, "count": counts[key]})
+
+
 def select():
     from parsel import Selector
 
@@ -58,4 +71,4 @@ def select():
         write({"url": page["url"], "heading": first("h1, h2"), "code": first("p > code")})
 
 
-{"links": links, "text": documents, "words": words, "select": select}[sys.argv[1]]()
+{"links": links, "text": documents, "words": words, "bigrams": bigrams, "select": select}[sys.argv[1]]()

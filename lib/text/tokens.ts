@@ -1,0 +1,131 @@
+/** What a token, a word and the end of a sentence are, in every script. */
+import { composed } from './tidy.ts';
+
+export interface TokenStyle {
+  /** A hyphen between two words makes them one. */
+  keepHyphens?: boolean;
+}
+
+export interface Token {
+  /** A `word` has letters or digits. An `address` is a URL or an e-mail address. Anything else is a `mark`. */
+  kind: 'word' | 'address' | 'mark';
+  text: string;
+  /** No space stands before it. */
+  isGlued: boolean;
+  /** The sentence ends after it, whatever follows. */
+  endsSentence: boolean;
+}
+
+/** Scripts written without spaces between words. */
+const UNSPACED_SCRIPTS = String.raw`\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}`;
+export const UNSPACED = new RegExp(`[${UNSPACED_SCRIPTS}]`, 'u');
+
+const HOST = String.raw`(?:[a-z\d][a-z\d\-]{0,62}\.){1,8}`;
+/** A URL does not end in punctuation, nor run on into text that has no spaces. */
+const URL_REST = String.raw`(?:[^\s<>"“”«»。、，！？（）「」${UNSPACED_SCRIPTS}]{0,2000}[[\p{L}\p{N}\/=_]--[${UNSPACED_SCRIPTS}]])?`;
+const ADDRESS = [
+  String.raw`(?:[a-zA-Z][a-zA-Z\d+]{1,15}:\/\/|mailto:|(?:www|WWW)\.(?=\w))${URL_REST}`,
+  String.raw`[\p{sc=Latn}\d][\p{sc=Latn}\w.%+\-]{0,63}@(?:[\p{sc=Latn}\d\-]{1,63}\.){1,8}[a-zA-Z]{2,24}`,
+  // A bare name is a host only if a path follows, or its ending is one that no file or word has.
+  String.raw`${HOST}(?:[a-z]{2,6}(?=\/)|(?:com|org|net|edu|gov|int|io|eu|uk|de|fr|ch|jp|cn|ru|br|nl)(?![\p{L}\p{N}]))(?:(?=[\/?]|:\d)${URL_REST})?`,
+].join('|');
+
+/** Letters and digits, joined by apostrophes, the Catalan and Hebrew inner marks, and Persian and Indic joiners. */
+function tokenPattern(joiners: string): RegExp {
+  const word = String.raw`[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['’·״\u200c\u200d](?=[\p{L}\p{M}])${joiners}){0,1000}`;
+  const number = String.raw`\d{1,30}(?:[.,]\d{1,30}){1,8}(?![\p{L}\p{N}])`;
+  return new RegExp(String.raw`(${ADDRESS})|(${number}|${word})|\.{2,9}|[^\s\p{Cc}]`, 'gv');
+}
+
+const patterns = new Map<boolean, RegExp>();
+/** Soft hyphens, word joiners, direction marks and variation selectors. */
+const INVISIBLE = /[\u00ad\u200e\u200f\u2060\ufeff]|\p{Variation_Selector}/gu;
+/** These end a sentence with no space after them. */
+const FULL_STOP = /^[。！？｡।॥።။។།]$/;
+const CLOSER = /^[\p{Pe}\p{Pf}！？]$/u;
+
+/** Text in Unicode's form NFC, without what cannot be seen. */
+export function visibleText(text: string): string {
+  return /[^ -~]/.test(text) ? composed(text.replace(INVISIBLE, '')) : text;
+}
+
+/** The one spelling under which a word is counted. */
+export function normalText(text: string, keepCase = false): string {
+  if (!/[^ -~]/.test(text)) return keepCase ? text : text.toLowerCase();
+  const visible = visibleText(text).replaceAll('’', "'");
+  // The lower case of the Turkish İ would be an i with a second dot.
+  return keepCase ? visible : visible.replaceAll('İ', 'i').toLowerCase().normalize();
+}
+
+/** The tokens of a run, which is a stretch of text between spaces. */
+export function tokensOf(run: string, { keepHyphens = false }: TokenStyle = {}): Token[] {
+  if (/^[a-zA-Z\d]{1,1000}$/.test(run))
+    return [{ kind: 'word', text: run, isGlued: false, endsSentence: false }];
+  const hyphen = keepHyphens ? String.raw`|[\-\u2010\u2011](?=[\p{L}\p{N}])` : '';
+  const pattern = patterns.getOrInsertComputed(keepHyphens, () => tokenPattern(hyphen));
+  const visible = visibleText(run);
+  const tokens: Token[] = [];
+  const add = (kind: Token['kind'], text: string): void => {
+    const last = tokens.at(-1);
+    const closes = last?.endsSentence === true && CLOSER.test(text);
+    if (closes) last.endsSentence = false;
+    tokens.push({ kind, text, isGlued: last !== undefined, endsSentence: closes || FULL_STOP.test(text) });
+  };
+  pattern.lastIndex = 0;
+  for (let match; (match = pattern.exec(visible));) {
+    const [text, address, word] = match;
+    if (word === undefined) add(address === undefined ? 'mark' : 'address', text);
+    else if (!UNSPACED.test(word)) add('word', word);
+    else {
+      // Latin letters at the end of such a stretch may begin an address.
+      const latin = /[:.@]/.test(visible[pattern.lastIndex] ?? '')
+        ? /[a-zA-Z\d]{1,64}$/.exec(word)?.[0]
+        : undefined;
+      pattern.lastIndex -= latin?.length ?? 0;
+      for (const part of segment(latin ? word.slice(0, -latin.length) : word)) add('word', part);
+    }
+  }
+  return tokens;
+}
+
+/** Short forms after which a capital letter follows within the sentence, in several languages. */
+const ABBREVIATIONS = new Set(
+  `mr mrs ms dr prof st mt sr sra jr mme mlle sig hr fr fig figs vol no nr cf vs ca vgl bzw ggf evtl inkl sog abb kap
+   sp spp ssp var al ing dott av art ул им проф см рис`.split(/\s+/),
+);
+/** What stands before the mark that may end a sentence, that mark, and any closing quotes and brackets. */
+const ENDING = /([^\p{Ps}\p{Pi}'"]{0,12})([\p{Sentence_Terminal}…])[\p{Pe}\p{Pf}\p{Pi}"']{0,4}$/u;
+
+/** Whether a sentence ends with this run, unless the next one begins in lower case. */
+export function mayEndSentence(run: string): boolean {
+  if (/[a-zA-Z\d,]$/.test(run.at(-1)!)) return false;
+  const [, word, mark] = ENDING.exec(run.slice(-20)) ?? [];
+  if (mark !== '.') return mark !== undefined;
+  // An initial, a form such as z.B., or an ordinal number.
+  return !/^(?:(?:\p{L}{1,2}\.)*\p{LC}|\d{1,2})$/u.test(word!) && !ABBREVIATIONS.has(word!.toLowerCase());
+}
+
+export function beginsInLowerCase(run: string): boolean {
+  return /^[\p{Ps}\p{Pi}"']{0,4}\p{Ll}/u.test(run);
+}
+
+/** The segmenter's time grows with the square of a string's length. */
+const SEGMENTER_WINDOW = 200;
+let segmenter: Intl.Segmenter | undefined;
+
+function segment(run: string): string[] {
+  // A fixed locale gives the same words on every machine; the dictionaries go by script.
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
+  const words: string[] = [];
+  for (let start = 0; start < run.length;) {
+    const parts = Array.from(
+      segmenter.segment(run.slice(start, start + SEGMENTER_WINDOW)),
+      (part) => part.segment,
+    );
+    // The window's edge may have cut its last words short.
+    if (start + SEGMENTER_WINDOW < run.length) parts.splice(Math.max(1, parts.length - 3));
+    for (const part of parts) start += part.length;
+    words.push(...parts.filter((part) => /^[\p{L}\p{N}]/u.test(part)));
+  }
+  return words;
+}
