@@ -18,8 +18,10 @@ export interface Scope {
   /** The host or site that a URL belongs to; the same for all when the scope has no such limit. */
   homeOf(url: URL): string;
   isHome(home: string): boolean;
-  /** Whether the URL passes the rules that do not depend on where it was found. */
-  admits(url: URL): boolean;
+  /** Which of the rules that do not depend on where a URL was found shuts it out, if any. */
+  refusalOf(url: URL): 'exclude' | 'include' | 'media' | undefined;
+  /** Whether an `include` pattern asks for this very part of a URL, and not only for what surrounds it. */
+  asksFor(url: string, part: string): boolean;
 }
 
 const MEDIA_EXTENSIONS = `3gp 7z aac aif aiff apk avi avif bin bmp bz2 css deb dll dmg doc docx eot epub exe flac flv gif
@@ -46,11 +48,19 @@ export async function createScope(options: ScopeOptions): Promise<Scope> {
   return {
     homeOf,
     isHome: (home) => homes.has(home),
-    admits(url) {
+    refusalOf(url) {
       const matches = (pattern: RegExp): boolean => pattern.test(url.href);
-      if (exclude.some(matches) || (include.length > 0 && !include.some(matches))) return false;
+      if (exclude.some(matches)) return 'exclude';
+      if (include.length > 0 && !include.some(matches)) return 'include';
       // A pattern that names the extension asks for such files.
-      return media || !isMedia(url) || include.some((pattern) => namesExtension(pattern, url));
+      const isWanted = media || !isMedia(url) || include.some((pattern) => namesExtension(pattern, url));
+      return isWanted ? undefined : 'media';
+    },
+    asksFor(url, part) {
+      const at = url.lastIndexOf(part);
+      const masked = url.slice(0, at) + part.replace(/[a-z]/gi, 'q') + url.slice(at + part.length);
+      const isNamedBy = (pattern: RegExp): boolean => !pattern.test(masked) || pattern.source.includes(part);
+      return include.some((pattern) => pattern.test(url) && isNamedBy(pattern));
     },
   };
 }

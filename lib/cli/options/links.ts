@@ -8,5 +8,8 @@ export const linkOptions = {
   exclude: patterns('No URLs that match this regular expression. Can be repeated.'),
   maxDepth: integer('No links more than N steps from a start URL.'),
   media: flag('Also links to images, sound, video, archives, office files, programs and styles.'),
+  actions: flag(
+    'Also links that act (log out, edit, reply) or show another view of a page (history, print, sort).',
+  ),
   ignoreNofollow: flag('Also links that a page marks as `nofollow`.'),
 };

@@ -14,6 +14,8 @@ export interface ScannedLink extends Span {
   rel: string;
   /** Stands in for an anchor without text: an image's `alt`, or a `title`. */
   label: string;
+  /** A `sender` is a link that a script turns into a POST or a DELETE. */
+  role?: 'button' | 'sender';
 }
 
 export interface Scan {
@@ -59,6 +61,7 @@ export class Collector {
     if (element !== 'a') return this.openOther(element, tag);
     this.close('a');
     this.link = this.addLink(tag, 'href', 'title');
+    if (this.link) this.link.role = roleOf(tag);
   }
 
   close(element: string): void {
@@ -138,14 +141,20 @@ export class Collector {
 
   private pushLink(href: string | undefined, rel = '', label = ''): ScannedLink | undefined {
     if (!href) return undefined;
-    const link = { href, rel, start: this.text.length, end: this.text.length, label };
+    const link = { href, rel, start: this.text.length, end: this.text.length, label, role: undefined };
     this.scan.links.push(link);
     return link;
   }
 }
 
+function roleOf(tag: Tape): ScannedLink['role'] {
+  const method = tag.raw('data-method') ?? tag.raw('data-turbo-method');
+  if (method !== undefined && /^(?:post|put|patch|delete)$/i.test(method)) return 'sender';
+  return tag.raw('role') === 'button' ? 'button' : undefined;
+}
+
 /** The address in `5; url='next.html'`. */
-function refreshTarget(content: string): string | undefined {
+export function refreshTarget(content: string): string | undefined {
   const [, quoteMark, target] = /^\s*[\d.]+[\s;,]+(?:url\s*=\s*)?(["']?)([^]*)/i.exec(content) ?? [];
   return quoteMark ? target!.split(quoteMark, 1)[0] : target;
 }

@@ -1,25 +1,33 @@
 /** The links of a page, as link records. */
 import { encodeQuery } from '../../page/charset.ts';
 import { hasDirective } from '../../page/directives.ts';
-import type { Page } from '../../page/page.ts';
+import { Page } from '../../page/page.ts';
 import type { Scan, ScannedLink } from '../../html/scan/scan.ts';
+import { refreshTarget } from '../../html/scan/collect.ts';
 import { usersFields } from '../../records/fields.ts';
 import { depthOf, isFailure, readyMadeLinks, type LinkRecord, type PageRecord } from '../../records/types.ts';
 import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
+import { actionShapeOf, type ActionShape } from '../../url/actions.ts';
+import { sessionIdOf, type SessionId } from '../../url/session-ids.ts';
 import { isWeb } from '../../url/key.ts';
 import { Resolver, withoutFragment } from '../../url/resolve.ts';
 import { createScope, type Scope, type ScopeOptions } from '../../url/scope.ts';
 import { beginsAsFeed } from '../../page/content-type.ts';
 import { isoDate, readFeed, type Feed } from '../../page/feeds.ts';
+import type { SkippedLink, StageEnv } from '../stage.ts';
+import { ActionJudge } from './actions.ts';
+import { neededSessionIds } from './session-ids.ts';
 
 export interface LinkOptions extends ScopeOptions {
   maxDepth?: number;
   ignoreNofollow?: boolean;
+  /** Also links that act, or show another view of a page. */
+  actions?: boolean;
 }
 
-interface LinkHooks {
-  /** Lets a caller pass over the links that it has, before their records are built. */
-  isKnownLink?: (url: string, depth: number) => boolean;
+type SkipReason = SkippedLink['reason'];
+
+interface LinkHooks extends Pick<StageEnv, 'isKnownLink' | 'onSkippedLink'> {
   /** Told of a sitemap or feed that cannot be read to its end. */
   onProblem: (message: string) => void;
 }
@@ -29,6 +37,9 @@ interface Target {
   home: string;
   isPrivate: boolean;
   isFile: boolean;
+  refusal: SkipReason | undefined;
+  shape: ActionShape | undefined;
+  session: SessionId | undefined;
 }
 
 const MAX_ANCHOR_LENGTH = 500;
@@ -37,59 +48,88 @@ const SITEMAP = 'sitemap';
 
 export async function createLinkFinder(
   options: LinkOptions,
-  { isKnownLink = () => false, onProblem }: LinkHooks,
+  { isKnownLink = () => false, onSkippedLink, onProblem }: LinkHooks,
 ): Promise<(page: Page) => LinkRecord[]> {
-  const { maxDepth = Infinity, ignoreNofollow } = options;
+  const { maxDepth = Infinity, ignoreNofollow, actions } = options;
   const scope = await createScope(options);
   const pages = resolverFor(scope);
   // What `include` asks of pages would shut out the sitemaps that list them.
   const sitemaps = resolverFor(await createScope({ ...options, include: [], media: true }));
 
-  /** For links that come with their depth and `rel`. */
+  /** For links that come with their depth and `rel`. A site or a spec has chosen them, so none is an action. */
   function admitted(page: Page, links: LinkRecord[]): LinkRecord[] {
-    const mayLeadTo = reachOf(page, scope);
+    const refusalOf = refusalsOf(page, scope);
     const [resolvePage, resolveSitemap] = [pages.against(page.url), sitemaps.against(page.url)];
     return links.filter((link) => {
       const target = (link.rel === SITEMAP ? resolveSitemap : resolvePage)(withoutFragment(link.url));
-      return target && mayLeadTo(target) && !(link.depth > maxDepth);
+      if (!target) return false;
+      const reason = refusalOf(target) ?? (link.depth > maxDepth ? 'depth' : undefined);
+      if (reason && onSkippedLink && !isKnownLink(link.url, link.depth))
+        onSkippedLink({ url: link.url, reason, page, record: () => link });
+      return !reason;
     });
+  }
+
+  function htmlLinks(page: Page): LinkRecord[] {
+    const depth = depthOf(page.record) + 1;
+    if (depth > maxDepth && !onSkippedLink) return [];
+    const scan = page.scan();
+    const isNofollow = !ignoreNofollow && hasDirective(page, 'nofollow');
+    const { targetOf, linkTo } = pageLinker(page, scope, pages);
+    const refusalOf = refusalsOf(page, scope);
+    const judge = actions ? undefined : new ActionJudge(page, scan);
+    const recordOf = (url: string, link: ScannedLink): LinkRecord =>
+      linkTo(url, anchorOf(link, scan), link.rel);
+
+    function reasonAgainst(link: ScannedLink, target: Target): SkipReason | undefined {
+      const { url, shape } = target;
+      if (judge?.isAction(link, url, shape) && !scope.asksFor(url, shape?.mark ?? lastPartOf(url)))
+        return 'action';
+      if (isNofollow || (link.rel !== '' && !ignoreNofollow && /\bnofollow\b/i.test(link.rel)))
+        return 'nofollow';
+      return depth > maxDepth ? 'depth' : undefined;
+    }
+
+    const found = new Map<string, ScannedLink>();
+    const skipped = new Map<string, [SkipReason, ScannedLink]>();
+    const logouts = new Set<string>();
+    let [href, target]: [string, Target?] = [''];
+    for (const link of refreshLinks(page.record).concat(scan.links)) {
+      // Neighbours often differ only in their fragments.
+      const next = withoutFragment(link.href);
+      if (next !== href) [href, target] = [next, targetOf(next)];
+      if (!target) continue;
+      const refusal = refusalOf(target);
+      if (refusal ? !onSkippedLink : isKnownLink(target.url, depth)) continue;
+      const { url } = target;
+      const reason = refusal ?? reasonAgainst(link, target);
+      if (reason === 'action' && judge!.logsOut(link)) logouts.add(url);
+      if (!reason) found.getOrInsert(url, link);
+      else if (onSkippedLink) skipped.getOrInsert(url, [reason, link]);
+    }
+    for (const url of logouts) found.delete(url);
+    for (const [url, [reason, link]] of skipped)
+      if (!found.has(url)) onSkippedLink!({ url, reason, page, record: () => recordOf(url, link) });
+    return Array.from(found, ([url, link]) => recordOf(url, link));
   }
 
   return (page) => {
     const { record } = page;
     if (isFailure(record)) return [];
     if (page.kind === undefined) return admitted(page, readyMadeLinks(record));
-    if (page.kind !== 'html' || beginsAsFeed(record.body ?? '')) {
-      const listing = readFeed(page);
-      if (!listing) return [];
-      if (listing.problem) onProblem(`${page.url}: ${listing.problem}; links may be missing`);
-      return admitted(page, listedLinks(page, listing));
-    }
-
-    const depth = depthOf(record) + 1;
-    if (depth > maxDepth) return [];
-    const scan = page.scan();
-    if (!ignoreNofollow && hasDirective(page, 'nofollow')) return [];
-    const { urlOf, linkTo } = pageLinker(page, scope, pages);
-    const links: LinkRecord[] = [];
-    const found = new Set<string>();
-    let previousHref = '';
-    for (const link of scan.links) {
-      const href = withoutFragment(link.href);
-      if (href === '' || href === previousHref) continue;
-      if (link.rel !== '' && !ignoreNofollow && /\bnofollow\b/i.test(link.rel)) continue;
-      previousHref = href;
-      const url = urlOf(href);
-      if (!url || found.has(url) || isKnownLink(url, depth)) continue;
-      found.add(url);
-      links.push(linkTo(url, anchorOf(link, scan), link.rel));
-    }
-    return links;
+    if (page.kind === 'html' && !beginsAsFeed(record.body ?? '')) return htmlLinks(page);
+    const listing = readFeed(page);
+    if (!listing)
+      return record.headers?.refresh === undefined ? [] : htmlLinks(new Page({ ...record, body: '' }));
+    if (listing.problem) onProblem(`${page.url}: ${listing.problem}; links may be missing`);
+    return admitted(page, listedLinks(page, listing));
   };
 }
 
 export interface PageLinker {
-  /** Where an href without a fragment leads, if the page may lead there. */
+  /** Where an href without a fragment leads. */
+  targetOf: (href: string) => Target | undefined;
+  /** The same as a URL, if the page may lead there. */
   urlOf: (href: string) => string | undefined;
   linkTo: (url: string, anchor: string, rel: string) => LinkRecord;
 }
@@ -98,12 +138,20 @@ export interface PageLinker {
 export function pageLinker(page: Page, scope: Scope, resolver: Resolver<Target>): PageLinker {
   const { record } = page;
   const resolve = resolver.against(page.baseUrl);
-  const mayLeadTo = reachOf(page, scope);
+  const refusalOf = refusalsOf(page, scope);
   const inherited = usersFields(record);
+  let isNeeded: ((session: SessionId) => boolean) | undefined;
+  function targetOf(href: string): Target | undefined {
+    const target = href === '' ? null : resolve(encodeQuery(href, record.charset));
+    if (!target?.session) return target ?? undefined;
+    isNeeded ??= neededSessionIds(page);
+    return isNeeded(target.session) ? target : resolve(target.session.url)!;
+  }
   return {
+    targetOf,
     urlOf(href) {
-      const target = resolve(encodeQuery(href, record.charset));
-      return target && mayLeadTo(target) ? target.url : undefined;
+      const target = targetOf(href);
+      return target && !refusalOf(target) ? target.url : undefined;
     },
     linkTo: (url, anchor, rel) => ({
       url,
@@ -120,10 +168,29 @@ export function pageLinker(page: Page, scope: Scope, resolver: Resolver<Target>)
 export function resolverFor(scope: Scope): Resolver<Target> {
   return new Resolver((url): Target | null => {
     const isFile = url.protocol === 'file:';
-    if (!(isWeb(url) || isFile) || !scope.admits(url)) return null;
-    return { url: url.href, home: scope.homeOf(url), isPrivate: isPrivateLiteral(url.hostname), isFile };
+    if (!(isWeb(url) || isFile)) return null;
+    return {
+      url: url.href,
+      home: scope.homeOf(url),
+      isPrivate: isPrivateLiteral(url.hostname),
+      isFile,
+      refusal: scope.refusalOf(url),
+      shape: actionShapeOf(url),
+      session: sessionIdOf(url.href),
+    };
   });
 }
+
+/** The link of a `Refresh` header, which browsers take as they take the `meta` element. */
+function refreshLinks({ headers, final_url: finalUrl, url }: PageRecord): ScannedLink[] {
+  const href = headers?.refresh && refreshTarget(String([headers.refresh].flat()[0]));
+  // The header is read before any `<base>` is.
+  const absolute = href && URL.parse(href, finalUrl ?? url)?.href;
+  return absolute ? [{ href: absolute, rel: 'refresh', label: '', start: 0, end: 0 }] : [];
+}
+
+/** The last segment of the path, and the query. */
+const lastPartOf = (url: string): string => /[^/?]*\/?(?:\?.*)?$/.exec(url.slice(-200))![0];
 
 function listedLinks({ record, url: parent }: Page, { entries }: Feed): LinkRecord[] {
   const inherited = usersFields(record);
@@ -156,7 +223,8 @@ function homesOf(record: PageRecord, scope: Scope): string[] {
   return urls.flatMap((url) => URL.parse(url) ?? []).map((url) => scope.homeOf(url));
 }
 
-function reachOf(page: Page, scope: Scope): (target: Target) => boolean {
+/** Why the page may not lead to a target, whatever the link says. */
+function refusalsOf(page: Page, scope: Scope): (target: Target) => SkipReason | undefined {
   const homes = homesOf(page.record, scope);
   const { ip } = page.record;
   const isFile = page.url.startsWith('file:');
@@ -164,10 +232,10 @@ function reachOf(page: Page, scope: Scope): (target: Target) => boolean {
     typeof ip === 'string'
       ? !isPrivateAddress(ip)
       : !isFile && !isPrivateLiteral(URL.parse(page.url)?.hostname ?? '');
-  return (target) =>
-    (homes.includes(target.home) || scope.isHome(target.home)) &&
-    !(target.isPrivate && isPublic) &&
-    (isFile || !target.isFile);
+  return (target) => {
+    if (!homes.includes(target.home) && !scope.isHome(target.home)) return 'other_host';
+    return (target.isPrivate && isPublic) || (target.isFile && !isFile) ? 'private_address' : target.refusal;
+  };
 }
 
 function anchorOf({ start, end, label }: ScannedLink, scan: Scan): string {
