@@ -1,3 +1,4 @@
+import { UsageError } from '../base/errors.ts';
 import { gathered } from '../base/gather.ts';
 import { SqlLoader, type SqlOptions as SqlSettings } from '../stages/sql/index.ts';
 import { bytesOf } from '../stages/sql/row.ts';
@@ -12,6 +13,8 @@ export async function toSql(
   options: SqlOptions = {},
 ): Promise<void> {
   await call(records, options, async function* ({ signal, warn, isInStep }) {
+    if (isInStep && options.prune)
+      throw new UsageError('prune needs the whole input, which a crawl that resumes does not give');
     const loader = await SqlLoader.open(database, options);
     const rows = batchesOf(records, 'url', (record) => loader.rowFor(record));
     try {
@@ -19,6 +22,8 @@ export async function toSql(
         signal.throwIfAborted();
         await loader.store(batch);
       }
+      signal.throwIfAborted();
+      if (options.prune) await loader.prune(signal);
     } finally {
       await loader.close();
     }

@@ -1,6 +1,8 @@
+import Database from 'better-sqlite3';
 import t from 'tap';
+import { toSql } from '../../dist/library/index.js';
 import { sqliteFile } from '../support/databases.ts';
-import { ndjson, sh } from '../support/run.ts';
+import { ndjson, sh, tempDir } from '../support/run.ts';
 import { testToSql } from '../support/to-sql-suite.ts';
 
 testToSql(t, await sqliteFile());
@@ -32,4 +34,22 @@ t.test('a misspelt name in --fields gets a warning', async (t) => {
   const input = ndjson([{ url: 'a' }, { url: 'b', title: 'B', text: 'b' }]);
   const { stderr, status } = await sh('to-sql sqlite:x --fields title,txet', { input });
   t.same([stderr, status], ['to-sql: no record has the field "txet"\n', 0]);
+});
+
+t.test('the library prunes, but not after an input that broke off', async (t) => {
+  const file = `${tempDir()}/pages.db`;
+  const load = (records: Iterable<object>, options = {}) =>
+    toSql(records, `sqlite:${file}`, { key: ['id'], prune: true, ...options });
+  const ids = () => new Database(file).prepare('SELECT id FROM records ORDER BY id').pluck().all();
+  await load([{ id: 1 }, { id: 2 }, { id: 3 }]);
+  function* broken() {
+    yield* [{ id: 1 }, { id: 2 }];
+    throw new Error('broken off');
+  }
+  await t.rejects(load(broken()), /broken off/);
+  await t.rejects(load([{ id: 1 }]), /lacks 2 of its 3 rows/);
+  await t.rejects(load([], { key: [] }), /exclude each other/);
+  t.same(ids(), [1, 2, 3]);
+  await load([{ id: 1 }, { id: 3 }]);
+  t.same(ids(), [1, 3]);
 });

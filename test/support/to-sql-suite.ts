@@ -1,4 +1,5 @@
 /** What to-sql must do in every database. */
+import { once } from 'node:events';
 import type { Test } from 'tap';
 import type { TestDatabase } from './databases.ts';
 import { ndjson, sh, start, until } from './run.ts';
@@ -192,6 +193,51 @@ export function testToSql(t: Test, { url, query }: TestDatabase) {
     t.same(await query('SELECT * FROM passed'), [{ url: 'page' }]);
     child.stdin.end('{broken\n{"url":"last"}');
     t.match(await finished, { status: 1, stdout: /"last"}\n$/, stderr: /line 4: not JSON/ });
+  });
+
+  t.test('--prune leaves the keys of the input, and rows that have none or only failed', async (t) => {
+    const page = (n: number) => ({ url: `http://a.org/${'é\\🦋'.repeat(n)}`, n });
+    const failed = (n: number, code: string) => ({
+      url: page(n).url,
+      error: { kind: 'permanent', code, message: '', retryable: false },
+    });
+    const prune = (records: object[] | string, more = '') => load(`--table pruned --prune ${more}`, records);
+    const left = () => column('SELECT n FROM pruned ORDER BY n');
+    t.match(await prune([]), quiet, 'no table yet');
+    await load('--table pruned', [...[1, 2, 3, 4, 5, 6].map(page), { n: 0 }]);
+    const input = [failed(1, 'timeout'), failed(2, 'not_found'), ...[4, 5, 6, 7].map(page)];
+    t.match(await prune(`${ndjson(input)}{"url": "http`), { status: 1, stderr: /nothing was pruned/ });
+    t.match(await prune(input, '- missing.ndjson'), { status: 1, stderr: /nothing was pruned/ });
+    t.match(await prune([]), { status: 1, stderr: /lacks 7 of its 7 rows.*--force/ });
+    t.match(await prune([4, 5, 6].map(page)), { status: 1, stderr: /lacks 4 of its 7 rows/ });
+    const { child, finished } = start('exec to-sql "$DB" --table pruned --prune --pass', { env });
+    child.stdin.write(ndjson(input));
+    await once(child.stdout, 'data');
+    child.kill('SIGTERM');
+    t.match(await finished, { status: 143 });
+    t.same(await left(), [0, 1, 2, 3, 4, 5, 6, 7]);
+    t.match(await prune(input), { status: 0, stderr: 'to-sql: deleted 2 rows\n' });
+    t.same(await left(), [0, 1, 4, 5, 6, 7]);
+    t.match(await prune([page(5)], '--force'), { status: 0 });
+    t.same(await left(), [0, 5]);
+  });
+
+  t.test('--prune takes a long table, and a key of several kinds', async (t) => {
+    const records = Array.from({ length: 21_000 }, (_, n) => ({ n: n >> 1, Odd: n % 2 === 1 }));
+    await load('--table pairs --key n,odd', records);
+    const kept = records.filter(({ n, Odd }) => n % 50 > 0 || Odd);
+    t.match(await load('--table pairs --key odd,n --prune', kept), { status: 0, stderr: /deleted 210 rows/ });
+    t.same(await column('SELECT count(*) FROM pairs WHERE n % 50 = 0'), [210]);
+  });
+
+  t.test('--prune refuses a column that respells its keys', async (t) => {
+    await query('CREATE TABLE prices (price decimal(5, 2) PRIMARY KEY)');
+    const records = ['1.25', '2.25', '3.500'].map((price) => ({ price }));
+    t.match(await load('--table prices --key price --prune', records), {
+      status: 1,
+      stderr: /1 of the input's keys/,
+    });
+    t.same(await column('SELECT count(*) FROM prices'), [3]);
   });
 
   t.test('loaders that start together share a new table', async (t) => {

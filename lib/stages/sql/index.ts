@@ -18,6 +18,10 @@ export interface SqlOptions {
   key?: readonly string[];
   /** Store only these, and the key. */
   fields?: readonly string[];
+  /** At the end, delete the rows whose key the input did not have. */
+  prune?: boolean;
+  /** Prune even if that deletes more than half of the rows. */
+  force?: boolean;
   /** In a loop, `links` is the loop's own, and each record stands for one page. */
   isInLoop?: boolean;
 }
@@ -39,6 +43,9 @@ export class SqlLoader {
     const { table = DEFAULT_TABLE } = options;
     if (!isFitName(table))
       throw new UsageError(`not a name for a table: ${quote(table)}; 63 bytes is the limit`);
+    if (options.force && !options.prune) throw new UsageError('--force needs --prune');
+    if (options.prune && options.key?.length === 0)
+      throw new UsageError('--append and --prune exclude each other');
     return new SqlLoader(await connect(parseAddress(url)), options);
   }
 
@@ -52,16 +59,18 @@ export class SqlLoader {
 
   /** A failure, or a record marked `skip`, has no row. It throws an InputError for a record that cannot be stored. */
   rowFor(record: JsonRecord): SqlRow | undefined {
-    if (isFailure(record) || record.skip === true) return undefined;
-    const { table = DEFAULT_TABLE, key, fields, isInLoop } = this.options;
-    if (!this.table) {
-      this.key = key ?? (record.url ? ['url'] : []);
-      this.unmet = fields ?? [];
-      this.table = new Table(this.connection, table, this.key);
-    }
-    if (this.unmet.length > 0) this.unmet = this.unmet.filter((name) => fieldOf(record, name) === undefined);
+    const { key, fields, prune, isInLoop } = this.options;
     const pick = (names: readonly string[]): JsonRecord =>
       Object.fromEntries(names.map((name) => [name, fieldOf(record, name)]));
+    if (isFailure(record)) {
+      // A page that could not be had tonight may well be there still.
+      if (prune && record.error.code !== 'not_found')
+        this.tableFor(record).keep(rowOf(pick(this.key)), false);
+      return undefined;
+    }
+    if (record.skip === true) return undefined;
+    this.tableFor(record);
+    if (this.unmet.length > 0) this.unmet = this.unmet.filter((name) => fieldOf(record, name) === undefined);
     const isKeyNested = this.key.some((name) => name.includes('.'));
     const row = rowOf(
       fields ? pick([...this.key, ...fields]) : isKeyNested ? { ...record, ...pick(this.key) } : record,
@@ -79,8 +88,21 @@ export class SqlLoader {
     if (present.length > 0) await this.table!.store(present);
   }
 
+  /** For when the whole input is stored. It gives the number of rows deleted. */
+  prune(signal: AbortSignal): Promise<number> {
+    return this.tableFor({}).prune(this.options.force ?? false, signal);
+  }
+
   close(): Promise<void> {
     return this.connection.close().catch(() => {});
+  }
+
+  private tableFor(first: JsonRecord): Table {
+    if (this.table) return this.table;
+    const { table = DEFAULT_TABLE, key, fields = [], prune } = this.options;
+    this.key = key ?? (first.url || prune ? ['url'] : []);
+    this.unmet = fields;
+    return (this.table = new Table(this.connection, table, this.key, prune));
   }
 
   /** A later visit may replace a page, but several rows from one page must not replace each other unasked. */

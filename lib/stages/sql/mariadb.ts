@@ -72,7 +72,11 @@ export async function connectMariadb(address: ServerAddress): Promise<SqlConnect
     },
     begin: 'BEGIN',
     run: (sql, values) => (values ? rows(sql, values as string[]) : client.query(sql)),
+    select: async (sql, values) =>
+      (await client.execute<RowDataPacket[][]>({ sql, rowsAsArray: true }, values as string[]))[0],
     quote,
+    asText: (column) => `CAST(${quote(column)} AS CHAR)`,
+    indexedKey: () => ['_key'],
     placeholder: () => '?',
     bind: ({ kind, text }) => (kind === 'boolean' ? String(Number(text === 'true')) : text),
     types: { ...TYPES, json: inFull(TYPES.json), text: inFull(TYPES.text) },

@@ -18,24 +18,26 @@ const TYPES = {
   text: 'text',
 };
 
+const asText = (column: string): string => `${quote(column)}::text`;
+
 export async function connectPostgres(address: ServerAddress): Promise<SqlConnection> {
   const client = await newClient(address);
   await client.connect();
   const rows = async <Row extends object>(sql: string, table: string): Promise<Row[]> =>
     (await client.query<Row>(sql, [quote(table)])).rows;
   // An index entry holds at most 2,704 bytes, so the index is on a digest. `convert_to` is not allowed in one.
-  const target = (key: Column[]): string =>
-    key
-      .map(
-        ({ name }) => `sha256(decode(replace(${quote(name)}::text, chr(92), repeat(chr(92), 2)), 'escape'))`,
-      )
-      .join();
+  const indexedKey = (key: Column[]): string[] =>
+    key.map(({ name }) => `sha256(decode(replace(${asText(name)}, chr(92), repeat(chr(92), 2)), 'escape'))`);
+  const target = (key: Column[]): string => indexedKey(key).join();
   const connection: SqlConnection = {
     name: address.name,
     rowLimit: { bytes: 500_000_000, advice: 'PostgreSQL takes no more' },
     begin: 'BEGIN',
     run: (sql, values) => client.query(sql, values),
+    select: async (text, values) => (await client.query<unknown[]>({ text, values, rowMode: 'array' })).rows,
     quote,
+    asText,
+    indexedKey,
     placeholder: (position) => `$${position}`,
     // PostgreSQL has no place for NUL, in text or in JSON.
     bind: ({ kind, text }) =>

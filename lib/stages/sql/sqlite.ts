@@ -15,14 +15,20 @@ export async function connectSqlite(path: string): Promise<SqlConnection> {
   const database = new Database(path, { timeout: BUSY_TIMEOUT_MS });
   const list = <Row>(sql: string, table: string): Row[] => database.prepare<[string], Row>(sql).all(table);
   // The number 7 and the text "7" are one key, as they are in the other databases.
-  const target = (key: Column[]): string =>
-    key.map(({ name, kind }) => (kind === 'text' ? quote(name) : `CAST(${quote(name)} AS TEXT)`)).join();
+  const asText = (column: string): string => `CAST(${quote(column)} AS TEXT)`;
+  const indexedKey = (key: Column[]): string[] =>
+    key.map(({ name, kind }) => (kind === 'text' ? quote(name) : asText(name)));
+  const target = (key: Column[]): string => indexedKey(key).join();
   const connection: SqlConnection = {
     name: path,
     rowLimit: { bytes: 500_000_000, advice: 'SQLite takes no more' },
     begin: 'BEGIN IMMEDIATE',
     run: (sql, values = []) => new Promise((resolve) => resolve(database.prepare(sql).run(values))),
+    select: (sql, values) =>
+      new Promise((resolve) => resolve(database.prepare<unknown[], unknown[]>(sql).raw().all(values))),
     quote,
+    asText,
+    indexedKey,
     placeholder: () => '?',
     bind({ kind, text }, column) {
       if (kind === 'boolean') return BigInt(text === 'true');

@@ -5,6 +5,7 @@ import { databaseReason, type Address } from '../../store/address.ts';
 import { connectMariadb } from './mariadb.ts';
 import { folded } from './names.ts';
 import { connectPostgres } from './postgres.ts';
+import { Pruner } from './prune.ts';
 import { bytesOf, type SqlRow } from './row.ts';
 import { Schema, type Group } from './schema.ts';
 import { connectSqlite } from './sqlite.ts';
@@ -28,29 +29,57 @@ export class Table {
   /** How many rows lacked the key. */
   keyless = 0;
   private readonly schema: Schema;
+  private readonly pruner?: Pruner;
 
   constructor(
     private readonly connection: SqlConnection,
     private readonly name: string,
     private readonly keyFields: readonly string[],
+    willPrune = false,
   ) {
+    if (willPrune) this.pruner = new Pruner(connection, name);
     this.schema = new Schema(connection, name, keyFields);
   }
 
   /** Resolves when the rows are committed. */
   async store(given: SqlRow[]): Promise<void> {
-    const { connection } = this;
     const rows = this.merged(given);
+    await this.retried('write to', async () => {
+      const groups = await this.schema.prepare(rows);
+      await inTransaction(this.connection, async () => {
+        for (const group of groups) await this.insert(group);
+      });
+    });
+    if (this.pruner) for (const row of rows) this.keep(row, true);
+  }
+
+  /** Keeps the row with this key from being pruned. */
+  keep(row: SqlRow, isStored: boolean): void {
+    const cells = this.keyFields.toSorted().map((field) => row.get(field));
+    if (cells.every((cell) => cell != null)) this.pruner!.keep(cells, isStored);
+  }
+
+  /** Deletes the rows that were neither stored nor kept, all or none, and gives their number. */
+  prune(force: boolean, signal: AbortSignal): Promise<number> {
+    const { connection, schema, keyFields } = this;
+    return this.retried('prune', async () => {
+      await schema.prepare([]);
+      if (schema.columns.size === 0) return 0;
+      if (schema.key.length === 0)
+        throw new InputError(`it has no column ${quote(keyFields.join())}; give --key`);
+      return inTransaction(connection, () => this.pruner!.prune(schema.key, force, signal));
+    }).finally(() => signal.throwIfAborted());
+  }
+
+  private async retried<Result>(verb: string, work: () => Promise<Result>): Promise<Result> {
+    const { connection } = this;
     for (let tries = 1; ; tries++) {
       try {
-        const groups = await this.schema.prepare(rows);
-        return await inTransaction(connection, async () => {
-          for (const group of groups) await this.insert(group);
-        });
+        return await work();
       } catch (error) {
         if (tries === MAX_TRIES || !connection.isConflict(error)) {
           throw new InputError(
-            `cannot write to the table ${quote(this.name)} in ${quote(connection.name, 200)}: ${databaseReason(error)}`,
+            `cannot ${verb} the table ${quote(this.name)} in ${quote(connection.name, 200)}: ${databaseReason(error)}`,
           );
         }
         await sleep(Math.random() * 100 * tries);

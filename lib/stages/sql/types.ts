@@ -22,7 +22,11 @@ export interface SqlConnection {
   rowLimit: { bytes: number; advice: string };
   begin: string;
   run(sql: string, values?: unknown[]): Promise<unknown>;
+  /** Each row as a list of its values. */
+  select(sql: string, values: unknown[]): Promise<unknown[][]>;
   quote(name: string): string;
+  /** The expression for a column's value as text. */
+  asText(column: string): string;
   /** Counted from 1. */
   placeholder(position: number): string;
   bind(cell: Cell, column: Column): unknown;
@@ -42,6 +46,8 @@ export interface SqlConnection {
     hasRows(select: string): Promise<boolean>;
   };
   addKey(table: string, index: string, key: Column[]): string;
+  /** The expressions that the key's index is on. */
+  indexedKey(key: Column[]): string[];
   /** The clause that makes an insert update these columns of the row with the same key. */
   upsert(key: Column[], columns: string[]): string;
   /** Whether a transaction failed only because it met another. */
@@ -59,11 +65,15 @@ export function onConflict(target: string, columns: string[]): string {
   return `ON CONFLICT (${target}) DO UPDATE SET ${updates.join()}`;
 }
 
-export async function inTransaction(connection: SqlConnection, work: () => Promise<void>): Promise<void> {
+export async function inTransaction<Result>(
+  connection: SqlConnection,
+  work: () => Promise<Result>,
+): Promise<Result> {
   await connection.run(connection.begin);
   try {
-    await work();
+    const result = await work();
     await connection.run('COMMIT');
+    return result;
   } catch (error) {
     // The first error is the one to tell, also when the connection is gone.
     await connection.run('ROLLBACK').catch(() => {});
