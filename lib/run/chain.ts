@@ -47,8 +47,9 @@ export class ChainPool<As extends Form> {
 
   /** Has each stage sum up, and gives the batches that each kept for the end. */
   async finish(): Promise<Iterable<JsonRecord[]>[]> {
-    for (const result of await this.pool.runOnWorkers('tally')) this.passes.absorb(result);
+    const results = await this.pool.runOnWorkers('tally');
     this.close();
+    for (const result of results) this.passes.absorb(result);
     return this.passes.steps.map((step) => step.finish?.(this.messages) ?? []);
   }
 

@@ -1,3 +1,5 @@
+import { discard } from '../base/buffers.ts';
+
 /** The index of a hash table whose entries are numbered from 0. A subclass keeps the keys and searches for them. */
 export class Slots {
   size = 0;
@@ -24,5 +26,6 @@ export class Slots {
       slots[slot] = old[from]!;
       slots[slot + 1] = old[from + 1]!;
     }
+    discard([new Uint8Array(old.buffer)]);
   }
 }

@@ -24,35 +24,26 @@ export class StringTable extends Slots implements PackedStrings {
   units = new Uint16Array(1 << 12);
   ends = new Uint32Array(1 << 10);
 
-  get unitCount(): number {
-    return this.ends[this.size]!;
-  }
-
   /** A new string gets the next number. */
   entryOf(text: string): number {
     let hash = 0;
     for (let at = 0; at < text.length; at++) hash = hashUnit(hash, text.charCodeAt(at));
-    return this.entryOfSlice(text, 0, text.length, hash);
-  }
-
-  /** The same for part of a text, without making a string of it. */
-  entryOfSlice(text: string, start: number, end: number, hash: number): number {
     const { slots, units, ends } = this;
     let slot = 2 * (hash >>> this.shift);
     for (; slots[slot + 1] !== 0; slot = (slot + 2) & (slots.length - 1)) {
       if (slots[slot] !== hash) continue;
       const entry = slots[slot + 1]! - 1;
-      const offset = ends[entry]! - start;
-      if (ends[entry + 1] !== offset + end) continue;
-      let at = start;
-      while (at < end && units[offset + at] === text.charCodeAt(at)) at++;
-      if (at === end) return entry;
+      const offset = ends[entry]!;
+      if (ends[entry + 1] !== offset + text.length) continue;
+      let at = 0;
+      while (at < text.length && units[offset + at] === text.charCodeAt(at)) at++;
+      if (at === text.length) return entry;
     }
-    const offset = this.unitCount - start;
-    this.units = withRoom(units, offset + end);
-    for (let at = start; at < end; at++) this.units[offset + at] = text.charCodeAt(at);
+    const offset = ends[this.size]!;
+    this.units = withRoom(units, offset + text.length);
+    for (let at = 0; at < text.length; at++) this.units[offset + at] = text.charCodeAt(at);
     this.ends = withRoom(ends, this.size + 2);
-    this.ends[this.size + 1] = offset + end;
+    this.ends[this.size + 1] = offset + text.length;
     return this.fill(slot, hash);
   }
 

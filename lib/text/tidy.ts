@@ -3,7 +3,7 @@
  * broken with a grapheme joiner, as in the Stream-Safe Text Format of UAX #15.
  */
 export function composed(text: string): string {
-  return text.replace(/\p{M}{30}(?=\p{M})/gu, '$&\u034f').normalize();
+  return (text.length > 30 ? text.replace(/\p{M}{30}(?=\p{M})/gu, '$&\u034f') : text).normalize();
 }
 
 /** Leaves out daggers and footnote marks, and puts one plain space between words. */

@@ -1,6 +1,5 @@
 /** Turns texts into numbers, one for each token. The costly rules of tokens.ts see each distinct run only once. */
 import { withRoom } from '../base/typed-arrays.ts';
-import { hashUnit, StringTable } from './string-table.ts';
 import { beginsInLowerCase, mayEndSentence, tokensOf, type Token, type TokenStyle } from './tokens.ts';
 
 /** Stands in the stream between sentences, and may stand there twice. */
@@ -11,16 +10,22 @@ const GAPS = new Uint8Array(1 << 16).fill(SPACE, 0, 0x21).fill(SPACE, 0x2000, 0x
 for (const space of '\u00a0\u1680\u202f\u205f\u3000') GAPS[space.charCodeAt(0)] = SPACE;
 for (const end of '\n\t\f\u0085\u2028\u2029') GAPS[end.charCodeAt(0)] = LINE_END;
 
-const [MAY_END, BEGINS_LOWER] = [1, 2];
-/** Bounds the memory for runs. */
-const MAX_RUN_UNITS = 1 << 22;
+const [IS_USED, MAY_END, BEGINS_LOWER, FLAG_BITS] = [1, 2, 4, 3];
+const SLOT = 4;
+/** Beyond these, all runs are forgotten. */
+const [MAX_RUNS, MAX_NUMBERS] = [1 << 20, 1 << 22];
 
 export class TokenStream {
-  private runs = new StringTable();
-  /** For each run: its flags, and where its numbers end in `numbers`. They begin where those of the one before end. */
-  private facts = new Int32Array(1 << 10);
-  private numbers = new Int32Array(1 << 10);
-  private stream = new Int32Array(1 << 10);
+  /**
+   * A run is known by 64 bits of hash alone, so that one read from memory tells all about it. A slot has those, its flags
+   * with the count of its numbers above them, and then its one number or else their place in `numbers`.
+   */
+  private slots = new Int32Array(SLOT << 8);
+  private shift = 32 - 8;
+  private runs = 0;
+  private numbers = new Int32Array(1 << 8);
+  private numberCount = 0;
+  private stream = new Int32Array(1 << 8);
 
   /** `numberOf` gives a token's number, SENTENCE_END to put that in its place, or undefined to leave it out. */
   constructor(
@@ -30,47 +35,91 @@ export class TokenStream {
 
   /** The result holds until the next call. A line, or a cell of a table, ends a sentence. */
   read(text: string): Int32Array {
-    if (this.runs.unitCount > MAX_RUN_UNITS) this.runs = new StringTable();
-    const { runs } = this;
     // No unit gives more than a token and the end of a sentence, but for the few that NFC writes as three.
     const stream = (this.stream = withRoom(this.stream, 4 * text.length + 1));
-    let [length, start, hash, mayEnd] = [0, 0, 0, false];
+    let length = 0;
+    let start = 0;
+    let high = 1;
+    let low = 1;
+    let mayEnd = false;
     for (let at = 0; at <= text.length; at++) {
       const unit = at < text.length ? text.charCodeAt(at) : 0x0a;
       const gap = GAPS[unit];
       if (gap === 0) {
-        hash = hashUnit(hash, unit);
+        high = Math.imul(high ^ (high >>> 15) ^ unit, 0x9e3779b1);
+        low = Math.imul((low ^ (low >>> 13)) + unit, 0x85ebca6b);
         continue;
       }
       if (at > start) {
-        const known = runs.size;
-        const run = runs.entryOfSlice(text, start, at, hash);
-        if (run === known) this.learn(run, text.slice(start, at));
-        const { facts, numbers } = this;
-        const flags = facts[2 * run + 1]!;
+        let slot = this.slotOf(high, low);
+        if (this.slots[slot + 2] === 0) slot = this.learn(high, low, text.slice(start, at));
+        const flags = this.slots[slot + 2]!;
+        const first = this.slots[slot + 3]!;
+        const count = flags >> FLAG_BITS;
         if (mayEnd && (flags & BEGINS_LOWER) === 0) stream[length++] = SENTENCE_END;
-        for (let next = facts[2 * run]!; next < facts[2 * run + 2]!; next++)
-          stream[length++] = numbers[next]!;
+        if (count === 1) stream[length++] = first;
+        else for (let next = first; next < first + count; next++) stream[length++] = this.numbers[next]!;
         mayEnd = (flags & MAY_END) !== 0;
       }
       if (gap === LINE_END) stream[length++] = SENTENCE_END;
       start = at + 1;
-      hash = 0;
+      high = low = 1;
     }
     return stream.subarray(0, length);
   }
 
-  private learn(run: number, text: string): void {
-    const tokens = tokensOf(text, this.style);
-    const facts = (this.facts = withRoom(this.facts, 2 * run + 3));
-    let end = facts[2 * run]!;
-    const numbers = (this.numbers = withRoom(this.numbers, end + 2 * tokens.length));
+  /** The slot of a run, or the free one that it would get. */
+  private slotOf(high: number, low: number): number {
+    const { slots } = this;
+    let slot = SLOT * (high >>> this.shift);
+    while (slots[slot + 2] !== 0 && (slots[slot] !== high || slots[slot + 1] !== low)) {
+      slot = (slot + SLOT) & (slots.length - 1);
+    }
+    return slot;
+  }
+
+  private learn(high: number, low: number, run: string): number {
+    this.makeRoom();
+    const tokens = tokensOf(run, this.style);
+    const start = this.numberCount;
+    const numbers = (this.numbers = withRoom(this.numbers, start + 2 * tokens.length));
+    let end = start;
     for (const token of tokens) {
       const number = this.numberOf(token);
       if (number !== undefined) numbers[end++] = number;
       if (token.endsSentence) numbers[end++] = SENTENCE_END;
     }
-    facts[2 * run + 1] = (mayEndSentence(text) ? MAY_END : 0) | (beginsInLowerCase(text) ? BEGINS_LOWER : 0);
-    facts[2 * run + 2] = end;
+    if (end - start > 1) this.numberCount = end;
+    const flags = IS_USED | (mayEndSentence(run) ? MAY_END : 0) | (beginsInLowerCase(run) ? BEGINS_LOWER : 0);
+    return this.put(
+      high,
+      low,
+      flags | ((end - start) << FLAG_BITS),
+      end - start === 1 ? numbers[start]! : start,
+    );
+  }
+
+  private put(high: number, low: number, flags: number, first: number): number {
+    const slot = this.slotOf(high, low);
+    const { slots } = this;
+    slots[slot] = high;
+    slots[slot + 1] = low;
+    slots[slot + 2] = flags;
+    slots[slot + 3] = first;
+    return slot;
+  }
+
+  private makeRoom(): void {
+    const old = this.slots;
+    if (++this.runs >= MAX_RUNS || this.numberCount > MAX_NUMBERS) {
+      old.fill(0);
+      this.runs = this.numberCount = 0;
+    } else if (2 * SLOT * this.runs > old.length) {
+      this.slots = new Int32Array(2 * old.length);
+      this.shift--;
+      for (let at = 0; at < old.length; at += SLOT) {
+        if (old[at + 2] !== 0) this.put(old[at]!, old[at + 1]!, old[at + 2]!, old[at + 3]!);
+      }
+    }
   }
 }

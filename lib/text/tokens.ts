@@ -20,7 +20,7 @@ export interface Token {
 const UNSPACED_SCRIPTS = String.raw`\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}`;
 export const UNSPACED = new RegExp(`[${UNSPACED_SCRIPTS}]`, 'u');
 
-const HOST = String.raw`(?:[a-z\d][a-z\d\-]{0,62}\.){1,8}`;
+const HOST = String.raw`(?:[a-zA-Z\d][a-zA-Z\d\-]{0,62}\.){1,8}`;
 /** A URL does not end in punctuation, nor run on into text that has no spaces. */
 const URL_REST = String.raw`(?:[^\s<>"“”«»。、，！？（）「」${UNSPACED_SCRIPTS}]{0,2000}[[\p{L}\p{N}\/=_]--[${UNSPACED_SCRIPTS}]])?`;
 const ADDRESS = [
@@ -31,13 +31,21 @@ const ADDRESS = [
 ].join('|');
 
 /** Letters and digits, joined by apostrophes, the Catalan and Hebrew inner marks, and Persian and Indic joiners. */
-function tokenPattern(joiners: string): RegExp {
+function tokenPattern(keepHyphens: boolean, hasAddress: boolean): RegExp {
+  const joiners = keepHyphens ? String.raw`|[\-\u2010\u2011](?=[\p{L}\p{N}])` : '';
   const word = String.raw`[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['’·״\u200c\u200d](?=[\p{L}\p{M}])${joiners}){0,1000}`;
   const number = String.raw`\d{1,30}(?:[.,]\d{1,30}){1,8}(?![\p{L}\p{N}])`;
-  return new RegExp(String.raw`(${ADDRESS})|(${number}|${word})|\.{2,9}|[^\s\p{Cc}]`, 'gv');
+  return new RegExp(
+    String.raw`(${hasAddress ? ADDRESS : '(?!)'})|(${number}|${word})|\.{2,9}|[^\s\p{Cc}]`,
+    'gv',
+  );
 }
 
-const patterns = new Map<boolean, RegExp>();
+const patterns = new Map<number, RegExp>();
+/** Most runs are spared the search for an address, which is slow to compile and to run. */
+const MAY_HAVE_ADDRESS = /:\/\/|mailto:|@|\w\.\w[\w\-]|www\./i;
+/** Most words have only such letters, which need none of the rules. The Turkish İ is not among them. */
+const PLAIN_WORD = /^[a-zA-Z\dÀ-ÖØ-öø-įı-ɏА-яёء-غف-يپچژکگی]{1,1000}$/;
 /** Soft hyphens, word joiners, direction marks and variation selectors. */
 const INVISIBLE = /[\u00ad\u200e\u200f\u2060\ufeff]|\p{Variation_Selector}/gu;
 /** These end a sentence with no space after them. */
@@ -51,7 +59,7 @@ export function visibleText(text: string): string {
 
 /** The one spelling under which a word is counted. */
 export function normalText(text: string, keepCase = false): string {
-  if (!/[^ -~]/.test(text)) return keepCase ? text : text.toLowerCase();
+  if (!/[^ -~]/.test(text) || PLAIN_WORD.test(text)) return keepCase ? text : text.toLowerCase();
   const visible = visibleText(text).replaceAll('’', "'");
   // The lower case of the Turkish İ would be an i with a second dot.
   return keepCase ? visible : visible.replaceAll('İ', 'i').toLowerCase().normalize();
@@ -59,11 +67,21 @@ export function normalText(text: string, keepCase = false): string {
 
 /** The tokens of a run, which is a stretch of text between spaces. */
 export function tokensOf(run: string, { keepHyphens = false }: TokenStyle = {}): Token[] {
-  if (/^[a-zA-Z\d]{1,1000}$/.test(run))
-    return [{ kind: 'word', text: run, isGlued: false, endsSentence: false }];
-  const hyphen = keepHyphens ? String.raw`|[\-\u2010\u2011](?=[\p{L}\p{N}])` : '';
-  const pattern = patterns.getOrInsertComputed(keepHyphens, () => tokenPattern(hyphen));
+  const token = (kind: Token['kind'], text: string): Token => ({
+    kind,
+    text,
+    isGlued: kind === 'mark',
+    endsSentence: false,
+  });
+  if (PLAIN_WORD.test(run)) return [token('word', run)];
+  if (/[,.:;)]/.test(run.at(-1) ?? '') && PLAIN_WORD.test(run.slice(0, -1))) {
+    return [token('word', run.slice(0, -1)), token('mark', run.at(-1)!)];
+  }
   const visible = visibleText(run);
+  const hasAddress = MAY_HAVE_ADDRESS.test(visible);
+  const pattern = patterns.getOrInsertComputed(2 * Number(keepHyphens) + Number(hasAddress), () =>
+    tokenPattern(keepHyphens, hasAddress),
+  );
   const tokens: Token[] = [];
   const add = (kind: Token['kind'], text: string): void => {
     const last = tokens.at(-1);
@@ -98,7 +116,7 @@ const ENDING = /([^\p{Ps}\p{Pi}'"]{0,12})([\p{Sentence_Terminal}…])[\p{Pe}\p{P
 
 /** Whether a sentence ends with this run, unless the next one begins in lower case. */
 export function mayEndSentence(run: string): boolean {
-  if (/[a-zA-Z\d,]$/.test(run.at(-1)!)) return false;
+  if (!/[\p{Sentence_Terminal}…]/u.test(run.slice(-6))) return false;
   const [, word, mark] = ENDING.exec(run.slice(-20)) ?? [];
   if (mark !== '.') return mark !== undefined;
   // An initial, a form such as z.B., or an ordinal number.

@@ -1,5 +1,5 @@
 /** Numbers tuples of integers, such as the words of an n-gram. */
-import { withRoom } from '../base/typed-arrays.ts';
+import { grown } from '../base/typed-arrays.ts';
 import { Slots } from './slots.ts';
 import { hashUnit } from './string-table.ts';
 
@@ -24,7 +24,7 @@ export class TupleTable extends Slots {
       while (at < width && parts[entry * width + at] === tuple[at]) at++;
       if (at === width) return entry;
     }
-    this.parts = withRoom(parts, (this.size + 1) * width);
+    this.parts = grown(parts, (this.size + 1) * width);
     for (let at = 0; at < width; at++) this.parts[this.size * width + at] = tuple[at]!;
     return this.fill(slot, hash);
   }

@@ -1,9 +1,10 @@
 /** The linguist's commands on a large corpus, and on a tenth of it. */
 import { createWriteStream, existsSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { seeded } from '../support/random.ts';
 import { input, pagesOf } from './inputs.ts';
-import { compare, python } from './measure.ts';
+import { compare, home, python } from './measure.ts';
 
 /** Documents of 1,000 words, made by a chain of word pairs from real texts, so that few paragraphs repeat. */
 async function corpusOf(words: number) {
@@ -11,9 +12,9 @@ async function corpusOf(words: number) {
     'texts.ndjson',
     `extract --fields text ${await pagesOf('pg')} ${await pagesOf('py')} ${await pagesOf('hb')}`,
   );
-  const path = texts.replace('texts', `corpus-${words}`);
+  const path = join(home, `corpus-${words}.ndjson`);
   if (existsSync(path)) return path;
-  const runs = readFileSync(texts, 'utf8')
+  const runs = readFileSync(join(home, texts), 'utf8')
     .split('\n')
     .flatMap(
       (line) =>

@@ -1,5 +1,5 @@
 /** Counts words or n-grams, and the documents that have them. */
-import { withRoom } from '../../base/typed-arrays.ts';
+import { grown } from '../../base/typed-arrays.ts';
 import { readerOf, StringTable, type PackedStrings } from '../../text/string-table.ts';
 import { SENTENCE_END, TokenStream } from '../../text/token-stream.ts';
 import { normalText, type TokenStyle } from '../../text/tokens.ts';
@@ -21,10 +21,16 @@ export interface Counts {
   /** For each entry, the strings of its group and its words. Without this, the entries are the strings themselves. */
   parts?: Int32Array;
   width: number;
-  /** For each entry, `FIGURES` numbers: its count, its documents (NaN if unknown) and the last of them. */
   figures: Float64Array;
+  /** False once a list without `documents` has been merged. */
+  hasDocuments: boolean;
 }
-export const FIGURES = 3;
+
+/** An entry has 16 bytes of figures: its count as a double, then as integers its documents and the last of them. */
+export function figuresIn({ figures }: Counts): Record<'countOf' | 'documentsOf', (entry: number) => number> {
+  const integers = new Uint32Array(figures.buffer);
+  return { countOf: (entry) => figures[2 * entry]!, documentsOf: (entry) => integers[4 * entry + 2]! };
+}
 
 export class WordCounter {
   readonly strings = new StringTable();
@@ -35,6 +41,8 @@ export class WordCounter {
   /** Where the words begin in a tuple. */
   private readonly first: number;
   private figures = new Float64Array(1 << 10);
+  private integers = new Uint32Array(this.figures.buffer);
+  private hasDocuments = true;
   private document = 0;
 
   constructor(style: CountStyle = {}) {
@@ -56,8 +64,8 @@ export class WordCounter {
     const document = ++this.document;
     const length = tuple.length - first;
     if (first > 0) tuple[0] = this.strings.entryOf(group);
-    const most = tuples ? tuples.size + words.length : this.strings.size;
-    const figures = (this.figures = withRoom(this.figures, FIGURES * most));
+    this.makeRoom(tuples ? tuples.size + words.length : this.strings.size);
+    const { figures, integers } = this;
     for (let at = 0, inRow = 0; at < words.length; at++) {
       let entry = words[at]!;
       inRow = entry === SENTENCE_END ? 0 : inRow + 1;
@@ -66,25 +74,29 @@ export class WordCounter {
         for (let part = 0; part < length; part++) tuple[first + part] = words[at + 1 - length + part]!;
         entry = tuples.entryOf(tuple);
       }
-      figures[FIGURES * entry]!++;
-      if (figures[FIGURES * entry + 2] === document) continue;
-      figures[FIGURES * entry + 1]!++;
-      figures[FIGURES * entry + 2] = document;
+      figures[2 * entry]!++;
+      if (integers[4 * entry + 3] === document) continue;
+      integers[4 * entry + 2]!++;
+      integers[4 * entry + 3] = document;
     }
   }
 
   /** Adds a line of a list. `words` must be as many as are counted together. */
-  addEntry(words: string[], group: string, count: number, documents: number): void {
+  addEntry(words: string[], group: string, count: number, documents?: number): void {
+    this.hasDocuments &&= documents !== undefined;
     this.tuple.set([...(this.first > 0 ? [group] : []), ...words].map((text) => this.strings.entryOf(text)));
-    this.addToTuple(count, documents);
+    this.addToTuple(count, documents ?? 0);
   }
 
-  absorb({ strings, size, parts, width, figures }: Counts): void {
+  absorb(counts: Counts): void {
+    const { strings, size, parts, width } = counts;
+    const { countOf, documentsOf } = figuresIn(counts);
+    this.hasDocuments &&= counts.hasDocuments;
     const read = readerOf(strings);
     const own = Int32Array.from({ length: strings.size }, (_, entry) => this.strings.entryOf(read(entry)));
     for (let entry = 0; entry < size; entry++) {
       for (let at = 0; at < width; at++) this.tuple[at] = own[parts ? parts[entry * width + at]! : entry]!;
-      this.addToTuple(figures[FIGURES * entry]!, figures[FIGURES * entry + 1]!);
+      this.addToTuple(countOf(entry), documentsOf(entry));
     }
   }
 
@@ -97,13 +109,20 @@ export class WordCounter {
       parts: tuples?.parts,
       width: this.tuple.length,
       figures: this.figures,
+      hasDocuments: this.hasDocuments,
     };
   }
 
   private addToTuple(count: number, documents: number): void {
     const entry = this.tuples?.entryOf(this.tuple) ?? this.tuple[0]!;
-    const figures = (this.figures = withRoom(this.figures, FIGURES * (entry + 1)));
-    figures[FIGURES * entry]! += count;
-    figures[FIGURES * entry + 1]! += documents;
+    this.makeRoom(entry + 1);
+    this.figures[2 * entry]! += count;
+    this.integers[4 * entry + 2]! += documents;
+  }
+
+  private makeRoom(entries: number): void {
+    if (2 * entries <= this.figures.length) return;
+    this.figures = grown(this.figures, 2 * entries);
+    this.integers = new Uint32Array(this.figures.buffer);
   }
 }

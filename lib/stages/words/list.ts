@@ -2,13 +2,13 @@
 import { parseOwn } from '../../records/exact-json.ts';
 import { readerOf } from '../../text/string-table.ts';
 import { normalText, tokensOf } from '../../text/tokens.ts';
-import { FIGURES, type CountStyle, type WordCounter } from './counter.ts';
+import { figuresIn, type CountStyle, type WordCounter } from './counter.ts';
 
 export type WordCount = {
   /** With `ngrams`, words with a space between them. */
   word: string;
   count: number;
-  /** Missing where a list that was merged did not have it. */
+  /** Missing if a list that was merged did not have it. */
   documents?: number;
 };
 
@@ -26,9 +26,10 @@ const BATCH_SIZE = 4096;
 /** The entries that the options ask for, by group and then by word or count, in batches. */
 export function* wordList(counter: WordCounter, options: WordOptions): Generator<WordCount[]> {
   const { sort, minCount = 1, by } = options;
-  const { strings, size, parts, width, figures } = counter.counts();
+  const all = counter.counts();
+  const { strings, size, parts, width, hasDocuments } = all;
+  const { countOf, documentsOf } = figuresIn(all);
   const partOf = (entry: number, at: number): number => (parts ? parts[entry * width + at]! : entry);
-  const countOf = (entry: number): number => figures[FIGURES * entry]!;
   const first = by === undefined ? 0 : 1;
   const read = readerOf(strings);
   const isWanted = wordTest(options);
@@ -62,8 +63,8 @@ export function* wordList(counter: WordCounter, options: WordOptions): Generator
     yield Array.from(order.subarray(start, start + BATCH_SIZE), (entry) => {
       let word = texts ? texts[partOf(entry, first)]! : read(entry);
       for (let at = first + 1; at < width; at++) word += ` ${texts![partOf(entry, at)]}`;
-      const [count, documents] = [countOf(entry), figures[FIGURES * entry + 1]!];
-      const record = Number.isNaN(documents) ? { word, count } : { word, count, documents };
+      const count = countOf(entry);
+      const record = hasDocuments ? { word, count, documents: documentsOf(entry) } : { word, count };
       return by === undefined ? record : { [by]: parseOwn(texts![partOf(entry, 0)]!), ...record };
     });
   }

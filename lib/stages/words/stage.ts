@@ -43,12 +43,15 @@ export default {
     }
 
     function addListed(word: string, record: JsonRecord): void {
-      const { count, documents = NaN } = record;
+      const { count, documents } = record;
       const words = ngrams > 1 ? word.split(' ') : [word];
       if (!Number.isFinite(count)) onBadInput(`the count of ${quote(word)} is not a number`);
-      else if (typeof documents !== 'number') onBadInput(`the documents of ${quote(word)} are not a number`);
+      else if (documents !== undefined && documents !== (documents as number) >>> 0)
+        onBadInput(`the documents of ${quote(word)} are not a whole number`);
       else if (words.length !== ngrams) onBadInput(`${quote(word)} is not ${ngrams} words`);
-      else for (const group of groupsOf(record)) counter.addEntry(words, group, count as number, documents);
+      else
+        for (const group of groupsOf(record))
+          counter.addEntry(words, group, count as number, documents as number | undefined);
     }
 
     function countPage(page: Page): void {
