@@ -43,7 +43,7 @@ function tokenPattern(keepHyphens: boolean, hasAddress: boolean): RegExp {
 
 const patterns = new Map<number, RegExp>();
 /** Most runs are spared the search for an address, which is slow to compile and to run. */
-const MAY_HAVE_ADDRESS = /:\/\/|mailto:|@|\w\.\w[\w\-]|www\./i;
+const MAY_HAVE_ADDRESS = /:\/\/|mailto:|@|\w\.\w[\w-]|www\./i;
 /** Most words have only such letters, which need none of the rules. The Turkish İ is not among them. */
 const PLAIN_WORD = /^[a-zA-Z\dÀ-ÖØ-öø-įı-ɏА-яёء-غف-يپچژکگی]{1,1000}$/;
 /** Soft hyphens, word joiners, direction marks and variation selectors. */

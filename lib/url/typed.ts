@@ -22,8 +22,7 @@ export function withScheme(text: string): string {
 export function typedUrl(typed: string): string {
   const text = typed.trim();
   const url = HAS_SCHEME.test(text) ? text : withScheme(text);
-  // A password with a `/` or `#` in it is one of the things that spoil a URL.
-  const shown = (): string => quote(text.replace(/(?<=\/\/)[^/:]*:.*@/s, ''));
+  const shown = (): string => quote(withoutLogin(text));
   if (url.includes('\t') || url.includes('\r')) {
     throw new InputError(`not one URL: ${shown()}; a table needs a header that names its url column`);
   }
@@ -33,4 +32,11 @@ export function typedUrl(typed: string): string {
   if (HAS_SCHEME.test(url) && URL.parse(url)) return url;
   const advice = FILE_NAME.test(text) ? `; to read a file of URLs, use < ${text}` : '';
   throw new InputError(`not a URL: ${shown()}${advice}`);
+}
+
+/** A password with a `/` or `#` in it is one of the things that spoil a URL, so all up to the last `@` goes. */
+function withoutLogin(text: string): string {
+  const end = text.lastIndexOf('@') + 1;
+  const start = text.slice(0, end).search(/(?<=\/\/)[^/:]*:/);
+  return start < 0 ? text : text.slice(0, start) + text.slice(end);
 }

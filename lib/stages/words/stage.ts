@@ -51,7 +51,7 @@ export default {
       else if (words.length !== ngrams) onBadInput(`${quote(word)} is not ${ngrams} words`);
       else
         for (const group of groupsOf(record))
-          counter.addEntry(words, group, count as number, documents as number | undefined);
+          counter.addEntry(words, group, count as number, documents);
     }
 
     function countPage(page: Page): void {
