@@ -78,13 +78,3 @@ function readJsonFeed(json: string): Feed {
   }));
   return { entries };
 }
-
-/** ISO 8601 as it is given; the dates of RSS turned into it. Undefined for anything else. */
-export function isoDate(date: string): string | undefined {
-  if (/^\d{4}(?:-\d\d|$)/.test(date)) return date.slice(0, 40);
-  // Without a zone, the result would depend on this machine's.
-  const time = Date.parse(/(?:[+-]\d\d:?\d\d|[A-Z]T|UTC|Z)$/.test(date) ? date : `${date} GMT`);
-  return Number.isNaN(time) || !/\d{1,2} [a-z]{3,9} \d\d/i.test(date)
-    ? undefined
-    : new Date(time).toISOString().replace('.000', '');
-}

@@ -29,7 +29,9 @@ const ACCOUNT_COMMAND = /^(?:register|signup|createaccount|(?:lost|forgot|reset|
 /** Names and values, as `name=value` with the name squeezed. */
 const ACTING_PARAMETER = new RegExp(
   `^(?:${[
-    '(?:replyto(?:com|comment)?|oldid|addto(?:cart|basket|wishlist|compare)|removeitem|likecomment|showcomment|wpnonce)=.+',
+    '(?:replyto(?:com|comment)?|oldid|addto(?:cart|basket|wishlist|compare)|removeitem|likecomment|showcomment)=.+',
+    // Only a link that acts needs a token against forgery.
+    '(?:wpnonce|csrf(?:key|t|token)?|sesskey|sectok|formkey|authenticitytoken)=.+',
     '(?:logout|logoff|signout|printable|print|redlink|edit|delete|remove|reply)=(?:|1|y|yes|true|print|pdf)',
     '(?:delete|remove|edit|reply|upvote|downvote|like|unlike)=\\d+',
     'diff=(?:\\d+|prev|next|cur)',
@@ -45,9 +47,12 @@ const VIEW_PARAMETER =
 const ORDER_PARAMETER =
   /^(?:(?:order|dir|direction|o)=(?:\w+[._-])?(?:a|d|asc|desc|ascending|descending|name|title|date|price|newest|oldest|latest|popular)|c=[nmsd](?:;o=[ad])?)$/i;
 const RETURN_PARAMETER =
-  /return|redirect|^(?:next|destination|continue|back|backurl|camefrom|goto|dest|redir)$/;
+  /return|(?<!no)redirect|^(?:next|destination|continue|back|backurl|camefrom|goto|dest|redir)$/;
 const INCIDENTAL_PARAMETER = /^(?:lang|language|locale|hl|l|sid|s|phpsessid|utm\w+)$/;
 const SHARING_PATH = /\/(?:shar(?:e|er|ing)[\w-]*(?:\.php)?|intent\/\w+|submit|send|create\/\w+)(?:\/|$)/i;
+/** As in `/posts/12068/edit` and `/cart/add/7`. A shorter number may be that of a version or a chapter. */
+const ACTING_PATH =
+  /(?<=\/(?!(?:19|20)\d\d\/)\d{4,}\/)(?:edit|delete|revisions|reply)\/?$|(?<=\.html?\/)print\/?$|(?<=\/(?:cart|basket|wishlist)\/)(?:add|remove)(?=\/.*\d)/;
 const SCRIPT = /\.(?:php\d?|aspx?|jsp|cfm|cgi|pl|do|action)$/i;
 /** What lies in these folders is named for its subject, which may well be deleting or logging out. */
 const FOLDER_OF_WRITINGS =
@@ -111,7 +116,12 @@ function shapeOfQuery(url: URL): ActionShape | undefined {
 }
 
 /** A login link that carries the way back is another URL on every page. */
-function isForAccounts(address: string): boolean {
+function isForAccounts(path: string): boolean {
+  // An article may be about logging in.
+  const address = path
+    .split('/')
+    .filter((name) => name.split('-').length <= 3)
+    .join('/');
   return LOG_IN.test(address) || /regist(?:er|ration)\b|sign[-_]?up\b/i.test(address);
 }
 
@@ -134,6 +144,8 @@ function shapeOfPath(url: URL): ActionShape | undefined {
   const isAfterName = isArticleName(segments.at(-2));
   if (/\/comments\/(?:feed|default)\/?$/.test(pathname) || (isAfterName && /^(?:feed|trackback)$/.test(last)))
     return { is: 'action', mark: last };
+  const [verb] = ACTING_PATH.exec(pathname) ?? [];
+  if (verb) return { is: 'action', mark: verb };
   for (let at = segments.length - 1; at >= 0; at--) {
     const mark = segments[at]!;
     const name = mark.includes('%') ? process.getBuiltinModule('node:querystring').unescape(mark) : mark;

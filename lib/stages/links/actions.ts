@@ -16,12 +16,16 @@ import type { Page } from '../../page/page.ts';
 const MAX_CONTROL_LENGTH = 40;
 /** One word on this many links of a page is a control on each of its items. */
 const MIN_REPEATS = 3;
+const MIN_CHAPTERS = 2;
 const PAGER = /^(?:page|paged|pg|start|offset|from|skip|after|before|cursor)$/;
+/** Behind an icon, these act. `report` or `history` may as well be content. */
+const REACTION = /^(?:vote|like|flag|favou?rite|bookmark|follow|subscribe)\b/;
 const ACTING_REL = /(?:^|\s)(?:edit|edit-form|version-history|trackback|pingback|logout)(?:\s|$)/i;
 
 export class ActionJudge {
   private repeats?: Map<string, Set<string>>;
   private editable?: Set<string>;
+  private chapters?: number;
   private ownSubject?: string;
 
   constructor(
@@ -30,8 +34,9 @@ export class ActionJudge {
   ) {}
 
   /** Whether an action ends the session, so that no other link to its URL may be followed either. */
-  logsOut(link: ScannedLink): boolean {
-    return this.kindOfAnchor(link) === 'logout';
+  logsOut(link: ScannedLink, url: string): boolean {
+    // A control that works by script may point to the home page.
+    return this.kindOfAnchor(link) === 'logout' && url !== new URL('/', url).href;
   }
 
   isAction(link: ScannedLink, url: string, shape: ActionShape | undefined): boolean {
@@ -61,7 +66,7 @@ export class ActionJudge {
   private isControl(
     link: ScannedLink,
     said: WordKind | undefined,
-    { kind, rest, hasId }: ActionShape & { is: 'word' },
+    { kind, mark, rest, hasId }: ActionShape & { is: 'word' },
   ): boolean {
     const anchor = this.anchorOf(link);
     const isIcon = !/\p{L}/u.test(anchor);
@@ -69,16 +74,30 @@ export class ActionJudge {
     if (said === 'phrase') return true;
     if (!said && !isIcon && !beginsWithWord && link.role !== 'button') return false;
     const own = segmentsOf(URL.parse(this.page.url) ?? new URL('file:'));
-    const isOfThisPage = rest.length > 0 && rest.at(-1) === own.at(-1);
+    const isOfThisPage = rest.length > 0 && rest.at(-1) === own.at(-1) && (hasId || !this.hasChapters(own));
     if (kind !== 'noun')
       return hasId || isOfThisPage || (kind === 'phrase' && rest.length > 0) || this.isRepeated(link);
     if (!hasId && !isOfThisPage) return false;
+    if (!/[\p{L}\d]/u.test(anchor) && REACTION.test(mark)) return true;
     // A club's /about/history is a page. A wiki's has an /about/edit beside it.
     if (link.role === 'button' || this.isEditable(rest)) return true;
     const isHistory = /^(?:hist|info|cronologia|истор|历史|changes|report|source)/i.test(squeezed(anchor));
     return (
       !isIcon && !isHistory && (isOfThisPage ? hasId || isArticleName(own.at(-1)) : this.isRepeated(link))
     );
+  }
+
+  /** Whether the page is a table of contents, in which Delete or Export is one chapter among others. */
+  private hasChapters(own: string[]): boolean {
+    this.chapters ??= new Set(
+      this.scan.links.flatMap(({ href }) => {
+        const url = URL.parse(href, this.page.baseUrl);
+        const path = url ? segmentsOf(url) : [];
+        const name = path.pop() ?? '';
+        return path.join() === own.join() && /\p{L}/u.test(name) && !kindOfName(name) ? name : [];
+      }),
+    ).size;
+    return this.chapters >= MIN_CHAPTERS;
   }
 
   private isRepeated(link: ScannedLink): boolean {

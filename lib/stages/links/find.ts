@@ -9,11 +9,13 @@ import { depthOf, isFailure, readyMadeLinks, type LinkRecord, type PageRecord } 
 import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
 import { actionShapeOf, type ActionShape } from '../../url/actions.ts';
 import { sessionIdOf, type SessionId } from '../../url/session-ids.ts';
+import { dropStalePageNumbers } from '../../url/traps.ts';
 import { isWeb } from '../../url/key.ts';
 import { Resolver, withoutFragment } from '../../url/resolve.ts';
 import { createScope, type Scope, type ScopeOptions } from '../../url/scope.ts';
 import { beginsAsFeed } from '../../page/content-type.ts';
-import { isoDate, readFeed, type Feed } from '../../page/feeds.ts';
+import { isoDate } from '../../page/feed-dates.ts';
+import { readFeed, type Feed } from '../../page/feeds.ts';
 import type { SkippedLink, StageEnv } from '../stage.ts';
 import { ActionJudge } from './actions.ts';
 import { neededSessionIds } from './session-ids.ts';
@@ -103,7 +105,7 @@ export async function createLinkFinder(
       if (refusal ? !onSkippedLink : isKnownLink(target.url, depth)) continue;
       const { url } = target;
       const reason = refusal ?? reasonAgainst(link, target);
-      if (reason === 'action' && judge!.logsOut(link)) logouts.add(url);
+      if (reason === 'action' && judge!.logsOut(link, url)) logouts.add(url);
       if (!reason) found.getOrInsert(url, link);
       else if (onSkippedLink) skipped.getOrInsert(url, [reason, link]);
     }
@@ -169,6 +171,7 @@ export function resolverFor(scope: Scope): Resolver<Target> {
   return new Resolver((url): Target | null => {
     const isFile = url.protocol === 'file:';
     if (!(isWeb(url) || isFile)) return null;
+    dropStalePageNumbers(url);
     return {
       url: url.href,
       home: scope.homeOf(url),
