@@ -132,6 +132,7 @@ lint: $(DEPENDENCIES)
 
 typecheck: $(DEPENDENCIES)
 	tsc
+	tsc --project lib/stages/render/in-page
 
 format: $(DEPENDENCIES)
 	prettier --log-level warn --write .

@@ -3,6 +3,7 @@ import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDoor } from '../lib/cli/door.ts';
 import { extractOptions } from '../lib/cli/options/extract.ts';
 import { linkOptions } from '../lib/cli/options/links.ts';
+import { renderOptions } from '../lib/cli/options/render.ts';
 import { loopOptions, runLoop, withFrontierAndOutput } from '../lib/cli/loop.ts';
 import { flag, text } from '../lib/cli/options/kinds.ts';
 import { UsageError } from '../lib/base/errors.ts';
@@ -33,6 +34,7 @@ export default defineCommand({
     anyHost: flag('Follow links to every host.'),
     sitemaps: flag("Also start from the sitemaps that the start hosts' robots.txt names."),
     ...linkOptions,
+    ...renderOptions,
     ...extractOptions,
     ...doorOptions,
   },

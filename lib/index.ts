@@ -7,6 +7,7 @@ export { crawl, fetchFiles, fetchPolite } from './library/fetchers.ts';
 export type { CrawlOptions, DocumentStage, FetchOptions, FileOptions } from './library/fetchers.ts';
 export { dedupe, extract, links, words } from './library/filters.ts';
 export type { DedupeOptions, ExtractOptions, LinkOptions, WordOptions } from './library/filters.ts';
+export { render, type RenderOptions } from './library/render.ts';
 export { openSession, type Session } from './library/session.ts';
 export { toSql, type SqlOptions } from './library/sql.ts';
 export { taxaJoin, type TaxaOptions } from './library/taxa.ts';

@@ -108,6 +108,7 @@ await writeLanguageModel();
 
 await Promise.all([
   ...commandNames.map((name) => buildLaunched(name, `launch:${name}`, `dist/bin/${name}`)),
+  build({ bundle: true, entryPoints: ['lib/stages/render/in-page/main.ts'], outfile: 'dist/in-page.js' }),
   buildLaunched('worker', 'lib/run/worker.ts', 'dist/workers/worker.js'),
   build({ ...script, entryPoints: ['lib/index.ts'], banner: { js: prologue }, outdir: 'dist/library' }),
 ]);

@@ -21,6 +21,8 @@ export function fetchNote(record: PageRecord): FetchNote {
   };
   if (record.temporary_redirect === true) note.isTemporary = true;
   if (isFailure(record)) return { ...note, error: record.error, retry_at: record.retry_at };
+  // A rendered page changes with its data, of which its own headers say nothing.
+  if (record.rendered === true) return note;
   note.validators = headers && {
     etag: headers.etag?.toString(),
     last_modified: headers['last-modified']?.toString(),

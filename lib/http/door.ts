@@ -83,6 +83,7 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
   return {
     window: 2 * Math.min(perHost, concurrency) + 2,
     signal: AbortSignal.any(given),
+    cookies: identity.cookies,
     request: (request) => accept(request, (hop) => fetch(hop).then((outcome) => answerOf(outcome, request))),
     robots: (url, trail) =>
       accept({ ...trail, url }, async (hop) => {

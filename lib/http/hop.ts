@@ -50,6 +50,11 @@ export function isAtOwnOrigin({ url, via }: Hop): boolean {
   return via.length === 0 || via[0]!.origin === url.origin;
 }
 
+/** Whether a page of another site is asking. */
+export function isThirdParty({ request, url }: Hop): boolean {
+  return request.forPage?.isSameSite(url) === false;
+}
+
 export function bare(url: URL): URL {
   if (url.username || url.password) url.username = url.password = '';
   if (url.href.includes('#')) url.hash = '';

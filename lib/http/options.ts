@@ -68,6 +68,8 @@ export const DEFAULTS = {
   cache: 'off',
 } as const satisfies DoorOptions;
 
+/** A page's scripts may hold a request open for news that never comes. */
+export const PAGE_RESOURCE_TIMEOUT = 30;
 export const LOOPBACK_USER_AGENT = 'crawlpipe';
 export const TEST_MODE_REQUESTS = 10;
 export const ROBOTS_LIFETIME_MS = 86_400_000;

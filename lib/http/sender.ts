@@ -1,7 +1,7 @@
 /** The last step of the door: sends one try of a hop, judges the answer, and writes it to the log and the archive. */
 import { FailureError } from '../records/failures.ts';
-import { isAtOwnOrigin, type Fetcher, type Hop, type Outcome } from './hop.ts';
-import { DEFAULTS, type DoorOptions } from './options.ts';
+import { isAtOwnOrigin, isThirdParty, type Fetcher, type Hop, type Outcome } from './hop.ts';
+import { DEFAULTS, PAGE_RESOURCE_TIMEOUT, type DoorOptions } from './options.ts';
 import { judge, unaskedAnswer } from './rules/classify.ts';
 import type { Identity } from './rules/identity.ts';
 import type { Log } from './rules/log.ts';
@@ -46,7 +46,7 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
       headers,
       body,
       secrets,
-      timeout: options.timeout ?? DEFAULTS.timeout,
+      timeout: options.timeout ?? (request.forPage ? PAGE_RESOURCE_TIMEOUT : DEFAULTS.timeout),
       timeoutIsPerMegabyte: request.openSink !== undefined && options.timeout === undefined,
       wire,
       onWritten: hop.onWritten!,
@@ -58,7 +58,7 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
     });
     try {
       await exchange.done.finally(() => busy.delete(connection) && connections.giveBack(connection));
-      if (!options.noCookies) for (const cookie of exchange.setCookies) identity.cookies.store(cookie, url);
+      if (!options.noCookies && !isThirdParty(hop)) for (const cookie of exchange.setCookies) identity.cookies.store(cookie, url);
       // The page may repeat the new value that it has just given to a secret cookie.
       if (exchange.setCookies.length > 0) secrets.push(...secretsIn(identity.cookies.secretsFor(url)));
       if (!hop.robots) identity.warnIfWithheld(url, exchange.head?.status);
@@ -94,7 +94,7 @@ function headersOf(
     ...identity.headersFor(hop),
     ...(isAtOwnOrigin(hop) && request.credentials),
   };
-  const cookie = identity.cookies.headerFor(url);
+  const cookie = !isThirdParty(hop) && identity.cookies.headerFor(url);
   if (cookie) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
   return { openHeaders, headers, secrets };
 }

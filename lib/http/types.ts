@@ -49,6 +49,23 @@ export interface WebRequest {
   cacheVariant?: string;
   /** A stored answer is known to be out of date. */
   isFreshNeeded?: boolean;
+  /** A page that is being rendered waits for this, so it goes before the pages that wait for their turn. */
+  forPage?: {
+    origin: string;
+    /** Only its own site gets the run's cookies, since the page can read the answer. */
+    isSameSite(url: URL): boolean;
+    /** The URL without the parts that differ each time. */
+    cacheUrl: string;
+  };
+}
+
+/** The run's cookies, as a page's scripts may use them. */
+export interface ScriptCookies {
+  /** Each as `name=value`. */
+  forScripts(url: URL): string[];
+  setByScript(setCookie: string, url: URL): void;
+  /** Takes the values of the user's secret cookies out of what a script wrote. */
+  blank(text: string, url: URL): string;
 }
 
 export type Verdict = 'success' | { error: Failure; retryAt?: number };
@@ -145,6 +162,7 @@ export interface Door {
   readonly window: number;
   /** Aborted with the signal of the door or of its session. */
   readonly signal?: AbortSignal;
+  readonly cookies: ScriptCookies;
   /**
    * Resolves with the response or the reason for none, after robots.txt, pacing, redirects and retries. It rejects
    * only when the run cannot go on: the door's signal was aborted, the user agent is missing, a file cannot be written.

@@ -6,6 +6,7 @@ import type { WebFailure, WebResponse } from '../http/types.ts';
 import { failureFields } from '../records/failures.ts';
 import { clearedForResponse, withFields } from '../records/fields.ts';
 import type { FailureRecord, PageRecord, UrlRecord } from '../records/types.ts';
+import { routeOf } from '../url/route.ts';
 
 /** A body that is not yet decoded, which can go to another thread as it is. */
 export interface RawPage {
@@ -21,7 +22,7 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
   const type = isVagueType(declared) || start.startsWith('%PDF-') ? sniffType(start) : declared;
   const kind = kindOfType(type);
   const page: PageRecord = carriedOver(input);
-  page.final_url = response.url;
+  page.final_url = response.url && response.url + routeOf(input.url);
   if (response.isTemporary) page.temporary_redirect = true;
   page.status = response.status;
   page.content_type = type;

@@ -54,6 +54,10 @@ export const KINDS = {
   damaged_file: 'permanent',
   missing_file: 'permanent',
 
+  // Scripts.
+  needs_javascript: 'permanent',
+  render_failed: 'permanent',
+
   // Extraction.
   pdf_broken: 'permanent',
   pdf_encrypted: 'permanent',

@@ -4,7 +4,7 @@ import { isFailure, type JsonRecord } from './types.ts';
 
 /** What one attempt to fetch a URL gave. The next attempt replaces all of it. */
 const RESPONSE_FIELDS = new Set(
-  'final_url temporary_redirect status content_type headers fetched_at ip body charset body_base64 error retry_at revisit'.split(
+  'final_url temporary_redirect status content_type headers fetched_at ip body charset body_base64 rendered unfetched error retry_at revisit'.split(
     ' ',
   ),
 );

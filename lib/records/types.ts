@@ -48,6 +48,10 @@ export interface PageRecord extends UrlRecord {
   body?: string;
   charset?: string;
   body_base64?: string;
+  /** `body` is as the page's scripts left it. */
+  rendered?: boolean;
+  /** What the rendered page asked for and did not get. */
+  unfetched?: { url: string; code: string }[];
   links?: LinkRecord[];
   /** Set by a filter in a loop: follow this page's links, and do not write it. */
   skip?: boolean;

@@ -14,11 +14,12 @@ import { crawlRequest } from '../stages/fetch/crawl-request.ts';
 import { withoutLogin } from '../stages/fetch/request.ts';
 import type { LinkOptions } from '../stages/links/find.ts';
 import links from '../stages/links/stage.ts';
+import { wantsRendering, type RenderOptions } from '../stages/render/options.ts';
 import { using } from '../stages/stage.ts';
 import { ChainPool } from './chain.ts';
 import { inProcessEngine, type InProcess } from './in-process.ts';
 
-export interface CrawlOptions extends LinkOptions, Omit<ExtractOptions, 'filesIn'>, LoopOptions {
+export interface CrawlOptions extends LinkOptions, Omit<ExtractOptions, 'filesIn'>, LoopOptions, RenderOptions {
   /** Leave the start hosts. */
   anyHost?: boolean;
   /** Also start from the sitemaps that robots.txt names. */
@@ -50,12 +51,16 @@ export async function runCrawl(
   const chain = [using(links, linkOptions), using(extract, options)];
   // A spec says itself which links to follow, and they too have to be in scope.
   if (options.spec) chain.push(using(links, linkOptions));
+  await using renderer = wantsRendering(options)
+    ? new (await import('../stages/render/in-crawl.ts')).CrawlRenderer(door, options, warn)
+    : undefined;
   const pool = await ChainPool.open(
     chain,
     { as: 'visits', encoding: destination.encoding, splitsRows: options.each !== undefined, isInLoop: true },
     { warn, onBadInput: warn },
   );
   const runner: InProcess = { door, pool, amend, requestFor: (record) => crawlRequest(record, scope) };
+  runner.load = renderer?.load.bind(renderer);
   try {
     destination.checkExtraction?.(describeExtraction(options));
     const sitemaps = options.sitemaps ? await sitemapsOf(linkOptions.homeUrls, door) : [];
@@ -64,6 +69,7 @@ export async function runCrawl(
       await empty?.();
       // While no page has been collected, it is worth asking for the start URLs again.
       if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
+      if (renderer) await store.requeue({ state: 'failed', code: 'needs_javascript' });
       await store.commit({ entries: urls.map(entryOf) });
     };
     if (!empty) await begin();

@@ -6,9 +6,11 @@ import { fetchNote } from '../frontier/fetch-note.ts';
 import type { Engine, EngineEvents } from '../frontier/loop.ts';
 import type { Visit } from '../frontier/visit.ts';
 import type { Reservation } from '../http/memory.ts';
-import type { Door, WebFailure, WebRequest, WebResponse } from '../http/types.ts';
+import type { Door, WebRequest } from '../http/types.ts';
 import { failureRecord, pageRecord, type RawPage } from '../page/from-response.ts';
+import type { PageBatch } from '../page/read.ts';
 import type { UrlRecord } from '../records/types.ts';
+import type { Loaded } from '../stages/render/in-crawl.ts';
 import { LARGE_PAGE_LENGTH } from './budget.ts';
 import type { ChainPool, Ran } from './chain.ts';
 import { HostOrder, PATIENCE_MS } from './host-order.ts';
@@ -16,9 +18,8 @@ import { HostOrder, PATIENCE_MS } from './host-order.ts';
 /** Pages go to a thread together, up to this many bytes, because a message costs as much as a small page. */
 const BATCH_BYTES = 300_000;
 
-interface Fetched {
+interface Fetched extends Loaded {
   lease: Lease;
-  response: WebResponse | WebFailure;
   reservation: Reservation;
 }
 
@@ -26,12 +27,14 @@ export interface InProcess {
   door: Door;
   pool: ChainPool<'visits'>;
   requestFor: (record: UrlRecord) => WebRequest;
+  /** Takes the door's place, to render what it fetches. */
+  load?: (record: UrlRecord, request: WebRequest) => Promise<Loaded>;
   /** Has the last word on each visit, on this thread, before it is committed. */
   amend?: (visit: Visit) => Promise<void>;
 }
 
 export function inProcessEngine(
-  { door, pool, requestFor, amend }: InProcess,
+  { door, pool, requestFor, load, amend }: InProcess,
   { deliver, fail, willRead }: EngineEvents,
 ): Engine {
   const order = new HostOrder(gather);
@@ -44,8 +47,9 @@ export function inProcessEngine(
   const open = new Set<number>();
   let isStopped = false;
 
-  function gather({ lease, response, reservation }: Fetched): void {
+  function gather({ lease, response, page, reservation }: Fetched): void {
     const { record } = lease;
+    if (page) return parse([{ lease, reservation }], { records: [page] }, true);
     if (response.error) return deliver({ lease, visit: fetchNote(failureRecord(record, response)) });
     if (response.status === 304) {
       return deliver({ lease, reservation, visit: fetchNote(pageRecord({ input: record, response })) });
@@ -66,7 +70,7 @@ export function inProcessEngine(
   }
 
   /** Batches are delivered in order, but a slow one is not waited for: it joins the line when it is ready. */
-  function parse(results: Result[], pages: RawPage[], mayBeSlow = false): void {
+  function parse(results: Result[], pages: PageBatch, mayBeSlow = false): void {
     const number = ++latest;
     const [oldest] = open.add(number);
     const parsed = pool.run(pages, mayBeSlow, { latest, delivered: oldest! - 1 });
@@ -91,9 +95,10 @@ export function inProcessEngine(
   async function visit(lease: Lease): Promise<void> {
     const arrive = order.reserve(lease.host);
     const reservation = door.reserve();
-    const response = await door.request({ ...requestFor(lease.record), reservation });
+    const request = { ...requestFor(lease.record), reservation };
+    const { response, page } = (await load?.(lease.record, request)) ?? { response: await door.request(request) };
     if (lease.deaths > 0 && !response.error) await willRead(lease);
-    if (!isStopped) arrive({ lease, response, reservation });
+    if (!isStopped) arrive({ lease, response, page, reservation });
   }
 
   return {

@@ -1,4 +1,5 @@
 /** The normal form by which two spellings of one URL are recognised. It never goes on the wire. */
+import { routeOf } from './route.ts';
 
 /** Parameters that track a visitor or a session and do not choose the content. */
 const TRACKING_PARAMETER =
@@ -14,7 +15,7 @@ export function urlKey(url: string): string {
   const parsed = URL.parse(url);
   if (!parsed || !isWeb(parsed)) return url;
   const path = normalEscapes(parsed.pathname.replace(/;jsessionid=[^/]*/i, ''));
-  return `${parsed.protocol}//${hostKey(parsed)}${path}${normalQuery(parsed.search)}`;
+  return `${parsed.protocol}//${hostKey(parsed)}${path}${normalQuery(parsed.search)}${normalEscapes(routeOf(parsed.hash))}`;
 }
 
 export function isWeb(url: URL): boolean {

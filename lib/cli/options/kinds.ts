@@ -9,6 +9,8 @@ export interface Option<Value = unknown> {
   /** The default, as a user would type it. */
   fallback?: string;
   choices?: readonly string[];
+  /** The value if the option is not followed by one of its choices. */
+  bare?: string;
   /** Also read from `CRAWLPIPE_<NAME>`. */
   fromEnvironment?: boolean;
   /** Turns every value given, possibly none, into the option's value. */

@@ -43,7 +43,9 @@ function disambiguate(table: OptionTable, argv: string[]): string[] {
     const [name = '', value] = [word.split('=', 1)[0], words[at + 1]];
     if (/^-./.test(word) && !byFlag.has(name)) throw unknownName('option', name, [...byFlag.keys()]);
     if (!byFlag.has(word)) continue;
-    if (!byFlag.get(word)!.placeholder) words[at] = `${word}=true`;
+    const { placeholder, bare, choices } = byFlag.get(word)!;
+    if (!placeholder) words[at] = `${word}=true`;
+    else if (bare && !choices?.includes(value!) && !/^[a-z]+$/i.test(value ?? '')) words[at] = `${word}=${bare}`;
     else if (value === undefined || byFlag.has(value)) throw new UsageError(`${word} needs a value`);
     else if (value.startsWith('-')) words.splice(at, 2, `${word}=${value}`);
   }

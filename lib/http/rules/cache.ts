@@ -31,7 +31,8 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     const { 'if-none-match': etag, 'if-modified-since': modified, ...headers } = request.headers ?? {};
     // The key of an API is left out, so that a collection can be replayed without it.
     const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
-    const sent = [method, url.href, body, headers, openHeaders, identity.headersFor(hop)];
+    const address = (hop.via.length === 0 && request.forPage?.cacheUrl) || url.href;
+    const sent = [method, address, body, headers, openHeaders, identity.headersFor(hop)];
     // Cookies change from run to run, so the key says only whether the user gave any.
     const path = cache.pathOf([...sent, Boolean(options.cookies), request.cacheVariant]);
 

@@ -5,7 +5,7 @@ import { InputError, quote, reasonOf } from '../../base/errors.ts';
 import { loadLibrary } from '../../base/load.ts';
 import { asUtf8 } from '../../records/read/input.ts';
 import { Recent } from '../../base/lru.ts';
-import { isSecretCookie } from './secrets.ts';
+import { blankText, isSecretCookie, secretsIn } from './secrets.ts';
 
 const SITES_KEPT = 10_000;
 /** As in browsers. */
@@ -39,12 +39,25 @@ export class Cookies {
     return (!this.isEmpty && this.jars.get(siteOf(url))?.jar.getCookieStringSync(url.href)) || undefined;
   }
 
-  store(setCookie: string, url: URL): void {
+  forScripts(url: URL): string[] {
+    const jar = this.isEmpty ? undefined : this.jars.get(siteOf(url))?.jar;
+    return jar?.getCookiesSync(url.href, { http: false }).map((cookie) => cookie.cookieString()) ?? [];
+  }
+
+  setByScript(setCookie: string, url: URL): void {
+    this.store(setCookie, url, false);
+  }
+
+  blank(text: string, url: URL): string {
+    return blankText(text, secretsIn(this.secretsFor(url)));
+  }
+
+  store(setCookie: string, url: URL, http = true): void {
     if (setCookie.length > MAX_COOKIE_LENGTH) return;
     const site = siteOf(url);
     const entry =
       this.jars.get(site) ?? this.add(site, new (library().CookieJar)(undefined, { looseMode: true }));
-    const cookie = entry.jar.setCookieSync(setCookie, url.href, { ignoreError: true });
+    const cookie = entry.jar.setCookieSync(setCookie, url.href, { ignoreError: true, http });
     if (cookie) this.noteRenewal(site, cookie);
     if (++entry.stored % MAX_COOKIES_PER_SITE !== 0) return;
     const saved = entry.jar.serializeSync();

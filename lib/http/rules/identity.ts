@@ -5,7 +5,7 @@ import { replaceFile } from '../../store/temp-file.ts';
 import { isLoopbackLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
 import { Cookies, readCookiesTxt, type SavedCookies } from './cookies.ts';
-import { isAtOwnOrigin, type Hop, type Rule } from '../hop.ts';
+import { isAtOwnOrigin, isThirdParty, type Hop, type Rule } from '../hop.ts';
 import { LOOPBACK_USER_AGENT, type DoorOptions } from '../options.ts';
 import { basicAuth, basicAuthOf, secretsOfHeaders, withoutUserinfo } from './secrets.ts';
 
@@ -115,6 +115,7 @@ export class Identity {
   /** The user's headers that this origin may see. */
   headersFor(hop: Hop): Fields | undefined {
     const { origin } = hop.url;
+    if (isThirdParty(hop) && !this.origins.has(hop.request.forPage!.origin)) return undefined;
     const login = (isAtOwnOrigin(hop) && hop.login) || this.logins.get(origin);
     const headers = this.hasUsersHeaders && this.origins.has(origin) ? this.usersHeaders : undefined;
     return login ? { ...headers, authorization: login } : headers;

@@ -16,7 +16,7 @@ export function takeTurns(options: DoorOptions, scheduler: Scheduler, caller: Ca
       caller,
       pace: paceOf(hop, options),
       isCounted: !robots,
-      isUrgent: via.length > 0,
+      isUrgent: via.length > 0 || hop.request.forPage !== undefined,
     });
     hop.onTurn?.();
     if (turn.error) return { ...turn, isRefused: true };

@@ -18,6 +18,7 @@ import { isoDate } from '../../page/feed-dates.ts';
 import { readFeed, type Feed } from '../../page/feeds.ts';
 import type { SkippedLink, StageEnv } from '../stage.ts';
 import { ActionJudge } from './actions.ts';
+import { createFragmentTrimmer } from './routes.ts';
 import { neededSessionIds } from './session-ids.ts';
 
 export interface LinkOptions extends ScopeOptions {
@@ -92,13 +93,14 @@ export async function createLinkFinder(
       return depth > maxDepth ? 'depth' : undefined;
     }
 
+    const trimFragment = createFragmentTrimmer(page);
     const found = new Map<string, ScannedLink>();
     const skipped = new Map<string, [SkipReason, ScannedLink]>();
     const logouts = new Set<string>();
     let [href, target]: [string, Target?] = [''];
     for (const link of refreshLinks(page.record).concat(scan.links)) {
       // Neighbours often differ only in their fragments.
-      const next = withoutFragment(link.href);
+      const next = trimFragment(link.href);
       if (next !== href) [href, target] = [next, targetOf(next)];
       if (!target) continue;
       const refusal = refusalOf(target);
