@@ -82,7 +82,7 @@ test: build
 fuzz: build
 	@node --import tsx test/fuzz/run.ts
 
-# The manual's examples, the completions and other programs' files. Needs jq, GNU parallel, script, wget and zsh.
+# The manual's examples, the completions and other programs' files. Needs Chromium, jq, GNU parallel, script, wget and zsh.
 test-tools: build
 	@for tool in jq parallel script wget zsh; do hash $$tool; done
 	tap test/tools/*.test.ts
@@ -94,7 +94,7 @@ test-node: build
 	for v in $(NODES); do [ -x "$$NODES_DIR/$$v/bin/node" ] || micromamba create -y -q -p "$$NODES_DIR/$$v" -c conda-forge nodejs=$$v; done
 	NODES='$(NODES)' tap test/node/*.test.ts
 
-# Needs MariaDB, PostgreSQL, pgbouncer, Virtuoso, WordPress and MediaWiki, as .ci/run installs them; the tests start throwaway servers on loopback.
+# Needs Chromium, MariaDB, PostgreSQL, pgbouncer, Virtuoso, WordPress and MediaWiki, as .ci/run installs them; the tests start throwaway servers on loopback.
 test-services: build
 	tap --timeout 600 --jobs 1 test/services/*.test.ts
 

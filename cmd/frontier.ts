@@ -64,6 +64,8 @@ const ACTIONS: Record<string, Action> = {
         { location, isRun: true, restart },
         async (store, destination, empty) => {
           shareServer(location);
+          if (/(?:^|[|/])\s*(?:crawlpipe\s+)?render(?![^\s|])/.test(pipeline))
+            await store.requeue({ state: 'failed', code: 'needs_javascript' });
           const { encode } = await createEncoder(destination.encoding);
           const createEngine = (events: EngineEvents): PipelineEngine =>
             new PipelineEngine(pipeline, { encode, destination }, events);

@@ -130,6 +130,7 @@ export class Outcomes {
   private miss(route: Route): State {
     const { lease, visit, page, former } = route;
     let { note } = lease;
+    for (const entry of visit?.entries ?? []) this.entries.push(entry);
     if (visit?.isDropped) return this.set(lease, 'dropped', note);
     const { error, status, final_url: failedAt, retry_at: retryAt } = visit ?? {};
     // Where only the host at the end of a redirect is stopped, the URL's own host must be able to go on.

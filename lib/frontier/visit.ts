@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Encoder } from '../records/write/encode.ts';
 import { withoutLoopFields, withoutResponse } from '../records/fields.ts';
-import { isFailure, readyMadeLinks, type DocumentRecord, type UrlRecord } from '../records/types.ts';
+import { readyMadeLinks, type DocumentRecord, type UrlRecord } from '../records/types.ts';
 import { entryOf } from './entry.ts';
 import { fetchNote, type FetchNote } from './fetch-note.ts';
 import type { Entry } from './store.ts';
@@ -27,9 +27,10 @@ export function visitOf(
   finalUrl = returned.final_url,
 ): Visit {
   const visit: Visit = fetchNote(returned);
-  if (isFailure(returned)) return visit;
+  // A shell is no page, but its menu may lead to some.
+  if (visit.error && visit.error.code !== 'needs_javascript') return visit;
   const record = withoutLoopFields(returned);
-  if (returned.skip !== true) {
+  if (returned.skip !== true && !visit.error) {
     visit.line = encode(record);
     visit.digest = digestOf(record);
     if (finalUrl && finalUrl !== record.url) visit.targetDigest = digestOf({ ...record, url: finalUrl });

@@ -2,7 +2,9 @@
 import { decodeHTML } from 'entities/decode';
 
 /** A page with this many characters of its own writing is taken as complete. */
-const ENOUGH_TEXT = 200;
+export const ENOUGH_TEXT = 200;
+/** A `noscript` with this much text holds the page itself, as on a Discourse forum. */
+const FALLBACK_TEXT = 1000;
 
 /**
  * A comment, an element that shows nothing, or a tag. Most pages are decided in their first few kilobytes, so this
@@ -10,16 +12,20 @@ const ENOUGH_TEXT = 200;
  */
 const MARKUP =
   /<(?:!--[^]*?(?:-->|$)|(script|style|noscript|template|title)(?=[\s>])([^]*?)(?:<\/\1[^>]*>?|$)|(\/?)([a-z!?][^\s/>]*)([^>]*)>?)/gi;
+const setOf = (names: string): Set<string> => new Set(names.split(' '));
 /** The text of these is the same on every page of a site, or only names what is to come. */
-const FRAME = /^(?:a|aside|button|footer|h[1-6]|header|label|nav|select|svg)$/;
-const EMBEDDED = /^(?:audio|canvas|embed|form|frame|iframe|img|input|object|svg|video)$/;
-const CONTAINER = /^(?:article|div|main|ol|section|table|tbody|ul)$/;
+const FRAMES = setOf('aside button footer h1 h2 h3 h4 h5 h6 header label nav select svg');
+const FRAME_NAME =
+  /\s(?:class|id|role)=["']?(?:footer|header|menu|nav|navbar|navigation|sidebar)(?:["'\s]|$)/i;
+const EMBEDDED = setOf('audio canvas embed form frame iframe img input object svg video');
+const CONTAINERS = setOf('article div main ol section table tbody ul');
 /** What a script calls the element that it fills. */
 const MOUNT_NAME =
-  /\s(?:id\s*=\s*["']?_*(?:[a-z]+[-_])?(?:app|application|root|next|nuxt|gatsby|svelte|mount|main|content|container|page|view|results|list|swagger-ui|redoc)(?:[-_](?:root|app|container|wrapper))?["'\s]|(?:data-)?(?:ng-app|ng-view|ui-view|reactroot)\b)/i;
-const WRITES_PAGE = /document\.write|innerHTML|appendChild|\bfetch\(|XMLHttpRequest/;
-const WAIT = /^(?:loading|please wait|laden|lädt|chargement|cargando|caricamento)\b.{0,30}$/iu;
-const NEEDS_SCRIPTS = /(?:enable|activate|turn on|requires?|needs?|without)\b.{0,30}\bjavascript|javascript\b.{0,30}\b(?:required|enabled|disabled|needed)/i;
+  /\s(?:id=["']?_{0,3}(?:[a-z]{1,20}[-_])?(?:app|application|root|next|nuxt|gatsby|svelte|mount|main|content|page|view|results|swagger-ui|redoc)(?:[-_](?:root|app|container|wrapper))?(?:["'\s]|$)|(?:data-)?(?:ng-app|ng-view|ui-view|reactroot)\b)/i;
+const FETCHES = /\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get)/;
+const WAIT = /^(?:loading|please wait|laden|lädt|chargement|cargando|caricamento)(?:.{0,30}(?:\.\.\.|…))?$/iu;
+const NEEDS_SCRIPTS =
+  /(?:enable|activate|turn on|requires?|needs?|without)\b.{0,30}\bjavascript|javascript\b.{0,30}\b(?:required|enabled|disabled|needed)/i;
 
 export interface Emptiness {
   /** It has no writing of its own, and scripts that are there to bring some. */
@@ -30,58 +36,106 @@ export interface Emptiness {
 
 /** Undefined for a page that has enough writing of its own. For `isUndecoded` Latin-1, that is a low estimate. */
 export function emptinessOf(html: string, isUndecoded = false): Emptiness | undefined {
-  let [ownText, frameText, frameDepth, end] = [0, 0, 0, 0];
-  const has = { script: false, writer: false, mount: false, plea: false, embedded: false, refresh: false };
-  /** The attributes of the containers that have opened since the last text, the outermost first. */
-  let emptySoFar: [name: string, attributes: string][] = [];
+  const survey = new Survey(isUndecoded);
+  let end = 0;
+  MARKUP.lastIndex = 0;
+  for (let match; survey.ownText < ENOUGH_TEXT && (match = MARKUP.exec(html)); end = MARKUP.lastIndex) {
+    if (match.index > end) survey.readText(html, end, match.index);
+    if (match[4]) survey.readTag(match[4].toLowerCase(), match[5]!, match[3] === '/');
+    else if (match[1]) survey.readUnseen(match[1].toLowerCase(), match[2]!);
+  }
+  if (survey.ownText < ENOUGH_TEXT) survey.readText(html, end, html.length);
+  return survey.ownText < ENOUGH_TEXT ? survey.verdict() : undefined;
+}
 
-  function readText(source: string): void {
-    if (!/\S/.test(source)) return;
-    const counted = isUndecoded ? source.replace(/[\0\x80-\xff]+/g, '') : source;
+class Survey {
+  ownText = 0;
+  private frameText = 0;
+  /** The outermost frame element that is open, and how many of its name are. */
+  private frame = '';
+  private frameDepth = 0;
+  /** The containers that have opened since there was something to show, the outermost first. */
+  private readonly emptySoFar: [name: string, attributes: string][] = [];
+  private readonly has = {
+    script: false,
+    /** A script in the page writes into it, or asks for data. */
+    writer: false,
+    fetcher: false,
+    /** An empty container that has an `id`, and one that is plainly an application's. */
+    slot: false,
+    mount: false,
+    /** It says that it is loading, or that it needs scripts. */
+    plea: false,
+    embedded: false,
+    refresh: false,
+  };
+
+  constructor(private readonly isUndecoded: boolean) {}
+
+  readText(html: string, start: number, end: number): void {
+    if (this.frameDepth > 0 && this.frameText >= ENOUGH_TEXT) return;
+    const source = html.slice(start, end).trim();
+    if (source === '') return;
+    const counted = this.isUndecoded ? source.replace(/\0|[\x80-\xff]+/g, '') : source;
     const text = decodeHTML(counted).replace(/\s+/g, ' ').trim();
-    if (text === '') return;
-    if (WAIT.test(text) || (text.length < ENOUGH_TEXT && NEEDS_SCRIPTS.test(text))) {
-      has.plea = true;
+    if (text.length < ENOUGH_TEXT && (WAIT.test(text) || NEEDS_SCRIPTS.test(text))) this.has.plea = true;
+    else if (text !== '') {
+      this[this.frameDepth > 0 ? 'frameText' : 'ownText'] += text.length;
+      this.emptySoFar.length = 0;
+    }
+  }
+
+  readTag(name: string, attributes: string, isEnd: boolean): void {
+    const { has, emptySoFar } = this;
+    if (this.frameDepth > 0) {
+      // A link ends at the next one, whether or not it was closed.
+      if (name === this.frame) this.frameDepth += isEnd ? -1 : name === 'a' ? 0 : 1;
       return;
     }
-    if (frameDepth > 0) frameText += text.length;
-    else ownText += text.length;
-    emptySoFar = [];
+    if (isEnd) {
+      if (!isContainer(name)) return;
+      const [opened, names = ''] = emptySoFar.pop() ?? [];
+      if (opened !== name) return;
+      has.slot ||= /\sid=/i.test(names);
+      has.mount ||= name === 'main' || name.includes('-') || MOUNT_NAME.test(names);
+    } else if (isFrame(name, attributes)) {
+      [this.frame, this.frameDepth, emptySoFar.length] = [name, 1, 0];
+      has.embedded ||= name === 'a' || name === 'svg';
+    } else if (EMBEDDED.has(name)) [has.embedded, emptySoFar.length] = [true, 0];
+    else if (isContainer(name)) emptySoFar.push([name, attributes]);
+    else if (name === 'meta') has.refresh ||= /http-equiv=["']?refresh/i.test(attributes);
   }
 
-  function readTag(name: string, attributes: string, isEnd: boolean): void {
-    if (FRAME.test(name) && !attributes.endsWith('/')) frameDepth = Math.max(frameDepth + (isEnd ? -1 : 1), 0);
-    if (frameDepth > 0) return;
-    if (EMBEDDED.test(name)) has.embedded = true;
-    else if (name === 'meta') has.refresh ||= /http-equiv\s*=\s*["']?refresh/i.test(attributes);
-    else if (CONTAINER.test(name) || name.includes('-')) {
-      if (!isEnd) return void emptySoFar.push([name, attributes]);
-      const [opened, names] = emptySoFar.pop() ?? [];
-      has.mount ||= opened === name && (name === 'main' || name.includes('-') || MOUNT_NAME.test(`${names} `));
-    }
-    // A picture or a form is something to show, so its container is not empty.
-    if (EMBEDDED.test(name)) emptySoFar = [];
-  }
-
-  for (const { 0: markup, 1: unseen, 2: content, 3: slash, 4: name, 5: attributes, index } of html.matchAll(MARKUP)) {
-    if (index > end) readText(html.slice(end, index));
-    if (ownText >= ENOUGH_TEXT) return undefined;
-    end = index + markup.length;
-    if (name) readTag(name.toLowerCase(), attributes!, slash === '/');
-    else if (unseen?.toLowerCase() === 'noscript') has.plea ||= NEEDS_SCRIPTS.test(content!);
-    else if (unseen?.toLowerCase() === 'script' && !/^[^>]*json/i.test(content!)) {
+  /** `rest` follows the element's name: its attributes, then its content. */
+  readUnseen(name: string, rest: string): void {
+    const { has } = this;
+    if (name === 'noscript') {
+      const text = rest.replace(/<[^>]*>?/g, '').replace(/\s+/g, ' ');
+      if (text.length >= FALLBACK_TEXT) this.ownText += text.length;
+      else has.plea ||= NEEDS_SCRIPTS.test(text);
+    } else if (name === 'script' && !/^[^>]*json/i.test(rest)) {
       has.script = true;
-      has.writer ||= WRITES_PAGE.test(content!);
+      has.writer ||= rest.includes('document.write');
+      has.fetcher ||= FETCHES.test(rest);
     }
   }
-  readText(html.slice(end));
-  if (ownText >= ENOUGH_TEXT) return undefined;
 
-  const isScripted = has.script && !has.refresh;
-  const awaitsScripts = has.mount || has.plea;
-  const isBlank = ownText + frameText === 0 && !has.embedded;
-  return {
-    isShell: isScripted && ownText === 0 && (isBlank || (awaitsScripts && frameText < ENOUGH_TEXT)),
-    mayGrow: isScripted && (isBlank || awaitsScripts || has.writer),
-  };
+  verdict(): Emptiness {
+    const { has, ownText, frameText } = this;
+    const isScripted = has.script && !has.refresh;
+    const isBlank = ownText + frameText === 0 && !has.embedded;
+    const isBare = frameText < ENOUGH_TEXT;
+    const awaitsScripts = has.mount || has.plea;
+    return {
+      isShell: isScripted && ownText === 0 && (isBlank || (awaitsScripts && isBare)),
+      mayGrow: isScripted && (isBlank || awaitsScripts || has.writer || has.fetcher || (has.slot && isBare)),
+    };
+  }
+}
+
+const isContainer = (name: string): boolean => CONTAINERS.has(name) || name.includes('-');
+
+function isFrame(name: string, attributes: string): boolean {
+  if (name === 'a') return /href/i.test(attributes);
+  return name === 'div' ? FRAME_NAME.test(attributes) : FRAMES.has(name) && !attributes.endsWith('/');
 }

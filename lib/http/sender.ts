@@ -58,7 +58,8 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
     });
     try {
       await exchange.done.finally(() => busy.delete(connection) && connections.giveBack(connection));
-      if (!options.noCookies && !isThirdParty(hop)) for (const cookie of exchange.setCookies) identity.cookies.store(cookie, url);
+      if (!options.noCookies && !isThirdParty(hop))
+        for (const cookie of exchange.setCookies) identity.cookies.store(cookie, url);
       // The page may repeat the new value that it has just given to a secret cookie.
       if (exchange.setCookies.length > 0) secrets.push(...secretsIn(identity.cookies.secretsFor(url)));
       if (!hop.robots) identity.warnIfWithheld(url, exchange.head?.status);

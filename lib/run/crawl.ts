@@ -19,7 +19,8 @@ import { using } from '../stages/stage.ts';
 import { ChainPool } from './chain.ts';
 import { inProcessEngine, type InProcess } from './in-process.ts';
 
-export interface CrawlOptions extends LinkOptions, Omit<ExtractOptions, 'filesIn'>, LoopOptions, RenderOptions {
+export interface CrawlOptions
+  extends LinkOptions, Omit<ExtractOptions, 'filesIn'>, LoopOptions, RenderOptions {
   /** Leave the start hosts. */
   anyHost?: boolean;
   /** Also start from the sitemaps that robots.txt names. */

@@ -96,7 +96,9 @@ export function inProcessEngine(
     const arrive = order.reserve(lease.host);
     const reservation = door.reserve();
     const request = { ...requestFor(lease.record), reservation };
-    const { response, page } = (await load?.(lease.record, request)) ?? { response: await door.request(request) };
+    const { response, page } = (await load?.(lease.record, request)) ?? {
+      response: await door.request(request),
+    };
     if (lease.deaths > 0 && !response.error) await willRead(lease);
     if (!isStopped) arrive({ lease, response, page, reservation });
   }

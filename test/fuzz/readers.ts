@@ -1,6 +1,7 @@
 /** Each reader of outside input, driven as the commands drive it. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { emptinessOf } from '../../lib/html/shell.ts';
 import { RobotsTxt } from '../../lib/http/rules/robots-txt.ts';
 import { pageRecord } from '../../lib/page/from-response.ts';
 import { Page } from '../../lib/page/page.ts';
@@ -54,6 +55,7 @@ const LAYER = {
 
 export const readers: Record<string, Reader> = {
   links: html(linksIn),
+  shell: html((body) => emptinessOf(body)),
   document: html(documentIn),
   untyped: html((body) => documentIn(body, body.includes('<?xml') ? 'application/xml' : '')),
   'full-text': html(await through(extract, { text: 'full', markdown: true })),

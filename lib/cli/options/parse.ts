@@ -45,7 +45,8 @@ function disambiguate(table: OptionTable, argv: string[]): string[] {
     if (!byFlag.has(word)) continue;
     const { placeholder, bare, choices } = byFlag.get(word)!;
     if (!placeholder) words[at] = `${word}=true`;
-    else if (bare && !choices?.includes(value!) && !/^[a-z]+$/i.test(value ?? '')) words[at] = `${word}=${bare}`;
+    else if (bare && !choices?.includes(value!) && !/^[a-z]+$/i.test(value ?? ''))
+      words[at] = `${word}=${bare}`;
     else if (value === undefined || byFlag.has(value)) throw new UsageError(`${word} needs a value`);
     else if (value.startsWith('-')) words.splice(at, 2, `${word}=${value}`);
   }

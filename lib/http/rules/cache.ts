@@ -1,7 +1,7 @@
 /** When a stored response stands in for a request, and which responses are stored. */
 import { Cache } from './cache-store.ts';
 import { failure } from '../../records/failures.ts';
-import { conditions, type Outcome, type Rule } from '../hop.ts';
+import { conditions, isThirdParty, type Outcome, type Rule } from '../hop.ts';
 import type { Identity } from './identity.ts';
 import type { Log } from './log.ts';
 import { cacheDirOf, DEFAULTS, type DoorOptions } from '../options.ts';
@@ -34,6 +34,7 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     const address = (hop.via.length === 0 && request.forPage?.cacheUrl) || url.href;
     const sent = [method, address, body, headers, openHeaders, identity.headersFor(hop)];
     // Cookies change from run to run, so the key says only whether the user gave any.
+    if (isThirdParty(hop)) sent.push('no cookies');
     const path = cache.pathOf([...sent, Boolean(options.cookies), request.cacheVariant]);
 
     const needsFresh =

@@ -11,6 +11,7 @@ import type { Stage, Step } from '../stage.ts';
 import { createDocumentReader, type DocumentOptions } from './document.ts';
 import { createOnly, leftOut, type OnlyOptions } from './only.ts';
 import type { SelectOptions } from './select.ts';
+import { isShort, shellFailure } from './shell.ts';
 import type { SpecOptions } from './spec/layers.ts';
 import { warningsOf, type Tally } from './tally.ts';
 
@@ -65,9 +66,11 @@ export default {
       }
       const document = readDocument(page, rest);
       if (document instanceof Promise) return document;
-      if (!layers)
-        return picker && !document.skip ? withFields(document, picker.pick(page, notes)) : document;
-      const picked = layers.pick(page, notes);
+      if (!picker) return (isShort(document) && shellFailure(page, rest)) || document;
+      if (!layers && document.skip) return document;
+      const picked = picker.pick(page, notes);
+      const unpicked = shellFailure(page, rest, picked);
+      if (unpicked || !layers) return unpicked ?? withFields(document, picked);
       // A layer's number stands for the name by which the input asked for it.
       return withFields({ ...document, layer: (picked.layer as number) ?? document.layer }, picked);
     }

@@ -88,7 +88,9 @@ export async function startBrowser(path: string, onEnd: () => void): Promise<Bro
     protocolTimeout: 0,
   }).catch((error: unknown) => {
     const [reason] = messageOf(error).split('\n');
-    throw new InputError(`cannot start the browser ${quote(path, 200)}: ${reason}; name another with --browser`);
+    throw new InputError(
+      `cannot start the browser ${quote(path, 200)}: ${reason}; name another with --browser`,
+    );
   });
   browser.once('disconnected', onEnd);
   return {

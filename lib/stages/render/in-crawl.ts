@@ -1,6 +1,6 @@
 /** Rendering between a crawl's requests and its stages. */
 import { Recent } from '../../base/lru.ts';
-import { Slots } from '../../base/slots.ts';
+import { Limiter } from '../../base/limiter.ts';
 import { emptinessOf } from '../../html/shell.ts';
 import type { Door, WebFailure, WebRequest, WebResponse } from '../../http/types.ts';
 import { pageRecord } from '../../page/from-response.ts';
@@ -24,7 +24,7 @@ export interface Loaded {
 export class CrawlRenderer implements AsyncDisposable {
   private readonly renderer: Renderer;
   /** Pages are fetched only a little faster than they are rendered, so that a run that stops has wasted few. */
-  private readonly slots = new Slots(4 * MAX_TABS, TABS_PER_HOST + 1);
+  private readonly limiter = new Limiter(4 * MAX_TABS, TABS_PER_HOST + 1);
   private readonly renderedHosts = new Recent<true>(HOSTS_KEPT);
   /** By URL: the documents of applications with routes, each of which serves all of its routes. */
   private readonly applications = new Recent<Promise<WebResponse | WebFailure>>(APPLICATIONS_KEPT);
@@ -40,7 +40,9 @@ export class CrawlRenderer implements AsyncDisposable {
   load(input: UrlRecord, request: WebRequest): Promise<Loaded> {
     const host = hostOf(input.url);
     const work = (): Promise<Loaded> => this.fetchAndRender(input, request, host);
-    return this.options.render === 'always' || this.renderedHosts.get(host) ? this.slots.run(host, work) : work();
+    return this.options.render === 'always' || this.renderedHosts.get(host)
+      ? this.limiter.run(host, work)
+      : work();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -64,7 +66,9 @@ export class CrawlRenderer implements AsyncDisposable {
   private async fetch(request: WebRequest): Promise<WebResponse | WebFailure> {
     if (!routeOf(request.url) || request.body !== undefined) return this.door.request(request);
     const url = withoutFragment(request.url);
-    const asked = this.applications.get(url) ?? this.applications.set(url, this.door.request({ ...request, headers: undefined }));
+    const asked =
+      this.applications.get(url) ??
+      this.applications.set(url, this.door.request({ ...request, headers: undefined }));
     const response = await asked;
     if (response.error) this.applications.delete(url);
     // The thread that reads a page takes its bytes.

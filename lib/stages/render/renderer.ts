@@ -1,7 +1,7 @@
 /** Pages as their scripts leave them. A renderer holds the door and the browser, so it works on the main thread. */
 import { availableParallelism } from 'node:os';
 import { quote, UsageError } from '../../base/errors.ts';
-import { Slots } from '../../base/slots.ts';
+import { Limiter } from '../../base/limiter.ts';
 import { emptinessOf } from '../../html/shell.ts';
 import type { Door, WebFailure } from '../../http/types.ts';
 import { failureRecord } from '../../page/from-response.ts';
@@ -27,7 +27,7 @@ const SAVED_ORIGIN = 'http://saved-file.invalid';
 export class Renderer implements AsyncDisposable {
   /** The pages that are in a tab or waiting for one. */
   pending = 0;
-  private readonly slots = new Slots(MAX_TABS, TABS_PER_HOST);
+  private readonly limiter = new Limiter(MAX_TABS, TABS_PER_HOST);
   private readonly resources: Resources;
   private readonly tabs: Tabs;
   private readonly incomplete = { count: 0, example: '' };
@@ -65,21 +65,27 @@ export class Renderer implements AsyncDisposable {
     this.door.signal?.removeEventListener('abort', this.onAbort);
     await this.tabs.close();
     if (incomplete.count > 0)
-      this.warn(`${incomplete.count} rendered without something that they asked for, such as ${incomplete.example}; see the field unfetched`);
+      this.warn(
+        `${incomplete.count} rendered without something that they asked for, such as ${incomplete.example}; see the field unfetched`,
+      );
     if (cutShort.count > 0)
-      this.warn(`${cutShort.count} had more to show after ${options.maxSteps ?? DEFAULT_MAX_STEPS} steps, such as ${cutShort.example}; see --max-steps`);
+      this.warn(
+        `${cutShort.count} had more to show after ${options.maxSteps ?? DEFAULT_MAX_STEPS} steps, such as ${cutShort.example}; see --max-steps`,
+      );
   }
 
   private readonly onAbort = (): void => void this.tabs.close().catch(() => {});
 
-  private async bodyOf(page: Page): Promise<WebFailure | { body: string; fields: Partial<PageRecord>; error?: undefined }> {
+  private async bodyOf(
+    page: Page,
+  ): Promise<WebFailure | { body: string; fields: Partial<PageRecord>; error?: undefined }> {
     const address = addressOf(page);
     const { Traffic } = await import('./traffic.ts');
     let losses = (): Loss[] => [];
     let rendering: Rendering;
     this.pending++;
     try {
-      rendering = await this.slots.run(address.host, () =>
+      rendering = await this.limiter.run(address.host, () =>
         this.tabs.use(address, (tab) => {
           const traffic = new Traffic(page.record, address, this.resources, tab.cookies);
           losses = () => traffic.losses;
@@ -90,7 +96,9 @@ export class Renderer implements AsyncDisposable {
       this.door.signal?.throwIfAborted();
       if (!(error instanceof FailureError)) throw error;
       // What did not come is the likelier reason why a selector matches nothing.
-      return (error.failure.code === 'render_failed' && failureFrom(losses(), true)) || { error: error.failure };
+      return (
+        (error.failure.code === 'render_failed' && failureFrom(losses(), true)) || { error: error.failure }
+      );
     } finally {
       this.pending--;
     }
@@ -103,7 +111,8 @@ export class Renderer implements AsyncDisposable {
     if (losses.length === 0) return { rendered: true };
     const unfetched = losses.map(({ url, error }) => ({ url, code: error.code }));
     unfetched.sort((a, b) => (a.url < b.url ? -1 : 1));
-    if (this.incomplete.count++ === 0) this.incomplete.example = `${quote(unfetched[0]!.url, 200)} (${unfetched[0]!.code})`;
+    if (this.incomplete.count++ === 0)
+      this.incomplete.example = `${quote(unfetched[0]!.url, 200)} (${unfetched[0]!.code})`;
     return { rendered: true, unfetched };
   }
 }
@@ -132,7 +141,8 @@ function verdictOn({ html, exception, leavesFor }: Rendering, losses: Loss[]): W
  */
 function failureFrom(losses: Loss[], isSparse: boolean): WebFailure | undefined {
   const isPassing = ({ error, isSameSite }: Loss): boolean =>
-    error.code === 'capped' || (isSameSite && error.retryable && error.code !== 'not_cached' && error.code !== 'timeout');
+    error.code === 'capped' ||
+    (isSameSite && error.retryable && error.code !== 'not_cached' && error.code !== 'timeout');
   const needed = isSparse ? losses.filter(({ kind }) => kind !== 'style sheet') : [];
   const loss = losses.find(isPassing) ?? needed.find(({ isSameSite }) => isSameSite) ?? needed[0];
   if (!loss) return undefined;

@@ -9,7 +9,8 @@ const ENTRY_BYTES = 1000;
 const NEVER_FETCHED = /^(?:image\/(?!svg)|audio\/|video\/|font\/|text\/event-stream)/i;
 
 /** A failure has a response too if the server gave one, which the page's scripts may want to see. */
-export type Answer = { response: WebResponse; error?: undefined } | { response?: WebResponse; error: Failure; retryAt?: number };
+export type Answer =
+  { response: WebResponse; error?: undefined } | { response?: WebResponse; error: Failure; retryAt?: number };
 
 export class Resources {
   /** The least recently used first. */
@@ -64,5 +65,7 @@ function mayBeKept({ headers }: ResponseHead): boolean {
 
 function refuseMedia({ headers }: ResponseHead): Failure | undefined {
   const type = String(headers['content-type'] ?? '');
-  return NEVER_FETCHED.test(type) ? failure('unsupported_type', `${type} is not fetched for a page`) : undefined;
+  return NEVER_FETCHED.test(type)
+    ? failure('unsupported_type', `${type} is not fetched for a page`)
+    : undefined;
 }

@@ -65,14 +65,20 @@ export class Tab {
 
   static async open(browser: CDPSession): Promise<Tab> {
     const { browserContextId } = await browser.send('Target.createBrowserContext');
-    const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank', browserContextId, ...VIEWPORT });
+    const { targetId } = await browser.send('Target.createTarget', {
+      url: 'about:blank',
+      browserContextId,
+      ...VIEWPORT,
+    });
     const { targetInfo } = await browser.send('Target.getTargetInfo', { targetId });
     const session = await browser.connection()!.createSession(targetInfo);
     await Promise.all([
       browser.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId }),
       session.send('Fetch.enable'),
       session.send('Page.enable'),
-      session.send('Page.addScriptToEvaluateOnNewDocument', { source: readFileSync(builtPath('in-page.js'), 'utf8') }),
+      session.send('Page.addScriptToEvaluateOnNewDocument', {
+        source: readFileSync(builtPath('in-page.js'), 'utf8'),
+      }),
     ]);
     return new Tab(browser, session, browserContextId);
   }
@@ -114,7 +120,7 @@ export class Tab {
     const { click, scroll, maxSteps = DEFAULT_MAX_STEPS } = options;
     let { wait } = options;
     let [steps, pageMs, workMs] = [0, 0, 0];
-    for (let sliceMs = SLICE_MS; ; ) {
+    for (let sliceMs = SLICE_MS; ;) {
       await this.runClock(sliceMs);
       pageMs += sliceMs;
       sliceMs = SLICE_MS;
@@ -124,7 +130,9 @@ export class Tab {
       const progress = await this.takeTurn({ wait, click, scroll, mayWait, mayStep: steps < maxSteps });
       switch (progress.state) {
         case 'bad_selector':
-          throw new UsageError(`--${progress.option}: not a CSS selector: ${quote(options[progress.option]!)}`);
+          throw new UsageError(
+            `--${progress.option}: not a CSS selector: ${quote(options[progress.option]!)}`,
+          );
         case 'waiting':
           if (pageMs < MAX_WAIT_MS) break;
           throw new FailureError('render_failed', `nothing matches --wait ${quote(wait!)}`);
@@ -138,7 +146,8 @@ export class Tab {
           break;
         case 'done':
           if (job.open.size > 0 && mayWait) break;
-          if (progress.snapshot.html.length <= MAX_BODY_LENGTH) return { ...progress.snapshot, hasMore: progress.hasMore };
+          if (progress.snapshot.html.length <= MAX_BODY_LENGTH)
+            return { ...progress.snapshot, hasMore: progress.hasMore };
           throw new FailureError('too_large', `the rendered page is larger than ${MAX_BODY_LENGTH / 1e6} MB`);
       }
     }
@@ -148,7 +157,8 @@ export class Tab {
     const { session } = this;
     if (this.pages === 1) await session.send('Emulation.setVirtualTimePolicy', { policy: 'pause' });
     // From one fragment of a URL to another, the browser would keep the document that it has.
-    else if (address.href !== withoutFragment(address.href)) await session.send('Page.navigate', { url: 'about:blank' });
+    else if (address.href !== withoutFragment(address.href))
+      await session.send('Page.navigate', { url: 'about:blank' });
     const { errorText } = await session.send('Page.navigate', { url: address.href });
     if (errorText) throw new FailureError('render_failed', `the browser cannot show the page: ${errorText}`);
   }
@@ -193,7 +203,8 @@ export class Tab {
   }
 
   private reply({ requestId }: Paused, reply?: Reply): void {
-    const refuse = (): Promise<unknown> => this.session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    const refuse = (): Promise<unknown> =>
+      this.session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
     const sent = reply
       ? this.session
           .send('Fetch.fulfillRequest', {

@@ -24,7 +24,10 @@ export class Tabs {
   ) {}
 
   /** Lends a tab to `work`. The caller keeps to `maxTabs` at a time. */
-  async use<Result extends { isClean: boolean }>(address: URL, work: (tab: Tab) => Promise<Result>): Promise<Result> {
+  async use<Result extends { isClean: boolean }>(
+    address: URL,
+    work: (tab: Tab) => Promise<Result>,
+  ): Promise<Result> {
     for (let tries = 1; ; tries++) {
       if (this.isClosed) throw new Error('the browser is closed');
       const started = (this.browser ??= this.start());
@@ -66,10 +69,14 @@ export class Tabs {
 
   private async start(): Promise<Browser> {
     const path = findBrowser(this.path);
-    if (isRoot() && !this.watch) this.warn("the browser runs without its sandbox, which it cannot use as root");
+    if (isRoot() && !this.watch)
+      this.warn('the browser runs without its sandbox, which it cannot use as root');
     const browser = await startBrowser(path, () => this.failAll());
     clearInterval(this.watch);
-    this.watch = setInterval(() => this.busy.size > 0 && endOvergrown(browser).catch(() => {}), MEMORY_CHECK_MS).unref();
+    this.watch = setInterval(
+      () => this.busy.size > 0 && endOvergrown(browser).catch(() => {}),
+      MEMORY_CHECK_MS,
+    ).unref();
     return browser;
   }
 
@@ -86,6 +93,7 @@ async function endOvergrown({ session }: Browser): Promise<void> {
     const status = await readFile(`/proc/${id}/status`, 'utf8');
     // A browser in a container has its own numbers for its processes.
     const isTab = /^Name:.*(?:chrom|headless)/im.test(status);
-    if (isTab && 1024 * Number(/^RssAnon:\s*(\d+)/m.exec(status)?.[1]) > MAX_TAB_BYTES) process.kill(id, 'SIGKILL');
+    if (isTab && 1024 * Number(/^RssAnon:\s*(\d+)/m.exec(status)?.[1]) > MAX_TAB_BYTES)
+      process.kill(id, 'SIGKILL');
   }
 }

@@ -101,7 +101,13 @@ export class Traffic {
     // Scripts look for a file in several places, so one that is found makes up for the others of its name.
     if (!error) this.losses = this.losses.filter((loss) => !isSameFile(new URL(loss.url), url));
     else if (error.code !== 'unsupported_type' && !this.losses.some((loss) => loss.url === url.href))
-      this.losses.push({ url: url.href, kind, isSameSite: siteOf(url) === this.site, error, retryAt: answer.retryAt });
+      this.losses.push({
+        url: url.href,
+        kind,
+        isSameSite: siteOf(url) === this.site,
+        error,
+        retryAt: answer.retryAt,
+      });
     return response && this.replyOf(response, kind);
   }
 
@@ -157,7 +163,9 @@ export class Traffic {
 
   /** Scripts read cookies, for instance to repeat a token in a header. */
   private newCookies(): Reply['headers'] {
-    const pairs = this.resources.door.cookies.forScripts(this.address).filter((pair) => !this.cookies.has(pair));
+    const pairs = this.resources.door.cookies
+      .forScripts(this.address)
+      .filter((pair) => !this.cookies.has(pair));
     for (const pair of pairs) this.cookies.add(pair);
     return pairs.map((pair) => ['set-cookie', `${pair}; Path=/`]);
   }
@@ -174,7 +182,9 @@ function kindOf(type: Protocol.Network.ResourceType, headers: Headers): Kind | u
   if (headers.has('sec-purpose') || headers.has('purpose') || headers.get('accept') === 'text/event-stream')
     return undefined;
   // A worker's script has no type of its own, like an icon or a report, which ask for other things.
-  return type === 'Other' && headers.get('accept') === '*/*' && !headers.has('content-type') ? 'script' : KINDS[type];
+  return type === 'Other' && headers.get('accept') === '*/*' && !headers.has('content-type')
+    ? 'script'
+    : KINDS[type];
 }
 
 function siteOf({ hostname }: URL): string {

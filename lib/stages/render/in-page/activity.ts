@@ -99,7 +99,8 @@ export class Activity {
       construct(target, args, newTarget) {
         const worker = Reflect.construct(target, args, newTarget) as Worker;
         expect(CHECKS_FOR_ANSWER);
-        for (const type of ['message', 'error']) worker.addEventListener(type, () => expect(CHECKS_AFTER_EVENT));
+        for (const type of ['message', 'error'])
+          worker.addEventListener(type, () => expect(CHECKS_AFTER_EVENT));
         return worker;
       },
     });

@@ -21,7 +21,8 @@ function startAgent(): (turn: Turn) => Promise<Progress> {
     const { destination, sourceElement, navigationType } = event;
     if (destination.sameDocument) return;
     event.preventDefault();
-    if (!sourceElement && navigationType !== 'reload' && /^https?:/.test(destination.url)) leavesFor ??= destination.url;
+    if (!sourceElement && navigationType !== 'reload' && /^https?:/.test(destination.url))
+      leavesFor ??= destination.url;
   });
 
   function snapshot(): Snapshot {
@@ -65,4 +66,5 @@ function isSelector(text: string): boolean {
 }
 
 window.open = () => null;
-if (window === top && location.protocol !== 'about:') Object.defineProperty(window, AGENT_NAME, { value: startAgent() });
+if (window === top && location.protocol !== 'about:')
+  Object.defineProperty(window, AGENT_NAME, { value: startAgent() });

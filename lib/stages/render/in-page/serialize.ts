@@ -4,7 +4,9 @@ const VOID = new Set('area base br col embed hr img input link meta param source
 /** Their content is not escaped, and they are not shown anyway. */
 const VERBATIM = new Set('iframe noembed noframes noscript script style template xmp'.split(' '));
 /** Whether these are shown says nothing about their text. */
-const NEVER_MARKED = new Set('html head body title meta link base area option optgroup source track'.split(' '));
+const NEVER_MARKED = new Set(
+  'html head body title meta link base area option optgroup source track'.split(' '),
+);
 /** A parser drops the first line break in these. */
 const DROPS_NEWLINE = new Set(['listing', 'pre', 'textarea']);
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };

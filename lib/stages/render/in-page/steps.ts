@@ -2,7 +2,9 @@
 
 /** The document and the open shadow roots in it. */
 function rootsOf(root: Document | ShadowRoot = document): (Document | ShadowRoot)[] {
-  const inner = [...root.querySelectorAll('*')].flatMap(({ shadowRoot }) => (shadowRoot ? rootsOf(shadowRoot) : []));
+  const inner = [...root.querySelectorAll('*')].flatMap(({ shadowRoot }) =>
+    shadowRoot ? rootsOf(shadowRoot) : [],
+  );
   return [root, ...inner];
 }
 
@@ -47,7 +49,9 @@ export class Clicker {
 }
 
 function isUsable(element: Element): boolean {
-  const isOver = element.matches(':disabled, [aria-disabled=true], [aria-expanded=true], details[open] > summary');
+  const isOver = element.matches(
+    ':disabled, [aria-disabled=true], [aria-expanded=true], details[open] > summary',
+  );
   return !isOver && element.checkVisibility({ visibilityProperty: true });
 }
 

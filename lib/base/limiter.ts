@@ -6,7 +6,7 @@ interface Line {
   waiting: Queue<() => void>;
 }
 
-export class Slots {
+export class Limiter {
   private readonly all: Line = { taken: 0, waiting: new Queue() };
   private readonly byKey = new Map<string, Line>();
 
