@@ -9,6 +9,7 @@ import { MOVED, openFile } from './open.ts';
 import { outPathOf, outSettingName } from './out-name.ts';
 import { statusOf } from './plumbing.ts';
 import { PostgresFrontier } from './postgres/store.ts';
+import { chunksOf, skippedEntryOf } from './skipped.ts';
 import type { SqliteFrontier } from './sqlite/store.ts';
 import { STATES, type Row, type Setting } from './store.ts';
 
@@ -45,6 +46,8 @@ export async function moveFrontier(
 
     await mark(`was being moved to ${server.name}; carry on there, or if that is empty, move it again`);
     try {
+      for await (const { links } of chunksOf(source))
+        await target.commit({ skipped: links.map(skippedEntryOf) });
       await target.load(() => rowsOf(source, signal), settings);
     } catch (error) {
       if ((await statusOf(target)).total === 0) await mark('');
@@ -65,9 +68,10 @@ async function* rowsOf(source: SqliteFrontier, signal?: AbortSignal): AsyncGener
   }
 }
 
-/** What the frontier has noted of the output files that still exist, under the names that they have at `url`. */
+/** The scope, and what the frontier has noted of the output files that still exist, under the names that they have at `url`. */
 function outSettings(source: SqliteFrontier, path: string, url: string): Setting[] {
   return source.settings().flatMap(({ name, value }) => {
+    if (name === 'scope') return { name, value };
     const outPath = outPathOf(name, path);
     return outPath && existsSync(outPath) ? { name: outSettingName(outPath, url), value } : [];
   });

@@ -63,13 +63,13 @@ export async function markDone(
   return tally;
 }
 
-export interface FrontierStatus extends Record<State, number>, JsonRecord {
+export interface FrontierStatus extends Record<Exclude<State, 'skipped'>, number>, JsonRecord {
   total: number;
 }
 
-/** Here `failed` includes the `retryable`. */
+/** Here `failed` includes the `retryable`, and the `skipped` count no more than links that were never queued. */
 export async function statusOf(store: FrontierStore): Promise<FrontierStatus> {
-  const counts = await store.counts();
+  const { skipped, ...counts } = await store.counts();
   const { todo, taken, done, alias, failed, retryable, dropped } = counts;
   const total = Object.values(counts).reduce((sum, rows) => sum + rows);
   return { todo, taken, done, alias, failed: failed + retryable, retryable, dropped, total };

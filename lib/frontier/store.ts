@@ -3,9 +3,18 @@ import type { Failure, Validators } from '../records/types.ts';
 
 /**
  * `taken` is handed out. `alias` is another name of a page that is done. `retryable` has failed and is due for a
- * later run. `dropped` was not returned by a pipeline.
+ * later run. `dropped` was not returned by a pipeline. `skipped` was queued, and is outside a later run's scope.
  */
-export const STATES = ['todo', 'taken', 'done', 'alias', 'retryable', 'failed', 'dropped'] as const;
+export const STATES = [
+  'todo',
+  'taken',
+  'done',
+  'alias',
+  'retryable',
+  'failed',
+  'dropped',
+  'skipped',
+] as const;
 export type State = (typeof STATES)[number];
 
 export function isFinished(row: { state: State } | undefined): boolean {
@@ -22,6 +31,13 @@ export interface Entry {
   record: string;
 }
 
+/** A link that was left out. One URL is kept once for each set of marks, at its least depth. */
+export interface SkippedEntry extends Omit<Entry, 'host'> {
+  marks: number;
+  /** Its place in LINK_REASONS. */
+  reason: number;
+}
+
 /** What the last attempts found. */
 export interface Note {
   error?: Failure;
@@ -34,6 +50,14 @@ export interface Note {
   redirects?: number;
   /** Of the content last written. */
   digest?: string;
+  /** Why the page was not written. */
+  skip?: string;
+  /** Why a row is `skipped`. */
+  outside?: string;
+  /** The links that were left out of this page are known. */
+  noted?: true;
+  /** It is asked for again in full for a wider scope, and written only if it never was. */
+  reread?: true;
 }
 
 export interface Row extends Entry {
@@ -67,8 +91,9 @@ export interface Setting {
 
 /** Applied in this order, in one transaction. */
 export interface Changes {
-  /** A key that is there is left as it is, except that a todo row that was never written takes a lesser depth and its record. */
+  /** A key that is there is left as it is, except that a todo row that was never written takes a lesser depth and its record, and a skipped one any. */
   entries?: readonly Entry[];
+  skipped?: readonly SkippedEntry[];
   /** At most one for each key. Rows that are `done` or `alias` are left as they are. */
   updates?: readonly Update[];
   setting?: Setting;
@@ -115,6 +140,38 @@ export interface Requeue {
   code?: string;
 }
 
+/** The records of the links that one commit left out: see skipped.ts. */
+export interface Chunk {
+  id: number;
+  links: Uint8Array;
+}
+
+/** With the key of one such link, and the chunk that has it. */
+export type LinkCount = Pick<SkippedEntry, 'reason' | 'key'> & { count: number; chunk: number };
+/** With the record of one such row. */
+export type UrlCount = Pick<Row, 'state' | 'record'> & { reason: string; count: number };
+/** The highest id and the greatest depth of any row. */
+export type Extent = { lastId: number; depth: number };
+
+/** What was left out, and the means to change the scope. */
+export interface SkippedStore {
+  /** In order, beginning with this id. */
+  chunks(from: number, limit: number): Promise<Chunk[]>;
+  /** Gives the links of a chunk new reasons. */
+  rewrite(id: number, entries: readonly SkippedEntry[]): Promise<void>;
+  /** The URLs that have no row, each under the last of its reasons. */
+  countLinks(): Promise<LinkCount[]>;
+  /** The rows that are skipped, that failed, or whose page was left out, by the reason or code in their notes. */
+  countUrls(): Promise<UrlCount[]>;
+  extent(): Promise<Extent>;
+  /** Whether any link is in scope. */
+  hasLeftStart(): Promise<boolean>;
+  /** Makes these rows todo with these notes, unless they are taken. */
+  reopen(rows: readonly Pick<Row, 'id' | 'note'>[]): Promise<void>;
+  /** Writes the setting `scope`, whatever another run has made of it. */
+  saveScope(value: string): Promise<void>;
+}
+
 export interface OpenOptions {
   create?: boolean;
   /** `beginRun` follows. */
@@ -125,6 +182,7 @@ export interface OpenOptions {
 
 /** Times are given by the caller's clock; a store on another machine converts them to its own. */
 export interface FrontierStore {
+  readonly skipped: SkippedStore;
   /** Until `close`, rows taken with no end to their lease are this process's, and todo again, with `deaths` of at least 1, as soon as it dies. */
   beginRun(): Promise<void>;
   /** Only a store that several runs can share has this. */
@@ -148,7 +206,7 @@ export interface FrontierStore {
   /** In batches, oldest first. */
   list(states: readonly State[]): AsyncIterable<Row[]>;
   setting(name: string): Promise<string | undefined>;
-  /** Makes every row todo, as if it had never been tried, and forgets the settings. Not while others run. */
+  /** Makes every row todo, as if it had never been tried, and forgets the skipped links and every setting but `scope`. Not while others run. */
   reset(): Promise<void>;
   /** Forgets everything. Not while others run. */
   clear(): Promise<void>;

@@ -30,6 +30,29 @@ export interface LinkRecord extends UrlRecord {
   depth: number;
 }
 
+/** Why a link is left out: the first of these rules that it fails. A frontier stores a reason by its place here. */
+export const LINK_REASONS = [
+  'other_host',
+  'private_address',
+  'exclude',
+  'include',
+  'media',
+  'action',
+  'nofollow',
+  'depth',
+] as const;
+export type LinkReason = (typeof LINK_REASONS)[number];
+
+/** What only its page can tell of a link, as bits. */
+export const MARKS = { private: 1, action: 2, nofollow: 4 };
+
+/** A link that was left out, with all that is needed to judge it by another scope. */
+export interface LeftLink {
+  reason: LinkReason;
+  marks?: number;
+  link: LinkRecord;
+}
+
 export interface FailureRecord extends UrlRecord {
   error: Failure;
   status?: number;
@@ -53,6 +76,8 @@ export interface PageRecord extends UrlRecord {
   /** What the rendered page asked for and did not get. */
   unfetched?: { url: string; code: string }[];
   links?: LinkRecord[];
+  /** Set by `links --keep` in a loop. */
+  skipped_links?: LeftLink[];
   /** Set by a filter in a loop: follow this page's links, and do not write it. */
   skip?: boolean;
   /** The option that left the page out, for the frontier to count. */

@@ -31,8 +31,8 @@ export async function addEntries(sql: Sql, entries: readonly Entry[]): Promise<n
   );
   if (added < byKey.size) {
     await sql(
-      `UPDATE urls SET depth = new.depth, record = new.record FROM ${ENTRIES} AS new
-      WHERE urls.key = new.key AND state = 'todo' AND urls.depth > new.depth
+      `UPDATE urls SET state = 'todo', depth = new.depth, record = new.record FROM ${ENTRIES} AS new
+      WHERE urls.key = new.key AND (state = 'todo' AND urls.depth > new.depth OR state = 'skipped')
       AND strpos(coalesce(note, ''), '"digest":') = 0`,
       ...values,
     );

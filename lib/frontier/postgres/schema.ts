@@ -4,6 +4,12 @@ import { withoutLogins } from '../entry.ts';
 import { STATES } from '../store.ts';
 
 const DUE_INDEX = 'CREATE INDEX due ON urls (due) WHERE due IS NOT NULL';
+const SKIPPED_TABLES = `
+    CREATE TABLE skipped_links (
+      key bytea, marks smallint, depth integer NOT NULL, reason smallint NOT NULL, chunk bigint NOT NULL,
+      PRIMARY KEY (key, marks)
+    );
+    CREATE TABLE skipped_chunks (id bigserial PRIMARY KEY, links bytea NOT NULL)`;
 const COUNT_STATES = `
     CREATE OR REPLACE FUNCTION count_states() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$ BEGIN
       IF TG_OP <> 'DELETE' THEN
@@ -39,6 +45,7 @@ export const FORMAT: SchemaFormat = {
     CREATE INDEX held ON urls (host, depth) WHERE worker IS NOT NULL;
     CREATE INDEX rare ON urls (state) WHERE state NOT IN ('todo', 'done', 'alias');
     ${DUE_INDEX};
+    ${SKIPPED_TABLES};
     CREATE TABLE settings (name text PRIMARY KEY, value text NOT NULL);
     CREATE TABLE workers (id serial PRIMARY KEY, seen timestamptz NOT NULL DEFAULT now());
 
@@ -54,6 +61,8 @@ export const FORMAT: SchemaFormat = {
       await sql(`
         ALTER TABLE urls ADD due bigint, ADD deaths smallint NOT NULL DEFAULT 0;
         ${DUE_INDEX};
+        ${SKIPPED_TABLES};
+        ALTER TYPE state ADD VALUE 'skipped';
         ALTER TABLE gains RENAME TO state_counts;
         ALTER FUNCTION count_gains RENAME TO count_states;
         ${COUNT_STATES}`);

@@ -4,6 +4,7 @@ import type { ServerAddress } from '../../store/address.ts';
 import { Postgres, type Sql } from '../../store/postgres.ts';
 import { addEntries, applyUpdates, columns, serverTime } from './commit.ts';
 import { FOLD_COUNTS, FORMAT } from './schema.ts';
+import { addSkipped, PostgresSkipped } from './skipped.ts';
 import { removeDead, Worker } from './heartbeat.ts';
 import { STATES, type Changes, type WorkerStats, type Demand, type FrontierStore } from '../store.ts';
 import type { OpenOptions, Requeue, Row, Setting, State } from '../store.ts';
@@ -33,11 +34,14 @@ const CHOOSE = `
     ORDER BY depth, id LIMIT demand.count FOR UPDATE SKIP LOCKED) AS chosen`;
 
 export class PostgresFrontier implements FrontierStore {
+  readonly skipped: PostgresSkipped;
   private worker?: Worker;
   /** Each setting as this process last read or wrote it. */
   private readonly settings = new Map<string, string>();
 
-  private constructor(private readonly database: Postgres) {}
+  private constructor(private readonly database: Postgres) {
+    this.skipped = new PostgresSkipped(database);
+  }
 
   /** Undefined if there is none, and none is to be created. */
   static async open(
@@ -63,7 +67,13 @@ export class PostgresFrontier implements FrontierStore {
     return stats!;
   }
 
-  async commit({ entries = [], updates = [], unfinished = [], setting }: Changes): Promise<number> {
+  async commit({
+    entries = [],
+    skipped = [],
+    updates = [],
+    unfinished = [],
+    setting,
+  }: Changes): Promise<number> {
     let tried: number | undefined;
     const added = await this.database.transaction(async (sql) => {
       if (setting && !(await writeSetting(sql, setting, this.settings.get(setting.name)))) {
@@ -74,6 +84,7 @@ export class PostgresFrontier implements FrontierStore {
         );
       }
       const added = await addEntries(sql, entries);
+      await addSkipped(sql, skipped);
       await applyUpdates(sql, updates, unfinished, this.worker?.id);
       return (tried = added);
     });
@@ -171,13 +182,14 @@ export class PostgresFrontier implements FrontierStore {
   reset(): Promise<void> {
     return this.alone((sql) =>
       sql(
-        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, due = NULL, deaths = 0, worker = NULL; DELETE FROM settings`,
+        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, due = NULL, deaths = 0, worker = NULL;
+        DELETE FROM settings WHERE name <> 'scope'; TRUNCATE skipped_links, skipped_chunks`,
       ),
     );
   }
 
   clear(): Promise<void> {
-    return this.alone((sql) => sql('TRUNCATE settings, urls, state_counts'));
+    return this.alone((sql) => sql('TRUNCATE settings, urls, state_counts, skipped_links, skipped_chunks'));
   }
 
   /** Fills an empty frontier with another's rows and settings, all or nothing. */

@@ -2,9 +2,9 @@
 import type { Database } from '../../store/sqlite.ts';
 import type { Bulk, Entry } from '../store.ts';
 
-/** For a URL that is known, the shallower record wins while it is todo. Once written it stays, as a part of the page's digest. */
-export const ON_KNOWN_KEY = `ON CONFLICT (key) DO UPDATE SET depth = excluded.depth, record = excluded.record
-  WHERE state = 'todo' AND depth > excluded.depth AND NOT instr(coalesce(note, ''), '"digest":')`;
+/** For a URL that is known, the shallower record wins while it is todo, and any while it is skipped. Once written it stays, as a part of the page's digest. */
+export const ON_KNOWN_KEY = `ON CONFLICT (key) DO UPDATE SET state = 'todo', depth = excluded.depth, record = excluded.record
+  WHERE (state = 'todo' AND depth > excluded.depth OR state = 'skipped') AND NOT instr(coalesce(note, ''), '"digest":')`;
 
 const CACHE_KIB = 24_000;
 const ROWS_PER_STATEMENT = 100;

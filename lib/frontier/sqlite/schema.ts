@@ -8,6 +8,13 @@ export const IS_RARE = `state <> 'todo' AND state <> 'done' AND state <> 'alias'
 
 const DUE_INDEX = 'CREATE INDEX due ON urls (due) WHERE due IS NOT NULL';
 
+const SKIPPED_TABLES = `
+    CREATE TABLE skipped_links (
+      key BLOB, marks INTEGER, depth INTEGER NOT NULL, reason INTEGER NOT NULL, chunk INTEGER NOT NULL,
+      PRIMARY KEY (key, marks)
+    ) WITHOUT ROWID;
+    CREATE TABLE skipped_chunks (id INTEGER PRIMARY KEY, links BLOB NOT NULL)`;
+
 export const FORMAT: FileFormat = {
   name: 'frontier',
   mark: 'cpFR',
@@ -29,6 +36,7 @@ export const FORMAT: FileFormat = {
     CREATE INDEX todo ON urls (host, depth) WHERE state = 'todo';
     CREATE INDEX rare ON urls (state) WHERE ${IS_RARE};
     ${DUE_INDEX};
+    ${SKIPPED_TABLES};
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
     -- How many rows each state has gained. Rows begin as todo and are never deleted, so max(id) gives the rest.
@@ -45,6 +53,8 @@ export const FORMAT: FileFormat = {
         ALTER TABLE urls ADD COLUMN due INTEGER;
         ALTER TABLE urls ADD COLUMN deaths INTEGER NOT NULL DEFAULT 0;
         ${DUE_INDEX};
+        ${SKIPPED_TABLES};
+        INSERT INTO gains (state) VALUES ('skipped');
         ALTER TABLE gains RENAME TO state_counts`,
     },
   },

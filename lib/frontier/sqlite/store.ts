@@ -5,6 +5,7 @@ import { durably, openDatabase, type Database } from '../../store/sqlite.ts';
 import { tryLock, type Unlock } from '../../store/lock.ts';
 import { ON_KNOWN_KEY, sqliteBulk } from './bulk.ts';
 import { FORMAT, IS_RARE } from './schema.ts';
+import { SqliteSkipped } from './skipped.ts';
 import {
   Overtaken,
   type Bulk,
@@ -27,6 +28,7 @@ const TO_REQUEUE: Partial<Record<Requeue['state'], string>> = {
   done: IN_STATE,
   alias: `${IN_STATE} AND note ->> '$.final_url' IS NOT NULL`,
 };
+const FORGET_SKIPPED = 'DELETE FROM skipped_links; DELETE FROM skipped_chunks';
 const LIST_BATCH = 1000;
 const CACHE_KIB = 64_000;
 /** Each new link dirties a page of the index, so SQLite's 1,000 would checkpoint and sync at every other commit. */
@@ -36,6 +38,10 @@ const LOCK_WAIT_MS = 200;
 
 /** A frontier in one SQLite file. An empty path makes one that vanishes with the process. */
 export class SqliteFrontier implements FrontierStore {
+  readonly skipped = new SqliteSkipped(
+    (text) => this.sql(text),
+    (change) => this.write(change),
+  );
   private readonly statements = new Map<string, Statement>();
   private unlock?: Unlock;
   /** A run frees those rows with its first write: if it is refused before that, a missing -wal file still fits. */
@@ -69,6 +75,7 @@ export class SqliteFrontier implements FrontierStore {
 
   async commit({
     entries = [],
+    skipped = [],
     updates = [],
     unfinished = [],
     setting,
@@ -86,6 +93,7 @@ export class SqliteFrontier implements FrontierStore {
       for (const { key, host, depth, record } of entries) insert.run(key, host, depth, record);
       for (const { key, state, time, sameAs, note, due, deaths = 0, record, owner } of updates)
         update.run(state, time, sameAs, note, due, deaths, record, key, owner);
+      this.skipped.add(skipped);
       if (setting) this.sql('REPLACE INTO settings VALUES (?, ?)').run(setting.name, setting.value);
     };
     return isDurable ? durably(this.database, () => this.add(change)) : this.add(change);
@@ -164,14 +172,17 @@ export class SqliteFrontier implements FrontierStore {
   async reset(): Promise<void> {
     this.write(() =>
       this.database.exec(
-        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, due = NULL, deaths = 0; DELETE FROM settings`,
+        `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, due = NULL, deaths = 0;
+        DELETE FROM settings WHERE name <> 'scope'; ${FORGET_SKIPPED}`,
       ),
     );
   }
 
   async clear(): Promise<void> {
     this.write(() =>
-      this.database.exec('DELETE FROM urls; DELETE FROM settings; UPDATE state_counts SET count = 0'),
+      this.database.exec(
+        `DELETE FROM urls; DELETE FROM settings; UPDATE state_counts SET count = 0; ${FORGET_SKIPPED}`,
+      ),
     );
   }
 
