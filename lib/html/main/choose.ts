@@ -6,7 +6,7 @@ import { COMMENTS, BYLINE } from './hints.ts';
 import { findCore, findRegion } from './region.ts';
 import { isHeadline, isLink, PageStats, type Measured } from './features.ts';
 import type { Tree } from '../blocks/tree.ts';
-import { dropAsides, fromHeadline, withoutRepeats, withoutTail } from './trim.ts';
+import { dropAsides, fromHeadline, withoutClosingByline, withoutRepeats, withoutTail } from './trim.ts';
 
 const MIN_LEAD_PROSE = 60;
 
@@ -43,6 +43,7 @@ export function chooseMain(tree: Tree, url: string): Choice {
   if (genre === 'article' || genre === 'thread')
     paragraphs = [...openingBefore(stats, paragraphs), ...paragraphs];
   paragraphs = withoutTail(fromHeadline(withoutRepeats(paragraphs, genre)), genre);
+  if (genre === 'overview') paragraphs = withoutClosingByline(stats, paragraphs);
   if (genre === 'article' && claims.isArticle) paragraphs = withoutTitleAndTeasers(paragraphs);
   return { tree, stats, layout: genre, shown, content, main: paragraphs };
 }

@@ -46,12 +46,13 @@ const ROLES = table({
 const WORDS = table({
   [BOILERPLATE]: `navbar breadcrumb breadcrumbs crumbs footer masthead topbar
     copyright cookie cookies consent gdpr modal popup popover dialog offcanvas minicart`,
-  [WIDGET]: `nav navigation menu menus sidebar toolbar pagination pager paging toc skip overlay drawer dropdown tooltip
+  [WIDGET]: `nav navigation menu menus sidebar toolbar pagination pager paging toc skip jump overlay drawer dropdown tooltip
     share sharing sharedaddy social newsletter subscribe subscription signup login signin optin
     ad ads advert advertisement advertising adsense sponsor sponsored promo
     related relatedposts similar recommended recommendations popular trending recent upsell prev previous
     filter filters facet facets sort cart wishlist search feedback signature actions controls
-    btn button buttons cta disclaimer disclosure announcement bio respond postprofile userinfo reactions`,
+    btn button buttons cta disclaimer disclosure announcement bio respond postprofile userinfo reactions
+    noprint catlinks`,
   [BYLINE]:
     'byline author meta metadata date dateline timestamp caption credit credits tags tag gallery slideshow print',
   [COMMENTS]: 'comment comments commentlist disqus reviews',
@@ -68,6 +69,8 @@ const INCIDENTAL =
 /** DocBook marks the name of a program's menu as `guimenu`. */
 const COMPOUND = /(?:nav|(?<!^gui|^guisub)menu|footer)$|^nav(?:head|link|list|box)/;
 const BODY_NAME = /(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)$/i;
+/** A line about the site, which some themes put under every headline. */
+const TAGLINE_NAME = /^site[-_]?(?:sub|subtitle|tagline|slogan|notice)$/i;
 const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main)$/i;
 
 const MAX_CACHED = 50_000;
@@ -104,6 +107,7 @@ function kindsOfNames(names: string): number {
 function kindsOfName(name: string): number {
   if (INCIDENTAL.test(name)) return 0;
   if (HIDING_CLASS.test(name)) return CONTROL;
+  if (TAGLINE_NAME.test(name)) return WIDGET;
   if (MAIN_NAME.test(name)) return MAIN;
   // What follows `--` is a variant, as in `card--social`.
   const words = name.split('--', 1)[0]!.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];

@@ -1,13 +1,14 @@
 /** Takes out of the content's region what does not belong to a page of its genre. */
 import { headingLevel, isOn, type Box } from '../blocks/box.ts';
 import type { Genre } from './genre.ts';
-import { MAIN, BYLINE } from './hints.ts';
+import { BODY, MAIN, BYLINE } from './hints.ts';
 import { shapesOf } from './shapes.ts';
 import { isHeadline, isLink, type Measured, type PageStats } from './features.ts';
 
 /** Links in these are the author's own, as in a list of references. */
 const PROSE_TAGS = /^(?:p|li|h\d|ul|ol|dt|dd|dl|pre)$/;
 const MAX_LABEL_SIZE = 35;
+const MAX_BYLINE_SIZE = 200;
 
 export function dropAsides(stats: PageStats, path: Box[], region: Box, genre: Genre): void {
   const { size, linked, count } = stats;
@@ -77,6 +78,17 @@ export function fromHeadline(paragraphs: Measured[]): Measured[] {
   const before = paragraphs.slice(0, Math.max(at, 0));
   const isBanner = sizeOf(before) < sizeOf(paragraphs) / 4 && before.every(({ prose }) => prose < 100);
   return isBanner ? paragraphs.slice(before.length) : paragraphs;
+}
+
+/** Drops the labels after a post that tell who filed it, when and where. They are much of a short post. */
+export function withoutClosingByline(stats: PageStats, paragraphs: Measured[]): Measured[] {
+  const end = paragraphs.findLastIndex(({ box }) => stats.isIn(box, BODY)) + 1;
+  const rest = end > 0 ? paragraphs.slice(end) : [];
+  const isByline =
+    rest.some(({ box }) => stats.isIn(box, BYLINE)) &&
+    rest.every(({ prose }) => prose === 0) &&
+    rest.reduce((sum, { size }) => sum + size, 0) < MAX_BYLINE_SIZE;
+  return isByline ? paragraphs.slice(0, end) : paragraphs;
 }
 
 /** Drops copyright lines and bars of links at the end; after an article, also links and headings with no text. */

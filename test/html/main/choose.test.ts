@@ -226,3 +226,12 @@ t.test("a manual's long section does not hide its short ones", async (t) => {
   const page = `<div><h2>Floods</h2><p>${intro}</p><div><h3>Diary</h3>${paragraphs(long)}</div></div>`;
   t.same(linesOf(site(page)), ['Floods', intro, 'Diary', ...long]);
 });
+
+t.test('a short page has none of the lines that its theme puts around it', async (t) => {
+  const wiki = `<main><h1>Heron</h1><div id=siteSub>From Fieldbook</div><div class=noprint>Unreviewed</div>
+    <a class=jump-link href=#menu>Jump to navigation</a><p>${sentence(1)}</p>
+    <div class=catlinks>Category: ${links('Birds')}</div></main>`;
+  const post = `<main><h1>Heron</h1><div class=entry-content><p>${sentence(1)}</p></div>
+    <div><p>Posted</p><div class=post-date>March 26, 2021</div><p>in</p>${links('Birds')}</div></main>`;
+  for (const html of [wiki, post]) t.same(linesOf(html), ['Heron', sentence(1)]);
+});
