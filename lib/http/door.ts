@@ -11,6 +11,7 @@ import { useCache } from './rules/cache.ts';
 import { guardUrls, refusalOf } from './rules/guard.ts';
 import { requireContact } from './rules/identity.ts';
 import { keepWithinCaps, type Caps } from './rules/limits.ts';
+import { sendOnce } from './rules/once.ts';
 import { followRedirects } from './rules/redirects.ts';
 import { retry } from './rules/retry.ts';
 import { obeyRobots, robotsReader } from './rules/robots.ts';
@@ -49,6 +50,7 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
   const memory: BodyMemory = new BodyMemory(options.memoryLimits ?? MEMORY_LIMITS, signal, applyPause);
 
   const rules: Rule[] = [
+    sendOnce,
     keepToOneSpelling,
     followRedirects,
     guardUrls(options.allowPrivate),

@@ -8,7 +8,9 @@ export interface Hop {
   /** Without userinfo or fragment. */
   url: URL;
   method: string;
-  body?: string;
+  body?: string | Buffer;
+  /** Set on every hop of a request that must not be sent twice. */
+  once?: { mayHaveArrived: boolean };
   isFromPublicPage: boolean;
   /** The URLs that redirected, from the first. */
   via: URL[];
@@ -32,6 +34,8 @@ export interface Outcome {
   isTemporary?: boolean;
   /** To the first byte, in milliseconds. */
   latency?: number;
+  /** The server may have got some of the request. */
+  wasWritten?: boolean;
   /** It was given no turn. */
   isRefused?: boolean;
   /** It was broken off because its body had waited too long for memory. */
@@ -44,6 +48,15 @@ export type Rule = (next: Fetcher) => Fetcher;
 export function firstHop(request: WebRequest, url: URL, login?: string): Hop {
   const { method = 'GET', body, isFromPublicPage = false } = request;
   return { request, url: bare(url), method, body, isFromPublicPage, via: [], login };
+}
+
+export function isSafeMethod(method: string): boolean {
+  return method === 'GET' || method === 'HEAD' || method === 'OPTIONS';
+}
+
+/** Whether this hop carries a request that must not be sent twice. A GET that it redirects to may be. */
+export function isOnlyTry({ once, method }: Hop): boolean {
+  return once !== undefined && !isSafeMethod(method);
 }
 
 export function isAtOwnOrigin({ url, via }: Hop): boolean {

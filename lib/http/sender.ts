@@ -1,6 +1,6 @@
 /** The last step of the door: sends one try of a hop, judges the answer, and writes it to the log and the archive. */
 import { FailureError } from '../records/failures.ts';
-import { isAtOwnOrigin, isThirdParty, type Fetcher, type Hop, type Outcome } from './hop.ts';
+import { isAtOwnOrigin, isOnlyTry, isThirdParty, type Fetcher, type Hop, type Outcome } from './hop.ts';
 import { DEFAULTS, PAGE_RESOURCE_TIMEOUT, type DoorOptions } from './options.ts';
 import { judge, unaskedAnswer } from './rules/classify.ts';
 import type { Identity } from './rules/identity.ts';
@@ -16,6 +16,9 @@ import type { Connection, Connections } from './wire/pool.ts';
 
 /** Of an error page or a redirect. */
 const MAX_SIDE_BODY_BYTES = 1_000_000;
+
+/** By the Fetch standard, these go with the body when a redirect turns a request into a GET. */
+const BODY_HEADERS = ['content-type', 'content-encoding', 'content-language', 'content-location'];
 
 export interface SenderParts {
   options: DoorOptions;
@@ -38,7 +41,8 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
     if (!hop.robots && !isRetry) options.onVisit?.(url.href);
 
     const wire = archive?.openSpool();
-    const connection = connections.take(url, isRetry);
+    // A server may close an idle connection just as a request goes out, which would cost a POST its only try.
+    const connection = connections.take(url, isRetry || isOnlyTry(hop));
     busy.add(connection);
     const exchange = new Exchange(connection, {
       url,
@@ -64,6 +68,8 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
       if (exchange.setCookies.length > 0) secrets.push(...secretsIn(identity.cookies.secretsFor(url)));
       if (!hop.robots) identity.warnIfWithheld(url, exchange.head?.status);
       const outcome = outcomeOf(exchange, hop);
+      outcome.wasWritten = exchange.wasWritten;
+      if (hop.once && exchange.wasWritten) hop.once.mayHaveArrived = true;
       outcome.latency = exchange.latency;
       outcome.isCrowdedOut = exchange.isCrowdedOut;
       log?.write(hop, outcome, exchange);
@@ -79,7 +85,7 @@ function headersOf(
   hop: Hop,
   { identity, archive }: SenderParts,
 ): Record<'openHeaders' | 'headers', Record<string, string>> & { secrets: string[] } {
-  const { request, url, body } = hop;
+  const { request, url, method } = hop;
   const secrets = secretsIn(identity.secretsFor(hop));
   // Ranges count bytes of the encoded body, and a secret cannot be blanked in an archive's compressed one.
   const wantsPlain = request.openSink || (archive && secrets.length > 0);
@@ -89,7 +95,7 @@ function headersOf(
     ...request.headers,
     ...request.headersForTry?.(),
   };
-  if (body === undefined && request.body !== undefined) delete openHeaders['content-type'];
+  if (method !== (request.method ?? method)) for (const name of BODY_HEADERS) delete openHeaders[name];
   const headers = {
     ...openHeaders,
     ...identity.headersFor(hop),
@@ -101,7 +107,7 @@ function headersOf(
 }
 
 function planBody(
-  { request: { checkHead, openSink, keepsCoding, reservation }, robots }: Hop,
+  { request: { checkHead, openSink, keepsCoding, reservation }, robots, once }: Hop,
   head: ResponseHead,
   maxBytes?: number,
 ): BodyPlan {
@@ -113,7 +119,8 @@ function planBody(
     maxBytes: maxBytes ?? (openSink ? Infinity : DEFAULTS.maxBytes),
     openSink,
     keepsCoding: keepsCoding?.(head),
-    reservation,
+    // A body that waits too long for room is broken off and asked for again.
+    reservation: once ? undefined : reservation,
   };
 }
 

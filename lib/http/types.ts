@@ -7,10 +7,14 @@ export type Headers = Record<string, string | string[]>;
 
 export interface WebRequest {
   url: string;
+  /** In upper case. */
   method?: string;
   /** Names are in lower case. */
   headers?: Record<string, string>;
-  body?: string;
+  /** Text goes as UTF-8. */
+  body?: string | Buffer;
+  /** It only asks for something, whatever its method, so it may be sent again like a GET. */
+  isRepeatable?: boolean;
   /**
    * Headers that hold secrets. They go to the origin of `url` alone, and their values are blanked wherever a
    * response repeats them, before anything else sees it.

@@ -24,6 +24,7 @@ export const KINDS = {
   tls_failed: 'transient',
   bad_certificate: 'permanent',
   timeout: 'transient',
+  maybe_sent: 'permanent',
 
   // The response.
   bad_response: 'transient',

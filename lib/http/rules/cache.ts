@@ -1,4 +1,5 @@
 /** When a stored response stands in for a request, and which responses are stored. */
+import { hash } from 'node:crypto';
 import { Cache } from './cache-store.ts';
 import { failure } from '../../records/failures.ts';
 import { conditions, isThirdParty, type Outcome, type Rule } from '../hop.ts';
@@ -32,7 +33,9 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     // The key of an API is left out, so that a collection can be replayed without it.
     const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
     const address = (hop.via.length === 0 && request.forPage?.cacheUrl) || url.href;
-    const sent = [method, address, body, headers, openHeaders, identity.headersFor(hop)];
+    const sent = [method, address, keyOfBody(body), headers, openHeaders, identity.headersFor(hop)];
+    // The page that a form leads on to may keep its answer in the session, under one URL for every question.
+    if (method !== (request.method ?? method)) sent.push(hop.via[0]!.href, keyOfBody(request.body));
     // Cookies change from run to run, so the key says only whether the user gave any.
     if (isThirdParty(hop)) sent.push('no cookies');
     const path = cache.pathOf([...sent, Boolean(options.cookies), request.cacheVariant]);
@@ -69,6 +72,10 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     if (isWhole && isLasting(outcome)) cache.write(path, response);
     return outcome;
   };
+}
+
+function keyOfBody(body: WebRequest['body']): string | undefined {
+  return typeof body === 'object' ? `sha256 ${hash('sha256', body)}` : body;
 }
 
 function isLasting({ error }: Outcome): boolean {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Outcome, Rule } from '../hop.ts';
+import { isOnlyTry, type Outcome, type Rule } from '../hop.ts';
 import { DEFAULTS, type DoorOptions } from '../options.ts';
 import type { Caps } from './limits.ts';
 
@@ -12,6 +12,7 @@ export function retry(options: DoorOptions, caps: Caps, signal: AbortSignal): Ru
     const allowedTries = hop.robots && robotsUnreachable === 'allow' ? 1 : maxTries;
     let outcome = await next(hop);
     for (let tries = 1; tries < allowedTries && isWorthRetrying(outcome) && !caps.isTimeUp; tries++) {
+      if (isOnlyTry(hop) && outcome.wasWritten) break;
       const waitMs = Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), MAX_WAIT_MS);
       await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
       const again = await next({ ...hop, isRetry: true });

@@ -27,7 +27,7 @@ export const keepToOneSpelling: Rule = (next) => {
 
   return (hop) => {
     const { url, request } = hop;
-    if (!request.isInCrawl || !isWeb(url)) return next(hop);
+    if (!request.isInCrawl || hop.method !== 'GET' || !isWeb(url)) return next(hop);
     const name = withoutWww(hostKey(url));
     const site = sites.get(name) ?? sites.set(name, { home: url, same: 0, different: 0, firstLinks: [] });
     const { parent } = request;

@@ -116,7 +116,7 @@ function infoRecord(): WarcRecord {
 }
 
 function recordsOf(exchange: Exchange, openHeaders: Record<string, string>): WarcRecord[] {
-  const { url, method, body = '', secrets, wire } = exchange.outgoing;
+  const { url, method, body, secrets, wire } = exchange.outgoing;
   const { status, ip, fetchedAt } = exchange.head!;
   const headOf = (firstLine: string, headers: [string, string][]): string =>
     blankText([firstLine, ...headers.map((header) => header.join(': ')), '\r\n'].join('\r\n'), secrets);
@@ -124,6 +124,9 @@ function recordsOf(exchange: Exchange, openHeaders: Record<string, string>): War
   const received = exchange.rawHeaders.filter(
     ([name]) => !isSecretHeader(name.toLowerCase()) && !/^transfer-encoding$/i.test(name),
   );
+  const sent = blankBytes(Buffer.from(body ?? ''), secrets);
+  const length = body === undefined ? undefined : { 'content-length': String(sent.length) };
+  const sentHeaders = { host: url.host, ...openHeaders, ...length };
   const responseId = newId();
   const fieldsOf = (type: string, id: string): Fields => ({
     'WARC-Type': type,
@@ -144,8 +147,8 @@ function recordsOf(exchange: Exchange, openHeaders: Record<string, string>): War
     },
     {
       fields: { ...fieldsOf('request', newId()), 'WARC-Concurrent-To': responseId },
-      head: headOf(`${method} ${targetOf(url)} HTTP/1.1`, Object.entries({ host: url.host, ...openHeaders })),
-      body: () => [Buffer.from(body)],
+      head: headOf(`${method} ${targetOf(url)} HTTP/1.1`, Object.entries(sentHeaders)),
+      body: () => [sent],
     },
   ];
 }

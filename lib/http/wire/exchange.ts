@@ -18,7 +18,7 @@ export interface Outgoing {
   url: URL;
   method: string;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Buffer;
   secrets: readonly string[];
   /** In seconds; 0 for none. */
   timeout: number;
@@ -43,6 +43,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   setCookies: string[] = [];
   /** As the server wrote them, in latin1. */
   readonly rawHeaders: [name: string, value: string][] = [];
+  /** Whether the connection was made, so that the server may have got some of the request. */
+  wasWritten = false;
   isWhole = false;
   isCrowdedOut = false;
   error?: Failure;
@@ -75,7 +77,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     return blankBytes(this.body?.takeBytes() ?? Buffer.alloc(0), this.outgoing.secrets);
   }
 
-  onRequestStart(): void {}
+  onRequestStart(): void {
+    this.wasWritten = true;
+  }
 
   onRequestSent(): void {
     this.time = Date.now();

@@ -81,6 +81,7 @@ export class Client {
       method,
       headers: { accept: 'application/json', ...headers },
       body,
+      isRepeatable: true,
       credentials: this.credentials,
       api: this.pace,
       judge,
