@@ -64,7 +64,7 @@ export default defineCommand({
           warn: (message) => report.warn(message),
           onShortfall: context.onBadInput,
           onWorkLeft: (message) => (report.error(message), report.workLeft()),
-          advice: out ? 'the same command carries on' : 'with --out, a run can be resumed',
+          advice: 'with --out, a run can be resumed',
         });
       try {
         if (out === undefined) await withoutState((records) => output.write(records), run);

@@ -33,7 +33,9 @@ export async function openDatabase(path: string, format: FileFormat): Promise<Da
     return database;
   } catch (error) {
     database?.close();
-    throw new InputError(`cannot open the ${format.name} ${JSON.stringify(path)}: ${messageOf(error)}`);
+    throw new InputError(`cannot open the ${format.name} ${JSON.stringify(path)}: ${messageOf(error)}`, {
+      cause: error,
+    });
   }
 }
 

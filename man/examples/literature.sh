@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: literature.sh QUERY [FETCH-API OPTION]...
 # The works that OpenAlex finds, their open PDFs, the text of those, and a table of the works that gave none.
+# For more than 100 works, set OPENALEX_API_KEY.
 set -euo pipefail
 
 fetch-api openalex --search "$1" --out works.ndjson "${@:2}"

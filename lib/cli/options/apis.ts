@@ -69,7 +69,7 @@ export const queryOptions = {
   ),
   filter: repeatable('NAME:VALUE', 'A filter of crossref, openalex or wayback. Can be repeated.', filled),
   select: names('A,B', 'Ask for only these of its own fields, and those that the common fields need.'),
-  sort: text('FIELD[:desc]', 'The order of the results of a search.'),
+  sort: text('FIELD[:desc]', 'The order of the results of a search: ascending, unless it says `:desc`.'),
   entity: single(
     'NAME',
     'What crossref or openalex lists, if not works: `authors`, `journals/ISSN/works`.',
@@ -104,5 +104,5 @@ export const harvestOptions = {
   keyHeader: repeatable("'NAME: $VARIABLE'", 'Send a key from the environment in this header.', keyHeader),
   limit: integer('Stop after N records, those already in `--out` included.', 1),
   out: localPath('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
-  restart: flag('Empty the output file and start again.'),
+  restart: flag('Empty the output file and start again, once the service has answered.'),
 };

@@ -1,5 +1,6 @@
 /** A harvest's output file, with its state beside it. */
-import { InputError } from '../../base/errors.ts';
+import { statSync } from 'node:fs';
+import { codeOf, InputError } from '../../base/errors.ts';
 import { createEncoder, fileStart, type Encoding } from '../../records/write/encode.ts';
 import { OutFile, type OutMark } from '../../store/out-file.ts';
 import { setAsideIfDamaged } from '../../store/sqlite.ts';
@@ -15,38 +16,58 @@ export interface OutOptions {
   warn: (message: string) => void;
 }
 
-/** Carries on with the file at `path` from where `path.state` says, for the length of `use`. */
+/**
+ * Carries on with the file at `path` from where `path.state` says, for the length of `use`. A restart waits for the
+ * service's first answer, since only that shows that the query, the key and the address are right.
+ */
 export async function withOutFile(
   path: string,
   { encoding, question, restart, warn }: OutOptions,
   use: (destination: HarvestOutput) => Promise<void>,
 ): Promise<void> {
   using file = await OutFile.open(path);
-  if (restart) await setAsideIfDamaged(`${path}.state`, true);
-  const ledger = await Ledger.open(`${path}.state`);
-  try {
-    const { header, encode } = await createEncoder(encoding);
-    const digest = digestOf([question, encoding]);
+  using ledgers = new DisposableStack();
+  const { header, encode } = await createEncoder(encoding);
+  file.header = fileStart(encoding) + header;
+  const digest = digestOf([question, encoding]);
+  const [name, statePath] = [JSON.stringify(path), `${path}.state`];
+
+  async function openState(): Promise<Ledger> {
+    if (restart) await setAsideIfDamaged(statePath, true);
+    const ledger = ledgers.use(await Ledger.open(statePath));
     const noted = ledger.read<OutMark>('out');
     const isAnother = ledger.read('question') !== digest;
-    if (noted?.length && isAnother && !restart) {
+    if (noted?.length && isAnother && !restart)
       throw new InputError(
-        `${JSON.stringify(path)} was begun with another query or format; name another file, or start over with --restart`,
+        `${name} was begun with another query, format or fields; name another file, or start over with --restart`,
       );
-    }
-    file.header = fileStart(encoding) + header;
     if (!restart) file.resume(noted, warn);
     if (restart || isAnother) ledger.clear();
     if (restart) file.empty();
     // A page of results can have any size, so the file has a limit only between runs.
     ledger.noteDurably('out', file.mark);
     ledger.note('question', digest);
-    const write = async (records: JsonRecord[]): Promise<void> =>
-      ledger.note('out', await file.append(records.map(encode).join('')));
-    await use({ ledger, write, isResumable: true });
-    if (ledger.read<OutMark>('out')!.length === file.mark.length)
-      ledger.note('out', { ...file.mark, limit: file.mark.length });
+    return ledger;
+  }
+
+  let isWaiting = restart;
+  try {
+    const output: HarvestOutput = {
+      ledger: isWaiting ? ledgers.use(await Ledger.open()) : await openState(),
+      async prepare() {
+        if (isWaiting) [output.ledger, isWaiting] = [await openState(), false];
+      },
+      write: async (records) => output.ledger.note('out', await file.append(records.map(encode).join(''))),
+      isResumable: true,
+      advice: () => `the same command${restart && !isWaiting ? ' without --restart' : ''} carries on`,
+    };
+    await use(output);
+    if (output.ledger.read<OutMark>('out')?.length === file.mark.length)
+      output.ledger.note('out', { ...file.mark, limit: file.mark.length });
+  } catch (error) {
+    if (!/^SQLITE_(?:CORRUPT|NOTADB)/.test(codeOf((error as Error)?.cause ?? error) ?? '')) throw error;
+    throw new InputError(`${JSON.stringify(statePath)} is damaged; start over with --restart`);
   } finally {
-    ledger.close();
+    if (isWaiting && statSync(path).size > 0) warn(`nothing came, so ${name} is as it was`);
   }
 }

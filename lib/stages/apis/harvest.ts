@@ -30,8 +30,8 @@ export async function withoutState(
   write: HarvestOutput['write'],
   use: (output: HarvestOutput) => Promise<void>,
 ): Promise<void> {
-  const ledger = await Ledger.open();
-  await use({ ledger, write }).finally(() => ledger.close());
+  using ledger = await Ledger.open();
+  await use({ ledger, write });
 }
 
 export interface HarvestLimits {

@@ -17,7 +17,7 @@ export function digestOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('base64').slice(0, 22);
 }
 
-export class Ledger {
+export class Ledger implements Disposable {
   private readonly statements;
 
   private constructor(private readonly database: Database) {
@@ -93,7 +93,7 @@ export class Ledger {
     this.database.exec('BEGIN; DELETE FROM notes; DELETE FROM seen; COMMIT');
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     this.database.close();
   }
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import Database from 'better-sqlite3';
 import t from 'tap';
 import {
@@ -206,4 +206,70 @@ t.test('a harvest that 0.1.0 began in the opposite order is finished whole', asy
   );
   state.close();
   t.same([(await api.sh(command)).status, linesIn(api).sort()], [0, dois(7)]);
+});
+
+t.test('a file takes records of one shape', async (t) => {
+  const api = await serveApi(t, crossref(4));
+  const run = (more: string) => api.sh(`fetch-api crossref --search x --out out ${more}`);
+  await run('--fields doi,title --limit 2');
+  const before = linesIn(api);
+  for (const shape of [
+    '',
+    '--fields doi',
+    '--fields title,doi',
+    '--fields doi,title --select volume',
+    '--fields doi,title --format csv',
+    '--plain',
+  ])
+    t.match(await run(shape), { status: 1, stderr: 'another query, format or fields' }, shape);
+  t.same([linesIn(api), api.asked.length], [before, 1]);
+});
+
+t.test('--restart destroys nothing until the service has answered', async (t) => {
+  const service = crossref(4);
+  const api = await serveApi(t, (asked) =>
+    asked.params.get('query') === 'down' ? { status: 503 } : service(asked),
+  );
+  await api.sh('fetch-api crossref --search x --out out --fields doi --plain --limit 2');
+  for (const [mistake, status] of [
+    ['crossref --param colour=red', 1],
+    ['crossref --search down --max-tries 1', 75],
+    ['crossref --search x --sort score:up', 2],
+    ['crossref --search x --log missing/log', 1],
+    ['crossref --search x --cookies missing', 1],
+    ['crossref --search x --format csv', 2],
+    ['crossref --search x --cache only --cache-dir none', 1],
+    ['crossref not-a-doi', 1],
+    ['crossref < /dev/null', 0],
+    ['scopus --search x', 2],
+  ] as const) {
+    const result = await api.sh(`fetch-api ${mistake} --out out --restart`);
+    t.same([result.status, linesIn(api), result.stderr !== ''], [status, dois(2), true], mistake);
+  }
+  await api.sh('fetch-api crossref --search x --out out --fields doi --plain');
+  t.same(linesIn(api), dois(4), 'the old harvest carries on');
+
+  const inputs = ['10.5555/w7', '10.5555/w7', '10.5555/w8', '10.5555/w7'];
+  const lookUp = (more: string) =>
+    api.sh(`fetch-api crossref --out out --plain --per-host 1 ${more}`, { input: inputs.join('\n') });
+  t.match(await lookUp('--restart --max-requests 2'), {
+    stderr: 'the same command without --restart carries on',
+  });
+  t.same([(await lookUp('')).status, linesIn(api)], [0, inputs]);
+});
+
+t.test('--restart starts over from a damaged state', async (t) => {
+  const api = await serveApi(t, crossref(3));
+  const run = (more = '') => api.sh(`fetch-api crossref --search x --out out --fields doi --plain ${more}`);
+  await run('--limit 2');
+  const state = readFileSync(`${api.cwd}/out.state`);
+  for (const damaged of [
+    Buffer.from('not a database, '.repeat(99)),
+    state.subarray(0, 4200),
+    Buffer.from(state).fill(7, 4096),
+  ]) {
+    writeFileSync(`${api.cwd}/out.state`, damaged);
+    t.match(await run(), { status: 1, stderr: /^fetch-api: .*out.state.*--restart\n$/ });
+    t.same([(await run('--restart')).status, linesIn(api)], [0, dois(3)]);
+  }
 });
