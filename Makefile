@@ -95,7 +95,11 @@ test-node: build
 	NODES='$(NODES)' tap test/node/*.test.ts
 
 # Needs Chromium, MariaDB, PostgreSQL, pgbouncer, Virtuoso, WordPress and MediaWiki, as .ci/run installs them; the tests start throwaway servers on loopback.
+# Applications that need a browser come from npm, into APPS_DIR.
+test-services: export APPS_DIR ?= $(CURDIR)/.cache/apps
 test-services: build
+	[ -d "$$APPS_DIR/node_modules/swagger-ui-dist" ] || npm install --prefix "$$APPS_DIR" --ignore-scripts --no-audit \
+	  docsify@5 swagger-ui-dist@5 react@19 react-dom@19 react-router@8
 	tap --timeout 600 --jobs 1 test/services/*.test.ts
 
 # Runs to-sql against MySQL. Needs micromamba, to put the server into MYSQL_ENV.

@@ -3,6 +3,8 @@ import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
 import { flag } from '../lib/cli/options/kinds.ts';
 import { urlsFromOperands } from '../lib/records/read/lists.ts';
+import { withEach } from '../lib/base/with-each.ts';
+import { offerCookies } from '../lib/run/shell/shared-cookies.ts';
 import { fetchPages } from '../lib/stages/fetch/index.ts';
 
 export default defineCommand({
@@ -30,6 +32,7 @@ export default defineCommand({
         context.options,
         Boolean(loop),
       );
-      return writeFetched(pages, context, door, loop);
+      const offer = (): void => offerCookies(door.cookies);
+      return writeFetched(loop ? withEach(pages, offer) : pages, context, door, loop);
     }),
 });

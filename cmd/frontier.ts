@@ -2,6 +2,7 @@ import { quote, UsageError } from '../lib/base/errors.ts';
 import { addUrls, droppingLogins } from '../lib/frontier/add.ts';
 import { Loop, type EngineEvents } from '../lib/frontier/loop.ts';
 import { withFrontier } from '../lib/frontier/open.ts';
+import { hasRender, RENDERS_VARIABLE } from '../lib/run/shell/shared-cookies.ts';
 import { PipelineEngine } from '../lib/run/shell/engine.ts';
 import { firstUrlsOf, listUrls, markDone, retryUrls, statusOf, takeUrls } from '../lib/frontier/plumbing.ts';
 import { STATES, type FrontierStore, type State } from '../lib/frontier/store.ts';
@@ -64,8 +65,10 @@ const ACTIONS: Record<string, Action> = {
         { location, isRun: true, restart },
         async (store, destination, empty) => {
           shareServer(location);
-          if (/(?:^|[|/])\s*(?:crawlpipe\s+)?render(?![^\s|])/.test(pipeline))
+          if (hasRender(pipeline)) {
+            process.env[RENDERS_VARIABLE] = '1';
             await store.requeue({ state: 'failed', code: 'needs_javascript' });
+          }
           const { encode } = await createEncoder(destination.encoding);
           const createEngine = (events: EngineEvents): PipelineEngine =>
             new PipelineEngine(pipeline, { encode, destination }, events);

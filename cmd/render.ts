@@ -1,9 +1,12 @@
+import { withEach } from '../lib/base/with-each.ts';
 import { defineCommand } from '../lib/cli/command.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
 import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDefault } from '../lib/cli/options/kinds.ts';
 import { renderOptions } from '../lib/cli/options/render.ts';
+import type { DoorStatus } from '../lib/http/types.ts';
 import { readPageBatches } from '../lib/page/read.ts';
+import { takeCookies } from '../lib/run/shell/shared-cookies.ts';
 import { renderPages } from '../lib/stages/render/index.ts';
 import { Renderer } from '../lib/stages/render/renderer.ts';
 
@@ -25,13 +28,23 @@ export default defineCommand({
     ...doorOptions,
   },
   run: (context) =>
-    // The operands are files, which name no site to log in to.
-    withDoor({ ...context, operands: [] }, async (door, loop) => {
-      await using renderer = new Renderer(door, context.options, context.warn);
-      // A loop takes a pipeline that is silent and idle for one that is stuck.
-      const status = (): ReturnType<typeof door.status> => ({ ...door.status(), pending: renderer.pending });
-      loop?.watch(status);
-      const pages = renderPages(readPageBatches(context.operands, context), renderer, context.onBadInput);
-      await writeFetched(pages, context, { ...door, status }, loop);
-    }),
+    withDoor(
+      // The operands are files, which name no site to log in to.
+      { ...context, operands: [] },
+      async (door, loop) => {
+        await using renderer = new Renderer(door, context.options, context.warn);
+        // A loop takes a pipeline that is silent and idle for one that is stuck.
+        const status = (): DoorStatus => ({ ...door.status(), pending: renderer.pending });
+        loop?.watch(status);
+        const batches = withEach(readPageBatches(context.operands, context), () => takeCookies(door.cookies));
+        await writeFetched(
+          renderPages(batches, renderer, context.onBadInput),
+          context,
+          { ...door, status },
+          loop,
+        );
+      },
+      // In a loop, that file is the fetcher's.
+      { sessionFile: undefined },
+    ),
 });

@@ -1,4 +1,5 @@
 /** What the rest of the toolkit sees of the door, through which every request to the web goes. */
+import type { SerializedCookieJar } from 'tough-cookie';
 import type { Failure, FailureKind } from '../records/types.ts';
 import type { Reservation } from './memory.ts';
 
@@ -63,8 +64,13 @@ export interface WebRequest {
   };
 }
 
-/** The run's cookies, as a page's scripts may use them. */
-export interface ScriptCookies {
+export type SavedCookies = [site: string, jar: SerializedCookieJar][];
+
+/** The run's cookies, as rendering needs them. */
+export interface RunCookies {
+  save(): SavedCookies;
+  /** Takes these beside its own. */
+  merge(saved: SavedCookies): void;
   /** Each as `name=value`. */
   forScripts(url: URL): string[];
   setByScript(setCookie: string, url: URL): void;
@@ -166,7 +172,7 @@ export interface Door {
   readonly window: number;
   /** Aborted with the signal of the door or of its session. */
   readonly signal?: AbortSignal;
-  readonly cookies: ScriptCookies;
+  readonly cookies: RunCookies;
   /**
    * Resolves with the response or the reason for none, after robots.txt, pacing, redirects and retries. It rejects
    * only when the run cannot go on: the door's signal was aborted, the user agent is missing, a file cannot be written.

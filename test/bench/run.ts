@@ -7,6 +7,7 @@ import * as filters from './filters.ts';
 import * as growth from './growth.ts';
 import { scratch } from './measure.ts';
 import * as memory from './memory.ts';
+import * as rendering from './rendering.ts';
 import { startServers } from './servers.ts';
 import * as workers from './workers.ts';
 
@@ -16,6 +17,7 @@ const benchmarks: Record<string, () => Promise<void>> = {
   ...filters,
   ...growth,
   ...memory,
+  ...rendering,
   ...workers,
 };
 const asked = process.argv.slice(2);
@@ -26,7 +28,9 @@ if (names.some((name) => !benchmarks[name]))
 console.log(`${cpus().length} cores, ${cpus()[0]!.model}, Node ${process.version}`);
 mkdirSync(scratch, { recursive: true });
 // These benchmarks bring their own sites, on free ports.
-const stopServers = names.every((name) => name in workers || name in memory)
+const stopServers = names.every(
+  (name) => name in workers || name in memory || ['render', 'renderMemory'].includes(name),
+)
   ? undefined
   : await startServers();
 try {

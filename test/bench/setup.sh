@@ -28,3 +28,5 @@ mkdir -p sites/pg10
 [ -x python/bin/scrapy ] || micromamba create -y -q -p "$PWD/python" -c conda-forge scrapy lxml parsel
 [ -d node_modules/linkedom ] ||
   npm install --prefix . --ignore-scripts --no-audit @crawlee/cheerio@3 @spider-rs/spider-rs@0.0.157 @mozilla/readability linkedom
+[ -d node_modules/react-router ] ||
+  npm install --prefix . --ignore-scripts --no-audit @crawlee/playwright@3 playwright react@19 react-dom@19 react-router@8

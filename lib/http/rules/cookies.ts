@@ -5,6 +5,7 @@ import { InputError, quote, reasonOf } from '../../base/errors.ts';
 import { loadLibrary } from '../../base/load.ts';
 import { asUtf8 } from '../../records/read/input.ts';
 import { Recent } from '../../base/lru.ts';
+import type { SavedCookies } from '../types.ts';
 import { blankText, isSecretCookie, secretsIn } from './secrets.ts';
 
 const SITES_KEPT = 10_000;
@@ -15,7 +16,6 @@ const MAX_COOKIE_LENGTH = 4096;
 let loaded: typeof ToughCookie | undefined;
 const library = (): typeof ToughCookie => (loaded ??= loadLibrary<typeof ToughCookie>('tough-cookie'));
 
-export type SavedCookies = [site: string, jar: ToughCookie.SerializedCookieJar][];
 type SiteJar = { site: string; jar: ToughCookie.CookieJar; stored: number };
 
 export class Cookies {
@@ -66,6 +66,13 @@ export class Cookies {
 
   save(): SavedCookies {
     return this.jars.values().map(({ site, jar }) => [site, jar.serializeSync()]);
+  }
+
+  merge(saved: SavedCookies): void {
+    // Of two cookies with one name and path, the later stands.
+    const own = (site: string): ToughCookie.SerializedCookie[] =>
+      this.jars.get(site)?.jar.serializeSync().cookies ?? [];
+    this.restore(saved.map(([site, jar]) => [site, { ...jar, cookies: [...own(site), ...jar.cookies] }]));
   }
 
   restore(saved: SavedCookies): void {

@@ -4,9 +4,10 @@ import { quote, UsageError } from '../../base/errors.ts';
 import { replaceFile } from '../../store/temp-file.ts';
 import { isLoopbackLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
-import { Cookies, readCookiesTxt, type SavedCookies } from './cookies.ts';
+import { Cookies, readCookiesTxt } from './cookies.ts';
 import { isAtOwnOrigin, isThirdParty, type Hop, type Rule } from '../hop.ts';
 import { LOOPBACK_USER_AGENT, type DoorOptions } from '../options.ts';
+import type { SavedCookies } from '../types.ts';
 import { basicAuth, basicAuthOf, secretsOfHeaders, withoutUserinfo } from './secrets.ts';
 
 type Fields = Record<string, string>;

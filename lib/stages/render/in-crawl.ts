@@ -59,7 +59,7 @@ export class CrawlRenderer implements AsyncDisposable {
     request.reservation?.release();
     const page = await this.renderer.render(fetched);
     if (/href="[^"#]*#[!/]/.test(page.body ?? ''))
-      this.applications.set(withoutFragment(input.url), Promise.resolve(response));
+      void this.applications.set(withoutFragment(input.url), Promise.resolve(response));
     return { response, page };
   }
 

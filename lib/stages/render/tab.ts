@@ -15,6 +15,7 @@ import type { Paused, Reply, Traffic } from './traffic.ts';
 const DEADLINE_SECONDS = 20;
 /** The page's clock runs this far at a time. It jumps from one timer to the next, and stands during requests. */
 const SLICE_MS = 5000;
+const SCROLL_PAUSE_MS = 300;
 const MAX_SETTLING_MS = 30_000;
 const MAX_WAIT_MS = 60_000;
 /** While a worker or the like is busy, the page is looked at this often, in real time, and for this long. */
@@ -140,7 +141,11 @@ export class Tab {
           await sleep((sliceMs = WORK_CHECK_MS));
           workMs += WORK_CHECK_MS;
           break;
+        case 'scrolling':
+          [sliceMs, pageMs] = [SCROLL_PAUSE_MS, 0];
+          break;
         case 'stepped':
+          sliceMs = SCROLL_PAUSE_MS;
           [steps, pageMs, workMs, wait] = [steps + 1, 0, 0, undefined];
           job.deadline.renew();
           break;

@@ -74,7 +74,7 @@ export class Tabs {
     const browser = await startBrowser(path, () => this.failAll());
     clearInterval(this.watch);
     this.watch = setInterval(
-      () => this.busy.size > 0 && endOvergrown(browser).catch(() => {}),
+      () => this.busy.size > 0 && void endOvergrown(browser).catch(() => {}),
       MEMORY_CHECK_MS,
     ).unref();
     return browser;

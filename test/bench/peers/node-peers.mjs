@@ -8,6 +8,39 @@ const load = createRequire(`${process.cwd()}/`);
 const [name, start, out] = process.argv.slice(2);
 
 const peers = {
+  /** At its best: the same browser, no pictures, no fingerprints or sessions, and a selector to wait for. */
+  async 'crawlee-browser'() {
+    const { PlaywrightCrawler, Configuration, log } = load('@crawlee/playwright');
+    log.setLevel(log.LEVELS.OFF);
+    const file = openSync(out, 'w');
+    const tabs = Number(process.env.TABS);
+    const args = [
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      '--no-proxy-server',
+      '--blink-settings=imagesEnabled=false',
+    ];
+    const crawler = new PlaywrightCrawler(
+      {
+        minConcurrency: tabs,
+        maxConcurrency: tabs,
+        maxRequestRetries: 0,
+        useSessionPool: false,
+        persistCookiesPerSession: false,
+        respectRobotsTxtFile: true,
+        launchContext: { launchOptions: { executablePath: process.env.BROWSER, args } },
+        browserPoolOptions: { useFingerprints: false },
+        preNavigationHooks: [(_, options) => void (options.waitUntil = 'commit')],
+        async requestHandler({ page, request, enqueueLinks }) {
+          await page.waitForSelector(process.env.WAIT, { state: 'attached' });
+          await enqueueLinks();
+          writeSync(file, `${JSON.stringify({ url: request.url, text: await page.innerText('body') })}\n`);
+        },
+      },
+      new Configuration({ persistStorage: false }),
+    );
+    await crawler.run([start]);
+  },
+
   async crawlee() {
     const { CheerioCrawler, Configuration, log } = load('@crawlee/cheerio');
     log.setLevel(log.LEVELS.OFF);

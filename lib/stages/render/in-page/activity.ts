@@ -34,13 +34,14 @@ export class Activity {
   /** It has started a worker or opened a database, which may outlast it. */
   hasLeftTraces = false;
   private changedAt = 0;
+  private drawnAt = 0;
   private checksLeft = 0;
   private promises = 0;
   private watchesLayout = false;
   private readonly lateTimers = new Map<unknown, number>();
   private readonly now = performance.now.bind(performance);
   private readonly realFrame = requestAnimationFrame.bind(window);
-  private readonly changes = new MutationObserver(() => (this.changedAt = this.now()));
+  private readonly changes = new MutationObserver(() => this.wake());
 
   constructor() {
     this.watch(document);
@@ -48,16 +49,26 @@ export class Activity {
     this.watchTimers();
     this.watchRealWork();
     for (const { prototype } of [IntersectionObserver, ResizeObserver])
-      spyOn(prototype, 'observe', () => (this.watchesLayout = true));
+      spyOn(prototype, 'observe', () => ([this.watchesLayout, this.drawnAt] = [true, 0]));
+  }
+
+  /** The page is given its quiet time again, to answer a click or a scroll. */
+  wake(): void {
+    this.changedAt = this.now();
   }
 
   watch(root: Node): void {
     this.changes.observe(root, { subtree: true, childList: true, characterData: true });
   }
 
-  /** Observers of the layout, and listeners for scrolling, are only told when the browser draws. */
-  async draw(isForced = false): Promise<void> {
-    if (!this.watchesLayout && !isForced) return;
+  /** Whether the page has changed since observers of its layout were last told of it. */
+  get needsDrawing(): boolean {
+    return this.watchesLayout && this.drawnAt <= this.changedAt;
+  }
+
+  /** Only when the browser draws does it look for news for such observers. They get it when the clock next runs. */
+  async draw(): Promise<void> {
+    this.drawnAt = this.now();
     for (let frame = 0; frame < 2; frame++) await new Promise(this.realFrame);
   }
 

@@ -41,15 +41,16 @@ function startAgent(): (turn: Turn) => Promise<Progress> {
   return async (turn) => {
     for (const option of ['wait', 'click'] as const)
       if (turn[option] !== undefined && !isSelector(turn[option])) return { state: 'bad_selector', option };
-    await activity.draw();
+    const state = scroller.move() ? 'scrolling' : turn.mayWait && activity.needsDrawing ? 'busy' : undefined;
+    if (state === 'scrolling') activity.wake();
+    if (state) return activity.draw().then(() => ({ state }));
     if (turn.mayWait && activity.isWorking()) return { state: 'working' };
     if (turn.mayWait && activity.isBusy()) return { state: 'busy' };
     if (turn.wait !== undefined && findAll(turn.wait).length === 0) return { state: 'waiting' };
-    const step =
-      (turn.click !== undefined && clicker.next(turn.click)) ||
-      (turn.scroll && scroller.next(() => activity.draw(true)));
+    const step = (turn.click !== undefined && clicker.next(turn.click)) || (turn.scroll && scroller.next());
     if (!step || !turn.mayStep) return { state: 'done', snapshot: snapshot(), hasMore: Boolean(step) };
-    await step();
+    step();
+    activity.wake();
     return { state: 'stepped' };
   };
 }
@@ -66,5 +67,7 @@ function isSelector(text: string): boolean {
 }
 
 window.open = () => null;
+// No form is sent, and the attempt would stop the parser in the middle of the page.
+HTMLFormElement.prototype.submit = () => {};
 if (window === top && location.protocol !== 'about:')
   Object.defineProperty(window, AGENT_NAME, { value: startAgent() });

@@ -20,7 +20,9 @@ export function serialize(extraHead: string): string {
 
   function childrenOf(element: Element): Iterable<Node> {
     const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-    return assigned.length > 0 ? assigned : (element.shadowRoot ?? element).childNodes;
+    return assigned.length > 0
+      ? assigned
+      : Reflect.get(Node.prototype, 'childNodes', element.shadowRoot ?? element);
   }
 
   function htmlOf(node: Node, isInHidden: boolean): string {

@@ -63,26 +63,34 @@ function click(element: Element): void {
 
 export class Scroller {
   private sizeBefore = -1;
+  private stops: [pane: Element, top: number][] = [];
 
-  /** The next scroll to the end, if the page has grown since the last. It draws on the way, a screen at a time. */
-  next(draw: () => Promise<void>): (() => Promise<void>) | undefined {
+  /** The next scroll to the end, if the page has grown since the last. `move` carries it out. */
+  next(): (() => void) | undefined {
     const now = size();
     if (now <= this.sizeBefore) return undefined;
-    return async () => {
+    return () => {
       this.sizeBefore = now;
-      for (const pane of findAll('*').filter(isScrollable)) {
-        const [from, to] = [pane.scrollTop, pane.scrollHeight - pane.clientHeight];
-        const stops = Math.min(Math.ceil((to - from) / pane.clientHeight), MAX_STOPS);
-        for (let stop = 1; stop <= stops; stop++) {
-          pane.scrollTo({ top: from + ((to - from) * stop) / stops, behavior: 'instant' });
-          await draw();
-        }
-      }
+      this.stops = findAll('*').filter(isScrollable).slice(0, MAX_PANES).flatMap(stopsOf);
     };
+  }
+
+  /** Goes on by about a screen, so that all of the page comes into view. False once it is at the end. */
+  move(): boolean {
+    const [pane, top] = this.stops.shift() ?? [];
+    pane?.scrollTo({ top, behavior: 'instant' });
+    return pane !== undefined;
   }
 }
 
-const MAX_STOPS = 50;
+function stopsOf(pane: Element): [Element, number][] {
+  const [from, to] = [pane.scrollTop, pane.scrollHeight - pane.clientHeight];
+  const length = Math.min(Math.ceil((to - from) / pane.clientHeight), MAX_STOPS);
+  return Array.from({ length }, (_, stop) => [pane, from + ((to - from) * (stop + 1)) / length]);
+}
+
+const MAX_PANES = 4;
+const MAX_STOPS = 25;
 /** A lower pane is a menu or a box of code. */
 const MIN_PANE_HEIGHT = 100;
 

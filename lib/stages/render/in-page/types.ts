@@ -22,6 +22,8 @@ export type Progress =
   | { state: 'busy' }
   /** Something is under way that the page's clock does not govern. */
   | { state: 'working' }
+  /** It is on its way to the end of the page. */
+  | { state: 'scrolling' }
   /** The element of `wait` is not there yet. */
   | { state: 'waiting' }
   /** It has clicked or scrolled, and the page has to settle again. */
