@@ -94,7 +94,7 @@ test-node: build
 	for v in $(NODES); do [ -x "$$NODES_DIR/$$v/bin/node" ] || micromamba create -y -q -p "$$NODES_DIR/$$v" -c conda-forge nodejs=$$v; done
 	NODES='$(NODES)' tap test/node/*.test.ts
 
-# Needs Chromium, MariaDB, PostgreSQL, pgbouncer, Virtuoso, WordPress and MediaWiki, as .ci/run installs them; the tests start throwaway servers on loopback.
+# Needs Chromium, MariaDB, PostgreSQL, pgbouncer, Virtuoso, WordPress, MediaWiki, pdftotext and Debian's manuals, as .ci/run installs them; the tests start throwaway servers on loopback.
 # Applications that need a browser come from npm, into APPS_DIR.
 test-services: export APPS_DIR ?= $(CURDIR)/.cache/apps
 test-services: build

@@ -10,7 +10,7 @@ import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract/best-copy.ts';
 export default defineCommand({
   name: 'extract',
   usage: ['[OPTION]... [FILE]...'],
-  description: `Reads pages (HTML, PDF, plain text) and writes a document for each: its text, title, tags and
+  description: `Reads pages (HTML, PDF, DOCX, ODT, EPUB, plain text) and writes a document for each: its text, title, tags and
     language, with author and date where found. With --select it writes the fields asked for instead.
     Failures are passed on. It streams, in input order, on every core.`,
   examples: [

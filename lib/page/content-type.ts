@@ -1,6 +1,17 @@
 /** What a body is, from its media type or else from how it begins. */
 
-export type ContentKind = 'html' | 'xml' | 'json' | 'text' | 'pdf' | 'binary';
+export type ContentKind = 'html' | 'xml' | 'json' | 'text' | 'pdf' | 'office' | 'binary';
+
+export const OFFICE_TYPES = {
+  docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
+  odt: 'application/vnd.oasis.opendocument.text',
+  epub: 'application/epub+zip',
+};
+export const OFFICE_NAME = /\.(?:docx|odt|epub)$/i;
+export const ZIP_START = 'PK\x03\x04';
+
+/** A file that is unpacked to be read, and whose body is kept as bytes. */
+export const isPacked = (kind: ContentKind | undefined): boolean => kind === 'pdf' || kind === 'office';
 
 export const HEAD_LENGTH = 4096;
 
@@ -28,6 +39,7 @@ export function isVagueType(type: string): boolean {
 export function kindOfType(type: string): ContentKind {
   if (type === 'text/html' || type === 'application/xhtml+xml') return 'html';
   if (/^application\/(x-)?pdf$/.test(type)) return 'pdf';
+  if (Object.values(OFFICE_TYPES).includes(type)) return 'office';
   if (/^(?:text|application)\/(?:.*\+)?xml$/.test(type)) return 'xml';
   if (/[/+]json$/.test(type)) return 'json';
   return /^text\/|javascript$|ndjson$/.test(type) ? 'text' : 'binary';
@@ -62,7 +74,10 @@ export const beginsAsFeed = (text: string): boolean =>
 
 /** What is still gzip once unpacked is a sitemap that its server compressed again. */
 export const beginsAsDocument = (start: string): boolean =>
-  /^(?:<|%PDF-)/.test(start) || start.startsWith('\x1f\x8b') || beginsAsFeed(start);
+  /^(?:<|%PDF-)/.test(start) ||
+  start.startsWith('\x1f\x8b') ||
+  start.startsWith(ZIP_START) ||
+  beginsAsFeed(start);
 
 export const isWebPage = (head: Buffer): boolean =>
   WEB_PAGE.test(head.toString('latin1', 0, HEAD_LENGTH).replace(/^\xef\xbb\xbf/, ''));

@@ -1,6 +1,6 @@
 /** Responses, and files that stand for them, as page and failure records. */
 import { decodeBody } from './charset.ts';
-import { isVagueType, kindOfType, mediaType, sniffType } from './content-type.ts';
+import { isPacked, isVagueType, kindOfType, mediaType, sniffType, ZIP_START } from './content-type.ts';
 import { withoutUserinfo } from '../http/rules/secrets.ts';
 import type { WebFailure, WebResponse } from '../http/types.ts';
 import { failureFields } from '../records/failures.ts';
@@ -31,7 +31,7 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
   page.ip = response.ip;
   if (response.status === 304 && input.revisit)
     return withFields({ ...page, content_type: undefined }, { skip: true });
-  if (kind === 'binary' || kind === 'pdf' || start.startsWith('\x1f\x8b'))
+  if (kind === 'binary' || isPacked(kind) || start.startsWith(ZIP_START) || start.startsWith('\x1f\x8b'))
     page.body_base64 = bytes.toString('base64');
   else {
     const { text, charset } = decodeBody(bytes, contentType || type, kind === 'html' || kind === 'xml');

@@ -1,7 +1,7 @@
 import { withFields } from '../records/fields.ts';
 import type { JsonRecord, PageRecord } from '../records/types.ts';
 import { encodeQuery } from './charset.ts';
-import { kindOfText, kindOfType, mediaType, type ContentKind } from './content-type.ts';
+import { isPacked, kindOfText, kindOfType, mediaType, type ContentKind } from './content-type.ts';
 import { scanHtml, type Scan } from '../html/scan/scan.ts';
 import { VOID_ELEMENTS } from '../html/tokens/tags.ts';
 import { baseFrom } from '../url/resolve.ts';
@@ -31,7 +31,7 @@ export class Page {
       this.isXhtml = kind === 'xhtml';
       this.kind = kind === 'xhtml' ? 'html' : kind;
     } else if (typeof encoded === 'string') {
-      this.kind = kindOfType(type) === 'pdf' || encoded.startsWith('JVBERi0') ? 'pdf' : 'binary';
+      this.kind = kindOfBytes(encoded, type);
     }
   }
 
@@ -69,7 +69,7 @@ export class Page {
   /** The body for an HTML parser, which would take the `<script/>` or `<a id="x"/>` of XHTML as left open. */
   get html(): string {
     const { body = '' } = this.record;
-    return (this.source ??= this.isXhtml ? body.replace(SELF_CLOSED, withEndTag) : body);
+    return (this.source ??= this.isXhtml ? closeEmptyTags(body) : body);
   }
 
   get bytes(): Buffer {
@@ -89,6 +89,15 @@ export class Page {
     return this.scan();
   }
 }
+
+/** Any zip may be an office file. */
+function kindOfBytes(base64: string, type: string): ContentKind {
+  if (base64.startsWith('JVBERi0')) return 'pdf';
+  if (base64.startsWith('UEsDB')) return 'office';
+  return isPacked(kindOfType(type)) ? kindOfType(type) : 'binary';
+}
+
+export const closeEmptyTags = (xhtml: string): string => xhtml.replace(SELF_CLOSED, withEndTag);
 
 function withEndTag(tag: string, name: string): string {
   return VOID_ELEMENTS.has(name) ? tag : `${tag.slice(0, -2)}></${name}>`;

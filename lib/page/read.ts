@@ -10,7 +10,7 @@ import { isFailure, type PageRecord } from '../records/types.ts';
 import { isWarc, readWarc, type WarcRecord } from '../http/warc/read.ts';
 import { Segments } from '../http/warc/segments.ts';
 import { archivedPage, holdsPage, MAX_DOCUMENT_BYTES } from './from-warc.ts';
-import { beginsAsDocument } from './content-type.ts';
+import { beginsAsDocument, OFFICE_TYPES } from './content-type.ts';
 import { pageRecord, type RawPage } from './from-response.ts';
 
 /** Pages that are not yet parsed, so that this work too can be shared between threads. */
@@ -20,6 +20,9 @@ const TYPE_OF_EXTENSION: [RegExp, string][] = [
   [/\.x?html?(\.gz)?$/i, 'text/html'],
   [/\.(xml|rss|atom)(\.gz)?$/i, 'application/xml'],
   [/\.(txt|md)(\.gz)?$|sitemap[^/.]*\.gz$/i, 'text/plain'],
+  [/\.docx$/i, OFFICE_TYPES.docx],
+  [/\.odt$/i, OFFICE_TYPES.odt],
+  [/\.epub$/i, OFFICE_TYPES.epub],
 ];
 
 export async function* readPageBatches(

@@ -90,6 +90,8 @@ export type Genre = 'article' | 'thread' | 'product' | 'listing' | 'utility';
 export interface DocumentRecord extends PageRecord {
   genre?: Genre;
   noindex?: boolean;
+  /** The pages of a PDF that have text that could not be decoded. */
+  undecoded_pages?: number[];
   title?: string;
   text?: string;
   tags?: string[];

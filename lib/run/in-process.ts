@@ -7,6 +7,7 @@ import type { Engine, EngineEvents } from '../frontier/loop.ts';
 import type { Visit } from '../frontier/visit.ts';
 import type { Reservation } from '../http/memory.ts';
 import type { Door, WebRequest } from '../http/types.ts';
+import { ZIP_START } from '../page/content-type.ts';
 import { failureRecord, pageRecord, type RawPage } from '../page/from-response.ts';
 import type { PageBatch } from '../page/read.ts';
 import type { UrlRecord } from '../records/types.ts';
@@ -55,7 +56,11 @@ export function inProcessEngine(
       return deliver({ lease, reservation, visit: fetchNote(pageRecord({ input: record, response })) });
     }
     const { body } = response;
-    if (body.length > LARGE_PAGE_LENGTH || body.subarray(0, 1024).includes('%PDF-')) {
+    if (
+      body.length > LARGE_PAGE_LENGTH ||
+      body.subarray(0, 1024).includes('%PDF-') ||
+      body.subarray(0, 4).includes(ZIP_START)
+    ) {
       return parse([{ lease, reservation }], [{ input: record, response }], true);
     }
     if (batch.push({ lease, reservation }) === 1) setImmediate(parseBatch);

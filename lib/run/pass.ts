@@ -1,5 +1,6 @@
 /** One thread's work on a batch: each page through every stage, under its budget, so that no page can stop the others. */
 import { RecentLinks, type BatchProgress } from '../frontier/recent-links.ts';
+import { isPacked } from '../page/content-type.ts';
 import { Page } from '../page/page.ts';
 import { pagesOf, type PageBatch } from '../page/read.ts';
 import { toCloneable } from '../records/exact-json.ts';
@@ -122,7 +123,7 @@ export class Passes {
   }
 
   private passInPlace(page: Page): Passed {
-    const isLarge = page.kind !== 'binary' && page.kind !== 'pdf' && lengthOf(page) > LARGE_PAGE_LENGTH;
+    const isLarge = page.kind !== 'binary' && !isPacked(page.kind) && lengthOf(page) > LARGE_PAGE_LENGTH;
     if (!this.isApart && (isLarge || this.steps.some((step) => step.isHeavy?.(page)))) return undefined;
     let results: ReturnType<Step>;
     try {

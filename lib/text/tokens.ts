@@ -30,11 +30,14 @@ const ADDRESS = [
   String.raw`${HOST}(?:[a-z]{2,6}(?=\/)|(?:com|org|net|edu|gov|int|io|eu|uk|de|fr|ch|jp|cn|ru|br|nl)(?![\p{L}\p{N}]))(?:(?=[\/?]|:\d)${URL_REST})?`,
 ].join('|');
 
+/** A raised digit is a note's mark or an exponent, and no part of a word. */
+const DIGIT = String.raw`[\p{N}--[⁰¹²³⁴-⁹]]`;
+
 /** Letters and digits, joined by apostrophes, the Catalan and Hebrew inner marks, and Persian and Indic joiners. */
 function tokenPattern(keepHyphens: boolean, hasAddress: boolean): RegExp {
   const joiners = keepHyphens ? String.raw`|[\-\u2010\u2011](?=[\p{L}\p{N}])` : '';
-  const word = String.raw`[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['’·״\u200c\u200d](?=[\p{L}\p{M}])${joiners}){0,1000}`;
-  const number = String.raw`\d{1,30}(?:[.,]\d{1,30}){1,8}(?![\p{L}\p{N}])`;
+  const word = String.raw`[\p{L}${DIGIT}](?:[\p{L}\p{M}${DIGIT}]|['’·״\u200c\u200d](?=[\p{L}\p{M}])${joiners}){0,1000}`;
+  const number = String.raw`\d{1,30}(?:[.,]\d{1,30}){1,8}(?![\p{L}${DIGIT}])`;
   return new RegExp(
     String.raw`(${hasAddress ? ADDRESS : '(?!)'})|(${number}|${word})|\.{2,9}|[^\s\p{Cc}]`,
     'gv',

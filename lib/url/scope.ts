@@ -22,6 +22,8 @@ export interface Scope {
   refusalOf(url: URL): 'exclude' | 'include' | 'media' | undefined;
   /** Whether an `include` pattern asks for this very part of a URL, and not only for what surrounds it. */
   asksFor(url: string, part: string): boolean;
+  /** Whether a URL is wanted even if it turns out to be an office file. */
+  asksForFile(url: string): boolean;
 }
 
 const MEDIA_EXTENSIONS = `3gp 7z aac aif aiff apk avi avif bin bmp bz2 css deb dll dmg doc docx eot epub exe flac flv gif
@@ -56,6 +58,7 @@ export async function createScope(options: ScopeOptions): Promise<Scope> {
       const isWanted = media || !isMedia(url) || include.some((pattern) => namesExtension(pattern, url));
       return isWanted ? undefined : 'media';
     },
+    asksForFile: (url) => media === true || include.some((pattern) => pattern.test(url)),
     asksFor(url, part) {
       const at = url.lastIndexOf(part);
       const masked = url.slice(0, at) + part.replace(/[a-z]/gi, 'q') + url.slice(at + part.length);

@@ -105,7 +105,7 @@ t.test('PDF', async (t) => {
     pdf(pdfOf([[PROSE]], { isEncrypted: true })),
     pdf(pdfOf([[]])),
   ]);
-  const text = `${PROSE}\nSecond line.\n\nNext page.`;
+  const text = `${PROSE} Second line.\nNext page.`;
   t.strictSame(records[0], {
     url,
     content_type: 'application/pdf',

@@ -24,7 +24,7 @@ t.test('counts visible text, documents and earlier counts, and passes over the r
   ]);
   const { records, stderr, status } = await sh('words', { input: `${input}{broken\n` });
   t.same(countsOf(records), { b: 1, café: 2, moth: 13 });
-  t.match(stderr, /^words: line 8: not JSON.*\nwords: 1 PDF not counted/);
+  t.match(stderr, /^words: line 8: not JSON.*\nwords: 1 PDF or office file not counted/);
   t.equal(status, 1);
 });
 

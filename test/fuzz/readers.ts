@@ -17,6 +17,8 @@ import { detectLanguage } from '../../lib/text/language.ts';
 import { BINS, sketchText } from '../../lib/text/sketch.ts';
 import { WordCounter } from '../../lib/stages/words/counter.ts';
 import { wordList } from '../../lib/stages/words/list.ts';
+import { odtOf } from '../support/office.ts';
+import { drawnPdf } from '../support/pdf.ts';
 import { tempDir } from '../support/run.ts';
 import type { Reader } from './cases.ts';
 import * as samples from './samples.ts';
@@ -27,7 +29,7 @@ const env = { isInLoop: false, warn() {}, onBadInput() {} };
 /** Returns a function that takes a response's body through a stage. */
 async function through<Options, Tally>(stage: Stage<Options, Tally>, options: Options) {
   const step = await stage.create(options, env);
-  return async (body: string, type = 'text/html') => {
+  return async (body: string | Buffer, type = 'text/html') => {
     const response = { body: Buffer.from(body), headers: { 'content-type': type } };
     const pages = await step(new Page(pageRecord({ input: { url: 'http://a.example/b' }, response })));
     return pages.map(({ record }) => record);
@@ -57,6 +59,20 @@ export const readers: Record<string, Reader> = {
   links: html(linksIn),
   shell: html((body) => emptinessOf(body)),
   document: html(documentIn),
+  odt: {
+    samples: [
+      '<text:h>a</text:h><text:list><text:list-item><text:p>b<text:s text:c="3"/><text:note><text:note-citation>¤</text:note-citation><text:note-body><text:p>c</text:p></text:note-body></text:note></text:p></text:list-item></text:list>',
+    ],
+    pieces: split('<text:list>|<text:span>|</text:p>|<table:table><table:table-row><table:table-cell>|<!--'),
+    read: (text) => documentIn(odtOf(text)),
+  },
+  pdf: {
+    samples: ["BT /F1 10 Tf 1 TL 9 800 Td (The warbler builds its nest ¤ in reed-) ' (beds.) ' (a) Tj ET "],
+    pieces: split(
+      "(a-) '|(a¤) Tj |0 -1 Td |-9 0 Td |/F1 ¤ Tf |4 Ts |[(\\310) 444 (u)] TJ |0 1 -1 0 99 99 Tm ",
+    ),
+    read: (text) => documentIn(drawnPdf([text])),
+  },
   untyped: html((body) => documentIn(body, body.includes('<?xml') ? 'application/xml' : '')),
   'full-text': html(await through(extract, { text: 'full', markdown: true })),
   select: html(await through(extract, { select: SELECT })),

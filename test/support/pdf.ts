@@ -1,16 +1,22 @@
 /** A small PDF file with a page for each list of lines. */
-export function pdfOf(pages: string[][], { title = '', isEncrypted = false } = {}) {
+export function pdfOf(pages: string[][], options = {}) {
+  const draw = (lines: string[]) =>
+    `BT /F1 10 Tf 14 TL 40 800 Td ${lines.map((line) => `(${line}) '`).join(' ')} ET`;
+  return drawnPdf(pages.map(draw), options);
+}
+
+/** A PDF file with a page for each content stream. `/F1` is Helvetica, and `fonts` defines more. */
+export function drawnPdf(pages: string[], { title = '', isEncrypted = false, fonts = '' } = {}) {
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, page) => `${6 + 2 * page} 0 R`).join(' ')}] >>`,
     '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
     `<< /Title (${title}) >>`,
     `<< /Filter /Standard /V 1 /R 2 /P -1 /O (${'o'.repeat(32)}) /U (${'u'.repeat(32)}) >>`,
-    ...pages.flatMap((lines, page) => {
-      const content = `BT /F1 10 Tf 14 TL 40 800 Td ${lines.map((line) => `(${line}) '`).join(' ')} ET`;
+    ...pages.flatMap((content, page) => {
       return [
         `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents ${7 + 2 * page} 0 R
-          /Resources << /Font << /F1 3 0 R >> >> >>`,
+          /Resources << /Font << /F1 3 0 R ${fonts} >> >> >>`,
         `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
       ];
     }),

@@ -1,4 +1,4 @@
-/** The usual fields of a document, from HTML, PDF or plain text. Only those that are wanted are worked out. */
+/** The usual fields of a document, from HTML, plain text or a packed file. Only those that are wanted are worked out. */
 import { genreOf } from '../../html/genre/index.ts';
 import {
   blocksToMarkdown,
@@ -9,13 +9,13 @@ import {
   type Block,
 } from '../../html/main/index.ts';
 import { Metadata } from '../../html/meta/metadata.ts';
+import { isPacked } from '../../page/content-type.ts';
 import { hasDirective } from '../../page/directives.ts';
 import type { Page } from '../../page/page.ts';
 import { failure } from '../../records/failures.ts';
 import { isEmpty, withFields } from '../../records/fields.ts';
 import type { DocumentRecord, Genre, JsonRecord } from '../../records/types.ts';
 import { detectLanguage } from '../../text/language.ts';
-import { readPdf } from '../../page/pdf.ts';
 import { bareDoi } from '../../url/doi.ts';
 import { leftOut, type Only } from './only.ts';
 
@@ -79,18 +79,29 @@ export function createDocumentReader(options: DocumentOptions, only: Only): Docu
     return withFields(document, wants.has('text') ? { text, ...others } : others);
   }
 
+  async function fileDocument(page: Page, record: DocumentRecord): Promise<DocumentRecord> {
+    const { type, blocks, facts, undecodedPages } =
+      page.kind === 'pdf'
+        ? await (await import('../../page/pdf/index.ts')).readPdf(page.bytes)
+        : await (
+            await import('../../page/office/index.ts')
+          ).readOffice(page.bytes, page.url, { withInline: wants.has('markdown') });
+    const read = withFields(
+      { ...record, content_type: type },
+      undecodedPages ? { undecoded_pages: undecodedPages } : {},
+    );
+    const text = once(() => blocksToText(blocks));
+    return documentOf(page, read, { facts, genre: () => 'article', text, blocks: () => blocks });
+  }
+
   return (page, record) => {
     if (page.kind === 'html') return documentOf(page, record, htmlContent(page));
     if (page.kind === 'text') return documentOf(page, record, plainContent(page.record.body!));
-    if (page.kind !== 'pdf') {
+    if (!isPacked(page.kind)) {
       const message = `no text can be read from ${record.content_type ?? 'this kind of file'}`;
       return withFields(record, { error: failure('unsupported_type', message) });
     }
-    return readPdf(page.bytes).then((pdf) =>
-      'code' in pdf
-        ? withFields(record, { error: failure(pdf.code, pdf.message) })
-        : documentOf(page, { ...record, content_type: 'application/pdf' }, plainContent(pdf.text, pdf.facts)),
-    );
+    return fileDocument(page, record);
   };
 }
 
@@ -99,10 +110,10 @@ function once<Value>(make: () => Value): () => Value {
   return () => (made ??= make());
 }
 
-function plainContent(text: string, facts?: Content['facts']): Content {
+function plainContent(text: string): Content {
   const paragraphs = (): string[] => text.split(/\n[ \t\r]*\n/).flatMap((part) => part.trim() || []);
   return {
-    facts: { title: '', tags: [], ...facts },
+    facts: { title: '', tags: [] },
     genre: () => 'article',
     text: () => text,
     blocks: () => paragraphs().map((text) => ({ type: 'paragraph', text })),

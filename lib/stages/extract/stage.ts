@@ -1,5 +1,6 @@
 /** A page as a document, or as the fields that selectors pick from it. */
 import { UsageError } from '../../base/errors.ts';
+import { isPacked } from '../../page/content-type.ts';
 import { readFeed } from '../../page/feeds.ts';
 import { withStoredBody } from '../../page/from-file.ts';
 import { Page } from '../../page/page.ts';
@@ -81,6 +82,7 @@ export default {
         return [];
       }
       if (!isFailure(record)) count('written');
+      if (record.undecoded_pages) count('undecoded');
       if (preview) return preview(record).map((text) => new Page({ url: record.url, text }));
       const records = options.each === undefined || isInLoop ? [record] : rowsOf(record);
       return records.map((each) => new Page(each as PageRecord));
@@ -93,8 +95,12 @@ export default {
     const needsFullText = options.text === 'full' && (documentFields?.includes('text') ?? true);
     step.prepare = (page: Page): unknown => needsFullText && page.kind === 'html' && page.scanWithText();
     step.isHeavy = ({ kind, record }) =>
-      kind === 'pdf' ? !picker : kind === undefined && options.filesIn !== undefined && 'path' in record;
-    step.tally = () => tally;
+      isPacked(kind) ? !picker : kind === undefined && options.filesIn !== undefined && 'path' in record;
+    step.tally = () => {
+      const gathered = { notes, counts: { ...counts } };
+      for (const name of Object.keys(counts)) counts[name] = 0;
+      return gathered;
+    };
     step.absorb = (other) => {
       for (const note of other.notes) notes.add(note);
       for (const [name, more] of Object.entries(other.counts)) count(name, more);

@@ -4,7 +4,7 @@ import { ONLY_REASONS } from './only.ts';
 export interface Tally {
   /** Which selectors were tried, and which of them matched. */
   notes: Set<string>;
-  /** Of the records `written`, the `documents` in the input, and the pages left out for each `skip_reason`. */
+  /** Of the records `written`, the `documents` in the input, the PDFs partly `undecoded`, and the pages left out for each `skip_reason`. */
   counts: Record<string, number>;
 }
 
@@ -20,6 +20,8 @@ export function warningsOf({ notes, counts }: Tally, unmetOption?: string): stri
     counts[reason] ? `${counts[reason]} by --${reason}` : [],
   );
   if (leftOut.length > 0 && !counts.written) warnings.push(`every page was left out: ${leftOut.join(', ')}`);
+  if (counts.undecoded)
+    warnings.push(`${counts.undecoded} PDF with text that cannot be decoded; see the field undecoded_pages`);
   if (counts.documents && unmetOption) {
     const subject =
       counts.documents === 1 ? '1 record is a document' : `${counts.documents} records are documents`;

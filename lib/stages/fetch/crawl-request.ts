@@ -1,6 +1,6 @@
 /** A crawl's requests, which are abandoned as soon as they turn out to be of no use to it. */
 import type { ResponseHead, WebRequest } from '../../http/types.ts';
-import { isVagueType, kindOfType, mediaType } from '../../page/content-type.ts';
+import { isVagueType, kindOfType, mediaType, OFFICE_NAME } from '../../page/content-type.ts';
 import { failure } from '../../records/failures.ts';
 import { depthOf, type Failure, type UrlRecord } from '../../records/types.ts';
 import type { Scope } from '../../url/scope.ts';
@@ -10,7 +10,7 @@ export function crawlRequest(record: UrlRecord, scope: Scope): WebRequest {
   const request = requestFor(record);
   request.checkRedirect = (target) => leavesScope(record, target, scope);
   request.isInCrawl = true;
-  request.checkHead = refuseMedia;
+  request.checkHead = (head) => refuseMedia(head, record, scope);
   return request;
 }
 
@@ -23,8 +23,14 @@ function leavesScope(record: UrlRecord, target: URL, scope: Scope): Failure | un
 }
 
 /** A sitemap may come as gzip, and a PDF under no type at all. */
-function refuseMedia({ headers }: ResponseHead): Failure | undefined {
+function refuseMedia({ headers }: ResponseHead, record: UrlRecord, scope: Scope): Failure | undefined {
   const type = mediaType(headers['content-type']?.toString() ?? '');
-  if (kindOfType(type) !== 'binary' || isVagueType(type) || /gzip|download/.test(type)) return undefined;
-  return failure('unsupported_type', `no text can be read from ${type}`);
+  const kind = kindOfType(type);
+  if ((kind !== 'binary' && kind !== 'office') || isVagueType(type) || /gzip|download/.test(type))
+    return undefined;
+  // A link with such a name was followed because it was asked for, and many servers give it the type of a plain zip.
+  if (OFFICE_NAME.test(new URL(record.url).pathname)) return undefined;
+  if (kind === 'binary') return failure('unsupported_type', `no text can be read from ${type}`);
+  if (depthOf(record) === 0 || scope.asksForFile(record.url)) return undefined;
+  return failure('unsupported_type', 'an office file, which is collected only if --media or --include asks');
 }

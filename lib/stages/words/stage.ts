@@ -1,5 +1,6 @@
 /** Word lists from pages and documents. */
 import { quote, UsageError } from '../../base/errors.ts';
+import { isPacked } from '../../page/content-type.ts';
 import type { Page } from '../../page/page.ts';
 import { isEmpty } from '../../records/fields.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
@@ -10,7 +11,7 @@ import { wordList, type WordOptions } from './list.ts';
 
 interface WordTally {
   counts: Counts;
-  /** How many PDFs were passed over. */
+  /** How many PDFs and office files were passed over. */
   pdfs: number;
   /** Whether any record had the field of `by`, if any was counted. */
   hasGroups?: boolean;
@@ -49,9 +50,7 @@ export default {
       else if (documents !== undefined && documents !== (documents as number) >>> 0)
         onBadInput(`the documents of ${quote(word)} are not a whole number`);
       else if (words.length !== ngrams) onBadInput(`${quote(word)} is not ${ngrams} words`);
-      else
-        for (const group of groupsOf(record))
-          counter.addEntry(words, group, count as number, documents);
+      else for (const group of groupsOf(record)) counter.addEntry(words, group, count as number, documents);
     }
 
     function countPage(page: Page): void {
@@ -59,7 +58,7 @@ export default {
       if (page.kind === 'html') addText(page.scanWithText().text, record);
       else if (page.kind === 'text') addText(record.body!, record);
       else if (typeof record.text === 'string') addText(record.text, record);
-      else if (page.kind === 'pdf') pdfs++;
+      else if (isPacked(page.kind)) pdfs++;
       else if (typeof record.word === 'string' && record.count !== undefined) addListed(record.word, record);
     }
 
@@ -78,7 +77,7 @@ export default {
       hasGroups ||= tally.hasGroups ?? hasGroups;
     };
     step.finish = ({ warn }) => {
-      if (pdfs > 0) warn(`${pdfs} PDF not counted; put extract before words`);
+      if (pdfs > 0) warn(`${pdfs} PDF or office file not counted; put extract before words`);
       if (hasGroups === false) warn(`no record has the field ${quote(by!)}`);
       return wordList(counter, options);
     };

@@ -1,0 +1,5 @@
+/** Raised text as Unicode's superscripts, if it is a number or a list of numbers. */
+export function superscriptOf(text: string): string | undefined {
+  if (!/^[\d+−–, ()-]+$/.test(text)) return undefined;
+  return text.replace(/[^, ]/g, (sign) => '⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾'['0123456789+−–-()'.indexOf(sign)]!);
+}
