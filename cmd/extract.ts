@@ -3,6 +3,7 @@ import { extractOptions } from '../lib/cli/options/extract.ts';
 import { flag, integer, localPath, text, withDefault } from '../lib/cli/options/kinds.ts';
 import { readPageBatches } from '../lib/page/read.ts';
 import { runExtract } from '../lib/run/extract.ts';
+import { onlyScopeOf } from '../lib/run/scope/settings.ts';
 import { tellLoop } from '../lib/run/shell/control-client.ts';
 import { describeExtraction } from '../lib/stages/extract/describe.ts';
 import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract/best-copy.ts';
@@ -50,7 +51,7 @@ export default defineCommand({
     // In a loop the selected fields are inside `rows`.
     if (context.isInLoop && options.each !== undefined)
       asked.fields &&= [...new Set([...asked.fields, 'rows'])];
-    await tellLoop({ extraction: describeExtraction(options, true) });
+    await tellLoop({ extraction: describeExtraction(options, true), scope: { only: onlyScopeOf(options) } });
     return runExtract(readPageBatches(operands, context), options, context);
   },
 });

@@ -5,6 +5,7 @@ import { withFrontier } from '../lib/frontier/open.ts';
 import { hasRender, RENDERS_VARIABLE } from '../lib/run/shell/shared-cookies.ts';
 import { PipelineEngine } from '../lib/run/shell/engine.ts';
 import { firstUrlsOf, listUrls, markDone, retryUrls, statusOf, takeUrls } from '../lib/frontier/plumbing.ts';
+import { countSkipped } from '../lib/frontier/skipped-counts.ts';
 import { STATES, type FrontierStore, type State } from '../lib/frontier/store.ts';
 import { stateDirFor } from '../lib/http/hosts/store.ts';
 import { SEEN_SERVER_VARIABLE, stateServer } from '../lib/store/address.ts';
@@ -24,6 +25,7 @@ const frontierOptions = {
   lease: withDefault('1h', duration('How long URLs from `take` may stay out before they are todo again.')),
   check: flag('Have `status` exit with 75 if work is left.'),
   failures: flag('Have `status` list the failures.'),
+  skipped: flag('Have `status` count the links not followed and the pages not written, by reason.'),
   list: choice(STATES, 'Have `status` list the URLs in this state.'),
   code: text('CODE', 'Have `retry` queue only the failures with this code.'),
 };
@@ -71,7 +73,11 @@ const ACTIONS: Record<string, Action> = {
           }
           const { encode } = await createEncoder(destination.encoding);
           const createEngine = (events: EngineEvents): PipelineEngine =>
-            new PipelineEngine(pipeline, { encode, destination }, events);
+            new PipelineEngine(pipeline, { encode, destination }, events, {
+              store,
+              isRevisit: options.revisit !== undefined,
+              warn: context.warn,
+            });
           const first = empty && { urls: await firstUrlsOf(store), apply: empty };
           await runLoop(new Loop(store, destination, createEngine, { ...options, signal }, first), report);
         },
@@ -101,7 +107,7 @@ const ACTIONS: Record<string, Action> = {
       ),
   },
   status: {
-    options: ['check', 'failures', 'list'],
+    options: ['check', 'failures', 'list', 'skipped'],
     maxOperands: 0,
     run: ({ options, output, report, signal }, location) =>
       withFrontier(location, { signal }, async (store) => {
@@ -109,7 +115,11 @@ const ACTIONS: Record<string, Action> = {
         const listed: State[] | undefined = options.failures
           ? ['retryable', 'failed']
           : options.list && [options.list];
-        if (listed) for await (const records of listUrls(store, listed)) await output.write(records);
+        if (options.skipped) {
+          if (listed) throw new UsageError('--skipped does not go with --failures or --list');
+          output.asked.mainField = 'reason';
+          await output.write(await countSkipped(store));
+        } else if (listed) for await (const records of listUrls(store, listed)) await output.write(records);
         else {
           output.asked.mainField = 'todo';
           await output.write([status]);
@@ -174,7 +184,7 @@ export default defineCommand({
     "run DB [--out FILE] [OPTION]... 'PIPELINE'",
     'take DB [--limit N] [--lease TIME]',
     'done DB [--out FILE] [FILE]...',
-    'status DB [--check] [--failures | --list STATE]',
+    'status DB [--check] [--failures | --skipped | --list STATE]',
     'retry DB [--code CODE]',
     'move DB postgres://USER@HOST/NAME',
   ],

@@ -3,6 +3,8 @@ import { linkOptions } from '../lib/cli/options/links.ts';
 import { flag } from '../lib/cli/options/kinds.ts';
 import { readPageBatches } from '../lib/page/read.ts';
 import { runFilter } from '../lib/run/filter.ts';
+import { linkScopeOf } from '../lib/run/scope/settings.ts';
+import { tellLoop } from '../lib/run/shell/control-client.ts';
 import links from '../lib/stages/links/stage.ts';
 import { using } from '../lib/stages/stage.ts';
 
@@ -22,6 +24,9 @@ export default defineCommand({
     ...linkOptions,
     keep: flag('Write each input record with its links in `links`, as `frontier run` needs.'),
   },
-  run: (context) =>
-    runFilter(readPageBatches(context.operands, context), [using(links, context.options)], context),
+  async run(context) {
+    const { options, operands } = context;
+    if (options.keep) await tellLoop({ scope: { links: linkScopeOf(options) } });
+    await runFilter(readPageBatches(operands, context), [using(links, options)], context);
+  },
 });

@@ -1,4 +1,5 @@
 /** What `crawl` and `frontier` share: their options, their output, and what they say of a run. */
+import { isatty } from 'node:tty';
 import { UsageError } from '../base/errors.ts';
 import { FileDestination, type Destination } from '../frontier/destination.ts';
 import type { Loop } from '../frontier/loop.ts';
@@ -91,6 +92,8 @@ export async function runLoop(loop: Loop, report: Report): Promise<void> {
   });
   try {
     await loop.run();
+    const skipped = report.quiet ? undefined : await loop.describeSkipped(isatty(2));
+    if (skipped) report.warn(skipped);
   } finally {
     sumUp(tally, report);
   }

@@ -17,13 +17,13 @@ export async function settle(
   // Each new try finds at least one more page finished, so this ends.
   for (;;) {
     const outcomes = await Outcomes.of(results, store, isRevisit);
-    const { settled, lines, entries } = outcomes;
+    const { settled, lines, entries, skipped } = outcomes;
     const setting = lines === '' ? undefined : await destination.write(lines);
     // Lines that cannot be taken back stand, even if another process has written the same page meanwhile.
     const unfinished = setting && destination.retract && outcomes.unfinished;
     const updates = [...outcomes.updates.values()];
     try {
-      return { settled, added: await store.commit({ entries, updates, setting, unfinished }) };
+      return { settled, added: await store.commit({ entries, skipped, updates, setting, unfinished }) };
     } catch (error) {
       if (!(error instanceof Overtaken)) throw error;
       destination.retract!();

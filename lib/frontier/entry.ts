@@ -57,6 +57,6 @@ export function leaseOf(row: Omit<Row, 'state' | 'time' | 'due'>): Lease {
   const note = noteOf(row);
   // Even without validators, this tells the fetcher that a cached answer will not do.
   if (note.validators ?? note.final_url ?? note.digest ?? note.redirects)
-    record = withFields(record, { revisit: note.validators ?? {} });
+    record = withFields(record, { revisit: (!note.reread && note.validators) || {} });
   return { id, key, host, depth, sameAs, deaths, record, note };
 }

@@ -9,12 +9,14 @@ import { entryOf, leaseOf, noteOf, type Lease } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
 import type { Result } from './outcomes.ts';
+import { describeSkipped } from './skipped-counts.ts';
 import type { FrontierStore } from './store.ts';
 import { Suspects, verdictOn } from './suspects.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 
 /** What visits the URLs: a user's pipeline, or the stages of `crawl`. */
 export interface Engine {
+  scope: LoopScope;
   submit(leases: Lease[]): void;
   /** While paused it takes on no more work, because results are piling up. */
   setPaused(isPaused: boolean): void;
@@ -25,6 +27,18 @@ export interface Engine {
   stop(): Promise<void>;
   /** Called last, if all that it delivered has been committed. */
   finish?(): Promise<void>;
+}
+
+/** Holds what earlier runs have left in the frontier to this run's scope. */
+export interface LoopScope {
+  /** Brings the frontier in line with the scope as far as that is known. Returns whether it had to. */
+  apply(): Promise<boolean>;
+  /** Why a URL that an earlier run queued is not to be asked for. */
+  refusalOf(lease: Lease): Promise<string | undefined> | undefined;
+  /** Called when nothing is left to do. Returns how many URLs it has made todo. */
+  findMoreWork(): Promise<number>;
+  /** How the user would have links to other hosts followed. */
+  otherHostsOption: string;
 }
 
 export interface EngineEvents {
@@ -126,12 +140,19 @@ export class Loop {
     if (this.failed && !signal?.aborted) throw this.failed.error;
   }
 
+  /** After the run: why it ended at its start pages, or else if `wantsCounts`, what it left out. */
+  async describeSkipped(wantsCounts = false): Promise<string | undefined> {
+    if (this.isStopped) return undefined;
+    return describeSkipped(this.store, this.engine.scope.otherHostsOption, wantsCounts);
+  }
+
   private get isStopped(): boolean {
     return Boolean(this.failed ?? this.options.signal?.aborted);
   }
 
   private async work(startedAt: number): Promise<void> {
     let hasAskedAgain = false;
+    await this.applyScope();
     while (!this.isStopped) {
       await this.handOut();
       if (this.feeder.size > 0) {
@@ -144,8 +165,15 @@ export class Loop {
         this.tally.queued += await this.store.requeue({ state: 'due', until: startedAt });
         hasAskedAgain = true;
       } else if (await this.feeder.expectsMore()) await this.sleep(OTHERS_WAIT_MS);
+      else if ((await this.engine.scope.findMoreWork()) > 0)
+        this.tally.queued = (await this.store.counts()).todo;
       else return;
     }
+  }
+
+  private async applyScope(): Promise<void> {
+    if (await this.engine.scope.apply())
+      this.tally.queued = (await this.store.counts()).todo + this.feeder.size;
   }
 
   /** A mistake in an option, a pipeline or a start URL shows on the first page, while the old output is still whole. */
@@ -193,7 +221,14 @@ export class Loop {
 
   private async handOut(): Promise<void> {
     const taken = this.suspects.isBusy ? [] : await this.feeder.next(this.room());
-    const allowed = taken.filter((lease) => {
+    const inScope: Lease[] = [];
+    for (const lease of taken) {
+      const verdict = this.engine.scope.refusalOf(lease);
+      const outside = verdict && (await verdict);
+      if (outside) this.receive({ lease, visit: { url: lease.record.url, outside } });
+      else inScope.push(lease);
+    }
+    const allowed = inScope.filter((lease) => {
       const { url } = lease.record;
       const trap = trapReason(lease.record, this.options.trapDepth);
       if (trap !== undefined) this.tally.trap ??= `${url}: ${trap}`;
@@ -240,6 +275,8 @@ export class Loop {
     this.unsettledLength = 0;
     if (this.isPaused) this.engine.setPaused((this.isPaused = false));
     this.isSettling = true;
+    // A pipeline tells its scope with its first records, and no page may be done before that is noted.
+    await this.applyScope();
     await this.suspects.haveRead(results);
     const isRevisit = this.options.revisit !== undefined;
     const { settled, added } = await settle(this.store, this.destination, results, isRevisit);

@@ -10,7 +10,7 @@ import { MAX_RUNS, wasUntried } from '../records/failures.ts';
 import { hostOf } from '../url/key.ts';
 import { entryOf, keyOf, noteOf, type Lease } from './entry.ts';
 import { isFinished } from './store.ts';
-import type { Entry, FrontierStore, Note, Row, State, Update } from './store.ts';
+import type { Entry, FrontierStore, Note, Row, SkippedEntry, State, Update } from './store.ts';
 import type { Visit } from './visit.ts';
 
 /** After MAX_RUNS runs, a passing answer is asked for again after this long, and twice as long each time. */
@@ -40,6 +40,7 @@ type Known = Pick<Row, 'id' | 'state' | 'sameAs' | 'note' | 'time'>;
 export class Outcomes {
   readonly settled: Settled[];
   readonly entries: Entry[] = [];
+  readonly skipped: SkippedEntry[] = [];
   readonly updates = new Map<string, Update>();
   lines = '';
 
@@ -54,8 +55,11 @@ export class Outcomes {
     this.settled = routes.map((route) => {
       const settled = { lease: route.lease, visit: route.visit, isWritten: false };
       const { visit } = route;
+      for (const entry of visit?.skipped ?? []) this.skipped.push(entry);
       const state =
-        visit && !visit.error && !visit.isDropped ? this.arrive(route, settled) : this.miss(route);
+        visit && !visit.error && !visit.isDropped && !visit.outside
+          ? this.arrive(route, settled)
+          : this.miss(route);
       return { ...settled, state };
     });
   }
@@ -108,9 +112,9 @@ export class Outcomes {
       return this.set(lease, 'alias', { final_url, digest, redirects }, { due, sameAs: otherOwner });
     }
 
-    // Asking whether a temporary redirect still holds is no revisit of the page behind it.
+    // Asking whether a temporary redirect still holds is no revisit of the page behind it, nor is a look at its links.
     const isOnlyChecked =
-      note.redirects !== undefined && !hasMoved && digest !== undefined && !this.isRevisit;
+      (note.redirects ?? note.reread) !== undefined && !hasMoved && digest !== undefined && !this.isRevisit;
     settled.isWritten = visit.line !== undefined && !isSame && !isOnlyChecked;
     if (settled.isWritten) {
       this.lines += visit.line;
@@ -123,7 +127,13 @@ export class Outcomes {
       this.update(page, 'alias', pageNote, { sameAs: lease.id, owner: lease.id, record: target.record });
     }
     const validators = visit.status === 304 || isOnlyChecked ? note.validators : visit.validators;
-    return this.set(lease, 'done', { final_url, validators, digest, redirects }, { due, sameAs: null });
+    const { skip, noted } = visit.status === 304 ? note : leftOutOf(visit);
+    return this.set(
+      lease,
+      'done',
+      { final_url, validators, digest, redirects, skip, noted },
+      { due, sameAs: null },
+    );
   }
 
   /** The URL failed, was dropped or was given back. */
@@ -131,6 +141,7 @@ export class Outcomes {
     const { lease, visit, page, former } = route;
     let { note } = lease;
     for (const entry of visit?.entries ?? []) this.entries.push(entry);
+    if (visit?.outside) return this.set(lease, 'skipped', { ...note, outside: visit.outside });
     if (visit?.isDropped) return this.set(lease, 'dropped', note);
     const { error, status, final_url: failedAt, retry_at: retryAt } = visit ?? {};
     // Where only the host at the end of a redirect is stopped, the URL's own host must be able to go on.
@@ -179,6 +190,8 @@ export class Outcomes {
 }
 
 const NO_FAILURE = { error: undefined, status: undefined, tries: undefined };
+
+const leftOutOf = ({ skipReason, skipped }: Visit): Note => ({ skip: skipReason, noted: skipped && true });
 
 /** Whether this is the row of a page that was written under the lease's. */
 function isTargetOf(row: Known, lease: Lease): boolean {

@@ -1,4 +1,4 @@
-import type { UrlRecord } from '../records/types.ts';
+import type { LeftLink, UrlRecord } from '../records/types.ts';
 
 const MAX_REMEMBERED = 50_000;
 
@@ -15,11 +15,13 @@ export interface BatchProgress {
  */
 export class RecentLinks {
   private links = new Map<string, { depth: number; batch: number }>();
+  private skipped?: RecentLinks;
   private progress: BatchProgress = { latest: 0, delivered: 0 };
 
   /** Call before each batch is read. Without it, each page must be handed over before the next is read. */
   advance(progress: BatchProgress): void {
     if (progress.latest > this.progress.latest) this.progress = progress;
+    this.skipped?.advance(progress);
   }
 
   /** Whether the link has been queued at this depth or nearer the start. */
@@ -37,4 +39,15 @@ export class RecentLinks {
     this.links.set(url, { depth, batch: this.progress.latest });
     return true;
   };
+
+  /** The same two for links that are left out, which are kept once for each set of marks. */
+  readonly hasSkipped = (url: string, depth: number, marks: number): boolean =>
+    this.skipped?.has(marked(url, marks), depth) ?? false;
+
+  readonly isNewSkipped = ({ link: { url, depth, layer }, marks }: LeftLink): boolean => {
+    if (!this.skipped) (this.skipped = new RecentLinks()).advance(this.progress);
+    return this.skipped.isNew({ url: marked(url, marks), depth, layer });
+  };
 }
+
+const marked = (url: string, marks = 0): string => (marks === 0 ? url : marks + url);

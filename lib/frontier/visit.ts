@@ -2,10 +2,13 @@
 import { hash } from 'node:crypto';
 import type { Encoder } from '../records/write/encode.ts';
 import { withoutLoopFields, withoutResponse } from '../records/fields.ts';
-import { readyMadeLinks, type DocumentRecord, type UrlRecord } from '../records/types.ts';
+import { leftLinks, readyMadeLinks, type DocumentRecord } from '../records/types.ts';
+import { hostOf } from '../url/key.ts';
 import { entryOf } from './entry.ts';
 import { fetchNote, type FetchNote } from './fetch-note.ts';
-import type { Entry } from './store.ts';
+import type { RecentLinks } from './recent-links.ts';
+import { skippedEntryOf } from './skipped.ts';
+import type { Entry, SkippedEntry } from './store.ts';
 
 export interface Visit extends FetchNote {
   /** What to write, if anything. */
@@ -16,14 +19,20 @@ export interface Visit extends FetchNote {
   /** After a redirect, the digest that the page would have had if it had been asked for by its own URL. */
   targetDigest?: string;
   entries?: Entry[];
+  /** Undefined if nothing has noted which links were left out. */
+  skipped?: SkippedEntry[];
+  /** Why the page is not to be written. */
+  skipReason?: string;
+  /** Why the URL was not asked for: this run's scope leaves it out. */
+  outside?: string;
   isDropped?: boolean;
 }
 
-/** `isNew` passes over the links that are known to be in the frontier. */
+/** `recent` passes over the links that are known to be in the frontier. */
 export function visitOf(
   returned: DocumentRecord,
   encode: Encoder['encode'],
-  isNew: (link: UrlRecord) => boolean = () => true,
+  recent?: RecentLinks,
   finalUrl = returned.final_url,
 ): Visit {
   const visit: Visit = fetchNote(returned);
@@ -37,12 +46,17 @@ export function visitOf(
     // taxa-join must be able to follow a link to the page, whichever of its URLs the link used.
     const { url, final_url, layer } = record;
     if (record.rows && layer !== undefined) visit.aliasLine = encode({ url, final_url, layer, alias: true });
-  }
-  // `isNew` remembers the links, so it comes after all that can fail.
+  } else if (typeof returned.skip_reason === 'string') visit.skipReason = returned.skip_reason;
+  // `recent` remembers the links, so it comes after all that can fail.
   visit.entries = readyMadeLinks(returned)
-    .filter(isNew)
+    .filter((link) => recent?.isNew(link) ?? true)
     .map(entryOf)
     .filter(({ host }) => host !== '');
+  if (returned.skipped_links) {
+    visit.skipped = leftLinks(returned)
+      .filter((left) => recent?.isNewSkipped(left) ?? true)
+      .flatMap((left) => (hostOf(left.link.url) === '' ? [] : skippedEntryOf(left)));
+  }
   return visit;
 }
 

@@ -77,6 +77,8 @@ export function crawl<Input extends { url: string } = UrlRecord, const Selector 
     const defaults = { origins: originsOf(starts), stateDir: stateDirFor(state, options.stateDir) };
     async function run(loop: Loop): Promise<void> {
       await loop.run();
+      const skipped = await loop.describeSkipped();
+      if (skipped) warn(skipped);
       for (const line of warningsOf(loop.tally)) warn(line);
       if (loop.tally.failures.size > 0) warn(describeFailures(loop.tally.failures));
     }

@@ -85,9 +85,10 @@ function hasParts(value: unknown): value is JsonRecord {
   return prototype === Object.prototype || Array.isArray(value) || (!prototype && !JSON.isRawJSON(value));
 }
 
-/** Nearly every page and link has these two small numbers of ours. */
+/** Nearly every page and link has some of these small numbers of ours. */
 const isUsersNumber: PartTest = (part, name) =>
-  typeof part === 'number' && !((name === 'status' || name === 'depth') && Number.isSafeInteger(part));
+  typeof part === 'number' &&
+  !((name === 'status' || name === 'depth' || name === 'marks') && Number.isSafeInteger(part));
 
 export function checkDepth(value: unknown): void {
   somePart(value, () => false, MAX_DEPTH);

@@ -12,7 +12,9 @@ const RESPONSE_FIELDS = new Set(
 /** What describes one URL or page, and so must not pass to the pages that it links to. */
 const OWN_FIELDS = new Set([
   ...RESPONSE_FIELDS,
-  ...'url anchor rel parent parent_ip depth layer links rows skip lastmod dest pdf_url'.split(' '),
+  ...'url anchor rel parent parent_ip depth layer links skipped_links rows skip lastmod dest pdf_url'.split(
+    ' ',
+  ),
   ...'title text tags lang author date description'.split(' '),
 ]);
 
@@ -24,6 +26,7 @@ const isObjectList = (value: unknown): boolean => Array.isArray(value) && value.
 const SIGNALS = new Map<string, (value: unknown) => boolean>([
   ['error', (error) => isFailure({ error })],
   ['links', isObjectList],
+  ['skipped_links', isObjectList],
   ['rows', isObjectList],
   ['revisit', isObject],
   ['skip', (value) => typeof value === 'boolean'],

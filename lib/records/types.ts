@@ -115,3 +115,10 @@ export function depthOf(record: UrlRecord): number {
 export function readyMadeLinks(record: PageRecord): LinkRecord[] {
   return Array.isArray(record.links) ? record.links.filter((link) => typeof link?.url === 'string') : [];
 }
+
+/** The links that an earlier stage has left out. */
+export function leftLinks({ skipped_links: links }: PageRecord): LeftLink[] {
+  const isSound = (left: LeftLink): boolean =>
+    typeof left?.link?.url === 'string' && LINK_REASONS.includes(left.reason);
+  return Array.isArray(links) ? links.filter(isSound) : [];
+}

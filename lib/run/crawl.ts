@@ -17,6 +17,8 @@ import links from '../stages/links/stage.ts';
 import { wantsRendering, type RenderOptions } from '../stages/render/options.ts';
 import { using } from '../stages/stage.ts';
 import { ChainPool } from './chain.ts';
+import { ScopeKeeper } from './scope/keeper.ts';
+import { linkScopeOf, onlyScopeOf } from './scope/settings.ts';
 import { inProcessEngine, type InProcess } from './in-process.ts';
 
 export interface CrawlOptions
@@ -60,7 +62,20 @@ export async function runCrawl(
     { as: 'visits', encoding: destination.encoding, splitsRows: options.each !== undefined, isInLoop: true },
     { warn, onBadInput: warn },
   );
-  const runner: InProcess = { door, pool, amend, requestFor: (record) => crawlRequest(record, scope) };
+  const settings = { links: linkScopeOf(linkOptions), only: onlyScopeOf(options) };
+  const keeper = new ScopeKeeper(store, {
+    current: () => settings,
+    homeUrls: linkOptions.homeUrls,
+    isRevisit: options.revisit !== undefined,
+    warn,
+  });
+  const runner: InProcess = {
+    door,
+    scope: keeper,
+    pool,
+    amend,
+    requestFor: (record) => crawlRequest(record, scope),
+  };
   runner.load = renderer?.load.bind(renderer);
   try {
     destination.checkExtraction?.(describeExtraction(options));

@@ -3,7 +3,7 @@ import { within } from '../base/within.ts';
 import type { Result } from '../frontier/outcomes.ts';
 import type { Lease } from '../frontier/entry.ts';
 import { fetchNote } from '../frontier/fetch-note.ts';
-import type { Engine, EngineEvents } from '../frontier/loop.ts';
+import type { Engine, EngineEvents, LoopScope } from '../frontier/loop.ts';
 import type { Visit } from '../frontier/visit.ts';
 import type { Reservation } from '../http/memory.ts';
 import type { Door, WebRequest } from '../http/types.ts';
@@ -26,6 +26,7 @@ interface Fetched extends Loaded {
 
 export interface InProcess {
   door: Door;
+  scope: LoopScope;
   pool: ChainPool<'visits'>;
   requestFor: (record: UrlRecord) => WebRequest;
   /** Takes the door's place, to render what it fetches. */
@@ -35,7 +36,7 @@ export interface InProcess {
 }
 
 export function inProcessEngine(
-  { door, pool, requestFor, load, amend }: InProcess,
+  { door, scope, pool, requestFor, load, amend }: InProcess,
   { deliver, fail, willRead }: EngineEvents,
 ): Engine {
   const order = new HostOrder(gather);
@@ -109,6 +110,7 @@ export function inProcessEngine(
   }
 
   return {
+    scope,
     submit(leases) {
       for (const lease of leases) visit(lease).catch(fail);
     },

@@ -48,7 +48,7 @@ export async function createPacker(
     const encodeRows = (record: JsonRecord): string => rowsOf(record).map(encode).join('');
     return {
       pack([result], input) {
-        const visit = visitOf(result!.record, splitsRows ? encodeRows : encode, recentLinks?.isNew);
+        const visit = visitOf(result!.record, splitsRows ? encodeRows : encode, recentLinks);
         // A document no longer has the headers that a revisit needs.
         return [visit.error ? visit : Object.assign(visit, fetchNote(input.record))];
       },

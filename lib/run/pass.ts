@@ -61,6 +61,7 @@ export class Passes {
       fields: wantedFields(settings.encoding),
       isInLoop,
       isKnownLink: recentLinks?.has,
+      isKnownSkip: recentLinks?.hasSkipped,
     };
     const steps: Step[] = [];
     for (const { stage, options } of chain) steps.push(await stage.create(options, env));

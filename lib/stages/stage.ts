@@ -1,6 +1,6 @@
 /** What a stage is. The runners in lib/run drive any stage through this interface, and know none by name. */
 import type { Page } from '../page/page.ts';
-import type { JsonRecord, LinkRecord } from '../records/types.ts';
+import type { JsonRecord } from '../records/types.ts';
 
 export interface Messages {
   warn: (message: string) => void;
@@ -15,18 +15,8 @@ export interface StageEnv extends Messages {
   isInLoop: boolean;
   /** Whether the frontier already has this link, so that its record need not be made. */
   isKnownLink?: (url: string, depth: number) => boolean;
-  /** Told once for each page of each link that it has and that is left out, unless the link is known. */
-  onSkippedLink?: (skipped: SkippedLink) => void;
-}
-
-export interface SkippedLink {
-  url: string;
-  /** The first rule that the link fails, in this order. */
-  reason:
-    'other_host' | 'private_address' | 'exclude' | 'include' | 'media' | 'action' | 'nofollow' | 'depth';
-  page: Page;
-  /** Makes the record that the link would have had. */
-  record: () => LinkRecord;
+  /** The same for a link that is left out, with these marks. */
+  isKnownSkip?: (url: string, depth: number, marks: number) => boolean;
 }
 
 /**

@@ -20,6 +20,7 @@ export interface Scope {
   isHome(home: string): boolean;
   /** Which of the rules that do not depend on where a URL was found shuts it out, if any. */
   refusalOf(url: URL): 'exclude' | 'include' | 'media' | undefined;
+  hasInclude: boolean;
   /** Whether an `include` pattern asks for this very part of a URL, and not only for what surrounds it. */
   asksFor(url: string, part: string): boolean;
   /** Whether a URL is wanted even if it turns out to be an office file. */
@@ -59,6 +60,7 @@ export async function createScope(options: ScopeOptions): Promise<Scope> {
       return isWanted ? undefined : 'media';
     },
     asksForFile: (url) => media === true || include.some((pattern) => pattern.test(url)),
+    hasInclude: include.length > 0,
     asksFor(url, part) {
       const at = url.lastIndexOf(part);
       const masked = url.slice(0, at) + part.replace(/[a-z]/gi, 'q') + url.slice(at + part.length);

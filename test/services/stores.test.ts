@@ -10,6 +10,7 @@ await Promise.all([
   import('../frontier/redirects.test.ts'),
   import('../frontier/output.test.ts'),
   import('../frontier/deaths.test.ts'),
+  import('../frontier/scope.test.ts'),
   import('../frontier/seen.test.ts'),
   import('../frontier/kill.test.ts'),
   import('../http/hosts/store.test.ts'),

@@ -8,8 +8,8 @@ import { newFrontier } from './stores.ts';
 
 export const RUNNERS = ['crawl', 'frontier run'] as const;
 
-/** Options of the loop, of the fetcher and of `extract`, and what follows `extract` in a pipeline. */
-export type Options = { loop?: string; fetch?: string; extract?: string; then?: string };
+/** Options of the loop, of the fetcher, of `links` and of `extract`, and what follows `extract` in a pipeline. */
+export type Options = { loop?: string; fetch?: string; links?: string; extract?: string; then?: string };
 
 export async function loopOn(
   t: Parameters<typeof serve>[0],
@@ -21,11 +21,11 @@ export async function loopOn(
   const [cwd, db] = [tempDir(), await newFrontier()];
   if (runner !== 'crawl') await sh(`frontier add ${db} ${site.origin}${path}`, { cwd });
 
-  function launch({ loop = '', fetch = '', extract = '', then }: Options = {}) {
-    const pipeline = `${PIPELINE.replace('fetch-polite', `$& ${fetch}`)} ${extract}${then ? ` | ${then}` : ''}`;
+  function launch({ loop = '', fetch = '', links = '', extract = '', then }: Options = {}) {
+    const pipeline = `${PIPELINE.replace('fetch-polite', `$& ${fetch}`).replace('--same-host', `$& ${links}`)} ${extract}${then ? ` | ${then}` : ''}`;
     const line =
       runner === 'crawl'
-        ? `crawl ${site.origin}${path} --state ${db} --out c.ndjson ${loop} ${fetch} ${extract}`
+        ? `crawl ${site.origin}${path} --state ${db} --out c.ndjson ${loop} ${fetch} ${links} ${extract}`
         : `frontier run ${db} --out c.ndjson ${loop} "$PIPELINE"`;
     return start(`exec ${line}`, { cwd, env: { PIPELINE: pipeline, CRAWLPIPE_MAX_TRIES: '1' } });
   }

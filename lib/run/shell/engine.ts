@@ -14,6 +14,9 @@ import { FetcherLine } from './control-server.ts';
 import type { FetchNote } from '../../frontier/fetch-note.ts';
 import type { Engine, EngineEvents } from '../../frontier/loop.ts';
 import { RecentLinks } from '../../frontier/recent-links.ts';
+import { ScopeKeeper, type ScopeSource } from '../scope/keeper.ts';
+import type { ScopeSettings } from '../scope/settings.ts';
+import type { FrontierStore } from '../../frontier/store.ts';
 import type { FilterNotice } from './protocol.ts';
 import { startPipeline, type Shell } from './spawn.ts';
 import { visitOf } from '../../frontier/visit.ts';
@@ -32,6 +35,10 @@ interface Sent {
 }
 
 export class PipelineEngine implements Engine {
+  readonly scope: ScopeKeeper;
+  /** What the pipeline's stages have said of their scope, and the same once all have spoken. */
+  private toldScope: ScopeSettings = {};
+  private wholeScope?: ScopeSettings;
   /** By URL, which is all that a record is sure to bring back; one URL at two layers goes in two turns. */
   private readonly sent = new Map<string, Sent>();
   private waiting: Lease[] = [];
@@ -52,7 +59,13 @@ export class PipelineEngine implements Engine {
     private readonly pipeline: string,
     private readonly output: { encode: Encoder['encode']; destination: Destination },
     private readonly events: EngineEvents,
+    { store, ...run }: { store: FrontierStore } & Pick<ScopeSource, 'isRevisit' | 'warn'>,
   ) {
+    this.scope = new ScopeKeeper(store, {
+      ...run,
+      current: () => this.wholeScope,
+      pipeline: { text: pipeline, ask: () => this.runEmpty() },
+    });
     this.fetchers = new FetcherLine(
       (note) => this.onFetched(note),
       (notice) => this.onNotice(notice),
@@ -98,6 +111,16 @@ export class PipelineEngine implements Engine {
     for (const path of this.dedupeStates) await this.reviewDedupeState(path);
   }
 
+  /** Stages tell their scope as they start. If one fails, that shows again once there is work. */
+  private async runEmpty(): Promise<void> {
+    const shell = startPipeline(this.pipeline, this.fetchers.path);
+    shell.stdin.on('error', () => {}).end();
+    shell.stdout.resume();
+    await once(shell, 'exit');
+    shell.stdout.destroy();
+    this.wholeScope = this.toldScope;
+  }
+
   private onFetched(note: FetchNote): void {
     const sent = this.sent.get(note.url);
     if (!sent) return;
@@ -105,7 +128,8 @@ export class PipelineEngine implements Engine {
     if (!note.error) this.events.willRead(sent.lease).catch(this.events.fail);
   }
 
-  private async onNotice({ extraction, dedupeState }: FilterNotice): Promise<void> {
+  private async onNotice({ extraction, dedupeState, scope }: FilterNotice): Promise<void> {
+    this.toldScope = { ...this.toldScope, ...scope };
     if (extraction !== undefined) this.extractions.add(extraction);
     if (dedupeState === undefined) return;
     this.dedupeStates.add(dedupeState);
@@ -179,10 +203,11 @@ export class PipelineEngine implements Engine {
       );
     }
     this.sent.delete(record.url);
+    this.wholeScope ??= this.toldScope;
     const { note } = sent;
     const visit = note?.error
       ? note
-      : { ...visitOf(record, this.output.encode, this.recentLinks.isNew, note?.final_url), ...note };
+      : { ...visitOf(record, this.output.encode, this.recentLinks, note?.final_url), ...note };
     this.events.deliver({ lease: sent.lease, visit });
   }
 

@@ -1,5 +1,6 @@
 /** What `frontier run` and the commands in its pipeline agree on. */
 import type { FetchNote } from '../../frontier/fetch-note.ts';
+import type { ScopeSettings } from '../scope/settings.ts';
 
 /** Set in the pipeline's environment, to the path of the socket on which `frontier run` listens. */
 export const LOOP_VARIABLE = 'CRAWLPIPE_LOOP';
@@ -8,7 +9,7 @@ export const LOOP_VARIABLE = 'CRAWLPIPE_LOOP';
 export const loopSocket = (): string | undefined => process.env[LOOP_VARIABLE] || undefined;
 
 /** The fields that the loop needs back, whatever `--fields` says. */
-export const LOOP_FIELDS = ['url', 'links', 'skip', 'skip_reason'];
+export const LOOP_FIELDS = ['url', 'links', 'skipped_links', 'skip', 'skip_reason'];
 
 /** What the loop tells a fetcher that joins it, so that caps hold across restarts of the pipeline. */
 export interface RunSoFar {
@@ -19,6 +20,8 @@ export interface RunSoFar {
 
 /** A line from a filter that is starting. It waits until the loop has dealt with it and hung up. */
 export interface FilterNotice {
+  /** From `links --keep` and `extract`: their part of the scope. */
+  scope?: ScopeSettings;
   /** From `extract`: the options that shape its records. */
   extraction?: string;
   /** From `dedupe`: the path of its state, from which the loop takes what was never committed. */

@@ -59,6 +59,8 @@ export default {
       if (page.kind === undefined) return withoutBody(page.record, page.url);
       const { body, body_base64, headers, ...rest } = page.record;
       if (page.kind !== 'html' && readFeed(page)) return withFields(rest, { skip: true });
+      // A spec chooses its own links, so no wider scope is to follow the page's others.
+      if (layers && rest.skipped_links) rest.skipped_links = [];
       const reason = only.byUrl(page.url);
       // A spec finds a page's links itself.
       if (reason) return { ...leftOut(rest, reason), ...(page.kind === 'html' && layers?.pick(page, notes)) };

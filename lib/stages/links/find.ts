@@ -5,32 +5,29 @@ import { Page } from '../../page/page.ts';
 import type { Scan, ScannedLink } from '../../html/scan/scan.ts';
 import { refreshTarget } from '../../html/scan/collect.ts';
 import { usersFields } from '../../records/fields.ts';
-import { depthOf, isFailure, readyMadeLinks, type LinkRecord, type PageRecord } from '../../records/types.ts';
+import { depthOf, isFailure, MARKS, readyMadeLinks } from '../../records/types.ts';
+import type { LeftLink, LinkReason, LinkRecord, PageRecord } from '../../records/types.ts';
 import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
 import { actionShapeOf, type ActionShape } from '../../url/actions.ts';
 import { sessionIdOf, type SessionId } from '../../url/session-ids.ts';
 import { dropStalePageNumbers } from '../../url/traps.ts';
 import { isWeb } from '../../url/key.ts';
 import { Resolver, withoutFragment } from '../../url/resolve.ts';
-import { createScope, type Scope, type ScopeOptions } from '../../url/scope.ts';
+import { createScope, type Scope } from '../../url/scope.ts';
 import { beginsAsFeed } from '../../page/content-type.ts';
 import { isoDate } from '../../page/feed-dates.ts';
 import { readFeed, type Feed } from '../../page/feeds.ts';
-import type { SkippedLink, StageEnv } from '../stage.ts';
+import type { StageEnv } from '../stage.ts';
 import { ActionJudge } from './actions.ts';
 import { createFragmentTrimmer } from './routes.ts';
+import { isNofollow, reasonByMarks, SITEMAP, sitemapScope, type LinkOptions } from './rules.ts';
 import { neededSessionIds } from './session-ids.ts';
 
-export interface LinkOptions extends ScopeOptions {
-  maxDepth?: number;
-  ignoreNofollow?: boolean;
-  /** Also links that act, or show another view of a page. */
-  actions?: boolean;
-}
+export type { LinkOptions };
 
-type SkipReason = SkippedLink['reason'];
-
-interface LinkHooks extends Pick<StageEnv, 'isKnownLink' | 'onSkippedLink'> {
+interface LinkHooks extends Pick<StageEnv, 'isKnownLink' | 'isKnownSkip'> {
+  /** Told once for each page of each link that it has and that is left out, unless the link is known. */
+  onSkippedLink?: (left: LeftLink) => void;
   /** Told of a sitemap or feed that cannot be read to its end. */
   onProblem: (message: string) => void;
 }
@@ -40,35 +37,32 @@ interface Target {
   home: string;
   isPrivate: boolean;
   isFile: boolean;
-  refusal: SkipReason | undefined;
+  refusal: LinkReason | undefined;
   shape: ActionShape | undefined;
   session: SessionId | undefined;
 }
 
 const MAX_ANCHOR_LENGTH = 500;
-/** The `rel` of a link from a sitemap index. */
-const SITEMAP = 'sitemap';
 
 export async function createLinkFinder(
   options: LinkOptions,
-  { isKnownLink = () => false, onSkippedLink, onProblem }: LinkHooks,
+  { isKnownLink = () => false, isKnownSkip = () => false, onSkippedLink, onProblem }: LinkHooks,
 ): Promise<(page: Page) => LinkRecord[]> {
-  const { maxDepth = Infinity, ignoreNofollow, actions } = options;
+  const { maxDepth = Infinity, actions } = options;
   const scope = await createScope(options);
   const pages = resolverFor(scope);
-  // What `include` asks of pages would shut out the sitemaps that list them.
-  const sitemaps = resolverFor(await createScope({ ...options, include: [], media: true }));
+  const sitemaps = resolverFor(await sitemapScope(options));
 
   /** For links that come with their depth and `rel`. A site or a spec has chosen them, so none is an action. */
   function admitted(page: Page, links: LinkRecord[]): LinkRecord[] {
-    const refusalOf = refusalsOf(page, scope);
+    const [refusalOf, isBarred] = [refusalsOf(page, scope), privacyOf(page)];
     const [resolvePage, resolveSitemap] = [pages.against(page.url), sitemaps.against(page.url)];
     return links.filter((link) => {
       const target = (link.rel === SITEMAP ? resolveSitemap : resolvePage)(withoutFragment(link.url));
       if (!target) return false;
       const reason = refusalOf(target) ?? (link.depth > maxDepth ? 'depth' : undefined);
       if (reason && onSkippedLink && !isKnownLink(link.url, link.depth))
-        onSkippedLink({ url: link.url, reason, page, record: () => link });
+        onSkippedLink({ reason, ...(isBarred(target) && { marks: MARKS.private }), link });
       return !reason;
     });
   }
@@ -77,25 +71,22 @@ export async function createLinkFinder(
     const depth = depthOf(page.record) + 1;
     if (depth > maxDepth && !onSkippedLink) return [];
     const scan = page.scan();
-    const isNofollow = !ignoreNofollow && hasDirective(page, 'nofollow');
+    const pageMarks = hasDirective(page, 'nofollow') ? MARKS.nofollow : 0;
     const { targetOf, linkTo } = pageLinker(page, scope, pages);
-    const refusalOf = refusalsOf(page, scope);
-    const judge = actions ? undefined : new ActionJudge(page, scan);
+    const [refusalOf, isBarred] = [refusalsOf(page, scope), privacyOf(page)];
+    const judge = new ActionJudge(page, scan);
     const recordOf = (url: string, link: ScannedLink): LinkRecord =>
       linkTo(url, anchorOf(link, scan), link.rel);
 
-    function reasonAgainst(link: ScannedLink, target: Target): SkipReason | undefined {
-      const { url, shape } = target;
-      if (judge?.isAction(link, url, shape) && !scope.asksFor(url, shape?.mark ?? lastPartOf(url)))
-        return 'action';
-      if (isNofollow || (link.rel !== '' && !ignoreNofollow && /\bnofollow\b/i.test(link.rel)))
-        return 'nofollow';
-      return depth > maxDepth ? 'depth' : undefined;
-    }
+    const marksOf = (link: ScannedLink, target: Target): number =>
+      pageMarks |
+      (isBarred(target) ? MARKS.private : 0) |
+      (judge.isAction(link, target.url, target.shape) ? MARKS.action : 0) |
+      (isNofollow(link.rel) ? MARKS.nofollow : 0);
 
     const trimFragment = createFragmentTrimmer(page);
     const found = new Map<string, ScannedLink>();
-    const skipped = new Map<string, [SkipReason, ScannedLink]>();
+    const skipped = new Map<string, [reason: LinkReason, marks: number, link: ScannedLink]>();
     const logouts = new Set<string>();
     let [href, target]: [string, Target?] = [''];
     for (const link of refreshLinks(page.record).concat(scan.links)) {
@@ -106,14 +97,24 @@ export async function createLinkFinder(
       const refusal = refusalOf(target);
       if (refusal ? !onSkippedLink : isKnownLink(target.url, depth)) continue;
       const { url } = target;
-      const reason = refusal ?? reasonAgainst(link, target);
-      if (reason === 'action' && judge!.logsOut(link, url)) logouts.add(url);
+      if ((refusal || depth > maxDepth) && isKnownSkip(url, depth, 0)) continue;
+      const marks = marksOf(link, target);
+      const reason = refusal ?? reasonByMarks(options, scope, { url, depth, marks });
+      const isLogout = marks & MARKS.action && reason && !actions && judge.logsOut(link, url);
+      if (isLogout) logouts.add(url);
       if (!reason) found.getOrInsert(url, link);
-      else if (onSkippedLink) skipped.getOrInsert(url, [reason, link]);
+      // Of the links to one URL, the one with the fewest marks is the first that a wider scope would follow.
+      else if (
+        onSkippedLink &&
+        (isLogout || (!logouts.has(url) && marks < (skipped.get(url)?.[1] ?? Infinity)))
+      )
+        skipped.set(url, [reason, marks, link]);
     }
     for (const url of logouts) found.delete(url);
-    for (const [url, [reason, link]] of skipped)
-      if (!found.has(url)) onSkippedLink!({ url, reason, page, record: () => recordOf(url, link) });
+    for (const [url, [reason, marks, link]] of skipped) {
+      if (found.has(url) || isKnownSkip(url, depth, marks)) continue;
+      onSkippedLink!({ reason, ...(marks > 0 && { marks }), link: recordOf(url, link) });
+    }
     return Array.from(found, ([url, link]) => recordOf(url, link));
   }
 
@@ -194,9 +195,6 @@ function refreshLinks({ headers, final_url: finalUrl, url }: PageRecord): Scanne
   return absolute ? [{ href: absolute, rel: 'refresh', label: '', start: 0, end: 0 }] : [];
 }
 
-/** The last segment of the path, and the query. */
-const lastPartOf = (url: string): string => /[^/?]*\/?(?:\?.*)?$/.exec(url.slice(-200))![0];
-
 function listedLinks({ record, url: parent }: Page, { entries }: Feed): LinkRecord[] {
   const inherited = usersFields(record);
   // An index and its sitemaps are one list, so no step lies between them. A chain of indexes does take steps.
@@ -229,17 +227,26 @@ function homesOf(record: PageRecord, scope: Scope): string[] {
 }
 
 /** Why the page may not lead to a target, whatever the link says. */
-function refusalsOf(page: Page, scope: Scope): (target: Target) => SkipReason | undefined {
-  const homes = homesOf(page.record, scope);
-  const { ip } = page.record;
-  const isFile = page.url.startsWith('file:');
-  const isPublic =
-    typeof ip === 'string'
-      ? !isPrivateAddress(ip)
-      : !isFile && !isPrivateLiteral(URL.parse(page.url)?.hostname ?? '');
+function refusalsOf(page: Page, scope: Scope): (target: Target) => LinkReason | undefined {
+  const [homes, isBarred] = [homesOf(page.record, scope), privacyOf(page)];
   return (target) => {
     if (!homes.includes(target.home) && !scope.isHome(target.home)) return 'other_host';
-    return (target.isPrivate && isPublic) || (target.isFile && !isFile) ? 'private_address' : target.refusal;
+    return isBarred(target) ? 'private_address' : target.refusal;
+  };
+}
+
+/** Whether a target is more private than the page. */
+function privacyOf(page: Page): (target: Target) => boolean {
+  let isPublic: boolean | undefined;
+  return (target) => {
+    const isFile = (target.isFile || target.isPrivate) && page.url.startsWith('file:');
+    if (!target.isPrivate) return target.isFile && !isFile;
+    const { ip } = page.record;
+    isPublic ??=
+      typeof ip === 'string'
+        ? !isPrivateAddress(ip)
+        : !isFile && !isPrivateLiteral(URL.parse(page.url)?.hostname ?? '');
+    return isPublic || (target.isFile && !isFile);
   };
 }
 

@@ -75,7 +75,7 @@ export class SqlLoader {
     const row = rowOf(
       fields ? pick([...this.key, ...fields]) : isKeyNested ? { ...record, ...pick(this.key) } : record,
     );
-    if (isInLoop && !fields) row.delete('links');
+    if (isInLoop && !fields) for (const name of ['links', 'skipped_links']) row.delete(name);
     const { bytes, advice } = this.connection.rowLimit;
     if (bytesOf(row) > bytes) throw new InputError(`larger than ${(bytes / 1e6).toFixed(1)} MB; ${advice}`);
     if (!key && !isInLoop && this.key.length > 0) this.checkGuessedKey(record, row);
