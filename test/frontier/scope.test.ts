@@ -22,11 +22,7 @@ async function crawlOf(t: Parameters<typeof loopOn>[0], runner: (typeof RUNNERS)
       const before = site.paths().length;
       const { status, stderr } = await loop.run(options);
       if (status !== 0) throw new Error(stderr);
-      return site
-        .paths()
-        .slice(before)
-        .filter((path) => path !== '/robots.txt')
-        .sort();
+      return site.paths().slice(before).sort();
     },
     written: () => pathsOf(recordsIn(cwd, 'c.ndjson')),
     skipped: async () =>
@@ -170,7 +166,7 @@ t.test('hosts come into scope and leave it, in the library too', async (t) => {
   t.strictSame(await titles({ anyHost: true, maxPages: 1 }), ['x']);
   t.strictSame(await titles(), []);
   t.strictSame(await titles({ anyHost: true }), ['y']);
-  t.strictSame(away.paths(), ['/robots.txt', '/x', '/y']);
+  t.strictSame(away.paths(), ['/x', '/y']);
 });
 
 t.test('links that the user added are fetched whatever the scope becomes', async (t) => {
