@@ -8,7 +8,14 @@ import type { FrontierStore } from '../../frontier/store.ts';
 import { MARKS, type LeftLink } from '../../records/types.ts';
 import { ScopeJudge } from './judge.ts';
 import { isUnnoted, nowWanted, reread, type RowTest } from './reread.ts';
-import { hasMoreHosts, isBroader, linkScopeOf, type LinkScope, type ScopeSettings } from './settings.ts';
+import {
+  hasMoreHosts,
+  hasOther,
+  isBroader,
+  linkScopeOf,
+  type LinkScope,
+  type ScopeSettings,
+} from './settings.ts';
 
 /** How many pages are read again to learn whether a scope is wider than one that was never noted. */
 const SAMPLE_SIZE = 20;
@@ -90,6 +97,12 @@ export class ScopeKeeper implements LoopScope {
       await this.store.requeue({ state: 'skipped' });
       if (!before.links || hasMoreHosts(links, before.links) || starts !== before.starts)
         await this.store.requeue({ state: 'failed', code: 'out_of_scope' });
+      // An office file at a URL without an extension is refused only when its headers come.
+      if (
+        before.links &&
+        ((links.media && !before.links.media) || hasOther(links.include, before.links.include))
+      )
+        await this.store.requeue({ state: 'failed', code: 'unsupported_type' });
       ({ lastId } = await this.store.skipped.extent());
     }
     const isWanted = only && before.only && nowWanted(only, before.only);

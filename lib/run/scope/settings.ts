@@ -78,7 +78,7 @@ export function isBroader(now: LinkScope, before: LinkScope): boolean {
   );
 }
 
-function hasOther<Item>(list: Item[], known: Item[]): boolean {
+export function hasOther<Item>(list: Item[], known: Item[]): boolean {
   const names = new Set(known.map(String));
   return list.some((item) => !names.has(String(item)));
 }
