@@ -48,7 +48,7 @@ export async function moveFrontier(
     try {
       for await (const { links } of chunksOf(source))
         await target.commit({ skipped: links.map(skippedEntryOf) });
-      await target.load(() => rowsOf(source, signal), settings);
+      await target.load(() => rowsOf(source, signal), settings, source.ledger);
     } catch (error) {
       if ((await statusOf(target)).total === 0) await mark('');
       throw error;

@@ -1,5 +1,6 @@
 /** What a frontier's storage must do. It holds no policy, so that the loop is written once for every store. */
 import type { Failure, Validators } from '../records/types.ts';
+import type { Ledger, LedgerChanges } from './ledger.ts';
 
 /**
  * `taken` is handed out. `alias` is another name of a page that is done. `retryable` has failed and is due for a
@@ -96,6 +97,7 @@ export interface Changes {
   skipped?: readonly SkippedEntry[];
   /** At most one for each key. Rows that are `done` or `alias` are left as they are. */
   updates?: readonly Update[];
+  ledger?: LedgerChanges;
   setting?: Setting;
   /** If one of these keys is `done` or `alias` by now, nothing is applied and `Overtaken` is thrown. */
   unfinished?: readonly string[];
@@ -183,6 +185,7 @@ export interface OpenOptions {
 /** Times are given by the caller's clock; a store on another machine converts them to its own. */
 export interface FrontierStore {
   readonly skipped: SkippedStore;
+  readonly ledger: Ledger;
   /** Until `close`, rows taken with no end to their lease are this process's, and todo again, with `deaths` of at least 1, as soon as it dies. */
   beginRun(): Promise<void>;
   /** Only a store that several runs can share has this. */

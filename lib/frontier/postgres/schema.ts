@@ -2,6 +2,7 @@
 import type { SchemaFormat, Sql } from '../../store/postgres.ts';
 import { withoutLogins } from '../entry.ts';
 import { STATES } from '../store.ts';
+import { LEDGER_TABLES } from './ledger.ts';
 
 const DUE_INDEX = 'CREATE INDEX due ON urls (due) WHERE due IS NOT NULL';
 const SKIPPED_TABLES = `
@@ -46,6 +47,7 @@ export const FORMAT: SchemaFormat = {
     CREATE INDEX rare ON urls (state) WHERE state NOT IN ('todo', 'done', 'alias');
     ${DUE_INDEX};
     ${SKIPPED_TABLES};
+    ${LEDGER_TABLES};
     CREATE TABLE settings (name text PRIMARY KEY, value text NOT NULL);
     CREATE TABLE workers (id serial PRIMARY KEY, seen timestamptz NOT NULL DEFAULT now());
 
@@ -62,6 +64,7 @@ export const FORMAT: SchemaFormat = {
         ALTER TABLE urls ADD due bigint, ADD deaths smallint NOT NULL DEFAULT 0;
         ${DUE_INDEX};
         ${SKIPPED_TABLES};
+        ${LEDGER_TABLES};
         ALTER TYPE state ADD VALUE 'skipped';
         ALTER TABLE gains RENAME TO state_counts;
         ALTER FUNCTION count_gains RENAME TO count_states;

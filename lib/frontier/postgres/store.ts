@@ -5,6 +5,8 @@ import { Postgres, type Sql } from '../../store/postgres.ts';
 import { addEntries, applyUpdates, columns, serverTime } from './commit.ts';
 import { FOLD_COUNTS, FORMAT } from './schema.ts';
 import { addSkipped, PostgresSkipped } from './skipped.ts';
+import { applyToLedger, copyLedger, FORGET_LEDGER, PostgresLedger } from './ledger.ts';
+import type { SqliteLedger } from '../sqlite/ledger.ts';
 import { removeDead, Worker } from './heartbeat.ts';
 import { STATES, type Changes, type WorkerStats, type Demand, type FrontierStore } from '../store.ts';
 import type { OpenOptions, Requeue, Row, Setting, State } from '../store.ts';
@@ -35,12 +37,14 @@ const CHOOSE = `
 
 export class PostgresFrontier implements FrontierStore {
   readonly skipped: PostgresSkipped;
+  readonly ledger: PostgresLedger;
   private worker?: Worker;
   /** Each setting as this process last read or wrote it. */
   private readonly settings = new Map<string, string>();
 
   private constructor(private readonly database: Postgres) {
     this.skipped = new PostgresSkipped(database);
+    this.ledger = new PostgresLedger(database);
   }
 
   /** Undefined if there is none, and none is to be created. */
@@ -72,6 +76,7 @@ export class PostgresFrontier implements FrontierStore {
     skipped = [],
     updates = [],
     unfinished = [],
+    ledger,
     setting,
   }: Changes): Promise<number> {
     let tried: number | undefined;
@@ -86,6 +91,7 @@ export class PostgresFrontier implements FrontierStore {
       const added = await addEntries(sql, entries);
       await addSkipped(sql, skipped);
       await applyUpdates(sql, updates, unfinished, this.worker?.id);
+      if (ledger) await applyToLedger(sql, ledger);
       return (tried = added);
     });
     if (setting) this.settings.set(setting.name, setting.value);
@@ -183,17 +189,23 @@ export class PostgresFrontier implements FrontierStore {
     return this.alone((sql) =>
       sql(
         `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, due = NULL, deaths = 0, worker = NULL;
-        DELETE FROM settings WHERE name <> 'scope'; TRUNCATE skipped_links, skipped_chunks`,
+        DELETE FROM settings WHERE name <> 'scope'; TRUNCATE skipped_links, skipped_chunks; ${FORGET_LEDGER}`,
       ),
     );
   }
 
   clear(): Promise<void> {
-    return this.alone((sql) => sql('TRUNCATE settings, urls, state_counts, skipped_links, skipped_chunks'));
+    return this.alone((sql) =>
+      sql(`TRUNCATE settings, urls, state_counts, skipped_links, skipped_chunks; ${FORGET_LEDGER}`),
+    );
   }
 
   /** Fills an empty frontier with another's rows and settings, all or nothing. */
-  load(batches: () => AsyncIterable<Row[]>, settings: readonly Setting[]): Promise<void> {
+  load(
+    batches: () => AsyncIterable<Row[]>,
+    settings: readonly Setting[],
+    ledger: SqliteLedger,
+  ): Promise<void> {
     return this.alone(async (sql) => {
       await sql('LOCK urls IN EXCLUSIVE MODE');
       if ((await sql('SELECT FROM urls LIMIT 1')).length > 0)
@@ -221,6 +233,7 @@ export class PostgresFrontier implements FrontierStore {
           ),
         );
       }
+      await copyLedger(sql, ledger);
       for (const setting of settings) await writeSetting(sql, setting);
       await sql(`SELECT setval('urls_id_seq', max(id)) FROM urls; ANALYZE urls`);
     });

@@ -2,6 +2,7 @@
 import type { Database, FileFormat } from '../../store/sqlite.ts';
 import { withoutLogins } from '../entry.ts';
 import { STATES } from '../store.ts';
+import { LEDGER_TABLES } from './ledger.ts';
 
 /** SQLite uses a partial index only for a query that repeats its condition. NOT IN would build a table for each write. */
 export const IS_RARE = `state <> 'todo' AND state <> 'done' AND state <> 'alias'`;
@@ -37,6 +38,7 @@ export const FORMAT: FileFormat = {
     CREATE INDEX rare ON urls (state) WHERE ${IS_RARE};
     ${DUE_INDEX};
     ${SKIPPED_TABLES};
+    ${LEDGER_TABLES};
     CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
     -- How many rows each state has gained. Rows begin as todo and are never deleted, so max(id) gives the rest.
@@ -54,6 +56,7 @@ export const FORMAT: FileFormat = {
         ALTER TABLE urls ADD COLUMN deaths INTEGER NOT NULL DEFAULT 0;
         ${DUE_INDEX};
         ${SKIPPED_TABLES};
+        ${LEDGER_TABLES};
         INSERT INTO gains (state) VALUES ('skipped');
         ALTER TABLE gains RENAME TO state_counts`,
     },

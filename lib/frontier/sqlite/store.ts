@@ -5,6 +5,7 @@ import { durably, openDatabase, type Database } from '../../store/sqlite.ts';
 import { tryLock, type Unlock } from '../../store/lock.ts';
 import { ON_KNOWN_KEY, sqliteBulk } from './bulk.ts';
 import { FORMAT, IS_RARE } from './schema.ts';
+import { FORGET_LEDGER, SqliteLedger } from './ledger.ts';
 import { SqliteSkipped } from './skipped.ts';
 import {
   Overtaken,
@@ -38,6 +39,10 @@ const LOCK_WAIT_MS = 200;
 
 /** A frontier in one SQLite file. An empty path makes one that vanishes with the process. */
 export class SqliteFrontier implements FrontierStore {
+  readonly ledger = new SqliteLedger(
+    (text) => this.sql(text),
+    (change) => this.write(change),
+  );
   readonly skipped = new SqliteSkipped(
     (text) => this.sql(text),
     (change) => this.write(change),
@@ -78,6 +83,7 @@ export class SqliteFrontier implements FrontierStore {
     skipped = [],
     updates = [],
     unfinished = [],
+    ledger,
     setting,
     isDurable,
   }: Changes): Promise<number> {
@@ -94,6 +100,7 @@ export class SqliteFrontier implements FrontierStore {
       for (const { key, state, time, sameAs, note, due, deaths = 0, record, owner } of updates)
         update.run(state, time, sameAs, note, due, deaths, record, key, owner);
       this.skipped.add(skipped);
+      if (ledger) this.ledger.apply(ledger);
       if (setting) this.sql('REPLACE INTO settings VALUES (?, ?)').run(setting.name, setting.value);
     };
     return isDurable ? durably(this.database, () => this.add(change)) : this.add(change);
@@ -173,7 +180,7 @@ export class SqliteFrontier implements FrontierStore {
     this.write(() =>
       this.database.exec(
         `UPDATE urls SET state = 'todo', time = NULL, same_as = NULL, note = NULL, due = NULL, deaths = 0;
-        DELETE FROM settings WHERE name <> 'scope'; ${FORGET_SKIPPED}`,
+        DELETE FROM settings WHERE name <> 'scope'; ${FORGET_SKIPPED}; ${FORGET_LEDGER}`,
       ),
     );
   }
@@ -181,7 +188,7 @@ export class SqliteFrontier implements FrontierStore {
   async clear(): Promise<void> {
     this.write(() =>
       this.database.exec(
-        `DELETE FROM urls; DELETE FROM settings; UPDATE state_counts SET count = 0; ${FORGET_SKIPPED}`,
+        `DELETE FROM urls; DELETE FROM settings; UPDATE state_counts SET count = 0; ${FORGET_SKIPPED}; ${FORGET_LEDGER}`,
       ),
     );
   }
