@@ -9,7 +9,7 @@ import { flag, text } from '../lib/cli/options/kinds.ts';
 import { UsageError } from '../lib/base/errors.ts';
 import { stateDirFor } from '../lib/http/hosts/store.ts';
 import { refuseBadInput } from '../lib/records/read/input.ts';
-import { urlsFromOperands, withUrls } from '../lib/records/read/lists.ts';
+import { urlsFromOperands } from '../lib/records/read/lists.ts';
 import type { UrlRecord } from '../lib/records/types.ts';
 import { originsOf, runCrawl } from '../lib/run/crawl.ts';
 
@@ -44,8 +44,8 @@ export default defineCommand({
     const starts: UrlRecord[] = [];
     const input = options.restart ? { ...context, onBadInput: refuseBadInput } : context;
     for await (const records of urlsFromOperands(operands, input))
-      for (const record of withUrls(records, context.warn)) starts.push(record);
-    if (options.restart && starts.length === 0) throw new UsageError('no start URL');
+      for (const record of records) starts.push(record);
+    if (options.restart && originsOf(starts).length === 0) throw new UsageError('no start URL');
     const location = options.state ?? (options.out === undefined ? undefined : `${options.out}.state`);
     // A resumed crawl asks only for links, from which the door cannot tell whom to log in to.
     const origins = originsOf(starts);

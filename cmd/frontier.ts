@@ -11,7 +11,8 @@ import { stateDirFor } from '../lib/http/hosts/store.ts';
 import { SEEN_SERVER_VARIABLE, stateServer } from '../lib/store/address.ts';
 import { createEncoder } from '../lib/records/write/encode.ts';
 import { refuseBadInput } from '../lib/records/read/input.ts';
-import { readUrls, urlsFromOperands, withUrls } from '../lib/records/read/lists.ts';
+import { emptyTally } from '../lib/frontier/tally.ts';
+import { readUrls, urlsFromOperands } from '../lib/records/read/lists.ts';
 import { checkSpecsOf } from '../lib/run/shell/check-specs.ts';
 import { defineCommand, type Context } from '../lib/cli/command.ts';
 import { loopOptions, runLoop, sumUp, withFrontierAndOutput } from '../lib/cli/loop.ts';
@@ -45,10 +46,9 @@ const ACTIONS: Record<string, Action> = {
     maxOperands: Infinity,
     run: (context, location, urls) =>
       withFrontier(location, { create: true, signal: context.signal }, async (store) => {
-        await addUrls(store, droppingLogins(urlsFromOperands(urls, context), context.warn), (record) => {
-          if (withUrls([record], context.warn).length > 0)
-            context.onBadInput(`not a web address: ${quote(record.url)}`);
-        });
+        await addUrls(store, droppingLogins(urlsFromOperands(urls, context), context.warn), (record) =>
+          context.onBadInput(`not a web address: ${quote(record.url)}`),
+        );
       }),
   },
   run: {
@@ -87,10 +87,12 @@ const ACTIONS: Record<string, Action> = {
   take: {
     options: ['limit', 'lease'],
     maxOperands: 0,
-    run: ({ options, output, signal }, location) =>
+    run: ({ options, output, report, signal }, location) =>
       withFrontier(location, { signal }, async (store) => {
-        for await (const records of takeUrls(store, options.limit, options.lease))
+        const tally = emptyTally();
+        for await (const records of takeUrls(store, options.limit, options.lease, tally))
           await output.write(records);
+        sumUp(tally, report);
       }),
   },
   done: {

@@ -2,8 +2,10 @@
 import { hash } from 'node:crypto';
 import { withoutUserinfo } from '../http/rules/secrets.ts';
 import { parseOwn, scalarText } from '../records/exact-json.ts';
+import { failure } from '../records/failures.ts';
 import { withFields } from '../records/fields.ts';
-import { depthOf, type UrlRecord } from '../records/types.ts';
+import { isMissing } from '../records/read/lists.ts';
+import { depthOf, type Failure, type UrlRecord } from '../records/types.ts';
 import { hostOf, urlKey } from '../url/key.ts';
 import type { Entry, Note, Row } from './store.ts';
 
@@ -11,6 +13,8 @@ import type { Entry, Note, Row } from './store.ts';
 const KEY_DIGITS = 24;
 /** Longer than any name in the DNS, and short enough for every store's index. */
 const MAX_HOST_LENGTH = 500;
+/** Rows are handed out by host, so those that have none need a stand-in. */
+export const NO_HOST = '(none)';
 
 const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
@@ -23,9 +27,12 @@ export function keyOf(url: string, layer: UrlRecord['layer'], host = hostOf(url)
 }
 
 export function entryOf(record: UrlRecord): Entry {
-  const host = hostOf(record.url);
+  const isBlank = isMissing(record.url);
+  const host = isBlank ? NO_HOST : hostOf(record.url);
+  // Rows that have no URL are told apart by their other fields.
+  const name = isBlank ? `row:${hash('sha256', JSON.stringify(record))}` : record.url;
   return {
-    key: keyOf(record.url, record.layer, host),
+    key: keyOf(name, record.layer, host),
     host: host.slice(0, MAX_HOST_LENGTH),
     depth: Math.min(Math.max(Math.trunc(depthOf(record)), 0), 2 ** 30),
     record: withoutLogins(JSON.stringify(record)),
@@ -45,6 +52,11 @@ export function withoutLogins(json: string): string {
 export interface Lease extends Pick<Row, 'id' | 'key' | 'host' | 'depth' | 'sameAs' | 'deaths'> {
   record: UrlRecord;
   note: Note;
+}
+
+/** A row without a URL fails in the frontier, which could not match a fetcher's answer to it. */
+export function blankRowFailure({ record }: Lease): Failure | undefined {
+  return isMissing(record.url) ? failure('bad_url', 'the row has no URL') : undefined;
 }
 
 export function noteOf({ note }: Pick<Row, 'note'>): Note {

@@ -2,10 +2,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { InputError } from '../base/errors.ts';
 import { failure } from '../records/failures.ts';
+import { isMissing } from '../records/read/lists.ts';
 import type { UrlRecord } from '../records/types.ts';
 import { trapReason } from '../url/traps.ts';
 import type { Destination } from './destination.ts';
-import { entryOf, leaseOf, noteOf, type Lease } from './entry.ts';
+import { blankRowFailure, entryOf, leaseOf, noteOf, type Lease } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
 import type { Result } from './outcomes.ts';
@@ -55,7 +56,7 @@ export interface EngineEvents {
 
 /** `--restart`, which destroys nothing until a page has come through. */
 export interface Restart {
-  /** The URLs to try for that, in order. */
+  /** The URLs among which to look for that page. */
   urls: readonly UrlRecord[];
   /** Empties the output, and leaves a frontier in which these URLs are todo. */
   apply(): Promise<void>;
@@ -80,7 +81,7 @@ const MAX_UNSETTLED_LENGTH = 16e6;
 const IDLE_WAIT_MS = 1000;
 /** The same, for a worker that has nothing while others work. */
 const OTHERS_WAIT_MS = 200;
-/** A restart goes ahead after so many failures if there are more URLs, since a long list may begin with dead ones. */
+/** A restart is refused after so many failures. */
 const MAX_RESTART_TRIES = 20;
 
 export class Loop {
@@ -180,14 +181,17 @@ export class Loop {
   private async startOver(restart: Restart): Promise<void> {
     const tried: Result[] = [];
     const isMissed = ({ visit }: Result): unknown => visit?.error ?? visit?.isDropped;
-    for (const record of restart.urls.slice(0, this.room() > 0 ? MAX_RESTART_TRIES : 0)) {
+    const urls = this.room() > 0 ? restart.urls.filter(({ url }) => !isMissing(url)) : [];
+    // The tries are spread over the list, since a long one may begin with dead URLs.
+    const stride = Math.ceil(urls.length / MAX_RESTART_TRIES);
+    for (const record of urls.filter((_, index) => index % stride === 0)) {
       this.engine.submit([leaseOf({ ...entryOf(record), id: 0, sameAs: null, note: null, deaths: 0 })]);
       while (this.results.length === 0 && !this.isStopped) await this.sleep(IDLE_WAIT_MS);
       if (this.isStopped) return;
       tried.push(...this.results.splice(0));
       if (!tried.every(isMissed)) break;
     }
-    if (tried[0] && tried.length === restart.urls.length && tried.every(isMissed)) {
+    if (tried[0] && tried.every(isMissed)) {
       const { lease, visit } = tried[0];
       const reason = visit?.error?.message ?? 'the pipeline dropped it';
       throw new InputError(`cannot start from ${lease.record.url}: ${reason}; nothing was emptied`);
@@ -230,9 +234,10 @@ export class Loop {
     }
     const allowed = inScope.filter((lease) => {
       const { url } = lease.record;
-      const trap = trapReason(lease.record, this.options.trapDepth);
+      const blank = blankRowFailure(lease);
+      const trap = blank ? undefined : trapReason(lease.record, this.options.trapDepth);
       if (trap !== undefined) this.tally.trap ??= `${url}: ${trap}`;
-      const error = trap === undefined ? verdictOn(lease) : failure('trap', trap);
+      const error = trap === undefined ? (blank ?? verdictOn(lease)) : failure('trap', trap);
       if (error) this.receive({ lease, visit: { url, error } });
       return !error;
     });

@@ -5,18 +5,28 @@ import { withFields, clearedForResponse } from '../records/fields.ts';
 import type { JsonRecord, UrlRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';
-import { leaseOf, entryOf, keyOf } from './entry.ts';
+import { blankRowFailure, leaseOf, entryOf, keyOf } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
 import { isFinished, STATES, type FrontierStore, type State } from './store.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 import { visitOf } from './visit.ts';
 
-/** Hands out up to `limit` URLs for so many seconds. Those that failed have their turn when nothing else is left. */
+/** For failures, which are never written. */
+const NOWHERE: Destination = {
+  encoding: { format: 'ndjson', mainField: 'url' },
+  write: () => Promise.resolve(undefined),
+};
+
+/**
+ * Hands out up to `limit` URLs for so many seconds. Those that failed have their turn when nothing else is left.
+ * Rows without a URL fail at once, and are counted in `tally`.
+ */
 export async function* takeUrls(
   store: FrontierStore,
   limit: number,
   seconds: number,
+  tally = emptyTally(),
 ): AsyncGenerator<UrlRecord[]> {
   const now = Date.now();
   await store.requeue({ state: 'taken', until: now });
@@ -28,8 +38,14 @@ export async function* takeUrls(
   for (let left = limit; left > 0;) {
     const leases = await new Feeder(store, Math.round(now + seconds * 1000)).next(left);
     if (leases.length === 0) return;
-    left -= leases.length;
-    yield leases.map(({ record }) => record);
+    const failed = leases.flatMap((lease) => {
+      const error = blankRowFailure(lease);
+      return error ? { lease, visit: { url: lease.record.url, error } } : [];
+    });
+    if (failed.length > 0)
+      for (const result of (await settle(store, NOWHERE, failed)).settled) count(tally, result);
+    left -= leases.length - failed.length;
+    yield leases.filter((lease) => !blankRowFailure(lease)).map(({ record }) => record);
   }
 }
 

@@ -7,7 +7,7 @@ import { withFrontier } from '../frontier/open.ts';
 import type { Visit } from '../frontier/visit.ts';
 import { stateDirFor } from '../http/hosts/store.ts';
 import { parseOwn } from '../records/exact-json.ts';
-import { urlRecord, withUrls } from '../records/read/lists.ts';
+import { urlRecord } from '../records/read/lists.ts';
 import type * as Records from '../records/types.ts';
 import { originsOf, runCrawl, type CrawlOptions as CrawlSettings } from '../run/crawl.ts';
 import { fetchPages, type FetchOptions as FetchSettings } from '../stages/fetch/index.ts';
@@ -71,7 +71,7 @@ export function crawl<Input extends { url: string } = UrlRecord, const Selector 
   const { state, fields, stages = [] } = options;
   return call(urls, { ...options, isInStep: state !== undefined }, async function* (context) {
     const { signal, warn } = context;
-    const starts = withUrls((await Array.fromAsync(batchesOf(urls, 'url', urlRecord))).flat(), warn);
+    const starts = (await Array.fromAsync(batchesOf(urls, 'url', urlRecord))).flat();
     const encoding = { format: 'ndjson', mainField: 'url', fields } as const;
     const amend = stages.length > 0 ? (visit: Visit) => runStages(visit, stages) : undefined;
     const defaults = { origins: originsOf(starts), stateDir: stateDirFor(state, options.stateDir) };

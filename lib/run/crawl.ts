@@ -1,7 +1,7 @@
 /** A crawl: frontier, fetch, links and extract in one process. */
 import { InputError, UsageError } from '../base/errors.ts';
 import type { Destination } from '../frontier/destination.ts';
-import { leaseOf, entryOf } from '../frontier/entry.ts';
+import { leaseOf, entryOf, NO_HOST } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import type { Door } from '../http/types.ts';
@@ -86,7 +86,9 @@ export async function runCrawl(
       // While no page has been collected, it is worth asking for the start URLs again.
       if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
       if (renderer) await store.requeue({ state: 'failed', code: 'needs_javascript' });
-      await store.commit({ entries: urls.map(entryOf) });
+      await store.commit({
+        entries: urls.map(entryOf).map((entry) => ({ ...entry, host: entry.host || NO_HOST })),
+      });
     };
     if (!empty) await begin();
     const restart = empty && { urls, apply: begin };
@@ -99,7 +101,9 @@ export async function runCrawl(
 }
 
 export function originsOf(records: readonly UrlRecord[]): string[] {
-  return [...new Set(records.map(({ url }) => new URL(url).origin))].filter((origin) => origin !== 'null');
+  return [...new Set(records.map(({ url }) => URL.parse(url)?.origin ?? 'null'))].filter(
+    (origin) => origin !== 'null',
+  );
 }
 
 async function sitemapsOf(origins: string[], door: Door): Promise<UrlRecord[]> {

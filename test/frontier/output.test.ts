@@ -89,6 +89,25 @@ for (const runner of RUNNERS) {
   });
 }
 
+t.test('--restart of a long list waits for a page, wherever in the list that is', async (t) => {
+  let firstLive = 0;
+  const { origin } = await serve(t, ({ url }) =>
+    Number(url!.slice(1)) >= firstLive ? url : { status: 404 },
+  );
+  const cwd = tempDir();
+  const input = Array.from({ length: 45 }, (_, n) => `${origin}/${n}`).join('\n');
+  const run = async (line: string) => [
+    (await sh(`${line} --out c.ndjson`, { cwd, input })).status,
+    recordsIn(cwd, 'c.ndjson').length,
+  ];
+  t.same(await run('crawl'), [0, 45]);
+  firstLive = 45;
+  t.same(await run('crawl --restart'), [1, 45]);
+  t.same(await run("frontier run c.ndjson.state --restart 'fetch-polite | extract'"), [1, 45]);
+  firstLive = 30;
+  t.same(await run('crawl --restart'), [0, 15]);
+});
+
 t.test('frontier done --restart destroys nothing if its input is missing', async (t) => {
   const { run, read, frontier } = await loopOn(t, 'frontier run', treeSite(2), '/p/0');
   await run();

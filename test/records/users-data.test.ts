@@ -195,14 +195,24 @@ t.test('a row without a URL is a failure that keeps its fields', async (t) => {
     });
     t.same([works.lines, works.status], [['1\tnot_found', '2\t', '3\tnot_found'], 0], service);
   }
-  for (const script of ['crawl --max-depth 0', 'frontier add db && frontier take db']) {
-    const { lines, stderr, status } = await sh(`${script} --fields id --plain`, { input });
-    t.same(
-      [lines, stderr.match(/(?<=without a URL: \{"id":")\d/g), status],
-      [['4'], ['1', '2', '3'], 0],
-      script,
+  for (const script of [
+    'crawl --max-depth 0 --state db',
+    'crawl --max-depth 0 --state db --restart',
+    "frontier add db && frontier run db 'fetch-polite | extract'",
+    'frontier add db && frontier take db',
+    'crawl --max-pages 0 --state db && frontier retry db > /dev/null && frontier take db --limit 9',
+  ]) {
+    const { lines, stderr, status } = await sh(
+      `${script} --fields id --plain && frontier status db --failures --fields id,error.code --plain | sort`,
+      { input: `${input}5,\n` },
     );
+    t.same([lines, status], [['4', ...[1, 2, 3, 5].map((id) => `${id}\tbad_url`)], 0], script);
+    t.match(stderr, /4 bad_url|bad_url.*4/);
   }
+  t.match(await sh('crawl doi:10.5555/w1'), {
+    status: 1,
+    stderr: 'cannot start from doi:10.5555/w1: only http',
+  });
   const cwd = tempDir();
   writeFileSync(join(cwd, 'a.urls'), input);
   t.equal((await sh(`make -s -f ${EXAMPLES}/collection.mk`, { cwd })).status, 0, 'collection.mk');

@@ -103,15 +103,6 @@ export function urlRecord(record: JsonRecord): UrlRecord {
   return record as UrlRecord;
 }
 
-/** For a frontier, which holds nothing but URLs. */
-export function withUrls(records: UrlRecord[], warn: (message: string) => void): UrlRecord[] {
-  return records.filter((record) => {
-    if (isMissing(record.url))
-      warn(`passed over a row without a URL: ${JSON.stringify(record).slice(0, 200)}`);
-    return !isMissing(record.url);
-  });
-}
-
 export const URL_LIST: ListFormat<UrlRecord> = { columns: ['url'], isItem: isAddress, check: urlRecord };
 
 export function readUrls(paths: readonly string[], context: InputContext): AsyncGenerator<UrlRecord[]> {

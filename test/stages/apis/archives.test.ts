@@ -136,6 +136,14 @@ const wayback: Api = ({ params }) => {
   return { body: pages[params.get('resumeKey') ?? 'first'] };
 };
 
+t.test('wayback: a row without a URL is a failure that keeps its fields', async (t) => {
+  const api = await serveApi(t, wayback);
+  const { status, lines } = await api.sh('fetch-api wayback --fields key,error.code --plain', {
+    input: 'key,url\n1,\n2,NA\n3,blocked.example\n',
+  });
+  t.same([status, lines, api.asked.length], [0, ['1\tnot_found', '2\tnot_found', '3\trestricted'], 1]);
+});
+
 t.test('wayback: the captures of each URL', async (t) => {
   const api = await serveApi(t, wayback);
   const { status, stderr, records } = await api.sh(

@@ -100,6 +100,20 @@ t.test('VALUES from standard input, in batches, with each row joined to its inpu
   );
 });
 
+t.test('a blank cell is a failure that keeps its row, and NA is a value where it can be one', async (t) => {
+  const api = await serveApi(
+    t,
+    endpoint(() => [{ code: 'NA' }], ['code']),
+  );
+  const run = async (options: string, input: string) => {
+    const query = "--query 'SELECT * { VALUES ?code {} }' --fields id,error.code --plain";
+    const { status, lines } = await api.sh(`fetch-api sparql ${query} ${options}`, { input });
+    return [status, lines, api.asked.splice(0).length];
+  };
+  t.same(await run('', 'id,code\n1,\n2,NA\n'), [0, ['2\t', '1\tnot_found'], 1]);
+  t.same(await run('--values-as iri', 'id,code\n1,\n2,NA\n'), [0, ['1\tnot_found', '2\tnot_found'], 0]);
+});
+
 t.test('terms', async (t) => {
   const random = seeded('sparql');
   const expand = (text: string) =>

@@ -2,9 +2,10 @@ import type * as Csv from 'csv-parse/sync';
 import { InputError, UsageError } from '../../../base/errors.ts';
 import { loadLibrary } from '../../../base/load.ts';
 import { failure } from '../../../records/failures.ts';
+import type { ListFormat } from '../../../records/read/lists.ts';
 import type { JsonRecord } from '../../../records/types.ts';
 import { encodeParams } from '../client.ts';
-import { failedInput, search, withInput } from '../plans.ts';
+import { blankRowFailure, failedInput, search, withBlankRows, withInput } from '../plans.ts';
 import { ApiError, countOf, explain, fail, jsonOf, listAt, many, textAt } from '../reply.ts';
 import type { ApiRequest, Ask, Listing, Plan, ResultPage, ApiReply, Service } from '../types.ts';
 import { child, children, xmlOf } from '../xml.ts';
@@ -99,7 +100,17 @@ function forInputs(
     return termOf(text);
   }
 
-  function listing(inputs: JsonRecord[]): Listing<Position & { unanswered: string[] }> {
+  const format: ListFormat<JsonRecord> = {
+    columns: [variable],
+    isItem: () => false,
+    check: (record) => (termIn(record), record),
+  };
+
+  function listing(batch: JsonRecord[]): Listing<Position & { unanswered: string[] }> {
+    const blanks = batch
+      .map((input) => blankRowFailure(format, input))
+      .filter((blank) => blank !== undefined);
+    const inputs = batch.filter((input) => !blankRowFailure(format, input));
     const terms = inputs.map(termIn);
     const inputsOf = (value: unknown): JsonRecord[] =>
       inputs.filter((_, index) => terms[index]!.value === value);
@@ -109,6 +120,7 @@ function forInputs(
       first: { ...rows.first, unanswered: [...new Set(terms.map(({ value }) => value))] },
       mayRepeat: true,
       async page(ask, position) {
+        if (inputs.length === 0) return { results: blanks };
         const page = await rows.page(ask, position, position.offset);
         const answered = new Set(page.results.map((row) => row[variable]));
         const unanswered = answered.has(undefined)
@@ -122,14 +134,13 @@ function forInputs(
         const missing = page.shortfall
           ? []
           : unanswered.flatMap(inputsOf).map((input) => failedInput(input, noRows));
-        return { results: [...results, ...missing], shortfall: page.shortfall };
+        return { results: [...results, ...missing, ...blanks], shortfall: page.shortfall };
       },
     };
   }
 
-  const check = (record: JsonRecord): JsonRecord => (termIn(record), record);
   return {
-    inputs: { columns: [variable], isItem: () => false, check },
+    inputs: withBlankRows(format),
     batchSize: VALUES_PER_QUERY,
     listing,
   };

@@ -4,7 +4,7 @@ import { usersFields } from '../../../records/fields.ts';
 import { URL_LIST, type ListFormat } from '../../../records/read/lists.ts';
 import { typedUrl } from '../../../url/typed.ts';
 import type { JsonRecord } from '../../../records/types.ts';
-import { withInput } from '../plans.ts';
+import { blankRowFailure, withBlankRows, withInput } from '../plans.ts';
 import { countOf, explain, fail, textAt } from '../reply.ts';
 import type { ResultPage, ApiReply, Service } from '../types.ts';
 
@@ -48,12 +48,14 @@ export const wayback: Service = {
       showResumeKey: 'true',
     };
     return {
-      inputs: PATTERN_LIST,
+      inputs: withBlankRows(PATTERN_LIST),
       listing: ([input]) => ({
         first: null,
         keyOf: (capture) => capture.id,
         maxEmptyPages: Infinity,
         async page(ask, resumeKey: string | null, received) {
+          const blank = blankRowFailure(PATTERN_LIST, input!);
+          if (blank) return { results: [blank] };
           const request = {
             path: '/cdx/search/cdx',
             params: { url: input!.url as string, ...params, resumeKey: resumeKey ?? undefined },

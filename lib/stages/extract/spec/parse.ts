@@ -6,6 +6,7 @@ import {
   isSeq,
   Lexer,
   LineCounter,
+  Parser,
   parseDocument,
   type Document,
   type Node,
@@ -42,6 +43,8 @@ export interface Layer {
 }
 
 const MAX_LENGTH = 100_000;
+/** A spec has four levels. The parser's stack holds some hundreds. */
+const MAX_DEPTH = 50;
 /** Each alias is looked for in the whole file, and can repeat most of it. */
 const MAX_ALIASES = 100;
 const LAYER_KEYS = ['name', 'fields', 'labelled', 'follow', 'next', 'prefix', 'postfix', 'then'];
@@ -173,13 +176,14 @@ function parseYaml(
   refuse: (problem: string) => never,
 ): Document.Parsed {
   if (text.length > MAX_LENGTH) refuse(`not a spec: it is longer than ${MAX_LENGTH} characters`);
-  try {
-    return parseDocument(text, { lineCounter, prettyErrors: false });
-  } catch (error) {
-    // The parser reports every mistake but nesting that overflows its stack.
-    if (error instanceof RangeError) refuse('not a spec: it is nested too deep');
-    throw error;
+  // The depth is measured token by token, since the whole parse would overflow the stack.
+  const parser = new Parser();
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > MAX_DEPTH)
+      refuse(`not a spec: it is nested more than ${MAX_DEPTH} levels deep`);
   }
+  return parseDocument(text, { lineCounter, prettyErrors: false });
 }
 
 /** By its number or its name. */

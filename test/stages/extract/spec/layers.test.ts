@@ -194,7 +194,13 @@ t.test('a spec as people save it', async (t) => {
 
 t.test('a spec past its limits is refused', async (t) => {
   await t.rejects(extractorOf('#'.repeat(100_001)), /longer than 100000 characters/);
-  await t.rejects(extractorOf(`layers:\n${'? '.repeat(40_000)}a\nb: c`), { name: 'UsageError' });
+  for (const nested of [
+    `${'? '.repeat(40_000)}a\nb: c`,
+    ' ['.repeat(20_000),
+    `${' {a:'.repeat(20_000)}`,
+    '- '.repeat(20_000),
+  ])
+    await t.rejects(extractorOf(`layers:\n${nested}`), /nested more than 50 levels deep/);
   await t.rejects(extractorOf(`layers:\n- &a {follow: a}\n${'- *a\n'.repeat(101)}`), /more than 100 aliases/);
   await t.rejects(extractorOf(`layers: [follow: ${'a '.repeat(3000)}]`), /longer than 5000 characters/);
 });
