@@ -42,6 +42,8 @@ export interface DocumentRecord extends Omit<
   PageRecord & Omit<Known<Records.DocumentRecord>, 'links'>,
   'body' | 'body_base64' | 'headers'
 > {
+  /** The day of the last change. */
+  modified?: string;
   canonical?: string;
   doi?: string;
   pdf_url?: string;

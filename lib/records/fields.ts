@@ -15,7 +15,7 @@ const OWN_FIELDS = new Set([
   ...'url anchor rel parent parent_ip depth layer links skipped_links rows skip lastmod dest pdf_url'.split(
     ' ',
   ),
-  ...'title text tags lang author date description'.split(' '),
+  ...'title text tags lang author date modified description'.split(' '),
 ]);
 
 const isObject = (value: unknown): value is JsonRecord =>

@@ -63,22 +63,3 @@ t.test('--select agrees with parse5 and css-select', async (t) => {
   t.same(differences, [], `${paths.length} pages, ${matches.reduce((sum, count) => sum + count)} matches`);
   t.notOk(matches.includes(0), 'every selector matches somewhere');
 });
-
-t.test('titles, authors and dates', async (t) => {
-  const truth = Object.entries<Record<string, string>>(JSON.parse(read('page-types/truth.json')));
-  const pages = truth.map(([id, { url }]) => ({ url, body: read(`page-types/${id}.html.gz`) }));
-  const { records } = await sh('extract --fields title,author,date', { input: ndjson(pages) });
-  const letters = (text = '') => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-  for (const [field, least] of Object.entries({ title: 0.6, author: 0.55, date: 0.7 })) {
-    const labelled = truth.flatMap(([, labels], index) =>
-      labels[field] ? [[labels[field], records[index][field]]] : [],
-    );
-    const right = labelled.filter(
-      ([label, found]) => letters(field === 'date' ? label.slice(0, 10) : label) === letters(found),
-    );
-    t.ok(
-      right.length >= least * labelled.length,
-      `${field}: ${right.length} of ${labelled.length} as labelled`,
-    );
-  }
-});

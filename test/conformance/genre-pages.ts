@@ -21,6 +21,7 @@ export interface Labelled {
   genre: string;
   /** Neither the model nor whoever writes the rules sees the pages of these sites. */
   isSetAside: boolean;
+  label: Record<string, string | undefined>;
 }
 
 /** A corpus without types is one of articles. */
@@ -29,11 +30,19 @@ export function labelledPages(corpus: string): Labelled[] {
   const unzipped = (name: string) => gunzipSync(readFileSync(join(folder, `${name}.gz`))).toString();
   const plain = join(folder, 'truth.json');
   const truth = JSON.parse(existsSync(plain) ? readFileSync(plain, 'utf8') : unzipped('truth.json'));
-  return Object.entries<{ url?: string; type?: string }>(truth).map(([id, label]) => {
+  return Object.entries<Labelled['label']>(truth).map(([id, label]) => {
     const url = URL.parse(label.url ?? '')?.href ?? `https://page-${id}.example/page`;
     const site = getDomainWithoutSuffix(url) ?? url;
     const { type = 'article' } = label;
     const isSetAside = createHash('sha256').update(site).digest()[0]! % 3 === 0;
-    return { url, body: unzipped(`${id}.html`), site, type, genre: GENRES[type] ?? 'article', isSetAside };
+    return {
+      url,
+      body: unzipped(`${id}.html`),
+      site,
+      type,
+      genre: GENRES[type] ?? 'article',
+      isSetAside,
+      label,
+    };
   });
 }

@@ -19,6 +19,8 @@ export class Box {
   /** Its `role` or `itemprop`, or `until-found` if it is hidden only until a search finds it. */
   role = '';
   href: string | undefined = undefined;
+  /** The date that a `time` or an `abbr` gives for machines. */
+  datetime: string | undefined = undefined;
   numbers: { colspan?: number; rowspan?: number; start?: number } | undefined = undefined;
   /** It has `hidden`, or a style to that effect. */
   hides = false;

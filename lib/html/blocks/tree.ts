@@ -42,6 +42,8 @@ const MAX_TOKENS = 2_000_000;
 
 const text = new TextBuilder();
 
+export const fitsTree = (html: string): boolean => tapeOf(html).size <= MAX_TOKENS;
+
 export function parseBoxes(html: string): Tree {
   text.clear();
   const tape = tapeOf(html);
@@ -175,6 +177,7 @@ class TreeBuilder implements TapeReader {
     const itemType = tape.raw('itemtype');
     if (itemType !== undefined) this.tree.types.add(itemType.slice(itemType.lastIndexOf('/') + 1));
     if (name === 'a') box.href = tape.attribute('href');
+    else if (name === 'time' || name === 'abbr') box.datetime = tape.raw('datetime') ?? tape.raw('title');
     else if (name === 'script' && tape.raw('type') === 'application/ld+json') this.linkedData = box;
     else if (box.role === 'og:type') this.tree.types.add(tape.raw('content') ?? '');
     else if (name === 'ol' || isCell(box.tag)) {

@@ -2,7 +2,12 @@
 
 export interface LinkedData {
   authors: string[];
+  /** Every name that is said to be a person's. */
+  people: Set<string>;
   dates: string[];
+  changes: string[];
+  /** The names of the site. */
+  sites: string[];
   keywords: string[];
   descriptions: string[];
 }
@@ -10,7 +15,11 @@ export interface LinkedData {
 type Thing = Record<string, unknown>;
 
 /** The kinds of thing that are a page's own content, best first. A review or a listed item is not. */
-const OWN_TYPES = [/(?:Article|Posting|Report|Recipe|Question|HowTo|Thesis|Dataset)$/, /Page$/];
+const OWN_TYPES = [
+  /(?:Article|Posting|Report|Recipe|Question|HowTo|Thesis|Dataset)$/,
+  /Page$/,
+  /^(?:Video|Audio)Object$|Episode$|^(?:Blog|CreativeWork)$/,
+];
 
 export function linkedDataOf(scripts: string[]): LinkedData {
   const things = scripts
@@ -37,7 +46,18 @@ export function linkedDataOf(scripts: string[]): LinkedData {
       .find((values) => values.length > 0) ?? [];
   return {
     authors: first(({ author }) => namesIn(author)),
-    dates: first(({ datePublished, dateCreated }) => textsIn(datePublished ?? dateCreated)),
+    people: new Set(
+      [...things, ...own.flatMap(({ author }) => thingsIn(author))]
+        .filter((thing) => textsIn(thing['@type']).includes('Person'))
+        .flatMap(({ name }) => textsIn(name)),
+    ),
+    dates: first(({ datePublished, dateCreated, uploadDate }) =>
+      textsIn([datePublished, dateCreated, uploadDate].flat()),
+    ),
+    changes: first(({ dateModified }) => textsIn(dateModified)),
+    sites: things
+      .filter((thing) => textsIn(thing['@type']).includes('WebSite'))
+      .flatMap(({ name }) => textsIn(name)),
     keywords: first(({ keywords }) => textsIn(keywords)),
     descriptions: first(({ description }) => textsIn(description)),
   };

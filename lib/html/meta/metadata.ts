@@ -1,8 +1,13 @@
-/** What a page says about itself, in its `<meta>` elements, its JSON-LD and its links. */
+/** What a page says about itself, in its `<meta>` elements, its JSON-LD, its links and its byline. */
 import { decodeHTML } from 'entities/decode';
 import { bareDoi } from '../../url/doi.ts';
-import { isoDateIn } from './dates.ts';
-import { headlineOf } from './headline.ts';
+import { dateIn } from '../../text/dates.ts';
+import type { Choice } from '../main/choose.ts';
+import { BOILERPLATE, COMMENTS, WIDGET } from '../main/hints.ts';
+import { bareNames, bylineNames, looksPersonal, namesBesideDate } from './authors.ts';
+import { shownDates, type ShownDate } from './dateline.ts';
+import { headlineOf, lettersOf, type Headline } from './headline.ts';
+import { linesAround, type Line } from './surroundings.ts';
 import { linkedDataOf, type LinkedData } from './linked-data.ts';
 import type { Scan, Span } from '../scan/collect.ts';
 
@@ -16,53 +21,55 @@ const DOIS = ['citation_doi', 'prism.doi', 'dc.identifier.doi', 'dc.identifier',
 const PUBLICATION_DATES = `citation_publication_date citation_date citation_online_date article:published_time
   og:published_time datepublished time:datepublished dc.date.issued dcterms.issued`.split(/\s+/);
 const OTHER_DATES = `dc.date dcterms.date dcterms.created date pubdate publishdate publish_date publish-date
-  parsely-pub-date sailthru.date`.split(/\s+/);
+  parsely-pub-date sailthru.date article:published article.published article_date_original published_time published_date
+  published-date publication_date publish_time og:pubdate og:article:published_time cxenseparse:recs:publishtime
+  dc.date.created datecreated created uploaddate`.split(/\s+/);
+const CHANGE_DATES = `article:modified_time og:updated_time datemodified time:datemodified dcterms.modified
+  dc.date.modified`.split(/\s+/);
+const DATE_NAME = /pub(?:lish(?:ed)?|lication)?[-_.]?(?:date|time|at)$/;
+const IN_SCRIPT = /ublish(?:ed|(?:ed)?_?(?:[Dd]ate|[Aa]t))\\?["']? ?: ?\\?["'](\d{4}-\d\d-\d\d)/g;
+const UNIVERSAL_TIME = /(?:Z|\+00:?00)$/;
+const DAY_MS = 86_400_000;
+const DAY_IN_URL = /(?<![\da-z])((?:19|20)\d\d)([-/_]?)(\d\d|[a-z]{3})\2(\d\d)(?![\da-z])/i;
+const MONTH_IN_URL = /\/((?:19|20)\d\d)\/(0[1-9]|1[0-2])\//;
 
 const TAG_SEPARATOR = /[,;，；、،؛]/;
 const MAX_HEADLINE_LENGTH = 500;
-const MIN_MENU_LINKS = 3;
-/** Room for a motto and the first links of a menu. */
-const MAX_MASTHEAD_LENGTH = 120;
+const MAX_DATES = 20;
+const MAX_DATE_LENGTH = 80;
 
 interface Scannable {
   url: string;
+  html: string;
   scan(): Scan;
   resolve(href: string): string;
 }
 
+/** What takes a reading of the whole page, and so is asked only where the answer matters. */
+export interface Reading {
+  choice(): Choice | undefined;
+  isListing(): boolean;
+  language(): string;
+}
+
+/** For a page that is too large to have its main text chosen. Its markup can still be read. */
+export const NO_READING: Reading = { choice: () => undefined, isListing: () => false, language: () => '' };
+
 /** Each field is worked out when it is read. */
 export class Metadata {
   private parsedData?: LinkedData;
+  private siteNames?: Set<string>;
+  private foundHeadline?: Headline;
+  private foundLines?: Line[];
+  private foundDates?: ShownDate[];
 
-  /** `isListing` is asked only where the answer matters, as it takes a reading of the whole page. */
   constructor(
     private readonly page: Scannable,
-    private readonly isListing: () => boolean = () => false,
+    private readonly reading: Reading,
   ) {}
 
   get title(): string {
-    const { title, headings, links } = this.scan;
-    const [stated] = this.all(['citation_title']);
-    if (stated || !title)
-      return stated ?? this.all(TITLES)[0] ?? (headings[0] ? this.textAt(headings[0]) : '');
-    // A heading that is all one link, or that stands above the site's menu, is mostly its logo.
-    const isLogo = ({ start, end }: Span): boolean => {
-      if (links.some((link) => link.start <= start && link.end >= end)) return true;
-      const menu = links.filter((link) => link.end > link.start).slice(0, MIN_MENU_LINKS);
-      return (
-        menu.length === MIN_MENU_LINKS &&
-        menu[0]!.start >= end &&
-        menu.at(-1)!.end < end + MAX_MASTHEAD_LENGTH
-      );
-    };
-    const repeats = (): string[] => [
-      ...headings.slice(0, 5).flatMap((span) => (isLogo(span) ? [] : this.textAt(span))),
-      ...this.all(TITLES).filter((other) => other !== title),
-    ];
-    return headlineOf(title, repeats, () => {
-      const host = (URL.parse(this.page.url)?.hostname ?? '').replace(/^www\./, '');
-      return [...this.all(['og:site_name', 'application-name']), host, ...host.split('.').slice(-3, -1)];
-    });
+    return this.all(['citation_title'])[0] ?? this.headline.text;
   }
 
   get tags(): string[] {
@@ -73,31 +80,59 @@ export class Metadata {
     ];
     const own = (): string[] =>
       this.inHead(['keywords', 'dc.subject']).flatMap((list) => list.split(TAG_SEPARATOR));
-    return distinct((tags.length > 0 && this.isListing() ? own() : tags).map(tidy));
+    return distinct((tags.length > 0 && this.reading.isListing() ? own() : tags).map(tidy));
   }
 
   /** Several are joined by semicolons, since a name may hold a comma. */
   get author(): string | undefined {
+    const namesIn = (
+      values: string[],
+      mayBeSite = (name: string) => this.linkedData.people.has(name),
+    ): string[] =>
+      values
+        .flatMap((value) => bareNames(tidy(value)))
+        .filter((name) => !this.isSite(name) || (looksPersonal(name) && mayBeSite(name)));
+    const shownIn = (lines: Line[]): string[] =>
+      namesIn(bylineNames(lines, this.reading.choice()?.layout === 'thread'), () => true);
+    const stated = namesIn(this.linkedData.authors);
+    // A byline says more than the name of an account or a company.
+    const isSure = stated.every(looksPersonal);
+    const [label, data] = [this.all(['twitter:label1']), this.all(['twitter:data1'])];
     const sources = [
-      ...SCHOLARLY_AUTHORS.map((name) => this.all([name])),
-      this.linkedData.authors,
-      ...AUTHORS.map((name) => this.all([name])),
-      this.anchorsOf(/(?:^|\s)author(?:\s|$)/i).slice(0, 1),
+      ...SCHOLARLY_AUTHORS.map((name) => () => this.all([name]).filter((value) => !this.isSite(value))),
+      () => (isSure ? stated : []),
+      () => shownIn(this.lines.filter(isBesideHeadline)),
+      () => stated,
+      ...AUTHORS.map((name) => () => namesIn(this.all([name]))),
+      () => namesIn(/\b(?:by|von|par|por|da|door)$/.test(label[0] ?? '') ? data : []),
+      () => shownIn(this.lines.filter((line) => !isBesideHeadline(line))),
+      () => namesIn(this.anchorsOf(/(?:^|\s)author(?:\s|$)/i).slice(0, 1)),
+      () => namesIn(namesBesideDate(this.lines.filter(isBesideHeadline))),
     ];
-    const namesIn = (values: string[]): string[] =>
-      distinct(values.map((name) => tidy(name).replace(/^by:? /i, ''))).filter(
-        (name) => !/^(?:https?:|www\.|[/@])|^\d+$/.test(name),
-      );
-    const names = sources.map(namesIn).find((found) => found.length > 0);
-    return (names && this.isListing() ? namesIn(this.inHead(['author'])) : names)?.join('; ') || undefined;
+    const names =
+      sources
+        .values()
+        .map((read) => read())
+        .find((found) => found.length > 0) ?? [];
+    const own = names.length > 0 && this.reading.isListing() ? namesIn(this.inHead(['author'])) : names;
+    return distinct(own).join('; ') || undefined;
   }
 
   /** The day of publication, or its month or year if no more is given. */
   get date(): string | undefined {
-    const inUrl = /\/((?:19|20)\d\d\/\d\d\/\d\d)\//.exec(this.page.url)?.[1] ?? [];
-    const dates = [this.all(PUBLICATION_DATES), this.linkedData.dates, inUrl, this.all(OTHER_DATES)].flat();
-    const date = dates.slice(0, 20).map(isoDateIn).find(Boolean) ?? this.firstTime;
-    return date && this.isListing() ? undefined : date;
+    const stamps = [...this.all(PUBLICATION_DATES), ...this.linkedData.dates];
+    const stated = this.firstDate(stamps);
+    const date =
+      stated && UNIVERSAL_TIME.test(stamps[0]!) ? this.localDay(stated) : (stated ?? this.unstatedDate);
+    return date && this.reading.isListing() ? undefined : date;
+  }
+
+  /** The day of the last change. */
+  get modified(): string | undefined {
+    const date =
+      this.firstDate([...this.all(CHANGE_DATES), ...this.linkedData.changes]) ??
+      this.shownDates.find(({ kind }) => kind === 'modified')?.date;
+    return date && this.reading.isListing() ? undefined : date;
   }
 
   get description(): string | undefined {
@@ -134,13 +169,112 @@ export class Metadata {
     return this.all(['html:lang', 'content-language', 'citation_language', 'dc.language', 'og:locale'])[0];
   }
 
+  /** A time at Greenwich may fall on another day than the one that the page shows. */
+  private localDay(stated: string): string {
+    const near = this.shownDates.find(
+      ({ kind, line }) => kind !== 'modified' && isBesideHeadline(line),
+    )?.date;
+    return near && Math.abs(Date.parse(near) - Date.parse(stated)) <= DAY_MS ? near : stated;
+  }
+
+  /** From the data of the page's scripts, if they know of one date only. */
+  private get scriptedDate(): string | undefined {
+    const values = this.page.html
+      .matchAll(IN_SCRIPT)
+      .take(MAX_DATES)
+      .map((match) => match[1]);
+    const days = new Set(values);
+    return days.size === 1 ? dateIn([...days][0]!) : undefined;
+  }
+
+  /** For a page whose markup has no plain date of publication. */
+  private get unstatedDate(): string | undefined {
+    const path = URL.parse(this.page.url)?.pathname ?? '';
+    const [, year, , month, day] = DAY_IN_URL.exec(path) ?? [];
+    const inUrl = year && dateIn(`${year}-${month}-${day}`);
+    const monthInUrl = MONTH_IN_URL.exec(path)?.slice(1).join('-') ?? '';
+    const shown = this.shownDates.filter(
+      ({ kind, date }) => kind !== 'modified' && date.startsWith(monthInUrl),
+    );
+    return (
+      shown.find(({ kind, line }) => kind === 'published' && isBesideHeadline(line))?.date ??
+      (inUrl?.length === 10 ? inUrl : undefined) ??
+      shown.find(({ line }) => isBesideHeadline(line))?.date ??
+      this.firstDate(this.all(OTHER_DATES)) ??
+      (shown.find(({ kind }) => kind === 'published') ?? shown[0])?.date ??
+      this.firstTime ??
+      this.firstDate(this.all([...this.scan.meta.keys()].filter((name) => DATE_NAME.test(name)))) ??
+      this.scriptedDate
+    );
+  }
+
   /** Replies come later than what they answer. A first `<time>` that is not the earliest may be that of a teaser. */
   private get firstTime(): string | undefined {
     const days = this.all(['time:'])
-      .slice(0, 20)
-      .flatMap((time) => isoDateIn(time) ?? []);
-    return days.every((day) => day >= days[0]!) ? days[0] : undefined;
+      .slice(0, MAX_DATES)
+      .flatMap((time) => this.firstDate([time]) ?? []);
+    const isOwn = days.length > 0 && this.isFirstTimeOwn && this.modified !== days[0];
+    return isOwn && days.every((day) => day >= days[0]!) ? days[0] : undefined;
   }
+
+  private get isFirstTimeOwn(): boolean {
+    const choice = this.reading.choice();
+    const box = choice?.tree.boxes.find(({ tag, datetime }) => tag.name === 'time' && datetime);
+    return (
+      !box || !choice!.stats.isIn(box, BOILERPLATE | WIDGET | (choice!.layout === 'thread' ? 0 : COMMENTS))
+    );
+  }
+
+  private firstDate(values: string[]): string | undefined {
+    return values
+      .values()
+      .take(MAX_DATES)
+      .map((value) => value.slice(0, MAX_DATE_LENGTH))
+      .map((value) => dateIn(value) ?? dateIn(value, this.locale))
+      .find(Boolean);
+  }
+
+  /** The language of the text. English takes its country from the host, since templates say `en-US` everywhere. */
+  private get locale(): string {
+    const language = this.reading.language();
+    if (language !== 'en') return language;
+    const country = /\.(uk|ie|au|nz|za|in|sg|ca|us)$/.exec(this.host)?.[1];
+    return country
+      ? `en-${country}`
+      : this.declaredLanguage?.startsWith('en')
+        ? this.declaredLanguage
+        : language;
+  }
+
+  private get headline(): Headline {
+    const titles = [this.scan.title, ...this.all(TITLES).slice(0, TITLES.length)].filter(Boolean);
+    return (this.foundHeadline ??= headlineOf(titles, this.reading.choice(), this.isSite));
+  }
+
+  private get lines(): Line[] {
+    if (this.foundLines) return this.foundLines;
+    const choice = this.reading.choice();
+    const anchor = this.headline.paragraph ?? choice?.main[0];
+    return (this.foundLines = choice && anchor ? linesAround(choice, anchor) : []);
+  }
+
+  private get shownDates(): ShownDate[] {
+    let locale: string | undefined;
+    return (this.foundDates ??= shownDates(this.lines, () => (locale ??= this.locale)));
+  }
+
+  private get host(): string {
+    return (URL.parse(this.page.url)?.hostname ?? '').replace(/^www\./, '');
+  }
+
+  private readonly isSite = (name: string): boolean => {
+    if (!this.siteNames) {
+      const { host } = this;
+      const stated = [...this.all(['og:site_name', 'application-name']), ...this.linkedData.sites.map(tidy)];
+      this.siteNames = new Set([...stated, host, ...host.split('.').slice(-3, -1)].map(lettersOf));
+    }
+    return this.siteNames.has(lettersOf(name));
+  };
 
   private get scan(): Scan {
     return this.page.scan();
@@ -173,6 +307,10 @@ export class Metadata {
     const url = href && this.page.resolve(href);
     return url && /^https?:/.test(url) ? url : undefined;
   }
+}
+
+function isBesideHeadline({ place, distance }: Line): boolean {
+  return place !== 'end' && distance <= (place === 'above' ? 3 : 10);
 }
 
 function fold(text: string): string {

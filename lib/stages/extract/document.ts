@@ -1,4 +1,5 @@
 /** The usual fields of a document, from HTML, plain text or a packed file. Only those that are wanted are worked out. */
+import { fitsTree } from '../../html/blocks/tree.ts';
 import { genreOf } from '../../html/genre/index.ts';
 import {
   blocksToMarkdown,
@@ -8,7 +9,7 @@ import {
   readMain,
   type Block,
 } from '../../html/main/index.ts';
-import { Metadata } from '../../html/meta/metadata.ts';
+import { Metadata, NO_READING } from '../../html/meta/metadata.ts';
 import { isPacked } from '../../page/content-type.ts';
 import { hasDirective } from '../../page/directives.ts';
 import type { Page } from '../../page/page.ts';
@@ -27,12 +28,14 @@ export interface DocumentOptions {
   fields?: string[];
 }
 
-const FACTS = 'title tags author date description canonical doi pdf_url citation'.split(' ') as Fact[];
+const FACTS = 'title tags author date modified description canonical doi pdf_url citation'.split(' ') as Fact[];
 type Fact = Exclude<keyof Metadata, 'declaredLanguage'>;
 
 interface Content {
   facts: Partial<Metadata>;
   genre: () => Genre;
+  /** Given where the facts need the language too. */
+  lang?: () => string;
   text: () => string;
   blocks: () => Block[];
 }
@@ -59,11 +62,14 @@ export function createDocumentReader(options: DocumentOptions, only: Only): Docu
       isFull ? fullBlocks(page.html, page.baseUrl, style) : mainBlocks(choice(), page.baseUrl, style),
     );
     const text = once(() => (isFull ? page.scanWithText().text : blocksToText(blocks())));
-    return { facts: new Metadata(page, () => genre() === 'listing'), genre, text, blocks };
+    const lang = once((): string => detectLanguage(text(), facts.declaredLanguage));
+    const reading = { choice, isListing: () => genre() === 'listing', language: lang };
+    const facts = new Metadata(page, fitsTree(page.html) ? reading : NO_READING);
+    return { facts, genre, lang, text, blocks };
   }
 
   function documentOf(page: Page, record: DocumentRecord, content: Content): DocumentRecord {
-    const lang = once(() => detectLanguage(content.text(), content.facts.declaredLanguage));
+    const { lang = once(() => detectLanguage(content.text(), content.facts.declaredLanguage)) } = content;
     const reason = only.byTraits({ genre: content.genre, lang });
     if (reason) return leftOut(record, reason);
     const document = { ...record };

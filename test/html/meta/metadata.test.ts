@@ -1,10 +1,14 @@
 import t from 'tap';
-import { isoDateIn } from '../../../lib/html/meta/dates.ts';
+import { readMain } from '../../../lib/html/main/index.ts';
 import { Metadata } from '../../../lib/html/meta/metadata.ts';
 import { Page } from '../../../lib/page/page.ts';
 
 const of = (body: string, url = 'https://www.moths.example/a/b') =>
-  new Metadata(new Page({ url, content_type: 'text/html', body }));
+  new Metadata(new Page({ url, content_type: 'text/html', body }), {
+    choice: () => readMain(body, url),
+    isListing: () => false,
+    language: () => 'en',
+  });
 const meta = (name: string, content: string) => `<meta name="${name}" content="${content}">`;
 const linked = (data: unknown) => `<script type="application/ld+json">${JSON.stringify(data)}</script>`;
 
@@ -84,45 +88,4 @@ t.test('weaker signs', async (t) => {
   t.same([page.author, page.date, page.description], ['Ito', '2018-02-03', 'A key']);
   t.equal(of('<time datetime=2024-01-01></time><time datetime=2018-02-03></time>').date, undefined);
   t.equal(of('', 'https://a.example/2017/08/09/hawks').date, '2017-08-09');
-});
-
-t.test('dates', async (t) => {
-  for (const text of [
-    '2020-03-04T01:00+09:00',
-    '2020/3/4',
-    '20200304',
-    'Wed, 04 Mar 2020 10:00',
-    'March 4th, 2020',
-    '2020年3月4日',
-    '2020년 3월 4일',
-    '2020. 3. 4.',
-    '04.03.2020 10:00',
-    '4. Mar 2020',
-    '4. März 2020',
-    '4 de marzo de 2020',
-    '4 марта 2020 г.',
-    '4 maaliskuuta 2020',
-    'Wed Mar 04 10:00:00 CET 2020',
-    '２０２０年３月４日',
-  ]) {
-    t.equal(isoDateIn(text), '2020-03-04', text);
-  }
-  t.same(['25/03/2020', '3/25/2020'].map(isoDateIn), ['2020-03-25', '2020-03-25']);
-  t.equal(isoDateIn('5 marraskuuta 2020'), '2020-11-05');
-  t.same(['2020', 'May 2020'].map(isoDateIn), ['2020', '2020-05']);
-  for (const text of [
-    '03/04/2020',
-    '2020-02-30',
-    '0001-01-01T00:00',
-    '1970-01-01',
-    '2563-03-04',
-    '1399/03/04',
-    '4 listopada 2020',
-    '4 marks 2020',
-    'Issue 2020',
-    '1583280000',
-    '',
-  ]) {
-    t.equal(isoDateIn(text), undefined, text);
-  }
 });

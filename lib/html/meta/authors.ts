@@ -1,0 +1,166 @@
+/** People's names, from a page's markup and from its byline. */
+import { daysIn } from '../../text/dates.ts';
+import { inlineNames, namesOf, type Line } from './surroundings.ts';
+
+const BY = 'by|von|par|por|di|door|av|af|przez|oleh|от';
+const VERBS =
+  `written posted published submitted authored story words guide text texte article post created geschrieben verfasst
+  veröffentlicht erstellt gepostet beitrag artikel gastbeitrag kommentar écrit publié posté rédigé escrito publicado
+  postado scritto pubblicato geschreven geplaatst skrevet skrivet ditulis`.replace(/\s+/g, '|');
+const LABELS =
+  `authors? autor(?:in|en|a|e)? autor[/:*]in auteure? autrice verfasser(?:in)? text texte? yazar författare forfatter
+  szerző kirjoittaja автор 作者 著者 筆者 记者 記者 글`.replace(/\s+/g, '|');
+/** What leads up to a name. */
+const LEAD = `(?:(?:ein )?(?:${VERBS}) )?(?:${BY})(?: ?: ?|\\s|$)|(?:${LABELS}) ?[:：]\\s?|(?:authors?|autor(?:in)?)$`;
+const LEADING = new RegExp(`^(?:${LEAD})`, 'iu');
+/** Within a line, a byline follows a date, a separator or a verb. */
+const BYLINE = new RegExp(
+  `(?:^|[\\d|•·/–—,\\n-]\\s?|\\b(?:[ap]m|uhr) |(?= (?:${VERBS}) ) )(?:${LEAD})`,
+  'iu',
+);
+/** Those who had another part in the page. */
+const HELPER =
+  /(?:review|edit|check|photo|foto|bild|image|illustrat|translat|übersetz|sponsor|power|design)\p{L}*\W{0,3}(?:by|von|par|por)?\W{0,3}$/iu;
+const ROLE =
+  /\b(?:editor|writer|reporter|correspondent|contributor|columnist|journalist(?:in|e)?|redakteur(?:in)?|korrespondent(?:in)?|manager|director|founder|ceo|cto|specialist|expert|analyst|strategist|head of|senior|contributing|former)\b/i;
+/** Words by which the name of a site is known not to be a person's. */
+const BODY =
+  /^(?:the|der|die|das|l[ae]s?|el|il) |\b(?:news|blog|magazine?|times|post|daily|journal|zeitung|online|media|press|radio|tv|review|group|inc|ltd|llc|gmbh|store|shop|services|university|institute)\b/i;
+const DEGREE = /^(?:[A-Z][a-z]?\.?){1,5}[®™]?$/;
+/** What ends the names in a byline. */
+const END =
+  /\s?[|•·⋅»(\n@*<]|\s[-–—/]+(?:\s|$)|\s(?:[Oo]n|[Ii]n|at|for|am|um|im|für|unter|le|el|il|op|em|en|dans|sur)(?:\s|$)|\s?\b(?:last )?(?:[Uu]pdated|[Pp]ublished|[Pp]osted|[Rr]eviewed|Edited|Last|[Vv]eröffentlicht|[Aa]ktualisiert|[Pp]ublié)\b|\s(?:\d|geschrieben|verfasst|erstellt|gepostet)/u;
+const AND = /\s(?:and|und|et|y|и|with|&)\s|;\s?/;
+const PARTICLE = /^(?:van|von|vom|de[nlr]?|d[aiou]s?|l[ae]|el|al|bin|zu|te[nr]?|d['’].+|al-.+)$/;
+const NO_NAME =
+  /^(?:https?:|www\.|[/@])|^[^\p{L}]*$|^\S+@\S+$|^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|null|undefined|none|super user|about(?: the author)?|follow|share|home)$|[{}<>]|^\w+\.\w+\.\w+\.\w/iu;
+const AUTHOR_NAME = /author|byline|autor|auteur|writer|user-?name|\bfn\b/i;
+const AUTHOR_PAGE = /\/(?:author|autor|auteur)(?:s|en)?\/./;
+const MEMBER_PAGE = /\/(?:u|users?|members?|profile)\/.|(?:member|profile)\w*\.php/;
+const [MAX_NAME_LENGTH, MAX_NAME_WORDS, MAX_BYLINE_LENGTH] = [200, 5, 250];
+
+/** A name as markup gives it, without "By" before it or a role after it. `Ito, A.` stays whole. */
+export function bareNames(value: string): string[] {
+  if (value.length > MAX_NAME_LENGTH) return [];
+  // `Von Trapp` is a name.
+  const parts = (/^(?:Di|Von|Av|Af|Por|Par) \S+(?:,|$)/.test(value) ? value : value.replace(LEADING, ''))
+    .split(/ [-–—|] | \([^()]*\)$/, 1)[0]!
+    .split(/,\s?/);
+  const role = parts.findIndex(
+    (part, at) => at > 0 && (ROLE.test(part) || (DEGREE.test(part) && parts[0]!.includes(' '))),
+  );
+  const kept = role < 0 ? parts : parts.slice(0, role);
+  const names = (kept.every((part) => part.includes(' ')) ? kept : [kept.join(', ')]).flatMap((part) => {
+    const each = part.replace(/^and /, '').split(AND);
+    return each.every((name) => looksPersonal(name.trim())) ? each : part;
+  });
+  return names.map((name) => name.trim()).filter((name) => !NO_NAME.test(name));
+}
+
+/** Whether a name has the shape of a person's. Many a site is called after the one who writes it. */
+export function looksPersonal(name: string): boolean {
+  return name.includes(' ') && isName(name, false) && !BODY.test(name);
+}
+
+/** The names in the first line that is a byline, by its words or by its markup. */
+export function bylineNames(lines: Line[], isThread: boolean): string[] {
+  for (const [at, line] of lines.entries()) {
+    if (line.text.length > MAX_BYLINE_LENGTH) continue;
+    const next = lines
+      .slice(at + 1, at + 3)
+      .find((one) => one.place === line.place && one.distance === line.distance + 1);
+    const names = namesAfterLead(line, next) ?? markedNames(line, isThread);
+    if (names.length > 0) return names;
+  }
+  return [];
+}
+
+/** A name that nothing marks but the date or the role beside it. A link there may as well be a category. */
+export function namesBesideDate(lines: Line[]): string[] {
+  for (const { text, runs, box, distance } of lines) {
+    if (distance > 3 || text.length > MAX_BYLINE_LENGTH || /^h[1-3]$/.test(box.tag.name) || runs[0]!.box.link)
+      continue;
+    const names = namesIn(text.trim(), false);
+    if (
+      names.length === 0 ||
+      !names.every(looksPersonal) ||
+      /categor|tag|topic/i.test(inlineNames(runs[0]!.box))
+    )
+      continue;
+    const rest = text.slice(text.indexOf(names.at(-1)!) + names.at(-1)!.length);
+    if (ROLE.test(rest.slice(0, 30)) || (daysIn(rest)[0]?.start ?? Infinity) <= 3) return names;
+  }
+  return [];
+}
+
+function namesAfterLead(line: Line, next?: Line): string[] | undefined {
+  if (line.place === 'below' && line.distance === 0 && /^h\d$/.test(line.box.tag.name)) return undefined;
+  // Styles, not spaces, often part the elements of a byline.
+  const text = line.runs
+    .map((run) => run.text.replace(/^(?=[\p{L}\d])/u, '\n'))
+    .join('')
+    .trim();
+  const lead = BYLINE.exec(text);
+  if (!lead || HELPER.test(text.slice(0, lead.index + 1))) return undefined;
+  const rest = text.slice(lead.index + lead[0].length).trim() || (next?.text.trim() ?? '');
+  const isMarked = line.runs.some(({ box }) => AUTHOR_NAME.test(inlineNames(box)));
+  const names = namesIn(
+    rest,
+    isMarked || /\d{4}/.test(text.slice(0, lead.index + 1)) || lead[0].trim().length > 5,
+  );
+  return names.length > 0 ? names : undefined;
+}
+
+function markedNames({ runs, text, names }: Line, isThread: boolean): string[] {
+  if (HELPER.test(text.split(/\s(?:by|von)\b/i, 1)[0]!.slice(-30))) return [];
+  const marked = runs.filter(({ box }) => {
+    const own = inlineNames(box);
+    const href = box.link?.href?.slice(0, MAX_NAME_LENGTH) ?? '';
+    if (AUTHOR_PAGE.test(href) || (isThread && MEMBER_PAGE.test(href))) return true;
+    if (/(?<!up)date|time|title|role|job|bio|desc|label|position|avatar/i.test(namesOf(box))) return false;
+    return AUTHOR_NAME.test(own) || (/name/i.test(own) && AUTHOR_NAME.test(names));
+  });
+  const found = marked
+    .map((run) => ({ run, names: namesIn(run.text.trim().replace(LEADING, ''), true) }))
+    .filter((one) => one.names.length > 0);
+  return found
+    .filter(({ run }, at) => at === 0 || (run.box.link && run.box.classes === found[0]!.run.box.classes))
+    .flatMap((one) => one.names);
+}
+
+/** The names that a text begins with. Only where one is `expected` may it be a single word, as a nickname is. */
+function namesIn(text: string, expected: boolean): string[] {
+  const [day] = daysIn(text);
+  const list = text
+    .slice(0, day?.start)
+    .split(END, 1)[0]!
+    .replace(/[\s,.:;]+$/, '');
+  const names: string[] = [];
+  for (const part of list.split(/,\s?/)) {
+    const each = part
+      .replace(/^and /, '')
+      .split(AND)
+      .map((name) => name.trim());
+    const isFirst = names.length === 0;
+    if (!each.every((name) => isName(name, expected && isFirst))) break;
+    // After a comma may come a town or an employer. A list of people has an "and".
+    if (isFirst || AND.test(list)) names.push(...each.filter((name) => !DEGREE.test(name) || isFirst));
+  }
+  return names;
+}
+
+function isName(name: string, mayBeOneWord: boolean): boolean {
+  const words = name.split(' ');
+  if (
+    NO_NAME.test(name) ||
+    /^(?:posted|written|published|updated|last|more|view|read|about)\b/i.test(name) ||
+    ROLE.test(name) ||
+    /[:!?"]/.test(name) ||
+    words.length > MAX_NAME_WORDS
+  )
+    return false;
+  if (words.length === 1) return name.length > 1 && (mayBeOneWord || /^\p{Lo}{2,4}$/u.test(name));
+  return (
+    !/^\p{Ll}/u.test(name) && words.every((word) => /^[\p{Lu}\p{Lo}]/u.test(word) || PARTICLE.test(word))
+  );
+}

@@ -1,0 +1,117 @@
+/** Dates in a text, in the forms and languages of the world. */
+import { monthNamed } from './months.ts';
+
+export interface FoundDay {
+  /** As `2020-03-04`. */
+  date: string;
+  start: number;
+  end: number;
+}
+
+/** Earlier and later years are those of other calendars, or stand for no date. */
+const [FIRST_YEAR, LAST_YEAR] = [1500, 2200];
+/** A year of two digits below this is of this century. */
+const PIVOT_YEAR = 70;
+const BUDDHIST_ERA = 543;
+
+const DAY = String.raw`(?<day>\d\d?)(?:st|nd|rd|th|er|º|°|-?го)?`;
+const MONTH = String.raw`(?<month>\p{L}[\p{L}\p{M}]{1,15})`;
+const YEAR = String.raw`(?<year>\d{4})`;
+const TIME = String.raw`\d\d:[\d:]{2,5} (?:[a-z]{1,5} )?`;
+const DAY_FORMS = [
+  String.raw`${YEAR}(?<mark>[-/.]) ?(?<month>\d\d?)\k<mark> ?(?<day>\d\d?)`,
+  String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?)`,
+  String.raw`(?<!\d\.)(?<first>\d\d?)(?<mark>[-/.]) ?(?<second>\d\d?)\k<mark> ?${YEAR}`,
+  // With so short a year, `1.2.10` would be a version.
+  String.raw`(?<![\p{L}./-])(?<first>\d\d|\d(?=/))(?<mark>[/.])(?<second>\d\d|\d(?=/))\k<mark>(?<year>\d\d)(?![./]\d)`,
+  String.raw`${DAY} tháng (?<month>\d\d?),? (?:năm )?${YEAR}`,
+  String.raw`(?<!\d:)${DAY}[.,]?[\s/-]?(?:de |of |d['’])?${MONTH}\.?,?[\s/-]?(?:del? )?${YEAR}`,
+  String.raw`(?<![\p{L}\p{M}])${MONTH}\.?[\s/-]?${DAY}(?:\.? ?, ?|\.?[\s/-])(?:${TIME})?${YEAR}`,
+  String.raw`${YEAR}(?:\.| m\.| gada)?[ -]${MONTH}\.?[ -](?<day>\d\d?)(?!:)`,
+].map((form) => new RegExp(String.raw`(?<!\d)${form}(?!\d)`, 'giu'));
+/** Forms that are dates only where a date is expected. */
+const BARE_FORMS = [
+  /^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)(?:\d{4}|\d{6})?(?!\d)/,
+  /^(?<year>\d{4})(?:[-/.年년] ?(?<month>\d\d?)(?![-/.月월]? ?\d)|$)/,
+  /^(?<year>\d{4})\.? (?<month>\p{L}{3,16})\.?$/u,
+  /^\D*?(?<!\p{L})(?<month>\p{L}{3,16})\.?,? (?:de )?(?<year>\d{4})(?!\d)/u,
+];
+/** Arabic, Persian, Devanagari, Bengali, Thai and full-width digits. */
+const OTHER_DIGITS = /[٠-٩۰-۹०-९০-৯๐-๙０-９]/g;
+
+/**
+ * The first date in a text, as `2020-03-04`, `2020-03` or `2020`, whatever time and zone follow it. `language` is a tag
+ * such as `de` or `en-GB`. It tells the day from the month in `03/04/2020`, which is otherwise no date.
+ */
+export function dateIn(text: string, language = ''): string | undefined {
+  const [day] = daysIn(text, language);
+  if (day) return day.date;
+  const bare = withPlainDigits(text.trim());
+  const parts = BARE_FORMS.map((form) => form.exec(bare)?.groups).find(Boolean);
+  return parts && dateOf(parts, localeOf(language));
+}
+
+/** Each date that has a day, a month and a year, in the text's order. */
+export function daysIn(text: string, language = ''): FoundDay[] {
+  const plain = withPlainDigits(text);
+  if (!/\d{4}|\d[./]\d\d?[./]\d/.test(plain)) return [];
+  const locale = localeOf(language);
+  const days: FoundDay[] = [];
+  for (const form of DAY_FORMS) {
+    for (let match; (match = form.exec(plain));) {
+      const date = dateOf(match.groups!, locale);
+      if (date) days.push({ date, start: match.index, end: form.lastIndex });
+    }
+  }
+  let end = 0;
+  return days.sort((a, b) => a.start - b.start).filter((day) => day.start >= end && (end = day.end));
+}
+
+interface Locale {
+  language: string;
+  region?: string;
+}
+
+function localeOf(tag: string): Locale {
+  const [, language = 'en', region] =
+    /^([a-z]{2,3})(?![a-z])(?:[-_]([a-z]{2})\b)?/.exec(tag.toLowerCase()) ?? [];
+  return { language: language === 'und' ? 'en' : language, region };
+}
+
+function dateOf(parts: Record<string, string | undefined>, locale: Locale): string | undefined {
+  const { first, second, mark } = parts;
+  let { day, month } = parts;
+  if (first && second) {
+    const order = Number(first) > 12 ? 'day' : Number(second) > 12 ? 'month' : firstPart(mark!, locale);
+    if (!order && Number(first) !== Number(second)) return undefined;
+    [day, month] = order === 'day' ? [first, second] : [second, first];
+  }
+  let year = Number(parts.year);
+  if (parts.year!.length === 2) {
+    if (/^(?:ja|ko|zh|hu)$/.test(locale.language)) return undefined;
+    year += year < PIVOT_YEAR ? 2000 : 1900;
+  } else if (locale.language === 'th' && year > LAST_YEAR) year -= BUDDHIST_ERA;
+  if (year < FIRST_YEAR || year > LAST_YEAR) return undefined;
+  const monthNumber = month && (/^\d/.test(month) ? month : monthNamed(month, locale.language));
+  const date = [year, monthNumber, day]
+    .filter((part) => part !== undefined)
+    .map((part) => String(part).padStart(2, '0'))
+    .join('-');
+  // The first day of 1970 is what programs write for no date.
+  return date !== '1970-01-01' && new Date(date).toJSON()?.startsWith(date) ? date : undefined;
+}
+
+/** What comes first in `03/04/2020`. English has both orders, and so do languages that mostly begin with the year. */
+function firstPart(mark: string, { language, region }: Locale): 'day' | 'month' | undefined {
+  if (language === 'en' && (region === 'us' || region === 'ph')) return mark === '.' ? 'day' : 'month';
+  const isOpen = language === 'en' ? !region || region === 'ca' : /^(?:ja|ko|zh|fil|tl)$/.test(language);
+  return isOpen && mark !== '.' ? undefined : 'day';
+}
+
+function withPlainDigits(text: string): string {
+  return text.replace(OTHER_DIGITS, (digit) => {
+    const code = digit.charCodeAt(0);
+    // The Indian scripts have their zero at 6 in a row of 16, the others at its start.
+    return String((code & 15) - (code >> 8 === 9 ? 6 : 0));
+  });
+}
