@@ -84,6 +84,15 @@ const CASES = {
     ],
     'Oak\t12\nAsh\t7\nElm\t3',
   ],
+  'a title of two lines above two columns': [
+    [
+      at(50, 650, 'Warblers:', 18) +
+        at(50, 628, 'Their Nests and Their Young', 18) +
+        left.join('') +
+        right.join(''),
+    ],
+    `Warblers: Their Nests and Their Young\n${BOTH}`,
+  ],
   'a predefined CMap': [
     [hex(600, 'Japanese', '93fa967b8cea') + hex(588, 'Japanese', '82cc967b')],
     '日本語の本',

@@ -18,7 +18,7 @@ export function columnsOf(lines: Line[], depth = 1): Line[][] {
   const gutter = depth < MAX_COLUMNS ? findGutter(lines) : undefined;
   if (!gutter) return [stacked(lines)];
   const { x, top } = gutter;
-  const spans = (line: Line): boolean => (line.left < x && line.right > x) || line.y < top - 3 * line.size;
+  const spans = (line: Line): boolean => (line.left < x && line.right > x) || line.y < top;
   const rows = splitWhere(
     lines.toSorted((a, b) => a.y - b.y),
     (a, b) => !isSameRow(a, b),
@@ -56,7 +56,7 @@ function findGutter(lines: Line[]): { x: number; top: number } | undefined {
       if (first.filter(({ y, size }) => y > top - size && y < bottom + size).length < MIN_LINES) continue;
       const ratio = medianWidth(first) / medianWidth(second);
       if (ratio > 0.7 && ratio < 1.4 && fills(first) && fills(second))
-        return { x, top: Math.min(top, extentOf(first)[0]) };
+        return { x, top: Math.min(top, extentOf(first)[0]) - 3 * second[0]!.size };
     }
   }
   return undefined;

@@ -5,13 +5,14 @@ import { joinLines } from './hyphens.ts';
 import { linesOf } from './lines.ts';
 import { BULLET, endsSentence, paragraphsOf, rowsOf, type Paragraph } from './paragraphs.ts';
 import { withoutRunningHeads } from './running-heads.ts';
-import { isSameSize, lengthOf, prevailing, type Sheet } from './runs.ts';
+import { isSameSize, lengthOf, markMonospace, prevailing, type Sheet } from './runs.ts';
 
 const MAX_HEADING_LENGTH = 250;
 const SECTION_NUMBER = /^(?:\d+|[A-Z](?=\.))(?:\.\d+)*\.? /;
 
 /** `title` is the largest text of the first page, if any stands out. */
 export function layOut(sheets: Sheet[]): { blocks: Block[]; title: string } {
+  markMonospace(sheets.flatMap(({ runs }) => runs));
   const lined = sheets.map((sheet) => ({
     ...sheet,
     lines: linesOf(sheet).filter(({ text }) => text !== ''),
@@ -33,8 +34,8 @@ export function layOut(sheets: Sheet[]): { blocks: Block[]; title: string } {
     if (text.length > MAX_HEADING_LENGTH || !/\p{L}{2}/u.test(text) || /\t|\. \. \./.test(text)) return false;
     if (first.size > 1.12 * bodySize) return true;
     // At the size of the text, a heading is a short line in a font of its own, with text below it.
-    const hasOwnFont = rows.every((row) => row.isUniform && row.font !== bodyFont && !row.isMonospace);
-    if (!hasOwnFont || first.size < 0.93 * bodySize || endsSentence({ text }) || /^\p{Ll}/u.test(text))
+    const hasOwnFont = rows.every((row) => !row.fonts.includes(bodyFont) && !row.isMonospace);
+    if (!hasOwnFont || first.size < 0.93 * bodySize || endsSentence({ text }) || /^[\p{Ll}#%/]/u.test(text))
       return false;
     if (BULLET.test(text) || !next || next.y < first.y || next.text.includes('\t')) return false;
     return (

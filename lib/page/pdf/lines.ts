@@ -4,8 +4,8 @@ import { joinAccent } from './characters.ts';
 import { prevailing, type Run, type Sheet } from './runs.ts';
 
 export interface Line extends Run {
-  /** All of it is in one font. */
-  isUniform: boolean;
+  /** All its fonts; `font` is the one of most of its text. */
+  fonts: string[];
 }
 
 /** In ems. */
@@ -75,8 +75,15 @@ function dropRepeat(before: Run, after: Run): void {
 }
 
 function lineOf(runs: Run[]): Line {
-  const size = prevailing(runs, (run) => run.size);
-  const { y, font } = runs.find((run) => run.size === size)!;
+  // A long address or command is often set a little smaller than the words around it.
+  const usual = prevailing(runs, (run) => run.size);
+  const size =
+    runs.find((run) => run.text.length > 3 && run.size > usual && run.size < 1.2 * usual)?.size ?? usual;
+  const y = prevailing(
+    runs.filter((run) => run.size === size),
+    (run) => run.y,
+  );
+  const font = prevailing(runs, (run) => run.font);
   const collides = new Set<Run>();
   for (const [at, run] of runs.slice(1).entries()) {
     const before = runs[at]!;
@@ -92,7 +99,7 @@ function lineOf(runs: Run[]): Line {
     // A cell that is too narrow for its text runs into the next.
     const isSpaced = last !== '' && (run.left - right > WORD_GAP * size || collides.has(run));
     const isSmall = run.size < 0.9 * size;
-    const isRaised = isSmall && y - run.y > 0.2 * size;
+    const isRaised = (isSmall || run.text.length < 4) && y - run.y > 0.2 * size;
     let part = run.text;
     if (isRaised) part = raised(part, isSpaced || wasRaised ? '' : last);
     else if (isSmall && run.y - y > 0.1 * size && /\d/.test(last)) part = part.replace(/^\d+/, lowered);
@@ -109,7 +116,7 @@ function lineOf(runs: Run[]): Line {
     isMonospace:
       runs.every((run) => run.isMonospace || /^[^\p{L}\d]{1,2}$/u.test(run.text)) &&
       runs.some((run) => run.isMonospace),
-    isUniform: runs.every((run) => run.font === font),
+    fonts: [...new Set(runs.map((run) => run.font))],
   };
 }
 

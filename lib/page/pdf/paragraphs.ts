@@ -47,7 +47,7 @@ export function rowsOf(column: Line[], page: number): Row[] {
       size: prevailing(cells, (cell) => cell.size),
       font,
       isMonospace: cells.every((cell) => cell.isMonospace),
-      isUniform: cells.every((cell) => cell.isUniform && cell.font === font),
+      fonts: [...new Set(cells.flatMap((cell) => cell.fonts))],
       page,
       lastCellLeft,
       margin: right,
@@ -77,7 +77,9 @@ export function paragraphsOf(columns: Row[][], bodySize: number): Paragraph[] {
         const last = paragraphs.at(-1);
         let paragraph: Paragraph | undefined;
         if (at > 0)
-          paragraph = [open, last].find((each) => each?.at(-1) === stack[at - 1] && continues(each!, row));
+          paragraph = [open, last].find(
+            (each) => each?.at(-1) === stack[at - 1] && continues(each!, row, bodySize),
+          );
         else if (isAtTop)
           paragraph = [isBody ? open : last].find((each) => each && resumes(each.at(-1)!, row));
         if (paragraph) paragraph.push(row);
@@ -124,10 +126,12 @@ function startsItem(row: Row, next: Row): boolean {
 }
 
 /** Whether `next`, which stands right below a paragraph, belongs to it. */
-function continues(paragraph: Paragraph, next: Row): boolean {
+function continues(paragraph: Paragraph, next: Row, bodySize: number): boolean {
   const [first, row] = [paragraph[0]!, paragraph.at(-1)!];
   if (first.isMonospace && next.isMonospace && row.isMonospace) return true;
   if (startsItem(row, next) || LEADERS.test(row.text.slice(-20))) return false;
+  // A title is broken where its sense allows.
+  if (row.size > 1.3 * bodySize && row.font === next.font && !/^\d/.test(next.text)) return true;
   const shift = (next.left - row.left) / row.size;
   const isInLastCell = row.lastCellLeft > row.left && Math.abs(next.left - row.lastCellLeft) < row.size;
   if (isInLastCell || (isBroken(row) && startsLow(next) && shift > -4 && !next.text.includes('\t')))
@@ -136,9 +140,8 @@ function continues(paragraph: Paragraph, next: Row): boolean {
   const isCentred =
     Math.abs(shift) > 0.3 && Math.abs(next.left + next.right - row.left - row.right) < row.size;
   if (
-    row.isUniform &&
-    next.isUniform &&
-    row.font !== next.font &&
+    !row.fonts.includes(next.font) &&
+    !next.fonts.includes(row.font) &&
     !startsLow(next) &&
     row.right < row.columnMargin - row.size
   )

@@ -92,3 +92,18 @@ export const prevailing = <Part extends { text: string }, Key>(
 ): Key => commonest(parts, keyOf, ({ text }) => text.length)!;
 
 export const isSameSize = (a: number, b: number): boolean => Math.abs(a - b) < 0.07 * Math.max(a, b);
+
+/** Many fonts do not say that they are monospaced. It shows when all their words have the same width for each letter. */
+export function markMonospace(runs: Run[]): void {
+  const advanceOf = ({ left, right, size, text }: Run): number => (right - left) / size / text.length;
+  for (const font of Map.groupBy(runs, (run) => run.font).values()) {
+    const words = font.filter(({ text }) => /^[!-~]{2,30}$/.test(text) && /[a-z]/.test(text));
+    const samples = [...new Map(words.map((run) => [run.text, run])).values()];
+    const usual = samples.map(advanceOf).sort((a, b) => a - b)[samples.length >> 1]!;
+    if (
+      samples.length >= 4 &&
+      samples.filter((run) => Math.abs(advanceOf(run) - usual) < 0.004).length > 0.9 * samples.length
+    )
+      for (const run of font) run.isMonospace = true;
+  }
+}
