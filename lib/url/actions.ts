@@ -99,7 +99,7 @@ function shapeOfQuery(url: URL): ActionShape | undefined {
   const acts = ({ mark, name, value }: Parameter): boolean => {
     if (ACTING_PARAMETER.test(`${name}=${value}`)) return true;
     if (name === 'title') return isSpecialPage(value);
-    if (RETURN_PARAMETER.test(name)) return isForAccounts(url.pathname + url.search.replace(mark, ''));
+    if (RETURN_PARAMETER.test(name)) return isForAccounts(pathname, url.search.replace(mark, ''));
     if (/^https?:/.test(value)) return SHARING_PATH.test(pathname);
     const isCommand = COMMAND.test(name);
     if (!isCommand && !DISPLAY.test(name)) return false;
@@ -116,12 +116,13 @@ function shapeOfQuery(url: URL): ActionShape | undefined {
 }
 
 /** A login link that carries the way back is another URL on every page. */
-function isForAccounts(path: string): boolean {
+function isForAccounts(path: string, query: string): boolean {
   // An article may be about logging in.
-  const address = path
-    .split('/')
-    .filter((name) => name.split('-').length <= 3)
-    .join('/');
+  const address =
+    path
+      .split('/')
+      .filter((name) => name.split('-').length <= 3)
+      .join('/') + query;
   return LOG_IN.test(address) || /regist(?:er|ration)\b|sign[-_]?up\b/i.test(address);
 }
 

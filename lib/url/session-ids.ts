@@ -21,7 +21,7 @@ export interface SessionId {
 }
 
 export function sessionIdOf(url: string): SessionId | undefined {
-  const match = SESSION_ID.exec(url);
+  const match = /[=(]/.test(url) && SESSION_ID.exec(url);
   if (!match) return undefined;
   const [before, after] = [url.slice(0, match.index), url.slice(match.index + match[0].length)];
   const isFolder = before.endsWith('/');

@@ -53,7 +53,7 @@ const ACTIONS = `
   /p?n=7 カートに入れる
   /vote?id=4729&how=up
   /mark?all=1&sesskey=Zk3 Done
-  /login?next=/notes/hawk-moths-at-dusk Sign in`;
+  /login?next=/notes/hawk-moths-at-dusk&from=top-of-the-page Sign in`;
 
 const PAGES = `
   /wiki/History History

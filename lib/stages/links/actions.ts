@@ -1,6 +1,6 @@
 /** Tells which of a page's links act or show another view. In doubt a link is kept, since it may be an article. */
 import type { Scan, ScannedLink } from '../../html/scan/scan.ts';
-import { kindOfName, kindOfWord, squeezed, type WordKind } from '../../url/action-words.ts';
+import { kindOfAnchorText, kindOfName, squeezed, type WordKind } from '../../url/action-words.ts';
 import {
   actionShapeOf,
   isArticleName,
@@ -16,11 +16,18 @@ import type { Page } from '../../page/page.ts';
 const MAX_CONTROL_LENGTH = 40;
 /** One word on this many links of a page is a control on each of its items. */
 const MIN_REPEATS = 3;
-const MIN_CHAPTERS = 2;
+const MIN_CHAPTERS = 1;
 const PAGER = /^(?:page|paged|pg|start|offset|from|skip|after|before|cursor)$/;
 /** Behind an icon, these act. `report` or `history` may as well be content. */
 const REACTION = /^(?:vote|like|flag|favou?rite|bookmark|follow|subscribe)\b/;
 const ACTING_REL = /(?:^|\s)(?:edit|edit-form|version-history|trackback|pingback|logout)(?:\s|$)/i;
+
+/** What can be told of a link without its page. */
+export interface Address {
+  url: string;
+  shape: ActionShape | undefined;
+  isNamed: boolean;
+}
 
 export class ActionJudge {
   private repeats?: Map<string, Set<string>>;
@@ -39,17 +46,16 @@ export class ActionJudge {
     return this.kindOfAnchor(link) === 'logout' && url !== new URL('/', url).href;
   }
 
-  isAction(link: ScannedLink, url: string, shape: ActionShape | undefined): boolean {
+  isAction(link: ScannedLink, { url, shape, isNamed }: Address): boolean {
     if (link.role === 'sender' || (link.rel !== '' && ACTING_REL.test(link.rel))) return true;
+    if (isNamed && !shape) return false;
     if (shape?.is === 'action') return !this.isOwnPager(new URL(url), shape.mark);
     if (link.rel !== '' && /\b(?:next|prev)\b/i.test(link.rel)) return false;
     if (shape?.is === 'view' && this.showsThisPage(new URL(url))) return true;
     const said = this.kindOfAnchor(link);
     if (shape?.is === 'word' && this.isControl(link, said, shape)) return true;
     if (said === undefined || said === 'noun') return false;
-    const target = new URL(url);
-    if (isNamedForAnchor(target)) return false;
-    return said !== 'verb' || (/\d/.test(target.search) && this.isRepeated(link));
+    return !isNamed && (said !== 'verb' || (/\?.*\d/.test(url) && this.isRepeated(link)));
   }
 
   private anchorOf({ start, end, label }: ScannedLink): string {
@@ -58,8 +64,7 @@ export class ActionJudge {
   }
 
   private kindOfAnchor(link: ScannedLink): WordKind | undefined {
-    // As in `Log out [ada]`.
-    return kindOfWord(squeezed(this.anchorOf(link).replace(/(?<=\p{L}) [[(].*/u, '')));
+    return kindOfAnchorText(this.anchorOf(link));
   }
 
   /** For a path that has an action's word among its segments. */
@@ -94,7 +99,7 @@ export class ActionJudge {
         const url = URL.parse(href, this.page.baseUrl);
         const path = url ? segmentsOf(url) : [];
         const name = path.pop() ?? '';
-        return path.join() === own.join() && /\p{L}/u.test(name) && !kindOfName(name) ? name : [];
+        return path.join() === own.join() && /\p{L}/u.test(name) && !actionShapeOf(url!) ? name : [];
       }),
     ).size;
     return this.chapters >= MIN_CHAPTERS;
@@ -148,7 +153,7 @@ function subjectOf(url: URL): string {
 }
 
 /** Whether an anchor such as "Add to cart" may be the title of what the address names. */
-function isNamedForAnchor(url: URL): boolean {
+export function isNamedForAnchor(url: URL): boolean {
   const isStatic = url.search === '' && /\/(?!(?:log|sign)[-_]?out\.)[^/]*\.html?$/i.test(url.pathname);
   return isStatic || namesWriting(url) || /^\?(?:p|page_id)=\d+$/.test(url.search);
 }

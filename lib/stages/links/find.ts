@@ -8,7 +8,7 @@ import { usersFields } from '../../records/fields.ts';
 import { depthOf, isFailure, MARKS, readyMadeLinks } from '../../records/types.ts';
 import type { LeftLink, LinkReason, LinkRecord, PageRecord } from '../../records/types.ts';
 import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
-import { actionShapeOf, type ActionShape } from '../../url/actions.ts';
+import { actionShapeOf } from '../../url/actions.ts';
 import { sessionIdOf, type SessionId } from '../../url/session-ids.ts';
 import { dropStalePageNumbers } from '../../url/traps.ts';
 import { isWeb } from '../../url/key.ts';
@@ -18,7 +18,7 @@ import { beginsAsFeed } from '../../page/content-type.ts';
 import { isoDate } from '../../page/feed-dates.ts';
 import { readFeed, type Feed } from '../../page/feeds.ts';
 import type { StageEnv } from '../stage.ts';
-import { ActionJudge } from './actions.ts';
+import { ActionJudge, isNamedForAnchor, type Address } from './actions.ts';
 import { createFragmentTrimmer } from './routes.ts';
 import { isNofollow, reasonByMarks, SITEMAP, sitemapScope, type LinkOptions } from './rules.ts';
 import { neededSessionIds } from './session-ids.ts';
@@ -32,13 +32,11 @@ interface LinkHooks extends Pick<StageEnv, 'isKnownLink' | 'isKnownSkip'> {
   onProblem: (message: string) => void;
 }
 
-interface Target {
-  url: string;
+interface Target extends Address {
   home: string;
   isPrivate: boolean;
   isFile: boolean;
   refusal: LinkReason | undefined;
-  shape: ActionShape | undefined;
   session: SessionId | undefined;
 }
 
@@ -81,7 +79,7 @@ export async function createLinkFinder(
     const marksOf = (link: ScannedLink, target: Target): number =>
       pageMarks |
       (isBarred(target) ? MARKS.private : 0) |
-      (judge.isAction(link, target.url, target.shape) ? MARKS.action : 0) |
+      (judge.isAction(link, target) ? MARKS.action : 0) |
       (isNofollow(link.rel) ? MARKS.nofollow : 0);
 
     const trimFragment = createFragmentTrimmer(page);
@@ -92,7 +90,7 @@ export async function createLinkFinder(
     for (const link of refreshLinks(page.record).concat(scan.links)) {
       // Neighbours often differ only in their fragments.
       const next = trimFragment(link.href);
-      if (next !== href) [href, target] = [next, targetOf(next)];
+      if (next !== href) target = targetOf((href = next));
       if (!target) continue;
       const refusal = refusalOf(target);
       if (refusal ? !onSkippedLink : isKnownLink(target.url, depth)) continue;
@@ -182,6 +180,7 @@ export function resolverFor(scope: Scope): Resolver<Target> {
       isFile,
       refusal: scope.refusalOf(url),
       shape: actionShapeOf(url),
+      isNamed: isNamedForAnchor(url),
       session: sessionIdOf(url.href),
     };
   });

@@ -4,7 +4,7 @@ import { Page } from '../../page/page.ts';
 import { depthOf, MARKS, type LinkReason, type UrlRecord } from '../../records/types.ts';
 import { actionShapeOf } from '../../url/actions.ts';
 import { createScope, type Scope, type ScopeOptions } from '../../url/scope.ts';
-import { ActionJudge } from './actions.ts';
+import { ActionJudge, isNamedForAnchor } from './actions.ts';
 
 export interface LinkOptions extends ScopeOptions {
   maxDepth?: number;
@@ -66,6 +66,8 @@ export function marksOfRecord({ url, anchor, rel, parent = '', layer, lastmod }:
   const [text, relation] = [anchor, rel].map((value) => (typeof value === 'string' ? value : ''));
   const link = { href: url, rel: relation!, label: '', start: 0, end: text!.length };
   const judge = new ActionJudge(new Page({ url: parent }), { text, links: [link] } as Scan);
-  const isAction = judge.isAction(link, url, actionShapeOf(new URL(url)));
+  const parsed = new URL(url);
+  const address = { url, shape: actionShapeOf(parsed), isNamed: isNamedForAnchor(parsed) };
+  const isAction = judge.isAction(link, address);
   return (isAction ? MARKS.action : 0) | (isNofollow(link.rel) ? MARKS.nofollow : 0);
 }
