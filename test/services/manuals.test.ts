@@ -38,7 +38,11 @@ for (const manual of [...TUNED, ...SET_ASIDE]) {
     t.ok(ours.f1 > poppler.f1, 'closer by runs of four words');
     t.ok(ours.strangers < poppler.strangers, 'fewer word types that the HTML lacks');
     if (!hasEpub) return;
-    const epub = await measure('EPUB', `extract --plain ${file}.epub`);
-    t.ok(epub.f1 > 0.97 && epub.strangers < 10, 'the EPUB matches');
+    // Unlike the HTML, the book prints each link's address after it.
+    const epub = await measure(
+      'EPUB',
+      String.raw`extract --plain ${file}.epub | sed -E 's/ \[(https?|ftp):[^] ]+\]//g'`,
+    );
+    t.ok(epub.f1 > 0.99 && epub.strangers < 10, 'the EPUB matches');
   });
 }
