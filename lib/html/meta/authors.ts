@@ -1,6 +1,6 @@
 /** People's names, from a page's markup and from its byline. */
 import { daysIn } from '../../text/dates.ts';
-import { inlineNames, namesOf, type Line } from './surroundings.ts';
+import { inlineNames, isHeadline, namesOf, neighbourOf, type Line } from './surroundings.ts';
 
 const BY = 'by|von|par|por|di|door|av|af|przez|oleh|от';
 const VERBS =
@@ -11,7 +11,7 @@ const LABELS =
   `authors? autor(?:in|en|a|e)? autor[/:*]in auteure? autrice verfasser(?:in)? text texte? yazar författare forfatter
   szerző kirjoittaja автор 作者 著者 筆者 记者 記者 글`.replace(/\s+/g, '|');
 /** What leads up to a name. */
-const LEAD = `(?:(?:ein )?(?:${VERBS}) )?(?:${BY})(?: ?: ?|\\s|$)|(?:${LABELS}) ?[:：]\\s?|(?:authors?|autor(?:in)?)$`;
+const LEAD = `(?:(?:ein )?(?:${VERBS})\\s)?(?:${BY})(?: ?: ?|\\s|$)|(?:${LABELS}) ?[:：]\\s?|(?:authors?|autor(?:in)?)$`;
 const LEADING = new RegExp(`^(?:${LEAD})`, 'iu');
 /** Within a line, a byline follows a date, a separator or a verb. */
 const BYLINE = new RegExp(
@@ -33,7 +33,7 @@ const END =
 const AND = /\s(?:and|und|et|y|и|with|&)\s|;\s?/;
 const PARTICLE = /^(?:van|von|vom|de[nlr]?|d[aiou]s?|l[ae]|el|al|bin|zu|te[nr]?|d['’].+|al-.+)$/;
 const NO_NAME =
-  /^(?:https?:|www\.|[/@])|^[^\p{L}]*$|^\S+@\S+$|^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|null|undefined|none|super user|about(?: the author)?|follow|share|home)$|[{}<>]|^\w+\.\w+\.\w+\.\w/iu;
+  /^(?:https?:|www\.|[/@])|^[^\p{L}]*$|^\S+@\S+$|^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|null|undefined|none|super user|about(?: the author)?|follow|share|home|log|sign|login)$|[{}<>]|^\w+\.\w+\.\w+\.\w/iu;
 const AUTHOR_NAME = /author|byline|autor|auteur|writer|user-?name|\bfn\b/i;
 const AUTHOR_PAGE = /\/(?:author|autor|auteur)(?:s|en)?\/./;
 const MEMBER_PAGE = /\/(?:u|users?|members?|profile)\/.|(?:member|profile)\w*\.php/;
@@ -64,12 +64,9 @@ export function looksPersonal(name: string): boolean {
 
 /** The names in the first line that is a byline, by its words or by its markup. */
 export function bylineNames(lines: Line[], isThread: boolean): string[] {
-  for (const [at, line] of lines.entries()) {
+  for (const line of lines) {
     if (line.text.length > MAX_BYLINE_LENGTH) continue;
-    const next = lines
-      .slice(at + 1, at + 3)
-      .find((one) => one.place === line.place && one.distance === line.distance + 1);
-    const names = namesAfterLead(line, next) ?? markedNames(line, isThread);
+    const names = namesAfterLead(line, lines) ?? markedNames(line, isThread);
     if (names.length > 0) return names;
   }
   return [];
@@ -93,8 +90,8 @@ export function namesBesideDate(lines: Line[]): string[] {
   return [];
 }
 
-function namesAfterLead(line: Line, next?: Line): string[] | undefined {
-  if (line.place === 'below' && line.distance === 0 && /^h\d$/.test(line.box.tag.name)) return undefined;
+function namesAfterLead(line: Line, lines: Line[]): string[] | undefined {
+  if (isHeadline(line)) return undefined;
   // Styles, not spaces, often part the elements of a byline.
   const text = line.runs
     .map((run) => run.text.replace(/^(?=[\p{L}\d])/u, '\n'))
@@ -102,11 +99,15 @@ function namesAfterLead(line: Line, next?: Line): string[] | undefined {
     .trim();
   const lead = BYLINE.exec(text);
   if (!lead || HELPER.test(text.slice(0, lead.index + 1))) return undefined;
-  const rest = text.slice(lead.index + lead[0].length).trim() || (next?.text.trim() ?? '');
+  const rest =
+    text.slice(lead.index + lead[0].length).trim() || (neighbourOf(line, 1, lines)?.text.trim() ?? '');
   const isMarked = line.runs.some(({ box }) => AUTHOR_NAME.test(inlineNames(box)));
   const names = namesIn(
     rest,
-    isMarked || /\d{4}/.test(text.slice(0, lead.index + 1)) || lead[0].trim().length > 5,
+    isMarked ||
+      /^\S+\s(?:am|on|le|[|·•])\s.*\d{4}/s.test(rest) ||
+      /\d{4}/.test(text.slice(0, lead.index + 1)) ||
+      lead[0].trim().length > 5,
   );
   return names.length > 0 ? names : undefined;
 }
@@ -130,6 +131,8 @@ function markedNames({ runs, text, names }: Line, isThread: boolean): string[] {
 
 /** The names that a text begins with. Only where one is `expected` may it be a single word, as a nickname is. */
 function namesIn(text: string, expected: boolean): string[] {
+  // `May 4` is no name.
+  if (/^\p{L}+\.? \d\d?$/u.test(text)) return [];
   const [day] = daysIn(text);
   const list = text
     .slice(0, day?.start)

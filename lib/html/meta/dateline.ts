@@ -1,6 +1,7 @@
 /** The dates of publication and of the last change that a page shows to its reader. */
 import { dateIn, daysIn } from '../../text/dates.ts';
-import { inlineNames, type Line } from './surroundings.ts';
+import type { Run } from '../blocks/tree.ts';
+import { inlineNames, isHeadline, neighbourOf, type Line } from './surroundings.ts';
 
 export interface ShownDate {
   date: string;
@@ -23,29 +24,43 @@ const [MAX_REST, MAX_MARKED_REST] = [60, 250];
 /** How far from its place a date may stand if nothing marks it. */
 const NEAR = { above: 3, below: 12, end: 3 };
 
+/** The longest part of a date that is drawn as a calendar leaf, with a line for each part. */
+const MAX_PART = 10;
+
 export function shownDates(lines: Line[], language: () => string): ShownDate[] {
-  return lines.flatMap((line, at) => {
+  return lines.flatMap((line) => {
+    if (line.text.length > MAX_PART && !/\p{Nd}/u.test(line.text) && !line.runs.some(stampOf)) return [];
     // A label may have a line of its own.
-    const label = lines.findLast(
-      (other, place) => place < at && other.place === line.place && other.distance === line.distance - 1,
-    );
-    return datesOf(
-      line,
-      label && label.text.length < LABEL_LENGTH / 2 && !/\d/.test(label.text) ? label.text : '',
-      language,
-    );
+    const label = neighbourOf(line, -1, lines)?.text ?? '';
+    const isLabel = label.length < LABEL_LENGTH / 2 && !/\d/.test(label);
+    return datesOf({ ...line, text: wholeText(line, lines) }, isLabel ? label : '', language);
   });
+}
+
+function wholeText(line: Line, lines: Line[]): string {
+  let text = line.text;
+  if (text.length > MAX_PART || /\d{4}/.test(text)) return text;
+  for (const step of [1, 2]) {
+    const part = neighbourOf(line, step, lines)?.text.trim();
+    if (!part || part.length > MAX_PART) break;
+    text += ` ${part}`;
+  }
+  return text;
+}
+
+function stampOf({ box }: Run): string | undefined {
+  return box.datetime ?? box.parent.datetime;
 }
 
 function datesOf(line: Line, label: string, language: () => string): ShownDate[] {
   const { text, runs, place, distance } = line;
-  const days = /\p{Nd}{2}/u.test(text) ? daysIn(text, language()) : [];
+  const days = /\p{Nd}{2}/u.test(text) ? daysIn(text.replaceAll('\n', ' '), language()) : [];
   const starts: number[] = [];
   let offset = 0;
-  for (const { box, text: part } of runs) {
-    const stamp = box.datetime ?? box.parent.datetime;
+  for (const run of runs) {
+    const stamp = stampOf(run);
     const date = stamp && dateIn(stamp.slice(0, 2 * LABEL_LENGTH));
-    const [start, end] = [offset, (offset += part.length)];
+    const [start, end] = [offset, (offset += run.text.length)];
     starts.push(start);
     if (date?.length === 10 && !days.some((day) => day.start < end && day.end > start))
       days.push({ date, start, end });
@@ -63,11 +78,10 @@ function datesOf(line: Line, label: string, language: () => string): ShownDate[]
       kindOfNames(names) ??
       (/veröffentlicht|publié|posted/i.test(text) ? 'published' : undefined);
     const isMarked = kind !== undefined || DATE_NAME.test(names + line.names);
-    const isHeadline = place === 'below' && distance === 0 && /^h\d$/.test(line.box.tag.name);
     const fits = isMarked
       ? (rest <= MAX_MARKED_REST || (kind !== undefined && DATE_NAME.test(line.names))) &&
         (place === 'below' || kind !== undefined || distance <= 2 * NEAR[place])
-      : rest <= MAX_REST && distance <= NEAR[place] && !isHeadline;
+      : rest <= MAX_REST && distance <= NEAR[place] && !isHeadline(line);
     return fits ? [{ date, kind, line }] : [];
   });
 }

@@ -45,10 +45,16 @@ export function headlineOf(
   const isOnTopic = ({ text }: Measured): boolean =>
     isStory || titleWords.size === 0 || wordsOf(text).some((word) => titleWords.has(word));
   const own = tops.filter((one) => (tops.length === 1 || choice!.content.includes(one)) && isOnTopic(one));
+  const inContent = (one: Measured): boolean => choice!.content.includes(one);
+  const repeatedTops = repeated.filter(isTop);
   const heading =
-    repeated.find(isTop) ?? own.find((one) => choice!.content.includes(one)) ?? repeated[0] ?? own[0];
+    repeatedTops.find(inContent) ?? repeatedTops[0] ?? own.find(inContent) ?? repeated[0] ?? own[0];
   if (heading) {
-    const text = heading.text.replace(/\s+/g, ' ').replace(/ ?[¶§]$| #$|^# /, '');
+    // A heading may also hold a label, a date or a button.
+    const part = repeated.includes(heading)
+      ? undefined
+      : heading.runs.find(({ text }) => 2 * text.length > heading.text.length && parts.has(lettersOf(text)));
+    const text = (part ?? heading).text.replace(/\s+/g, ' ').replace(/ ?[¶§]$| #$|^# /, '');
     return { text: withoutSite(text.trim(), isSite), paragraph: heading };
   }
   const [first = '', ...others] = bare;

@@ -122,8 +122,7 @@ export class Metadata {
   get date(): string | undefined {
     const stamps = [...this.all(PUBLICATION_DATES), ...this.linkedData.dates];
     const stated = this.firstDate(stamps);
-    const date =
-      stated && UNIVERSAL_TIME.test(stamps[0]!) ? this.localDay(stated) : (stated ?? this.unstatedDate);
+    const date = stated ? this.corrected(stated, UNIVERSAL_TIME.test(stamps[0]!)) : this.unstatedDate;
     return date && this.reading.isListing() ? undefined : date;
   }
 
@@ -169,12 +168,13 @@ export class Metadata {
     return this.all(['html:lang', 'content-language', 'citation_language', 'dc.language', 'og:locale'])[0];
   }
 
-  /** A time at Greenwich may fall on another day than the one that the page shows. */
-  private localDay(stated: string): string {
-    const near = this.shownDates.find(
-      ({ kind, line }) => kind !== 'modified' && isBesideHeadline(line),
-    )?.date;
-    return near && Math.abs(Date.parse(near) - Date.parse(stated)) <= DAY_MS ? near : stated;
+  /** A time in UTC may fall on another day than the page shows, and some systems give each rebuild as a publication. */
+  private corrected(stated: string, isUniversal: boolean): string {
+    if (!isUniversal || stated.length < 10) return stated;
+    const shown = this.shownDates.find(({ kind, line }) => kind !== 'modified' && isBesideHeadline(line));
+    if (!shown) return stated;
+    const isNear = Math.abs(Date.parse(shown.date) - Date.parse(stated)) <= DAY_MS;
+    return isNear || (shown.kind === 'published' && shown.date < stated) ? shown.date : stated;
   }
 
   /** From the data of the page's scripts, if they know of one date only. */

@@ -1,10 +1,12 @@
 /** The lines around a page's headline and at the end of its text, where a reader looks for its date and author. */
-import type { Box } from '../blocks/box.ts';
+import { headingLevel, type Box } from '../blocks/box.ts';
 import type { Paragraph } from '../blocks/tree.ts';
 import type { Choice } from '../main/choose.ts';
 
 export interface Line extends Paragraph {
   text: string;
+  /** Its place among the page's paragraphs. */
+  index: number;
   place: 'above' | 'below' | 'end';
   /** How many lines lie between it and the headline, or the end of the text. */
   distance: number;
@@ -65,7 +67,7 @@ export function linesAround({ tree, main, layout }: Choice, anchor: Paragraph): 
       (all, run) => all + run.text.slice(0, Math.max(0, MAX_LINE_LENGTH - all.length)),
       '',
     );
-    lines.push({ box: paragraph.box, runs, text, place, distance, names });
+    lines.push({ box: paragraph.box, runs, text, index: at, place, distance, names });
   };
   for (let step = 0; step <= BELOW; step++) {
     if (end <= top || top + step < end - BEFORE_END || step < ABOVE) add(top + step, 'below', step);
@@ -75,6 +77,14 @@ export function linesAround({ tree, main, layout }: Choice, anchor: Paragraph): 
     for (let at = Math.max(top + ABOVE, end - BEFORE_END); at <= end + AFTER_END; at++)
       add(at, 'end', Math.max(0, at - end));
   return lines;
+}
+
+export function neighbourOf(line: Line, step: number, lines: Line[]): Line | undefined {
+  return lines.find(({ index }) => index === line.index + step);
+}
+
+export function isHeadline({ place, distance, box }: Line): boolean {
+  return place === 'below' && distance === 0 && headingLevel(box.tag) > 0;
 }
 
 export function namesOf({ classes, id, role }: Box): string {

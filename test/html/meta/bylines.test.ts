@@ -40,6 +40,13 @@ const CASES: [Parameters<typeof page>[0], object][] = [
     },
     { author: 'Anke Roth', date: DAY },
   ],
+  [
+    { lang: 'de', under: '<p>von anke am 4. März 2020</p>' },
+    { author: 'anke', date: DAY },
+  ],
+  [{ lang: 'de', under: '<div class=date><div>04</div><div>Mrz</div><div>2020</div></div>' }, { date: DAY }],
+  [{ under: '<p class=author-date>May 4</p><p>Written by Aki Ito</p>' }, { author: 'Aki Ito' }],
+  [{ head: published('2024-01-01T12:00:00Z'), under: '<p>Published March 4, 2020</p>' }, { date: DAY }],
   [{ lang: 'de', under: '<p>Von Berlin nach Hamburg</p>' }, {}],
   [
     { lang: 'fr', under: '<p>Publié le 04/03/2020 par Léa Roy</p>' },
