@@ -2,6 +2,7 @@ import { defineCommand } from '../lib/cli/command.ts';
 import { extractOptions } from '../lib/cli/options/extract.ts';
 import { flag, integer, localPath, text, withDefault } from '../lib/cli/options/kinds.ts';
 import { readPageBatches } from '../lib/page/read.ts';
+import { givesRows } from '../lib/records/rows.ts';
 import { runExtract } from '../lib/run/extract.ts';
 import { onlyScopeOf } from '../lib/run/scope/settings.ts';
 import { tellLoop } from '../lib/run/shell/control-client.ts';
@@ -49,8 +50,7 @@ export default defineCommand({
       asked.fields ??= options.select.map((field) => field.trim().split(/[\s=[]/)[0]!);
     }
     // In a loop the selected fields are inside `rows`.
-    if (context.isInLoop && options.each !== undefined)
-      asked.fields &&= [...new Set([...asked.fields, 'rows'])];
+    if (context.isInLoop && givesRows(options)) asked.fields &&= [...new Set([...asked.fields, 'rows'])];
     await tellLoop({ extraction: describeExtraction(options, true), scope: { only: onlyScopeOf(options) } });
     return runExtract(readPageBatches(operands, context), options, context);
   },

@@ -22,6 +22,7 @@ export default defineCommand({
   writesFailures: true,
   options: {
     ...linkOptions,
+    assets: flag('Write the images, media and files that a page embeds, in the place of its links.'),
     keep: flag('Write each input record with its links in `links`, as `frontier run` needs.'),
   },
   async run(context) {

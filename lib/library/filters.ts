@@ -9,7 +9,7 @@ import { runDedupe, settingsOf, type DedupeOptions as DedupeSettings } from '../
 import { blockOf, type Lines } from '../stages/dedupe/input.ts';
 import { recordsOf } from '../stages/dedupe/output.ts';
 import type { ExtractOptions as ExtractSettings } from '../stages/extract/stage.ts';
-import type { LinkOptions as LinkSettings } from '../stages/links/find.ts';
+import type { AssetOptions, LinkOptions as LinkSettings } from '../stages/links/find.ts';
 import linksStage from '../stages/links/stage.ts';
 import { using } from '../stages/stage.ts';
 import type { WordCount, WordOptions as WordSettings } from '../stages/words/list.ts';
@@ -21,7 +21,7 @@ export interface FilterOptions extends CallOptions {
   /** Give only these fields. The work for the others is skipped. */
   fields?: string[];
 }
-export interface LinkOptions extends Omit<LinkSettings, 'homeUrls'>, FilterOptions {}
+export interface LinkOptions extends Omit<LinkSettings, 'homeUrls'>, AssetOptions, FilterOptions {}
 export interface ExtractOptions<Selector extends string = string>
   extends Omit<ExtractSettings, 'try' | 'select'>, BestCopyOptions, FilterOptions {
   /** Each is `NAME=CSS`, or `NAME[]=CSS` for all matches. */

@@ -49,6 +49,9 @@ export interface DocumentRecord extends Omit<
   pdf_url?: string;
   citation?: Record<string, string | string[]>;
   markdown?: string;
+  /** These two come only when `fields` names them. */
+  jsonld?: Records.JsonRecord[];
+  microdata?: Records.JsonRecord[];
   blocks?: Block[];
   /** These three come from a spec. */
   rows?: Records.JsonRecord[];
@@ -76,10 +79,18 @@ export type Selected<Selector extends string> = string extends Selector
           : never
       ]?: Each extends `${infer Name}=${string}`
         ? Name extends `${string}[]`
-          ? string[]
-          : string | null
+          ? ValueOf<Each>[]
+          : ValueOf<Each> | null
         : never;
     };
+
+type ValueOf<Selector> = Selector extends `${string}::number`
+  ? number | null
+  : Selector extends `${string}::date`
+    ? string | null
+    : Selector extends `${string}::json${string}`
+      ? unknown
+      : string;
 
 /** A document with the selected fields in the place of those of the same name. */
 export type Extracted<Input, Selector extends string> = [Selector] extends [never]

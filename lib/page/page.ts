@@ -61,6 +61,12 @@ export class Page {
     return (this.base = baseFrom(mayHaveBase ? this.scan().base : undefined, this.url));
   }
 
+  /** The tag of the language that the page says it is in, such as `de-CH`. */
+  get language(): string | undefined {
+    const declared = this.scan().meta.get('html:lang')?.[0] ?? this.record.headers?.['content-language'];
+    return /^\s*([a-z]{2,3}(?:[-_][a-z]{2}\b)?)/i.exec(String(declared ?? ''))?.[1]!.replace('_', '-');
+  }
+
   /** An address in the page as an absolute URL, or as it is if it makes none. */
   resolve(href: string): string {
     return URL.parse(encodeQuery(href, this.record.charset), this.baseUrl)?.href ?? href;

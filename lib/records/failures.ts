@@ -68,6 +68,7 @@ export const KINDS = {
   office_encrypted: 'permanent',
   too_complex: 'permanent',
   reader_failed: 'permanent',
+  selector_failed: 'permanent',
   file_unreadable: 'permanent',
 
   // An API's answer.

@@ -5,6 +5,7 @@ import { leaseOf, entryOf, NO_HOST } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import type { Door } from '../http/types.ts';
+import { givesRows } from '../records/rows.ts';
 import type { UrlRecord } from '../records/types.ts';
 import { isPrivateLiteral } from '../url/address.ts';
 import { createScope } from '../url/scope.ts';
@@ -59,7 +60,7 @@ export async function runCrawl(
     : undefined;
   const pool = await ChainPool.open(
     chain,
-    { as: 'visits', encoding: destination.encoding, splitsRows: options.each !== undefined, isInLoop: true },
+    { as: 'visits', encoding: destination.encoding, splitsRows: givesRows(options), isInLoop: true },
     { warn, onBadInput: warn },
   );
   const settings = { links: linkScopeOf(linkOptions), only: onlyScopeOf(options) };

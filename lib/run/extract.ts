@@ -1,6 +1,7 @@
 /** `extract` as a filter, with the one part of it that needs all pages: keeping the best copy of each. */
 import { UsageError } from '../base/errors.ts';
 import type { PageBatch } from '../page/read.ts';
+import { givesRows } from '../records/rows.ts';
 import type { DocumentRecord } from '../records/types.ts';
 import { wantedFields } from '../records/write/encode.ts';
 import extract, { type ExtractOptions } from '../stages/extract/stage.ts';
@@ -23,7 +24,7 @@ export async function runExtract(
   if (field === undefined) return runFilter(batches, chain, context);
   if (context.isInLoop)
     throw new UsageError('--prefer-html needs all of its input, so it cannot run inside a loop');
-  if (options.select?.length || options.each !== undefined || options.spec) {
+  if (options.select?.length || givesRows(options) || options.spec) {
     throw new UsageError('--prefer-html compares texts, so it cannot be used with selectors');
   }
   const { output } = context;

@@ -34,6 +34,9 @@ const CASES = [
   ['--select head=h1 --fields url,head,title', { select: ['head=h1'], fields: ['url', 'head', 'title'] }, 2],
   ['--each tr --select name=td --select page=a::url', { each: 'tr', select: ['name=td', 'page=a::url'] }, 2],
   ['--each tr --select name=td --fields name', { each: 'tr', select: ['name=td'], fields: ['name'] }, 2],
+  ['--table table', { table: 'table' }, 2],
+  ["--select 'n=//td::re(c(a)ja)'", { select: ['n=//td::re(c(a)ja)'] }, 2],
+  ['--fields url,jsonld,microdata', { fields: ['url', 'jsonld', 'microdata'] }, 3],
   ['--select price=.price', { select: ['price=.price'] }, 2, /^nothing on any page matched .*\.price/],
   [
     '--each .card --select name=td',

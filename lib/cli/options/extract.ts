@@ -14,10 +14,11 @@ export const extractOptions = {
   onlyLang: names('A,B', 'Write only pages in these languages, such as `en,de`.'),
   select: repeatable(
     'NAME=CSS',
-    'Write the text of the first match as NAME, or of all matches as `NAME[]`. End CSS with `::attr(A)`, `::url` or `::html` for those instead. Repeatable.',
+    'Write the text of the first match as NAME, or of all matches as `NAME[]`. CSS can be XPath, and can end in `::attr(A)`, `::url`, `::html`, `::re(RE)`, `::number`, `::date` or `::json(PATH)`. Repeatable.',
     String,
   ),
   each: text('CSS', 'Write a row for each match; `--select` then looks inside it.'),
+  table: text('CSS', 'Write a record for each row of these tables, with the fields that their headers name.'),
   spec: single('FILE', 'Read each page with its layer of this spec: see crawlpipe-spec(5).', (name) => {
     try {
       return { name, content: readFileSync(name) };

@@ -1,7 +1,8 @@
 /** Gives paragraphs their types, and gathers the cells of tables. */
 import { headingLevel, isCell, type Box } from './box.ts';
 import { inlineMarkdown } from './inline.ts';
-import { findLayoutTables, placeCells, cellGrid } from './table.ts';
+import { findLayoutTables, placeCells } from './table.ts';
+import { cellGrid, type CellPlace } from '../tokens/tables.ts';
 import { paragraphText, type Paragraph, type Tree } from './tree.ts';
 
 interface Text {
@@ -48,11 +49,19 @@ export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string)
       const first = at;
       while (dataTableOf(paragraphs[at + 1]) === table) at++;
       const content = paragraphs.slice(first, at + 1);
-      const rowsBy = (write: (paragraph: Paragraph) => string): string[][] =>
-        cellGrid(content.map((part) => [places.get(cellOf(part)!)!, write(part)]));
-      const rows = rowsBy(paragraphText);
-      const text = rows.map((row) => row.join('\t').trimEnd()).join('\n');
-      blocks.push({ type: 'table', text, rows, ...(toMarkdown && { markdown: rowsBy(toMarkdown) }) });
+      const cellsBy = (write: (paragraph: Paragraph) => string): [CellPlace, string][] =>
+        content.map((part) => [places.get(cellOf(part)!)!, write(part)]);
+      const cells = cellsBy(paragraphText);
+      // The text has each cell once, so that a span's words are not counted again for every row.
+      const text = cellGrid(cells, { fillsSpans: false })
+        .map((row) => row.join('\t').trimEnd())
+        .join('\n');
+      blocks.push({
+        type: 'table',
+        text,
+        rows: cellGrid(cells),
+        ...(toMarkdown && { markdown: cellGrid(cellsBy(toMarkdown)) }),
+      });
     } else if (paragraph.box.pre) blocks.push(codeBlock(paragraph));
     else {
       const text = { text: paragraphText(paragraph), ...(toMarkdown && { markdown: toMarkdown(paragraph) }) };

@@ -15,6 +15,7 @@ import {
   type ParentNode,
 } from './nodes.ts';
 import { forgetPlaces, nthPseudos } from './nth.ts';
+import { compileXPath, isXPath } from './xpath.ts';
 
 type Test = (element: Element) => boolean;
 
@@ -27,6 +28,8 @@ export interface Selector {
   isDecidedAtStartTag: boolean;
   /** A page in which this is not found has no match. */
   needs: RegExp;
+  /** An XPath finds its matches itself, and has no use for the rest. */
+  find?: (root: ParentNode) => Element[];
 }
 
 const MAX_LENGTH = 5000;
@@ -75,6 +78,17 @@ const OPTIONS: Options<Node, Element> = {
 /** Besides what a browser takes, a selector may begin with a combinator: `> td` means `:scope > td`. */
 export function compileSelector(css: string): Selector {
   startBudget(0);
+  if (isXPath(css.trim()) && css.length <= MAX_LENGTH) {
+    const never = (): boolean => false;
+    return {
+      css,
+      standard: never,
+      quirks: never,
+      isDecidedAtStartTag: false,
+      needs: /^/,
+      find: compileXPath(css),
+    };
+  }
   const cacheResults = !/:scope|(?:^|,)\s*[>+~]/i.test(css);
   // In `:nth-child(2 of .a)`, what is counted is left to css-select.
   const pseudos = { ...OPTIONS.pseudos, ...(/\sof\s/i.test(css) ? {} : nthPseudos) };
@@ -114,6 +128,13 @@ function tagsNeededBy(css: string): RegExp {
 
 /** The first `limit` matches below `root` that it `accepts`, in document order, as `root.querySelectorAll` gives them. */
 export function selectAll(selector: Selector, root: ParentNode, limit = Infinity, accepts?: Test): Element[] {
+  if (selector.find)
+    return selector
+      .find(root)
+      .values()
+      .filter((element) => !accepts || accepts(element))
+      .take(limit)
+      .toArray();
   const matches = testFor(selector, root);
   const found: Element[] = [];
   function search({ childNodes }: ParentNode): void {
@@ -160,12 +181,22 @@ function isVerbatim(node: Node | null): boolean {
   return name === 'script' || name === 'style' || tagNamed(name).keepsSpaces || isVerbatim(node.parentNode);
 }
 
+/** A raised `[1]` or `[citation needed]`, or a raised link to a note on the page. */
+function isNoteMark(sup: Element): boolean {
+  const isLinkOnPage = (node: Node | null): boolean => isElement(node) && node.attribute('href')?.[0] === '#';
+  return (
+    /^\[[^]{1,40}\]$/.test(rawText(sup).trim()) ||
+    isLinkOnPage(sup.parentNode) ||
+    sup.childNodes.some(isLinkOnPage)
+  );
+}
+
 /** It recurses no deeper than `parseDom` allows. */
 function addText(parent: ParentNode, keepsSpaces: boolean): void {
   for (const child of parent.childNodes) {
     spend(10);
     if (isText(child)) text.addText(counted(child.value), keepsSpaces);
-    if (!isElement(child)) continue;
+    if (!isElement(child) || (child.tagName === 'sup' && isNoteMark(child))) continue;
     const tag = tagNamed(child.tagName);
     text.separate(tag);
     if (!tag.isUnrendered && !isHidden(tag, child)) addText(child, keepsSpaces || tag.keepsSpaces);

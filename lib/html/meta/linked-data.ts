@@ -1,5 +1,7 @@
 /** The schema.org facts that a page's JSON-LD gives about the page itself. */
 
+import { parseIdsAsText } from '../../records/exact-json.ts';
+
 export interface LinkedData {
   authors: string[];
   /** Every name that is said to be a person's. */
@@ -23,7 +25,7 @@ const OWN_TYPES = [
 
 export function linkedDataOf(scripts: string[]): LinkedData {
   const things = scripts
-    .flatMap((script) => thingsIn(parse(script)))
+    .flatMap((script) => thingsIn(parseEmbeddedJson(script)))
     .flatMap((thing) => [thing, ...thingsIn(thing['@graph'])])
     .flatMap((thing) => [thing, ...thingsIn(thing.mainEntity)]);
   const own = OWN_TYPES.flatMap((type) =>
@@ -63,12 +65,22 @@ export function linkedDataOf(scripts: string[]): LinkedData {
   };
 }
 
-function parse(script: string): unknown {
+/** Each thing that the scripts describe, those of a `@graph` one by one. */
+export function thingsDescribedBy(scripts: string[]): Thing[] {
+  return scripts
+    .flatMap((script) => thingsIn(parseEmbeddedJson(script)))
+    .flatMap<Thing>(({ '@graph': graph, ...thing }) =>
+      graph ? thingsIn(graph).map((part) => ({ '@context': thing['@context'], ...part })) : thing,
+    );
+}
+
+/** Undefined for what is no JSON, or is nested too deep. */
+export function parseEmbeddedJson(script: string): unknown {
   try {
     // Templates leave line breaks inside strings, and a comment, CDATA marks or a semicolon around the whole.
     const json = script.replace(/<!\[CDATA\[|\]\]>|[\t\r\n]/g, ' ');
     const end = Math.max(json.lastIndexOf('}'), json.lastIndexOf(']')) + 1;
-    return JSON.parse(json.slice(json.search(/[[{]/), end));
+    return parseIdsAsText(json.slice(json.search(/[[{]/), end));
   } catch {
     return undefined;
   }

@@ -5,13 +5,14 @@ export function describeExtraction(
   options: ExtractOptions & { fields?: string[] },
   withFields = false,
 ): string {
-  const { text, markdown, blocks, select = [], each, spec, fields } = options;
+  const { text, markdown, blocks, select = [], each, table, spec, fields } = options;
   return [
     text === 'full' && '--text full',
     markdown && '--markdown',
     blocks && '--blocks',
     ...select.map((field) => `--select '${field}'`).sort(),
     each !== undefined && `--each '${each}'`,
+    table !== undefined && `--table '${table}'`,
     spec && '--spec',
     withFields && fields && `extract --fields ${fields.join()}`,
   ]

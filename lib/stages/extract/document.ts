@@ -9,6 +9,7 @@ import {
   readMain,
   type Block,
 } from '../../html/main/index.ts';
+import { thingsDescribedBy } from '../../html/meta/linked-data.ts';
 import { Metadata, NO_READING } from '../../html/meta/metadata.ts';
 import { isPacked } from '../../page/content-type.ts';
 import { hasDirective } from '../../page/directives.ts';
@@ -28,7 +29,9 @@ export interface DocumentOptions {
   fields?: string[];
 }
 
-const FACTS = 'title tags author date modified description canonical doi pdf_url citation'.split(' ') as Fact[];
+const FACTS = 'title tags author date modified description canonical doi pdf_url citation'.split(
+  ' ',
+) as Fact[];
 type Fact = Exclude<keyof Metadata, 'declaredLanguage'>;
 
 interface Content {
@@ -43,11 +46,15 @@ interface Content {
 /** Adds to `record` what is read from the body of `page`. */
 export type DocumentReader = (page: Page, record: DocumentRecord) => DocumentRecord | Promise<DocumentRecord>;
 
-export function createDocumentReader(options: DocumentOptions, only: Only): DocumentReader {
+export async function createDocumentReader(options: DocumentOptions, only: Only): Promise<DocumentReader> {
   const named = options.fields?.map((field) => field.split('.')[0]!.replace(/^page_/, ''));
   const wants = new Set(named ?? [...FACTS, 'lang', 'genre', 'noindex', 'text']);
   if (options.markdown) wants.add('markdown');
   if (options.blocks) wants.add('blocks');
+  const dom = wants.has('microdata') && {
+    ...(await import('../../html/dom/parse.ts')),
+    ...(await import('../../html/values/microdata.ts')),
+  };
   const wantedFacts = FACTS.filter((fact) => wants.has(fact));
   const needsText = wants.has('text') || wants.has('lang');
 
@@ -77,6 +84,10 @@ export function createDocumentReader(options: DocumentOptions, only: Only): Docu
     if (wants.has('lang')) addFact(document, 'lang', lang());
     if (wants.has('genre')) addFact(document, 'genre', content.genre());
     if (wants.has('noindex')) addFact(document, 'noindex', hasDirective(page, 'noindex'));
+    const isHtml = page.kind === 'html';
+    if (wants.has('jsonld'))
+      addFact(document, 'jsonld', isHtml ? thingsDescribedBy(page.scan().linkedData) : []);
+    if (dom) addFact(document, 'microdata', isHtml ? dom.microdataOf(dom.parseDom(page.html), page) : []);
     const forms: JsonRecord = {};
     if (wants.has('markdown')) forms.markdown = blocksToMarkdown(content.blocks());
     if (wants.has('blocks')) forms.blocks = content.blocks();

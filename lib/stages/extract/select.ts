@@ -1,41 +1,40 @@
-/** The fields that CSS selectors pick from a page. */
+/** The fields that selectors pick from a page, or from each of its items or rows. */
 import { quote, UsageError } from '../../base/errors.ts';
-import type { Page } from '../../page/page.ts';
-import { compileSelector, selectAll, type Selector } from '../../html/dom/select.ts';
 import type { StopTest } from '../../html/dom/fast-path.ts';
-import type { Element, ParentNode } from '../../html/dom/nodes.ts';
+import type { ParentNode } from '../../html/dom/nodes.ts';
 import { parseDom } from '../../html/dom/parse.ts';
-import { parseValueSelector, type ValueSelector } from '../../html/dom/value.ts';
+import { compileSelector, selectAll } from '../../html/dom/select.ts';
+import { compileField, type SelectedField } from '../../html/values/field.ts';
+import { tableRecords, tablesAmong } from '../../html/values/table.ts';
+import type { Page } from '../../page/page.ts';
+import { withFields } from '../../records/fields.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import type { Picker } from './spec/layers.ts';
 
 export interface SelectOptions {
-  /** Each is `NAME=CSS`, or `NAME[]=CSS` for all matches. CSS may end in `::attr(NAME)`, `::url` or `::html`. */
+  /** Each is `NAME=SELECTOR`, or `NAME[]=SELECTOR` for all matches. A selector is CSS or XPath, with any endings. */
   select?: string[];
   /** Each element that this matches gives one of the page's `rows`, and `select` looks inside it. */
   each?: string;
+  /** The same for each row of the tables that this matches, with a field for each column. */
+  table?: string;
   /** No loop reads the records back, so a field may take a name that a loop relies on. */
   isOutsideLoop?: boolean;
 }
 
-interface Field {
-  name: string;
-  /** How a message names it. */
-  label: string;
-  isList: boolean;
-  /** Undefined where the field is read from the item itself. */
-  selector: Selector | undefined;
-  /** The matches that have a value, or the first of them. */
-  elementsIn: (root: ParentNode, page: Page) => Element[];
-  valueOf: ValueSelector['valueOf'];
-}
+/** `label` is how a message names it. */
+type Field = SelectedField & { name: string; label: string };
 
 const LOOP_NAMES = ['url', 'final_url', 'links', 'skip', 'depth', 'layer'];
 
 export function createPicker(options: SelectOptions & { fields?: string[] }): Picker {
-  const { select, each, isOutsideLoop, fields: wanted } = options;
-  const items = each === undefined ? undefined : compileSelector(each);
-  const given = (select?.length ? select : ['text=']).map((text) => parseField(text, items !== undefined));
+  const { select, each, table, isOutsideLoop, fields: wanted } = options;
+  if (each !== undefined && table !== undefined)
+    throw new UsageError('--each and --table exclude each other');
+  const items = (each ?? table) === undefined ? undefined : compileSelector((each ?? table)!);
+  const given = (select?.length ? select : table ? [] : ['text=']).map((text) =>
+    parseField(text, items !== undefined),
+  );
   const names = given.map(({ name }) => name);
   for (const [index, name] of names.entries()) {
     if (names.indexOf(name) < index) throw new UsageError(`two selectors are named ${quote(name)}`);
@@ -55,13 +54,26 @@ export function createPicker(options: SelectOptions & { fields?: string[] }): Pi
     };
     const rowOf = (root: ParentNode): JsonRecord =>
       Object.fromEntries(
-        fields.map(({ name, label, isList, elementsIn, valueOf }) => {
-          const values = noted(label, elementsIn(root, page)).map((element) => valueOf(element, page));
+        fields.map(({ name, label, isList, valuesIn }) => {
+          const values = noted(label, valuesIn(root, page));
           return [name, isList ? values : (values[0] ?? null)];
         }),
       );
     const tree = parseDom(page.html, items ? undefined : stopTestFor(fields, page));
-    return items ? { rows: noted(quote(items.css), selectAll(items, tree)).map(rowOf) } : rowOf(tree);
+    if (!items) return rowOf(tree);
+    const found = selectAll(items, tree);
+    if (table === undefined) return { rows: noted(quote(items.css), found).map(rowOf) };
+    const tables = noted(
+      `${quote(table)} with a table of data`,
+      tablesAmong(found)
+        .map(tableRecords)
+        .filter(({ length }) => length > 0),
+    );
+    return {
+      rows: tables.flatMap((rows, index) =>
+        rows.map(({ record, element }) => withFields({ table: index + 1, ...record }, rowOf(element))),
+      ),
+    };
   }
   return { names, pick };
 }
@@ -69,24 +81,19 @@ export function createPicker(options: SelectOptions & { fields?: string[] }): Pi
 function parseField(text: string, hasItems: boolean): Field {
   const [, name, brackets, rest = ''] = /^\s*([^\s=[\],]+)(\[\])?\s*=([^]*)$/.exec(text) ?? [];
   if (name === undefined) throw new UsageError(`expected NAME=CSS, not ${quote(text)}`);
-  const { css, kind, valueOf } = parseValueSelector(rest);
-  const isItem = hasItems && (css === '' || css === ':scope');
-  const selector = isItem ? undefined : compileSelector(css);
-  const isList = brackets !== undefined;
-  const needsAttribute = kind === 'attr' || kind === 'url';
-
-  function elementsIn(root: ParentNode, page: Page): Element[] {
-    const hasValue = (element: Element): boolean => !needsAttribute || valueOf(element, page) !== undefined;
-    return selector
-      ? selectAll(selector, root, isList ? Infinity : 1, hasValue)
-      : [root as Element].filter(hasValue);
-  }
-  return { name, label: quote(text, 200), isList, selector, elementsIn, valueOf };
+  return {
+    name,
+    label: quote(text, 200),
+    ...compileField(rest, { isList: brackets !== undefined, hasItems }),
+  };
 }
 
 /** Fields that want their first match need a page only as far as that. */
 function stopTestFor(fields: Field[], page: Page): StopTest | undefined {
-  if (fields.some(({ isList, selector }) => isList || !selector!.isDecidedAtStartTag)) return undefined;
+  // Whether an element has a match for `::re` or `::json` is known only at its end.
+  const isEarly = ({ isList, selector, kind }: Field): boolean =>
+    !isList && selector!.isDecidedAtStartTag && !/re|json/.test(kind);
+  if (!fields.every(isEarly)) return undefined;
   const unsettled = [...fields];
   let isFirstLook = true;
   return (tree, isSettled) => {

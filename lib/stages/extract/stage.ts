@@ -6,7 +6,7 @@ import { withStoredBody } from '../../page/from-file.ts';
 import { Page } from '../../page/page.ts';
 import { failure } from '../../records/failures.ts';
 import { withFields } from '../../records/fields.ts';
-import { rowsOf } from '../../records/rows.ts';
+import { givesRows, rowsOf } from '../../records/rows.ts';
 import { isFailure, type DocumentRecord, type PageRecord } from '../../records/types.ts';
 import type { Stage, Step } from '../stage.ts';
 import { createDocumentReader, type DocumentOptions } from './document.ts';
@@ -17,7 +17,11 @@ import type { SpecOptions } from './spec/layers.ts';
 import { warningsOf, type Tally } from './tally.ts';
 
 export interface ExtractOptions
-  extends Omit<DocumentOptions, 'fields'>, Pick<SelectOptions, 'select' | 'each'>, SpecOptions, OnlyOptions {
+  extends
+    Omit<DocumentOptions, 'fields'>,
+    Pick<SelectOptions, 'select' | 'each' | 'table'>,
+    SpecOptions,
+    OnlyOptions {
   /** Where a record without a body may have its `path`. Without it no file is read. */
   filesIn?: string;
 }
@@ -25,8 +29,9 @@ export interface ExtractOptions
 export default {
   name: 'extract',
   async create(options, { fields, isInLoop }) {
-    const selects = options.each !== undefined || Boolean(options.select?.length);
-    if (selects && options.spec) throw new UsageError('--spec cannot be used with --select or --each');
+    const selects = givesRows(options) || Boolean(options.select?.length);
+    if (selects && options.spec)
+      throw new UsageError('--spec cannot be used with --select, --each or --table');
     if (!options.spec && (options.try || options.layer))
       throw new UsageError('--try and --layer need --spec');
     const layers = options.spec && (await (await import('./spec/layers.ts')).createLayerPicker(options));
@@ -36,7 +41,7 @@ export default {
     // With selectors, a document's usual fields come only when they are asked for by name.
     const documentFields = picker ? (fields?.filter((name) => !picker.names.includes(name)) ?? []) : fields;
     const only = createOnly(options);
-    const readDocument = createDocumentReader({ ...options, fields: documentFields }, only);
+    const readDocument = await createDocumentReader({ ...options, fields: documentFields }, only);
     const preview = options.try ? (await import('./spec/preview.ts')).previewLines : undefined;
     const tally: Tally = { notes: new Set(), counts: {} };
     const { notes, counts } = tally;
@@ -86,7 +91,7 @@ export default {
       if (!isFailure(record)) count('written');
       if (record.undecoded_pages) count('undecoded');
       if (preview) return preview(record).map((text) => new Page({ url: record.url, text }));
-      const records = options.each === undefined || isInLoop ? [record] : rowsOf(record);
+      const records = !givesRows(options) || isInLoop ? [record] : rowsOf(record);
       return records.map((each) => new Page(each as PageRecord));
     }
 
@@ -118,9 +123,10 @@ function optionNeedingHtml({
   blocks,
   select,
   each,
+  table,
   spec,
 }: ExtractOptions): string | undefined {
-  const given = { 'text full': text === 'full', markdown, blocks, select: select?.length, each, spec };
+  const given = { 'text full': text === 'full', markdown, blocks, select: select?.length, each, table, spec };
   const [name] = Object.entries(given).find(([, value]) => value) ?? [];
   return name && `--${name}`;
 }

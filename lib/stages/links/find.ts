@@ -3,6 +3,7 @@ import { encodeQuery } from '../../page/charset.ts';
 import { hasDirective } from '../../page/directives.ts';
 import { Page } from '../../page/page.ts';
 import type { Scan, ScannedLink } from '../../html/scan/scan.ts';
+import { assetsIn } from '../../html/scan/assets.ts';
 import { refreshTarget } from '../../html/scan/collect.ts';
 import { usersFields } from '../../records/fields.ts';
 import { depthOf, isFailure, MARKS, readyMadeLinks } from '../../records/types.ts';
@@ -25,6 +26,11 @@ import { neededSessionIds } from './session-ids.ts';
 
 export type { LinkOptions };
 
+export interface AssetOptions {
+  /** Give the images, media and files that a page embeds, in the place of its links. */
+  assets?: boolean;
+}
+
 interface LinkHooks extends Pick<StageEnv, 'isKnownLink' | 'isKnownSkip'> {
   /** Told once for each page of each link that it has and that is left out, unless the link is known. */
   onSkippedLink?: (left: LeftLink) => void;
@@ -43,10 +49,11 @@ interface Target extends Address {
 const MAX_ANCHOR_LENGTH = 500;
 
 export async function createLinkFinder(
-  options: LinkOptions,
+  given: LinkOptions & AssetOptions,
   { isKnownLink = () => false, isKnownSkip = () => false, onSkippedLink, onProblem }: LinkHooks,
 ): Promise<(page: Page) => LinkRecord[]> {
-  const { maxDepth = Infinity, actions } = options;
+  const options = given.assets ? { ...given, media: true, actions: true, ignoreNofollow: true } : given;
+  const { maxDepth = Infinity, actions, assets } = options;
   const scope = await createScope(options);
   const pages = resolverFor(scope);
   const sitemaps = resolverFor(await sitemapScope(options));
@@ -87,7 +94,7 @@ export async function createLinkFinder(
     const skipped = new Map<string, [reason: LinkReason, marks: number, link: ScannedLink]>();
     const logouts = new Set<string>();
     let [href, target]: [string, Target?] = [''];
-    for (const link of refreshLinks(page.record).concat(scan.links)) {
+    for (const link of assets ? assetsIn(page.html) : refreshLinks(page.record).concat(scan.links)) {
       // Neighbours often differ only in their fragments.
       const next = trimFragment(link.href);
       if (next !== href) target = targetOf((href = next));
@@ -118,7 +125,7 @@ export async function createLinkFinder(
 
   return (page) => {
     const { record } = page;
-    if (isFailure(record)) return [];
+    if (isFailure(record) || (assets && page.kind !== 'html')) return [];
     if (page.kind === undefined) return admitted(page, readyMadeLinks(record));
     if (page.kind === 'html' && !beginsAsFeed(record.body ?? '')) return htmlLinks(page);
     const listing = readFeed(page);

@@ -3,15 +3,18 @@ import { Readable } from 'node:stream';
 import { text as readText } from 'node:stream/consumers';
 import { quote, UsageError } from '../../../base/errors.ts';
 import type { Page } from '../../../page/page.ts';
-import { compileSelector, isMatch, selectAll, textOf, type Selector } from '../../../html/dom/select.ts';
-import { isElement, type Element } from '../../../html/dom/nodes.ts';
+import { selectAll, textOf } from '../../../html/dom/select.ts';
+import type { Element, ParentNode } from '../../../html/dom/nodes.ts';
+import type { SelectedField } from '../../../html/values/field.ts';
+import type { LayerRow } from '../../taxa/types.ts';
+import { linksOf, ownerOf, wrapped, type Link } from './links.ts';
 import { parseDom } from '../../../html/dom/parse.ts';
 import { failure } from '../../../records/failures.ts';
 import { asUtf8 } from '../../../records/read/input.ts';
 import { scalarText } from '../../../records/exact-json.ts';
 import type { JsonRecord, LinkRecord } from '../../../records/types.ts';
 import { layerRows } from './rows.ts';
-import { valuesOf } from './values.ts';
+import { valuesOf, type Matches } from './values.ts';
 import { findLayer, parseSpec, type Field, type Layer } from './parse.ts';
 import { withoutFragment } from '../../../url/resolve.ts';
 import { createScope } from '../../../url/scope.ts';
@@ -32,8 +35,6 @@ export interface Picker {
   pick: (page: Page, notes: Set<string>) => JsonRecord;
 }
 
-const LINK = compileSelector('a[href], area[href], link[href]');
-
 export async function createLayerPicker({ spec, layer: asked, try: isTrial }: SpecOptions): Promise<Picker> {
   const layers = parseSpec(await readText(asUtf8(Readable.from([Buffer.from(spec!.content)]))), spec!.name);
   const noSuchLayer = (sought: unknown): string => `the spec has no layer ${quote(String(sought))}`;
@@ -43,22 +44,24 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
 
   function read(page: Page, layer: Layer, notes: Set<string>): JsonRecord {
     const tree = parseDom(page.html);
-    function select(key: string, selector: Selector | undefined): Element[] {
-      if (!selector) return [];
-      const found = selectAll(selector, tree);
-      const label = `${quote(selector.css, 200)} (${key} of layer ${layer.number})`;
+    function noted<Found>(key: string, css: string, found: Found[]): Found[] {
+      const label = `${quote(css, 200)} (${key} of layer ${layer.number})`;
       // A list that fits on one page has no next.
       if (key !== 'next' || isTrial) notes.add(`tried ${label}`);
       if (found.length > 0) notes.add(`matched ${label}`);
       return found;
     }
+    const select = (key: string, selector = layer[key as 'each']): Element[] =>
+      selector ? noted(key, selector.css, selectAll(selector, tree)) : [];
+    const linksIn = (root: ParentNode, key: string, field: SelectedField | undefined): Link[] =>
+      field ? noted(key, field.css, linksOf(field.elementsIn(root, page), field, page)) : [];
 
     const { urlOf, linkTo } = pageLinker(page, scope, resolver);
     const links = new Map<string, LinkRecord>();
-    function urlsOf(elements: Element[], target: number | undefined, rel: string): string[] {
+    function urlsOf(found: Link[], target: number | undefined, rel: string): string[] {
       const urls = new Set<string>();
-      for (const element of elements) {
-        const href = withoutFragment(element.attribute('href')!.trim());
+      for (const { element, href: given } of found) {
+        const href = withoutFragment(given.trim());
         const url = href && urlOf(rel === 'next' ? href : wrapped(href, layer));
         if (!url) continue;
         urls.add(url);
@@ -70,13 +73,34 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
     }
 
     const { number, childLayer } = layer;
-    const { values, strays } = valuesOf(tree, page, {
-      fields: fieldsOfElements(layer.fields, ({ name, selector }) => select(name, selector)),
-      labelled: new Set(select('labelled', layer.labelled)),
-      links: linksOf(childLayer || isTrial ? select('follow', layer.follow) : []),
-    });
-    const rows = layerRows(values, strays, (elements) => urlsOf(elements, childLayer, ''));
-    const next = urlsOf([...linksOf(select('next', layer.next))], number, 'next');
+    const follow = childLayer || isTrial ? layer.follow : undefined;
+    const followed = (found: Link[]): string[] => urlsOf(found, childLayer, '');
+
+    function rowOfItem(item: Element): LayerRow {
+      const entries = layer.fields.map(({ name, css, isList, valuesIn }) => {
+        const values = noted(name, css, valuesIn(item, page));
+        return [name, isList ? values : values[0] === '' ? null : (values[0] ?? null)];
+      });
+      const urls = followed(linksIn(item, 'follow', follow));
+      return { ...Object.fromEntries(entries), ...(urls.length > 0 && { urls }) } as LayerRow;
+    }
+
+    function rowsOfPage(): LayerRow[] {
+      const { values, strays } = valuesOf(tree, page, {
+        fields: fieldsOfElements(layer.fields, ({ name, selector }) => select(name, selector)),
+        labelled: new Set(select('labelled')),
+        links: Map.groupBy(linksIn(tree, 'follow', follow), ({ element }) => element),
+      });
+      return layerRows(
+        values,
+        strays,
+        followed,
+        layer.fields.flatMap(({ name, isList }) => (isList ? name : [])),
+      );
+    }
+
+    const rows = layer.each ? select('each').map(rowOfItem) : rowsOfPage();
+    const next = urlsOf(linksIn(tree, 'next', layer.next), number, 'next');
     return {
       layer: number,
       child_layer: childLayer === number + 1 ? undefined : childLayer,
@@ -95,35 +119,17 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
 }
 
 /** `fields` are highest first. An element's text counts once, as the lowest field that selects it. */
-function fieldsOfElements(fields: Field[], select: (field: Field) => Element[]): Map<Element, Field[]> {
-  const found = new Map<Element, Field[]>();
+function fieldsOfElements(fields: Field[], select: (field: Field) => Element[]): Matches['fields'] {
+  const found: Matches['fields'] = new Map();
+  const isOwnText = (field: Field, match: Element): boolean =>
+    field.kind === 'text' && !field.isList && ownerOf(match) === match;
   for (const field of fields) {
-    for (const element of select(field)) {
+    for (const match of select(field)) {
       const others = found
-        .get(element)
-        ?.filter(({ value }) => value.kind !== 'text' || field.value.kind !== 'text');
-      found.set(element, [...(others ?? []), field]);
+        .get(ownerOf(match))
+        ?.filter((other) => !isOwnText(...other) || !isOwnText(field, match));
+      found.set(ownerOf(match), [...(others ?? []), [field, match]]);
     }
   }
   return found;
-}
-
-/** The links on or in these elements, or else around them. */
-function linksOf(elements: Element[]): Set<Element> {
-  const links = new Set<Element>();
-  for (const element of elements) {
-    const found = isMatch(LINK, element) ? [element] : selectAll(LINK, element);
-    for (let node = element.parentNode; isElement(node) && found.length === 0; node = node.parentNode) {
-      if (isMatch(LINK, node)) found.push(node);
-    }
-    for (const link of found) links.add(link);
-  }
-  return links;
-}
-
-/** A site's origin before an address that has its own would make no URL. */
-function wrapped(href: string, { prefix, postfix }: Layer): string {
-  const isWhole = /^(?:[a-z]+:|\/\/)/i.test(href) && /^https?:\/\/[^/]+\/?$/i.test(prefix);
-  if (isWhole) return href + postfix;
-  return (href[0] === '/' ? prefix.replace(/(?<=\/\/[^/]+)\/$/, '') : prefix) + href + postfix;
 }

@@ -14,14 +14,12 @@ import {
 import { messageOf, quote, UsageError } from '../../../base/errors.ts';
 import { compileSelector, type Selector } from '../../../html/dom/select.ts';
 import { placeOf } from '../../../records/read/lines.ts';
-import { parseValueSelector, type ValueSelector } from '../../../html/dom/value.ts';
+import { compileField, type SelectedField } from '../../../html/values/field.ts';
 import { isChecklist, levelOf, RANKS } from '../../taxa/ranks.ts';
 import { ROW_KEYS } from '../../taxa/types.ts';
 
-export interface Field {
+export interface Field extends SelectedField {
   name: string;
-  selector: Selector;
-  value: ValueSelector;
   isRank: boolean;
   /** A value belongs under the latest value of each field with a smaller level. */
   level: number;
@@ -34,8 +32,10 @@ export interface Layer {
   fields: Field[];
   /** Names whose rank is read from the label before them. */
   labelled?: Selector;
-  follow?: Selector;
-  next?: Selector;
+  /** The element of one item. Each gives a row, and `fields` and `follow` look inside it. */
+  each?: Selector;
+  follow?: SelectedField;
+  next?: SelectedField;
   prefix: string;
   postfix: string;
   /** The layer that `follow` leads to. The last has none, unless it says `then`. */
@@ -47,7 +47,7 @@ const MAX_LENGTH = 100_000;
 const MAX_DEPTH = 50;
 /** Each alias is looked for in the whole file, and can repeat most of it. */
 const MAX_ALIASES = 100;
-const LAYER_KEYS = ['name', 'fields', 'labelled', 'follow', 'next', 'prefix', 'postfix', 'then'];
+const LAYER_KEYS = ['name', 'each', 'fields', 'labelled', 'follow', 'next', 'prefix', 'postfix', 'then'];
 
 /** A key or value in the file. */
 type Part = Node | null | undefined;
@@ -95,17 +95,17 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
     return new Map(entries.map((entry) => [entry.key, entry]));
   }
 
-  function selectorAt(at: Part, css: string): Selector {
+  function compiledAt<Compiled>(at: Part, css: string, compile: (css: string) => Compiled): Compiled {
     // CSS would take them for letters of an element's name, which then matches nothing.
     if (/^[“”„‘’]|=[“”„‘’]/.test(css)) refuse(at, `curly quotes in ${quote(css)}; use straight ones`);
     try {
-      return compileSelector(css);
+      return compile(css);
     } catch (error) {
       return refuse(at, messageOf(error));
     }
   }
 
-  function fieldsOf(part: Part): Field[] {
+  function fieldsOf(part: Part, hasItems: boolean): Field[] {
     if (!part || (isScalar(part) && !part.value)) return [];
     const names = new Set<string>();
     // No value at all is more often a slip, such as the `i` of `{species: li, i}`, and is refused below.
@@ -113,16 +113,17 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
       isScalar(value) && typeof value.value === 'string' && !value.tag && value.value.trim() === '';
     const entries = entriesOf(part, 'fields as NAME: SELECTOR').filter((entry) => !isBlank(entry));
     return entries.map((entry) => {
-      const typed = entry.key.replace(/(?<=.)_node$/, '');
+      const isList = entry.key.endsWith('[]');
+      const typed = entry.key.replace(/\[\]$/, '').replace(/(?<=.)_node$/, '');
       const name = levelOf(typed.toLowerCase()) >= 0 ? typed.toLowerCase() : typed;
-      const value = parseValueSelector(textOf(entry));
-      if (value.css === '')
+      if (textOf(entry) === '' || (!hasItems && textOf(entry).startsWith('::')))
         refuse(entry.at, `no selector for ${quote(name)}; put one with # or a comma in quotes`);
       if (names.has(name)) refuse(entry.at, `two fields are named ${quote(name)}`);
       if ([...ROW_KEYS, '__proto__', ''].includes(name))
         refuse(entry.at, `a field cannot be named ${quote(name)}`);
       names.add(name);
-      return { name, selector: selectorAt(entry.at, value.css), value, isRank: false, level: 0 };
+      const field = compiledAt(entry.at, textOf(entry), (text) => compileField(text, { isList, hasItems }));
+      return { ...field, name, isRank: false, level: 0 };
     });
   }
 
@@ -132,15 +133,20 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
   ): Layer & { then?: Entry; at: Part } {
     const keys = keysOf(part, LAYER_KEYS, 'a layer, with fields or follow');
     const text = (key: string): string => (keys.has(key) ? textOf(keys.get(key)!) : '');
-    const selector = (key: string): Selector | undefined =>
-      text(key) === '' ? undefined : selectorAt(keys.get(key)!.at, text(key));
-    const fields = fieldsOf(keys.get('fields')?.value);
-    const [labelled, follow, next] = ['labelled', 'follow', 'next'].map(selector);
+    const compiled = <Compiled>(key: string, compile: (css: string) => Compiled): Compiled | undefined =>
+      text(key) === '' ? undefined : compiledAt(keys.get(key)!.at, text(key), compile);
+    const [each, labelled] = ['each', 'labelled'].map((key) => compiled(key, compileSelector));
+    if (each && labelled) refuse(part, 'each and labelled exclude each other');
+    const fields = fieldsOf(keys.get('fields')?.value, each !== undefined);
+    const follow = compiled('follow', (text) =>
+      compileField(text, { isList: true, hasItems: each !== undefined }),
+    );
+    const next = compiled('next', (text) => compileField(text, { isList: true }));
     if (fields.length === 0 && !labelled && !follow) refuse(part, 'a layer needs fields or follow');
     const name = text('name') || givenName || undefined;
     const [prefix, postfix] = [text('prefix'), text('postfix')];
     const then = text('then') === '' ? undefined : keys.get('then');
-    return { number: index + 1, name, fields, labelled, follow, next, prefix, postfix, then, at: part };
+    return { number: index + 1, name, each, fields, labelled, follow, next, prefix, postfix, then, at: part };
   }
 
   const comment = findSelectorAsComment(text);
@@ -196,7 +202,7 @@ function withLevels({ fields, labelled }: Layer, hasRanks: boolean): Field[] {
   let level = labelled ? RANKS.length : -1;
   return fields
     .map((field) => {
-      const isRank = hasRanks && levelOf(field.name) >= 0;
+      const isRank = hasRanks && !field.isList && levelOf(field.name) >= 0;
       level = isRank ? levelOf(field.name) : level + 1 / (fields.length + 1);
       return { ...field, isRank, level };
     })
@@ -205,7 +211,7 @@ function withLevels({ fields, labelled }: Layer, hasRanks: boolean): Field[] {
 
 /** `#id` on a line of its own, indented below a key that takes a selector. `#next: a` is a key turned off. */
 const SELECTOR_BELOW_KEY =
-  /^( *(?:- +)?)(?:follow|next|labelled): *(?:[^\s"'#|>].*)?\n( *)(#[^\s#](?:(?!: ).)*)$/gm;
+  /^( *(?:- +)?)(?:each|follow|next|labelled): *(?:[^\s"'#|>].*)?\n( *)(#[^\s#](?:(?!: ).)*)$/gm;
 
 /** `#id` after a key or an unquoted value. A real comment has a space after its `#`. */
 function findSelectorAsComment(text: string): { line: number; text: string } | undefined {

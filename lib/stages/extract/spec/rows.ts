@@ -1,6 +1,7 @@
 /** Nests the values of a page, and gives a row for each lowest one. */
 import { spend } from '../../../html/dom/budget.ts';
-import type { Element } from '../../../html/dom/nodes.ts';
+import { reachAmong } from './items.ts';
+import type { Link } from './links.ts';
 import type { Value } from './values.ts';
 import type { LayerRow } from '../../taxa/types.ts';
 
@@ -11,14 +12,15 @@ interface Branch {
 
 interface Row {
   values: Value[];
-  links: Element[];
+  links: Link[];
 }
 
 /** `urlsOf` is called in the order of the rows. */
 export function layerRows(
   values: Value[],
-  strays: Element[],
-  urlsOf: (links: Element[]) => string[],
+  strays: Link[],
+  urlsOf: (links: Link[]) => string[],
+  listNames: string[] = [],
 ): LayerRow[] {
   const rows = nested(values).flatMap((branch) => rowsBelow(branch, []));
   // On a page about one taxon, every link is that taxon's.
@@ -28,7 +30,13 @@ export function layerRows(
     // Each row repeats the values above it.
     for (const { text } of values) spend(text.length);
     const row: LayerRow = {};
-    for (const { field, text, isRank } of values) row[field] = isRank ? text.replaceAll('\n', ' ') : text;
+    for (const { field, text, data, isRank } of values)
+      row[field] = isRank ? text.replaceAll('\n', ' ') : (data ?? text);
+    const listed = values.flatMap(({ listed }) => listed ?? []).sort((a, b) => a.index - b.index);
+    for (const { text } of listed) spend(text.length);
+    for (const name of values.length > 0 ? listNames : []) {
+      row[name] = listed.filter(({ field }) => field === name).map(({ text, data }) => data ?? text);
+    }
     for (const { field, label } of values) if (label) (row.labels ??= {})[field] = label;
     const urls = urlsOf(links);
     if (urls.length > 0) row.urls = urls;
@@ -36,15 +44,30 @@ export function layerRows(
   });
 }
 
-/** A value belongs under the latest value of each higher field, and ends those of the lower ones. */
+/** A value belongs under the latest value of each higher field, and ends those of the lower ones. A value that is no
+ * rank also ends with its row, item or card. */
 function nested(values: Value[]): Branch[] {
   const tops: Branch[] = [];
   const open: Branch[] = [];
-  for (const value of values) {
-    while (open.length > 0 && open.at(-1)!.value.level >= value.level) open.pop();
+  const reaches = reachAmong(values);
+  const originals = new Map<Value, Value>();
+  function add(value: Value): void {
     const branch = { value, children: [] };
     (open.at(-1)?.children ?? tops).push(branch);
     open.push(branch);
+  }
+  for (const value of values) {
+    while (open.length > 0 && open.at(-1)!.value.level >= value.level) open.pop();
+    const holds = ({ value: higher }: Branch): boolean =>
+      higher.isRank || reaches(originals.get(higher) ?? higher, value);
+    const ended = open.findIndex((branch) => !holds(branch));
+    // Those below the one that has ended begin again without it.
+    for (const { value: kept } of ended < 0 ? [] : open.splice(ended).filter(holds)) {
+      const copy = { ...kept, links: [] };
+      originals.set(copy, originals.get(kept) ?? kept);
+      add(copy);
+    }
+    add(value);
   }
   return tops;
 }

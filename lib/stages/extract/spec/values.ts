@@ -6,6 +6,8 @@ import { textOf } from '../../../html/dom/select.ts';
 import { BLOCK_ELEMENTS, UNRENDERED_ELEMENTS } from '../../../html/tokens/tags.ts';
 import { LabelTracker, rankOfLabel } from './labels.ts';
 import { levelOf } from '../../taxa/ranks.ts';
+import { nearest } from './items.ts';
+import type { Link } from './links.ts';
 import type { Field } from './parse.ts';
 
 export interface Value {
@@ -13,38 +15,60 @@ export interface Value {
   level: number;
   isRank: boolean;
   text: string;
+  /** What an ending such as `::number` gave, where that is no text. */
+  data?: unknown;
   element: Element;
+  /** Its place among the page's values, in document order. */
+  index: number;
+  isListed?: boolean;
+  /** The items of lists that stand nearest to it. */
+  listed?: Value[];
   /** The rank that the label beside it gives, if that is not `field`. */
   label?: string;
-  links: Element[];
+  links: Link[];
 }
 
 /** What a layer's selectors matched. */
 export interface Matches {
-  fields: Map<Element, Field[]>;
+  /** An XPath's match may be an attribute or a text of the element. */
+  fields: Map<Element, [Field, match: Element][]>;
   labelled: Set<Element>;
-  links: Set<Element>;
+  links: Map<Element, Link[]>;
 }
 
 const HEADING = /^(?:h[1-6]|th|dt)$/;
 
 /** `strays` are the links that come before any value. */
-export function valuesOf(
-  tree: Document,
-  page: Page,
-  matches: Matches,
-): { values: Value[]; strays: Element[] } {
+export function valuesOf(tree: Document, page: Page, matches: Matches): { values: Value[]; strays: Link[] } {
   const values: Value[] = [];
-  const strays: Element[] = [];
+  const listed: Value[] = [];
+  const strays: Link[] = [];
+  let count = 0;
   const labels = new LabelTracker();
   const readsLabels =
-    matches.labelled.size > 0 || [...matches.fields.values()].some(([field]) => field!.isRank);
+    matches.labelled.size > 0 ||
+    [...matches.fields.values()].some((found) => found.some(([field]) => field.isRank));
 
-  function selectedValue(element: Element, { name, level, isRank, value }: Field): Value | undefined {
-    const text = value.valueOf(element, page);
-    if (!text) return undefined;
+  function selectedValues(element: Element, [field, match]: [Field, Element]): Value[] {
+    const { name, level, isRank, isList } = field;
     const label = isRank && labels.isBeside && labels.rank !== name ? labels.rank : undefined;
-    return { field: name, level, isRank, text, element, label, links: [] };
+    const given = field.valuesOf(match, page);
+    return (isList ? given.flat() : given.slice(0, 1)).flatMap((value) => {
+      if (value === '' || value === null) return [];
+      const content =
+        typeof value === 'string' ? { text: value } : { text: JSON.stringify(value), data: value };
+      return {
+        field: name,
+        level,
+        isRank,
+        ...content,
+        element,
+        index: count++,
+        isListed: isList,
+        label,
+        links: [],
+      };
+    });
   }
 
   function labelledValue(element: Element): Value | undefined {
@@ -55,7 +79,7 @@ export function valuesOf(
     // A label can itself be a link, to a page about its rank.
     if (!rank || name === '' || rankOfLabel(name)) return undefined;
     const text = labels.followsDagger ? `†${name}` : name;
-    return { field: rank, level: levelOf(rank), isRank: true, text, element, links: [] };
+    return { field: rank, level: levelOf(rank), isRank: true, text, element, index: count++, links: [] };
   }
 
   /** `around` are the values that contain the element. It recurses no deeper than `parseDom` allows. */
@@ -65,9 +89,13 @@ export function valuesOf(
     if (breaksLine) labels.breakLine(false);
     const first = values.length;
     const fields = matches.fields.get(element);
-    const found = fields?.map((field) => selectedValue(element, field)) ?? [];
+    const found: (Value | undefined)[] = fields?.flatMap((field) => selectedValues(element, field)) ?? [];
     if (!fields && matches.labelled.has(element)) found.push(labelledValue(element));
     for (const value of found) {
+      if (value?.isListed) {
+        listed.push(value);
+        continue;
+      }
       // A match within a match is a part of it, unless it is an item of a list inside it.
       const outer = around.findLast(({ field }) => field === value?.field);
       if (!value || (outer && !(element.tagName === 'li' && outer.element.tagName === 'li'))) continue;
@@ -80,7 +108,7 @@ export function valuesOf(
     if (breaksLine) labels.breakLine(HEADING.test(element.tagName));
     if (matches.links.has(element)) {
       const owner = values.length > first ? values.at(-1) : (around.at(-1) ?? values.at(-1));
-      (owner?.links ?? strays).push(element);
+      for (const link of matches.links.get(element)!) (owner?.links ?? strays).push(link);
     }
   }
 
@@ -93,6 +121,9 @@ export function valuesOf(
   }
 
   visitChildren(tree, []);
+  // A page with nothing but lists is one row.
+  if (values.length === 0 && listed[0]) values.push({ ...listed[0], listed });
+  else nearest(listed, values).forEach((owner, at) => (owner!.listed ??= []).push(listed[at]!));
   return { values: inItemOrder(values), strays };
 }
 
