@@ -15,6 +15,8 @@ import { MAX_TABS, Renderer, TABS_PER_HOST } from './renderer.ts';
 const HOSTS_KEPT = 10_000;
 const APPLICATIONS_KEPT = 16;
 
+const isGet = ({ method = 'GET' }: WebRequest): boolean => method === 'GET';
+
 export interface Loaded {
   response: WebResponse | WebFailure;
   /** If it was rendered: the page, or its failure. */
@@ -58,13 +60,13 @@ export class CrawlRenderer implements AsyncDisposable {
     // The door stops while bodies fill its memory, and this page needs the door in order to finish.
     request.reservation?.release();
     const page = await this.renderer.render(fetched);
-    if (/href="[^"#]*#[!/]/.test(page.body ?? ''))
+    if (isGet(request) && /href="[^"#]*#[!/]/.test(page.body ?? ''))
       void this.applications.set(withoutFragment(input.url), Promise.resolve(response));
     return { response, page };
   }
 
   private async fetch(request: WebRequest): Promise<WebResponse | WebFailure> {
-    if (!routeOf(request.url) || request.body !== undefined) return this.door.request(request);
+    if (!routeOf(request.url) || !isGet(request)) return this.door.request(request);
     const url = withoutFragment(request.url);
     const asked =
       this.applications.get(url) ??

@@ -140,9 +140,11 @@ function verdictOn({ html, exception, leavesFor }: Rendering, losses: Loss[]): W
  * with writing of its own fails only for what a later run can get from its own site.
  */
 function failureFrom(losses: Loss[], isSparse: boolean): WebFailure | undefined {
-  const isPassing = ({ error, isSameSite }: Loss): boolean =>
-    error.code === 'capped' ||
-    (isSameSite && error.retryable && error.code !== 'not_cached' && error.code !== 'timeout');
+  const isPassing = ({ error: { code, retryable }, isSameSite }: Loss): boolean => {
+    // A request that times out may be one that is held open for news.
+    const isFault = retryable ? code !== 'not_cached' && code !== 'timeout' : code === 'maybe_sent';
+    return code === 'capped' || (isSameSite && isFault);
+  };
   const needed = isSparse ? losses.filter(({ kind }) => kind !== 'style sheet') : [];
   const loss = losses.find(isPassing) ?? needed.find(({ isSameSite }) => isSameSite) ?? needed[0];
   if (!loss) return undefined;

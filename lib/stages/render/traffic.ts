@@ -114,9 +114,9 @@ export class Traffic {
   private ask(request: Protocol.Network.Request, headers: Headers, kind: Kind): Promise<Answer> {
     const { url, method, postDataEntries } = request;
     const parts = postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'));
-    const body = parts && Buffer.concat(parts).toString();
+    const body = parts && Buffer.concat(parts);
     const cacheUrl = url.replace(CACHE_BUSTER, '');
-    const key = JSON.stringify([method, cacheUrl, body, headers.get('range')]);
+    const key = JSON.stringify([method, cacheUrl, postDataEntries, headers.get('range')]);
     const before = this.asked.get(key);
     if (before && before.times >= MAX_REPEATS) return before.answer;
     if (++this.requests > MAX_REQUESTS)
