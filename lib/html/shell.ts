@@ -12,6 +12,7 @@ const FALLBACK_TEXT = 1000;
  */
 const MARKUP =
   /<(?:!--[^]*?(?:-->|$)|(script|style|noscript|template|title)(?=[\s>])([^]*?)(?:<\/\1[^>]*>?|$)|(\/?)([a-z!?][^\s/>]*)([^>]*)>?)/gi;
+const TAG_PATTERNS = new Map<string, RegExp>();
 const setOf = (names: string): Set<string> => new Set(names.split(' '));
 /** The text of these is the same on every page of a site, or only names what is to come. */
 const FRAMES = setOf('aside button footer h1 h2 h3 h4 h5 h6 header label nav select svg');
@@ -43,6 +44,7 @@ export function emptinessOf(html: string, isUndecoded = false): Emptiness | unde
     if (match.index > end) survey.readText(html, end, match.index);
     if (match[4]) survey.readTag(match[4].toLowerCase(), match[5]!, match[3] === '/');
     else if (match[1]) survey.readUnseen(match[1].toLowerCase(), match[2]!);
+    MARKUP.lastIndex = survey.nextOfInterest(html, MARKUP.lastIndex);
   }
   if (survey.ownText < ENOUGH_TEXT) survey.readText(html, end, html.length);
   return survey.ownText < ENOUGH_TEXT ? survey.verdict() : undefined;
@@ -71,6 +73,14 @@ class Survey {
   };
 
   constructor(private readonly isUndecoded: boolean) {}
+
+  /** Once there is enough frame text, only the end of a frame matters. A site's menu can be most of its page. */
+  nextOfInterest(html: string, from: number): number {
+    if (this.frameDepth === 0 || this.frameText < ENOUGH_TEXT) return from;
+    const tag = TAG_PATTERNS.getOrInsertComputed(this.frame, (name) => new RegExp(`</?${name}[\\s>]`, 'gi'));
+    tag.lastIndex = from;
+    return tag.exec(html)?.index ?? html.length;
+  }
 
   readText(html: string, start: number, end: number): void {
     if (this.frameDepth > 0 && this.frameText >= ENOUGH_TEXT) return;

@@ -42,7 +42,10 @@ export async function renderAuto() {
       '`crawl`': `${crawl} > $S/out`,
       '`crawl --render auto`': `${crawl} --render auto --browser false > $S/out`,
     };
-    checkSameCount(await compare(`${site}, a plain site`, contestants, 9), Object.keys(contestants));
+    checkSameCount(
+      await compare(`${site}, a plain site`, contestants, Number(process.env.ROUNDS ?? 9)),
+      Object.keys(contestants),
+    );
   }
 }
 

@@ -37,6 +37,11 @@ t.test('a page that spins, eats memory or opens a dialog fails alone', async (t)
     dialog: [page(`alert('a'); show(confirm('b') + ' ' + prompt('c'))`), 'false null'],
     spinsOnLeaving: [page(`show('left'); onpagehide = onbeforeunload = () => { for (;;); }`), 'left'],
     throws: [page('nothing()'), 'render_failed'],
+    leaves: [
+      page(`show('stayed'); history.back(); close(); setTimeout(() => location.reload(), 9)`),
+      'stayed',
+    ],
+    cookie: [page(`document.cookie = 'name=蛾'; await fetch('/none'); show('${STORY}')`), STORY],
     fine: [page(`show('fine')`), 'fine'],
   });
 });

@@ -64,13 +64,15 @@ export interface Browser {
   /** Speaks to the browser itself, not to one of its tabs. */
   session: CDPSession;
   isAlive(): boolean;
+  /** Whether an error is the browser's refusal of a command, as when a page has closed itself. */
+  isOwnError(error: unknown): boolean;
   close(): Promise<void>;
 }
 
 export const isRoot = (): boolean => process.getuid?.() === 0;
 
 export async function startBrowser(path: string, onEnd: () => void): Promise<Browser> {
-  const { launch } = await import('puppeteer-core');
+  const { launch, ProtocolError } = await import('puppeteer-core');
   const browser = await launch({
     executablePath: path,
     headless: /headless.shell/.test(path) ? 'shell' : true,
@@ -96,6 +98,7 @@ export async function startBrowser(path: string, onEnd: () => void): Promise<Bro
   return {
     session: await browser.target().createCDPSession(),
     isAlive: () => browser.connected,
+    isOwnError: (error) => error instanceof ProtocolError,
     close: () => browser.close(),
   };
 }

@@ -1,5 +1,6 @@
 /** The browser of a run and its tabs. It starts when the first page needs it, and again if it dies. */
 import { readFile } from 'node:fs/promises';
+import { messageOf } from '../../base/errors.ts';
 import { FailureError } from '../../records/failures.ts';
 import { findBrowser, isRoot, startBrowser, type Browser } from './browser.ts';
 import { Tab } from './tab.ts';
@@ -40,7 +41,11 @@ export class Tabs {
         ({ isClean } = result);
         return result;
       } catch (error) {
-        if (browser.isAlive() || this.isClosed) throw error;
+        if (this.isClosed) throw error;
+        if (browser.isAlive())
+          throw browser.isOwnError(error)
+            ? new FailureError('render_failed', `the browser lost the page: ${messageOf(error)}`)
+            : error;
         if (this.browser === started) [this.browser, this.idle] = [undefined, []];
         // Another page may have been the cause.
         if (tries > 1) throw new FailureError('render_failed', 'the browser died twice with this page open');

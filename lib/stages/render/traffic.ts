@@ -34,6 +34,8 @@ const BROWSERS_HEADER =
 const WITHHELD_HEADER =
   /^(?:content-(?:encoding|length)|transfer-encoding|connection|cache-control|expires|age|date|vary|etag|last-modified|pragma|link|alt-svc|nel|report.*|strict-transport-security|clear-site-data)$/;
 
+/** Names are in lower case. */
+type Fields = Map<string, string>;
 export type Paused = Protocol.Fetch.RequestPausedEvent;
 export interface Reply {
   status: number;
@@ -78,7 +80,9 @@ export class Traffic {
   /** Undefined for a request that is refused, or to which no answer came. */
   async answer({ request, resourceType }: Paused): Promise<Reply | undefined> {
     const url = URL.parse(request.url);
-    const headers = new Headers(request.headers);
+    const headers = new Map(
+      Object.entries(request.headers).map(([name, value]) => [name.toLowerCase(), value]),
+    );
     const kind = kindOf(resourceType, headers);
     if (!url || !kind || !METHODS.has(request.method)) return undefined;
     if (MEDIA.test(url.pathname) || LONG_POLL.test(url.href)) return undefined;
@@ -111,7 +115,7 @@ export class Traffic {
     return response && this.replyOf(response, kind);
   }
 
-  private ask(request: Protocol.Network.Request, headers: Headers, kind: Kind): Promise<Answer> {
+  private ask(request: Protocol.Network.Request, headers: Fields, kind: Kind): Promise<Answer> {
     const { url, method, postDataEntries } = request;
     const parts = postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'));
     const body = parts && Buffer.concat(parts);
@@ -161,24 +165,24 @@ export class Traffic {
     return { status, headers: passed, body };
   }
 
-  /** Scripts read cookies, for instance to repeat a token in a header. */
+  /** Scripts read cookies, for instance to repeat a token in a header. The door has them as bytes, the browser as text. */
   private newCookies(): Reply['headers'] {
     const pairs = this.resources.door.cookies
       .forScripts(this.address)
       .filter((pair) => !this.cookies.has(pair));
     for (const pair of pairs) this.cookies.add(pair);
-    return pairs.map((pair) => ['set-cookie', `${pair}; Path=/`]);
+    return pairs.map((pair) => ['set-cookie', `${Buffer.from(pair, 'latin1').toString()}; Path=/`]);
   }
 
-  private keepCookies(header: string | null): void {
-    for (const pair of header?.split('; ') ?? []) {
+  private keepCookies(header: string | undefined): void {
+    for (const pair of header ? Buffer.from(header).toString('latin1').split('; ') : []) {
       if (!this.cookies.has(pair)) this.resources.door.cookies.setByScript(`${pair}; Path=/`, this.address);
       this.cookies.add(pair);
     }
   }
 }
 
-function kindOf(type: Protocol.Network.ResourceType, headers: Headers): Kind | undefined {
+function kindOf(type: Protocol.Network.ResourceType, headers: Fields): Kind | undefined {
   if (headers.has('sec-purpose') || headers.has('purpose') || headers.get('accept') === 'text/event-stream')
     return undefined;
   // A worker's script has no type of its own, like an icon or a report, which ask for other things.

@@ -67,6 +67,8 @@ function isSelector(text: string): boolean {
 }
 
 window.open = () => null;
+// The tab's history has other pages in it.
+window.close = history.back = history.forward = history.go = () => {};
 // No form is sent, and the attempt would stop the parser in the middle of the page.
 HTMLFormElement.prototype.submit = () => {};
 if (window === top && location.protocol !== 'about:')
