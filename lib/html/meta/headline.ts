@@ -28,14 +28,15 @@ export function headlineOf(
 ): Headline {
   const bare = titles.map((title) => withoutSite(title, isSite));
   const shown = choice?.shown ?? [];
+  const parts = new Set([...new Set(bare)].flatMap(likelyParts).map(lettersOf));
+  const isTop = ({ box }: Measured): boolean => box.tag.name === 'h1';
   const headings = shown
     .values()
     .filter(({ box, text }) => headingLevel(box.tag) > 0 && text.length <= MAX_LENGTH)
     .take(MAX_HEADINGS)
+    .filter((one) => isTop(one) || parts.has(lettersOf(one.text)))
     .filter((one) => lettersOf(one.text) !== '' && !isSite(one.text) && !isLogo(one, shown))
     .toArray();
-  const parts = new Set(bare.flatMap(likelyParts).map(lettersOf));
-  const isTop = ({ box }: Measured): boolean => box.tag.name === 'h1';
   const repeated = headings.filter(({ text }) => parts.has(lettersOf(text)));
   const lastPart = lettersOf(bare[0]?.split(SEPARATOR).slice(1).at(-1) ?? '');
   const tops = headings.filter((one) => isTop(one) && lettersOf(one.text) !== lastPart);
