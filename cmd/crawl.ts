@@ -32,7 +32,9 @@ export default defineCommand({
       'The frontier, which lets a run carry on: a file, or a `postgres://` URL that workers share. With `--out FILE` it is FILE.state unless set.',
     ),
     anyHost: flag('Follow links to every host.'),
-    sitemaps: flag("Also start from the sitemaps that the start hosts' robots.txt names."),
+    sitemaps: flag(
+      "Also start from the sitemaps that the start hosts' robots.txt names, or else from /sitemap.xml or the start page's feeds.",
+    ),
     ...linkOptions,
     ...renderOptions,
     ...extractOptions,

@@ -20,7 +20,9 @@ export const loopOptions = {
   out: localPath('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
   restart: flag('Empty the output file and visit every URL again, once a first page has come through.'),
   maxPages: integer('Stop after writing N pages in this run.'),
-  revisit: duration('Visit again the pages that are older than this, and write those that have changed.'),
+  revisit: duration(
+    'Bring the output up to date: look for new pages, and visit again those that are older than this.',
+  ),
   trapDepth: {
     ...integer(
       'Give up a chain of links that only change the query after N steps, any other after ten times N; 0 follows all.',

@@ -10,6 +10,9 @@ import { blankRowFailure, entryOf, leaseOf, noteOf, type Lease } from './entry.t
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
 import type { Result } from './outcomes.ts';
+import { AFTER_WAITING } from './canonical.ts';
+import { compareFeed } from './revisit/feeds.ts';
+import { Revisit } from './revisit/index.ts';
 import { describeSkipped } from './skipped-counts.ts';
 import type { FrontierStore } from './store.ts';
 import { Suspects, verdictOn } from './suspects.ts';
@@ -90,6 +93,7 @@ export class Loop {
   private readonly feeder: Feeder;
   private readonly results: Result[] = [];
   private readonly suspects: Suspects;
+  private readonly revisit?: Revisit;
   private failed?: { error: unknown; isDeath: boolean };
   private isSettling = false;
   private isCapped = false;
@@ -105,6 +109,8 @@ export class Loop {
     private restart?: Restart,
   ) {
     this.feeder = new Feeder(store);
+    if (options.revisit !== undefined)
+      this.revisit = new Revisit(store, destination, this.tally, (host) => this.feeder.wake(host));
     this.suspects = new Suspects(store, (ms) => this.sleep(ms));
     this.engine = createEngine({
       deliver: (result) => this.receive(result),
@@ -136,6 +142,7 @@ export class Loop {
       await this.settle(
         leases.map((lease) => ({ lease: this.failed?.isDeath ? this.suspects.afterDeath(lease) : lease })),
       );
+      if (!this.failed) this.tally.doubted = await this.revisit?.finish();
       await this.engine.finish?.();
     }
     if (this.failed && !signal?.aborted) throw this.failed.error;
@@ -156,7 +163,9 @@ export class Loop {
     await this.applyScope();
     while (!this.isStopped) {
       await this.handOut();
-      if (this.feeder.size > 0) {
+      if (this.revisit?.heldCount && (this.revisit.heldCount === this.feeder.size || this.suspects.isBusy)) {
+        await this.settle(await this.revisit.decide());
+      } else if (this.feeder.size > 0) {
         if (this.results.length === 0) await this.sleep(IDLE_WAIT_MS);
         if (!this.isBatchFull()) await this.sleep(BATCH_WAIT_MS);
         await this.settle(this.results.splice(0));
@@ -166,10 +175,14 @@ export class Loop {
         this.tally.queued += await this.store.requeue({ state: 'due', until: startedAt });
         hasAskedAgain = true;
       } else if (await this.feeder.expectsMore()) await this.sleep(OTHERS_WAIT_MS);
-      else if ((await this.engine.scope.findMoreWork()) > 0)
-        this.tally.queued = (await this.store.counts()).todo;
+      else if (await this.findMoreWork()) this.tally.queued = (await this.store.counts()).todo;
       else return;
     }
+  }
+
+  private async findMoreWork(): Promise<boolean> {
+    if ((await this.store.requeue({ state: 'due', until: AFTER_WAITING })) > 0) return true;
+    return (await this.engine.scope.findMoreWork()) > 0 || Boolean(await this.revisit?.findMoreWork());
   }
 
   private async applyScope(): Promise<void> {
@@ -208,8 +221,7 @@ export class Loop {
     const { store, options } = this;
     await store.requeue({ state: 'taken', until: now });
     await store.requeue({ state: 'retryable', until: now });
-    for (const state of options.revisit === undefined ? [] : (['done', 'alias'] as const))
-      await store.requeue({ state, until: now - options.revisit! * 1000 });
+    await this.revisit?.begin(now, options.revisit!);
     if (options.trapDepth !== undefined) await store.requeue({ state: 'failed', code: 'trap' });
     const { todo, retryable } = await store.counts();
     this.tally.queued = todo;
@@ -284,6 +296,10 @@ export class Loop {
     await this.applyScope();
     await this.suspects.haveRead(results);
     const isRevisit = this.options.revisit !== undefined;
+    if (this.revisit) results = await this.revisit.screen(results);
+    else
+      for (const { lease, visit } of results)
+        if (visit?.listed) await compareFeed(this.store, lease.key, visit);
     const { settled, added } = await settle(this.store, this.destination, results, isRevisit);
     this.isSettling = false;
     for (const { reservation } of results) reservation?.release();
@@ -295,6 +311,7 @@ export class Loop {
       if (visit?.error?.code === 'capped') this.isCapped = true;
       else if (visit?.error && state === 'todo') this.feeder.rest(lease.host, restEnd(visit.retry_at));
       count(this.tally, result);
+      this.revisit?.note(result);
     }
     this.tally.queued = this.feeder.queuedForAll() ?? this.tally.queued;
   }

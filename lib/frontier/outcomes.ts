@@ -9,12 +9,17 @@ import type { Reservation } from '../http/memory.ts';
 import { MAX_RUNS, wasUntried } from '../records/failures.ts';
 import { hostOf } from '../url/key.ts';
 import { entryOf, keyOf, noteOf, type Lease } from './entry.ts';
+import { WAITING } from './canonical.ts';
+import type { Ending } from './ledger.ts';
 import { isFinished } from './store.ts';
 import type { Entry, FrontierStore, Note, Row, SkippedEntry, State, Update } from './store.ts';
 import type { Visit } from './visit.ts';
 
 /** After MAX_RUNS runs, a passing answer is asked for again after this long, and twice as long each time. */
 const FIRST_WAIT_MS = 3_600_000;
+
+/** A digest that no page has: the page is in the output, and is to be written anew. */
+export const STALE = 'stale';
 
 export interface Result {
   lease: Lease;
@@ -42,7 +47,11 @@ export class Outcomes {
   readonly entries: Entry[] = [];
   readonly skipped: SkippedEntry[] = [];
   readonly updates = new Map<string, Update>();
-  lines = '';
+  /** What to write, by the key of its page. */
+  readonly written: { page: string; lines: string }[] = [];
+  /** What becomes of the versions that were written before. */
+  readonly ended: { page: string; ending: Ending }[] = [];
+  readonly moved: { page: string; to: string }[] = [];
 
   private constructor(
     routes: Route[],
@@ -89,12 +98,19 @@ export class Outcomes {
     if (visit.status === 304 && hasMoved && note.validators) {
       return this.set(lease, 'todo', { ...note, validators: undefined });
     }
-    const { final_url } = visit;
+    const { final_url, twin } = visit;
+    if (twin) {
+      if (note.digest && former === key) this.replace(key);
+      this.release(route);
+      return twin.id === undefined
+        ? this.set(lease, 'done', { content: visit.content, isWaiting: true }, { due: WAITING, sameAs: null })
+        : this.set(lease, 'alias', { final_url: twin.url }, { sameAs: twin.id });
+    }
     const isRedirected = page !== key;
     const redirects = isRedirected && visit.isTemporary ? (note.redirects ?? 0) + 1 : undefined;
     const due = redirects === undefined ? null : dueAfter(redirects);
     const isOwner = lease.sameAs === null;
-    const isSame = visit.digest !== undefined && visit.digest === note.digest;
+    const isSame = visit.digest !== undefined && visit.digest === note.digest && (isRedirected || !hasMoved);
     const otherOwner = isRedirected ? this.otherOwnerOf(page, lease) : undefined;
     const target = isRedirected && entryOf({ ...lease.record, url: final_url!, revisit: undefined });
 
@@ -103,12 +119,27 @@ export class Outcomes {
       this.entries.push(target as Entry);
       return this.set(lease, 'done', { ...note, ...NO_FAILURE, redirects }, { due, sameAs: null });
     }
+    if (
+      this.isRevisit &&
+      isRedirected &&
+      !redirects &&
+      former === key &&
+      note.digest &&
+      otherOwner === undefined
+    ) {
+      // The page has been renamed, and is written under its new URL.
+      this.entries.push(target as Entry);
+      this.replace(key);
+      return this.set(lease, 'done', { final_url }, { sameAs: null });
+    }
     // A download link that is signed anew each time leads to another URL with the same page.
     const keepsPage = isSame && isRedirected && otherOwner === undefined;
     let digest = hasMoved && !keepsPage && this.release(route) && !isSame ? undefined : note.digest;
+    if (keepsPage && hasMoved) this.moved.push({ page: former, to: page });
     if (otherOwner !== undefined) {
-      if (hasMoved) this.lines += visit.aliasLine ?? '';
-      if (isOwner && former !== key) digest = undefined;
+      if (!redirects && (hasMoved || digest)) this.replace(key);
+      if (hasMoved && visit.aliasLine) this.written.push({ page: key, lines: visit.aliasLine });
+      if (!redirects || (isOwner && former !== key)) digest = undefined;
       return this.set(lease, 'alias', { final_url, digest, redirects }, { due, sameAs: otherOwner });
     }
 
@@ -117,22 +148,39 @@ export class Outcomes {
       (note.redirects ?? note.reread) !== undefined && !hasMoved && digest !== undefined && !this.isRevisit;
     settled.isWritten = visit.line !== undefined && !isSame && !isOnlyChecked;
     if (settled.isWritten) {
-      this.lines += visit.line;
+      if (note.digest ?? note.final_url) for (const old of new Set([key, page])) this.replace(old);
+      if (note.digest && hasMoved && isSignedAnew(note.final_url, final_url)) this.replace(former);
+      if (visit.line) this.written.push({ page, lines: visit.line });
       digest = visit.digest;
     }
     if (target && (settled.isWritten || hasMoved || !isFinished(this.rows.get(page)))) {
       // With the owner's link record and the digest to match, the page is not written again when it takes over.
-      const pageNote = { digest: settled.isWritten || isSame ? visit.targetDigest : undefined };
+      const pageNote =
+        settled.isWritten || isSame ? { digest: visit.targetDigest, content: visit.content } : {};
       this.entries.push(target);
       this.update(page, 'alias', pageNote, { sameAs: lease.id, owner: lease.id, record: target.record });
     }
     const validators = visit.status === 304 || isOnlyChecked ? note.validators : visit.validators;
     const { skip, noted } = visit.status === 304 ? note : leftOutOf(visit);
+    const { content, kind } =
+      visit.status === 304 || (digest && !settled.isWritten && !isSame) ? note : visit;
+    // A written page that is now left out stays in doubt until the revisit has seen that its site is up.
+    const tries = this.isRevisit && digest && visit.skipReason ? (note.tries ?? 0) + 1 : undefined;
     return this.set(
       lease,
       'done',
-      { final_url, validators, digest, redirects, skip, noted },
-      { due, sameAs: null },
+      {
+        final_url,
+        validators: tries ? undefined : validators,
+        digest,
+        redirects,
+        skip,
+        noted,
+        content,
+        kind,
+        tries,
+      },
+      { due: tries ? dueAfter(tries) : due, sameAs: null },
     );
   }
 
@@ -155,7 +203,8 @@ export class Outcomes {
     note = { ...note, error, status, tries };
     if (visit!.isTemporary) note.redirects ??= 1;
     if (!error.retryable || tries >= MAX_RUNS) {
-      return this.set(lease, 'failed', note, { due: isPassing ? dueAfter(tries) : null });
+      const mayReturn = isPassing || (error.code === 'not_found' && Boolean(note.digest ?? note.wasWritten));
+      return this.set(lease, 'failed', note, { due: mayReturn ? dueAfter(tries) : null });
     }
     return this.set(lease, 'retryable', note, { time: Date.parse(retryAt ?? '') || Date.now() });
   }
@@ -172,8 +221,15 @@ export class Outcomes {
   private release({ lease, former }: Route): boolean {
     const row = this.rows.get(former);
     if (former === lease.key || !row || !isTargetOf(row, lease)) return false;
-    this.update(former, this.isRevisit ? 'todo' : 'done', noteOf(row), { owner: lease.id });
+    const note = noteOf(row);
+    // Its lines have the URL that no longer leads to it.
+    if (this.isRevisit && note.digest) note.digest = lease.note.digest && STALE;
+    this.update(former, this.isRevisit ? 'todo' : 'done', note, { owner: lease.id });
     return true;
+  }
+
+  private replace(page: string): void {
+    this.ended.push({ page, ending: 'replaced' });
   }
 
   private set({ key, sameAs }: Lease, state: State, note: Note, more?: Partial<Update>): State {
@@ -192,6 +248,10 @@ export class Outcomes {
 const NO_FAILURE = { error: undefined, status: undefined, tries: undefined };
 
 const leftOutOf = ({ skipReason, skipped }: Visit): Note => ({ skip: skipReason, noted: skipped && true });
+
+function isSignedAnew(before: string | undefined, now: string | undefined): boolean {
+  return before !== undefined && before.split('?')[0] === now?.split('?')[0];
+}
 
 /** Whether this is the row of a page that was written under the lease's. */
 function isTargetOf(row: Known, lease: Lease): boolean {

@@ -7,6 +7,8 @@ export interface BatchProgress {
   latest: number;
   /** This batch and all before it have been handed to the loop. */
   delivered: number;
+  /** Its pages are read to learn which of their links are new, so none may be left out. */
+  wantsAll?: boolean;
 }
 
 /**
@@ -15,24 +17,28 @@ export interface BatchProgress {
  */
 export class RecentLinks {
   private links = new Map<string, { depth: number; batch: number }>();
+  private wantsAll = false;
   private skipped?: RecentLinks;
   private progress: BatchProgress = { latest: 0, delivered: 0 };
 
   /** Call before each batch is read. Without it, each page must be handed over before the next is read. */
   advance(progress: BatchProgress): void {
     if (progress.latest > this.progress.latest) this.progress = progress;
+    this.wantsAll = progress.wantsAll ?? false;
     this.skipped?.advance(progress);
   }
 
   /** Whether the link has been queued at this depth or nearer the start. */
   readonly has = (url: string, depth = 0): boolean => {
     const link = this.links.get(url);
-    return link !== undefined && depth >= link.depth && link.batch <= this.progress.delivered;
+    return (
+      !this.wantsAll && link !== undefined && depth >= link.depth && link.batch <= this.progress.delivered
+    );
   };
 
   /** Remembers a link that is about to be queued. One with a layer is always new, since its key is another. */
   readonly isNew = ({ url, depth = 0, layer }: UrlRecord): boolean => {
-    if (layer !== undefined) return true;
+    if (layer !== undefined || this.wantsAll) return true;
     const link = this.links.get(url);
     if (link && depth >= link.depth) return link.batch > this.progress.delivered;
     if (this.links.size >= MAX_REMEMBERED) this.links = new Map();

@@ -51,6 +51,16 @@ export interface Note {
   redirects?: number;
   /** Of the content last written. */
   digest?: string;
+  /** Of the page's text alone, which is the same under any of its URLs. */
+  content?: string;
+  /** Undefined if nothing has told the page's genre. */
+  kind?: 'sitemap' | 'feed' | 'listing' | 'page';
+  /** It is read for its links, which are new if their rows have a later id than this. */
+  horizon?: number;
+  /** It is not written until its canonical has been seen. */
+  isWaiting?: true;
+  /** It was in the output, and is gone. */
+  wasWritten?: true;
   /** Why the page was not written. */
   skip?: string;
   /** Why a row is `skipped`. */

@@ -13,6 +13,10 @@ export interface Tally {
   trap?: string;
   /** How many URLs were newly found to lead to each page for the time being. */
   detours: Map<string, number>;
+  /** What a revisit has found. A first run has none. */
+  news?: { new: number; changed: number; gone: number };
+  /** Pages that were not found on a site that seems to be down. */
+  doubted?: number;
   /** A site refused us or fell over, and a later run has something to try. */
   hasWorkLeft: boolean;
 }
@@ -48,12 +52,15 @@ export function count(tally: Tally, { lease, visit, state, isWritten }: Settled)
 }
 
 /** What the user should hear at the end, beside the count of failures. */
-export function warningsOf({ dropped, trap, detours }: Tally): string[] {
+export function warningsOf({ dropped, trap, detours, news, doubted }: Tally): string[] {
   const [page, count = 0] = [...detours].sort((a, b) => b[1] - a[1])[0] ?? [];
   return [
     count >= NOTABLE_DETOURS &&
       `${count} URLs were redirected to ${page} for the time being; a later run asks for them again`,
     dropped > 0 && `${dropped} dropped by the pipeline, with their links; frontier retry brings them back`,
     trap && `left a trap at ${trap}; --trap-depth 0 follows it`,
+    doubted &&
+      `kept ${doubted} that ${doubted === 1 ? 'is' : 'are'} missing, since the site may be down; the next run asks again`,
+    news && `${news.new} new, ${news.changed} changed, ${news.gone} gone`,
   ].filter((line): line is string => Boolean(line));
 }

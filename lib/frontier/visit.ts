@@ -1,14 +1,14 @@
 /** What came of one URL, in the form in which the loop takes it from a pipeline or a thread. */
 import { hash } from 'node:crypto';
 import type { Encoder } from '../records/write/encode.ts';
-import { withoutLoopFields, withoutResponse } from '../records/fields.ts';
+import { withoutLink, withoutLoopFields, withoutResponse } from '../records/fields.ts';
 import { leftLinks, readyMadeLinks, type DocumentRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';
-import { entryOf } from './entry.ts';
+import { entryOf, keyOf } from './entry.ts';
 import { fetchNote, type FetchNote } from './fetch-note.ts';
 import type { RecentLinks } from './recent-links.ts';
 import { skippedEntryOf } from './skipped.ts';
-import type { Entry, SkippedEntry } from './store.ts';
+import type { Note, Entry, SkippedEntry } from './store.ts';
 
 export interface Visit extends FetchNote {
   /** What to write, if anything. */
@@ -18,6 +18,13 @@ export interface Visit extends FetchNote {
   digest?: string;
   /** After a redirect, the digest that the page would have had if it had been asked for by its own URL. */
   targetDigest?: string;
+  content?: Note['content'];
+  kind?: Note['kind'];
+  canonical?: string;
+  /** The row whose page this one repeats. Without an id, the page waits to be compared. */
+  twin?: { id?: number; url: string };
+  /** All that a sitemap or feed lists. */
+  listed?: [key: string, lastmod: string][];
   entries?: Entry[];
   /** Undefined if nothing has noted which links were left out. */
   skipped?: SkippedEntry[];
@@ -33,12 +40,22 @@ export function visitOf(
   returned: DocumentRecord,
   encode: Encoder['encode'],
   recent?: RecentLinks,
-  finalUrl = returned.final_url,
+  fetched: FetchNote = fetchNote(returned),
 ): Visit {
   const visit: Visit = fetchNote(returned);
   // A shell is no page, but its menu may lead to some.
   if (visit.error && visit.error.code !== 'needs_javascript') return visit;
   const record = withoutLoopFields(returned);
+  const finalUrl = fetched.final_url;
+  const links = readyMadeLinks(returned);
+  if (fetched.feed)
+    visit.listed = links.map(({ url, layer, lastmod }) => [
+      keyOf(url, layer),
+      typeof lastmod === 'string' ? lastmod : '',
+    ]);
+  visit.kind = kindOf(returned, fetched);
+  visit.content = contentOf(record, fetched);
+  if (typeof record.canonical === 'string') visit.canonical = record.canonical;
   if (returned.skip !== true && !visit.error) {
     visit.line = encode(record);
     visit.digest = digestOf(record);
@@ -48,7 +65,7 @@ export function visitOf(
     if (record.rows && layer !== undefined) visit.aliasLine = encode({ url, final_url, layer, alias: true });
   } else if (typeof returned.skip_reason === 'string') visit.skipReason = returned.skip_reason;
   // `recent` remembers the links, so it comes after all that can fail.
-  visit.entries = readyMadeLinks(returned)
+  visit.entries = links
     .filter((link) => recent?.isNew(link) ?? true)
     .map(entryOf)
     .filter(({ host }) => host !== '');
@@ -65,4 +82,17 @@ function digestOf(record: DocumentRecord): string {
   const { text, body, body_base64: encoded, ...rest } = record;
   const content = [text, body, encoded].find((value) => typeof value === 'string') ?? '';
   return hash('sha1', JSON.stringify(withoutResponse(rest)) + content, 'base64').slice(0, 16);
+}
+
+/** A page without a text is known by its other fields, and by its length in case those say little. */
+function contentOf(record: DocumentRecord, { size }: FetchNote): string {
+  const { text, body } = record;
+  const content = [text, body].find((value) => typeof value === 'string' && value !== '');
+  return hash('sha1', content ?? JSON.stringify([size, withoutLink(record)]), 'base64').slice(0, 12);
+}
+
+function kindOf({ genre, skip_reason: reason }: DocumentRecord, { feed }: FetchNote): Note['kind'] {
+  if (feed) return feed === 'feed' ? 'feed' : 'sitemap';
+  if (genre === 'listing' || reason === 'only-content') return 'listing';
+  return genre === undefined ? undefined : 'page';
 }

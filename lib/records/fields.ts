@@ -68,6 +68,15 @@ export function withoutResponse<Input extends JsonRecord>(record: Input): Input 
   return without(record, (name) => RESPONSE_FIELDS.has(name)) as Input;
 }
 
+const LINK_FIELDS = new Set(
+  'url anchor rel parent parent_ip depth lastmod canonical skipped_links'.split(' '),
+);
+
+/** What a record says of its page, whichever URL or link led to it. */
+export function withoutLink(record: JsonRecord): JsonRecord {
+  return without(record, (name) => RESPONSE_FIELDS.has(name) || LINK_FIELDS.has(name));
+}
+
 /** An earlier response's fields are dropped, and a user's values under the same names are moved aside. */
 export function clearedForResponse<Input extends JsonRecord>(record: Input): Input {
   const rest = withoutResponse(record);

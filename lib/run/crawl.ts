@@ -7,7 +7,6 @@ import type { FrontierStore } from '../frontier/store.ts';
 import type { Door } from '../http/types.ts';
 import { givesRows } from '../records/rows.ts';
 import type { UrlRecord } from '../records/types.ts';
-import { isPrivateLiteral } from '../url/address.ts';
 import { createScope } from '../url/scope.ts';
 import extract, { type ExtractOptions } from '../stages/extract/stage.ts';
 import { describeExtraction } from '../stages/extract/describe.ts';
@@ -17,6 +16,7 @@ import type { LinkOptions } from '../stages/links/find.ts';
 import links from '../stages/links/stage.ts';
 import { wantsRendering, type RenderOptions } from '../stages/render/options.ts';
 import { using } from '../stages/stage.ts';
+import { sitemapsOf } from './sitemaps.ts';
 import { ChainPool } from './chain.ts';
 import { ScopeKeeper } from './scope/keeper.ts';
 import { linkScopeOf, onlyScopeOf } from './scope/settings.ts';
@@ -26,7 +26,7 @@ export interface CrawlOptions
   extends LinkOptions, Omit<ExtractOptions, 'filesIn'>, LoopOptions, RenderOptions {
   /** Leave the start hosts. */
   anyHost?: boolean;
-  /** Also start from the sitemaps that robots.txt names. */
+  /** Also start from the sitemaps that robots.txt names, or else from /sitemap.xml or the start page's feeds. */
   sitemaps?: boolean;
 }
 
@@ -80,7 +80,7 @@ export async function runCrawl(
   runner.load = renderer?.load.bind(renderer);
   try {
     destination.checkExtraction?.(describeExtraction(options));
-    const sitemaps = options.sitemaps ? await sitemapsOf(linkOptions.homeUrls, door) : [];
+    const sitemaps = options.sitemaps ? await sitemapsOf(starts, { door, store, warn }) : [];
     const urls = [...starts, ...sitemaps].map((record) => ({ ...record, depth: record.depth ?? 0 }));
     const begin = async (): Promise<void> => {
       await empty?.();
@@ -105,17 +105,6 @@ export function originsOf(records: readonly UrlRecord[]): string[] {
   return [...new Set(records.map(({ url }) => URL.parse(url)?.origin ?? 'null'))].filter(
     (origin) => origin !== 'null',
   );
-}
-
-async function sitemapsOf(origins: string[], door: Door): Promise<UrlRecord[]> {
-  const lists = origins.map(async (origin) => {
-    const verdict = await door.robots(origin);
-    // A parent without an address counts as public, so a public site cannot name a private sitemap.
-    const trail = isPrivateLiteral(new URL(origin).hostname) ? {} : { parent: `${origin}/robots.txt` };
-    const urls = verdict.error ? [] : verdict.sitemaps.flatMap((url) => URL.parse(url, origin) ?? []);
-    return urls.filter(({ host }) => host !== '').map(({ href }) => ({ url: href, ...trail }));
-  });
-  return (await Promise.all(lists)).flat();
 }
 
 async function checkStarted(store: FrontierStore): Promise<void> {

@@ -79,7 +79,8 @@ export function inProcessEngine(
   function parse(results: Result[], pages: PageBatch, mayBeSlow = false): void {
     const number = ++latest;
     const [oldest] = open.add(number);
-    const parsed = pool.run(pages, mayBeSlow, { latest, delivered: oldest! - 1 });
+    const wantsAll = results.some(({ lease }) => lease.note.horizon !== undefined);
+    const parsed = pool.run(pages, mayBeSlow, { latest, delivered: oldest! - 1, wantsAll });
     async function handOver({ packed: visits, tell }: Ran<'visits'>): Promise<void> {
       tell();
       for (const [index, visit] of visits.entries()) {

@@ -48,9 +48,13 @@ export async function createPacker(
     const encodeRows = (record: JsonRecord): string => rowsOf(record).map(encode).join('');
     return {
       pack([result], input) {
-        const visit = visitOf(result!.record, splitsRows ? encodeRows : encode, recentLinks);
-        // A document no longer has the headers that a revisit needs.
-        return [visit.error ? visit : Object.assign(visit, fetchNote(input.record))];
+        // A document no longer has the headers that a revisit needs, nor with --fields its canonical.
+        const fetched = fetchNote(input.record);
+        const visit = visitOf(result!.record, splitsRows ? encodeRows : encode, recentLinks, fetched);
+        if (visit.error) return [visit];
+        const href = input.kind === 'html' && input.scan().meta.get('link:canonical')?.[0];
+        if (href) visit.canonical ??= input.resolve(href);
+        return [Object.assign(visit, fetched)];
       },
       join: (parts) => parts.flat(),
     };

@@ -6,14 +6,17 @@ import {
   fdatasync,
   fdatasyncSync,
   fstatSync,
+  fsyncSync,
   ftruncateSync,
   openSync,
   readSync,
   realpathSync,
+  renameSync,
   statSync,
   writeFileSync,
   writeSync,
 } from 'node:fs';
+import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { InputError, reasonOf, TryLaterError } from '../base/errors.ts';
 import { tryLock, type Unlock } from './lock.ts';
@@ -39,8 +42,8 @@ export class OutFile implements Disposable {
   header = '';
 
   private constructor(
-    private readonly path: string,
-    private readonly file: number,
+    readonly path: string,
+    private file: number,
     private readonly unlock: Unlock,
     private readonly advice: string,
   ) {}
@@ -62,6 +65,32 @@ export class OutFile implements Disposable {
       unlock();
       throw new InputError(`cannot write to ${name}: ${reasonOf(error)}`);
     }
+  }
+
+  get size(): number {
+    return fstatSync(this.file).size;
+  }
+
+  get mode(): number {
+    return fstatSync(this.file).mode & 0o777;
+  }
+
+  /** Where to write the file that is to take this one's place. */
+  get successorPath(): string {
+    return `${realpathSync(this.path)}.rewritten`;
+  }
+
+  /** Puts the successor in the file's place in one step, once `store` has been given its mark. */
+  async takeSuccessor(store: (mark: OutMark) => Promise<void>): Promise<void> {
+    const [from, to] = [this.successorPath, realpathSync(this.path)];
+    closeSync(this.file);
+    this.file = openSync(from, 'r+');
+    const mark = this.markAt(this.size);
+    await store(mark);
+    renameSync(from, to);
+    using opened = new DisposableStack();
+    fsyncSync(opened.adopt(openSync(dirname(to), 'r'), closeSync));
+    this.mark = mark;
   }
 
   private get name(): string {
@@ -127,10 +156,14 @@ export class OutFile implements Disposable {
     this.unlock();
   }
 
-  private *blocksFrom(position: number): Generator<Buffer> {
-    const block = Buffer.allocUnsafe(BLOCK_BYTES);
-    for (let length; (length = readSync(this.file, block, { position })) > 0; position += length)
+  *blocksFrom(position: number, end = this.size): Generator<Buffer> {
+    while (position < end) {
+      const block = Buffer.allocUnsafe(Math.min(BLOCK_BYTES, end - position));
+      const length = readSync(this.file, block, { position });
+      if (length === 0) return;
+      position += length;
       yield block.subarray(0, length);
+    }
   }
 
   private keepFrom(position: number): void {

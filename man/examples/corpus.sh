@@ -4,6 +4,5 @@
 set -euo pipefail
 
 crawl "$1" --sitemaps --revisit 7d --out corpus.ndjson || [ $? = 75 ]
-# A page that changed is in the file again, further down; its newest text is the one to keep.
-tac corpus.ndjson | dedupe | dedupe --near |
-  to-sql "${2:-sqlite:corpus.db}" --table pages --key url --fields url,title,tags,lang,text
+dedupe --near corpus.ndjson |
+  to-sql "${2:-sqlite:corpus.db}" --table pages --key url --prune --fields url,title,tags,lang,text

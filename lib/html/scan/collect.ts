@@ -30,11 +30,13 @@ export interface Scan {
   robots: string;
   /** Each `h1`. */
   headings: Span[];
-  /** The values of each `<meta>` by its name in lower case, and of `html:lang`, `link:canonical`, `time:*` and `item:*`. */
+  /** The values of each `<meta>` by its name in lower case, and of `html:lang`, `link:canonical`, `link:feed`, `time:*` and `item:*`. */
   meta: Map<string, string[]>;
   /** The source of each JSON-LD script. */
   linkedData: string[];
 }
+
+const FEED_TYPE = /^\s*application\/(?:(?:rss|atom|rdf)\+xml|feed\+json)/i;
 
 export class Collector {
   readonly scan: Scan = {
@@ -113,6 +115,8 @@ export class Collector {
     const rel = tag.attribute('rel') ?? '';
     if (/(?:^|\s)(?:next|prev)(?:\s|$)/i.test(rel)) this.addLink(tag, 'href', 'title');
     else if (/^\s*canonical\s*$/i.test(rel)) this.addMeta('link:canonical', tag.attribute('href'));
+    else if (/\balternate\b/i.test(rel) && FEED_TYPE.test(tag.attribute('type') ?? ''))
+      this.addMeta('link:feed', tag.attribute('href'));
   }
 
   private noteMeta(tag: Tape): void {

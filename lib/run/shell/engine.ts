@@ -205,9 +205,8 @@ export class PipelineEngine implements Engine {
     this.sent.delete(record.url);
     this.wholeScope ??= this.toldScope;
     const { note } = sent;
-    const visit = note?.error
-      ? note
-      : { ...visitOf(record, this.output.encode, this.recentLinks, note?.final_url), ...note };
+    const recent = sent.lease.note.horizon === undefined ? this.recentLinks : undefined;
+    const visit = note?.error ? note : { ...visitOf(record, this.output.encode, recent, note), ...note };
     this.events.deliver({ lease: sent.lease, visit });
   }
 

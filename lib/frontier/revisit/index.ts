@@ -1,0 +1,218 @@
+/** A run with `--revisit`: what it asks for again, and what it concludes at its end. */
+import { MAX_RUNS } from '../../records/failures.ts';
+import type { Destination } from '../destination.ts';
+import { keyOf, noteOf, type Lease } from '../entry.ts';
+import { STALE, type Result, type Settled } from '../outcomes.ts';
+import { isFinished, STATES, type FrontierStore, type Note, type Row } from '../store.ts';
+import type { Tally } from '../tally.ts';
+import { compareFeed } from './feeds.ts';
+import { isPagination, Plan } from './plan.ts';
+import { SiteCheck, type Site } from './site-check.ts';
+
+const WITNESSES = 2;
+const BATCH_SIZE = 1000;
+/** Asking again would fail in the same way, or kill the run. */
+const FINAL_CODES = ['trap', 'crashed'];
+
+export class Revisit {
+  private readonly check = new SiteCheck();
+  private readonly asked = new Set<string>();
+  /** For a listing, the new links of those that led to it. A sidebar shows the same on every page. */
+  private readonly seenAbove = new Map<string, Set<string>>();
+  /** By host, the written pages that this run did not find, or found unfit to write. */
+  private readonly missing = new Map<string, Pick<Lease, 'key' | 'record'>[]>();
+  private readonly newTexts = new Set<string>();
+  private startedAt = 0;
+
+  /** `wake` says that a host has new work. */
+  constructor(
+    private readonly store: FrontierStore,
+    private readonly destination: Destination,
+    private readonly tally: Tally,
+    private readonly wake: (host: string) => void,
+  ) {}
+
+  get heldCount(): number {
+    return this.check.heldCount;
+  }
+
+  /** Makes todo what shows the site's news, and all that was visited more than `age` seconds ago. */
+  async begin(now: number, age: number): Promise<void> {
+    this.startedAt = now;
+    const until = now - age * 1000;
+    const plan = new Plan();
+    let horizon = 0;
+    for await (const rows of this.store.list(STATES)) {
+      const [failed, unplaced]: [Row[], Row[]] = [[], []];
+      for (const row of rows) {
+        const note = noteOf(row);
+        plan.consider(row, note);
+        if (row.state === 'done' || note.digest) this.tally.news ??= { new: 0, changed: 0, gone: 0 };
+        if (row.state === 'failed' && row.time! <= until && !FINAL_CODES.includes(note.error!.code))
+          failed.push(row);
+        if (!note.digest || row.state === 'alias') continue;
+        if (this.destination.unnamedPage && !note.content) unplaced.push(row);
+        const site = this.check.siteOf(row.host);
+        site.pages++;
+        if (row.depth > 0 && !note.error && site.witnesses.length < WITNESSES) site.witnesses.push(row.key);
+      }
+      await this.reopen(failed);
+      await this.reopen(unplaced, { digest: STALE, validators: undefined });
+      horizon = rows.at(-1)!.id;
+    }
+    // They are looked up again because their notes may have changed above.
+    for (const hubs = plan.rows(); hubs.length > 0;) {
+      const rows = await this.store.find(hubs.splice(0, BATCH_SIZE).map(({ key }) => key));
+      await this.reopen(rows.filter(mayBeAsked), { horizon });
+    }
+    for (const state of ['done', 'alias'] as const) await this.store.requeue({ state, until });
+  }
+
+  /** The results that can be committed. What they call for is queued first, so that no kill can lose it. */
+  async screen(results: readonly Result[]): Promise<Result[]> {
+    const passed = results.flatMap((result) => this.check.screen(result));
+    for (const result of passed) {
+      const { lease, visit } = result;
+      if (visit?.listed) await compareFeed(this.store, lease.key, visit, (rows) => this.ask(rows));
+      else if (lease.note.horizon !== undefined && visit?.entries) await this.followPagination(result);
+    }
+    return passed;
+  }
+
+  /** Call when only held pages are out. Those of a site that has yet to be tested stay held. */
+  async decide(): Promise<Result[]> {
+    const decided: Result[] = [];
+    for (const site of this.check.sites.values())
+      if (site.held.length > 0 && !(await this.callWitnesses(site)))
+        decided.push(...this.check.release(site));
+    return decided;
+  }
+
+  note({ lease, visit, state, isWritten }: Settled): void {
+    const { news } = this.tally;
+    const { key, record, note, host } = lease;
+    if (!news) return;
+    if (isWritten) news[note.digest ? 'changed' : 'new']++;
+    if (isWritten && !note.digest && visit!.content) this.newTexts.add(visit!.content);
+    const isMissing =
+      state === 'failed' ? visit?.error?.code === 'not_found' : state === 'done' && visit?.skipReason;
+    if (note.digest && isMissing && !visit!.isTemporary)
+      this.missing.getOrInsert(host, []).push({ key, record });
+  }
+
+  /** Call when nothing is left to do. Returns whether something is now. */
+  async findMoreWork(): Promise<boolean> {
+    const before = this.asked.size;
+    // A new page with the text of an old one may be that page under a new name.
+    if (this.newTexts.size > 0) {
+      for await (const rows of this.store.list(['done']))
+        await this.ask(rows.filter((row) => this.newTexts.has(noteOf(row).content!)));
+      this.newTexts.clear();
+    }
+    for (const host of this.missing.keys()) await this.callWitnesses(this.check.siteOf(host));
+    return this.asked.size > before;
+  }
+
+  /** Ends the versions of the pages that are gone. Returns how many more are missing from sites that seem down. */
+  async finish(): Promise<number> {
+    let doubted = 0;
+    for (const [host, missing] of this.missing) {
+      const isBelieved = this.check.believes(this.check.siteOf(host), missing.length);
+      const layers = new Map(missing.map(({ key, record }) => [key, record.layer]));
+      const rows = (await this.store.find([...layers.keys()])).filter(
+        ({ state }) => state === 'failed' || state === 'done',
+      );
+      const gone = rows.filter((row) => isBelieved || (noteOf(row).tries ?? 0) >= MAX_RUNS);
+      const ended = gone.map((row) => {
+        const { final_url: url } = noteOf(row);
+        return { page: url ? keyOf(url, layers.get(row.key)) : row.key, ending: 'gone' as const };
+      });
+      const amended = gone.map((row) => ({
+        ...row,
+        due: row.state === 'failed' ? row.due : null,
+        note: JSON.stringify({ ...noteOf(row), digest: undefined, validators: undefined, wasWritten: true }),
+      }));
+      await this.destination.index?.();
+      if (gone.length > 0)
+        await this.store.commit({ ledger: { ended: this.destination.place && ended, amended } });
+      this.tally.news!.gone += gone.length;
+      doubted += rows.length - gone.length;
+    }
+    if (doubted === 0) await this.endUnnamed();
+    return doubted;
+  }
+
+  /** Lines that name no URL give way once every page has been written anew. */
+  private async endUnnamed(): Promise<void> {
+    if (!this.destination.unnamedPage) return;
+    for await (const rows of this.store.list(['todo', 'taken', 'retryable', 'done']))
+      if (rows.map(noteOf).some(({ digest, content }) => digest && !content)) return;
+    await this.destination.endUnnamed!();
+  }
+
+  /** A listing that shows a link which is new leads on to the next. */
+  private async followPagination({ lease, visit }: Result): Promise<void> {
+    const horizon = lease.note.horizon!;
+    const entries = visit!.entries!;
+    const rows = new Map((await this.store.find(entries.map(({ key }) => key))).map((row) => [row.key, row]));
+    const above = this.seenAbove.get(lease.key) ?? new Set();
+    const fresh = entries.filter(
+      (entry) =>
+        (rows.get(entry.key)?.id ?? Infinity) > horizon && !above.has(entry.key) && !isPagination(entry),
+    );
+    if (fresh.length === 0) return;
+    const seen = above.union(new Set(fresh.map(({ key }) => key)));
+    const onward = entries.flatMap((entry) => {
+      const row = rows.get(entry.key);
+      return row && (isPagination(entry) || (lease.depth === 0 && noteOf(row).kind === 'listing')) ? row : [];
+    });
+    for (const { key } of onward) this.seenAbove.getOrInsert(key, seen);
+    await this.ask(onward, { horizon });
+  }
+
+  private async callWitnesses(site: Site): Promise<boolean> {
+    const before = this.asked.size;
+    if (!site.isUp) await this.ask(await this.store.find(site.witnesses));
+    return this.asked.size > before;
+  }
+
+  /** Makes todo those that this run has not visited. */
+  private async ask(rows: Row[], more?: Note): Promise<void> {
+    const wanted = rows.filter(
+      (row) =>
+        (isFinished(row) || row.state === 'failed') &&
+        mayBeAsked(row) &&
+        row.time! < this.startedAt &&
+        !this.asked.has(row.key),
+    );
+    await this.reopen(wanted, more);
+    this.tally.queued += wanted.length;
+    for (const { key, host } of wanted) {
+      this.asked.add(key);
+      this.wake(host);
+    }
+  }
+
+  private async reopen(rows: Row[], more?: Note): Promise<void> {
+    if (rows.length === 0) return;
+    await this.store.skipped.reopen(
+      rows.map((row) => {
+        const note = noteOf(row);
+        // The horizon that a dead run left is the older one.
+        return {
+          id: row.id,
+          note: JSON.stringify({ ...note, ...more, horizon: note.horizon ?? more?.horizon }),
+        };
+      }),
+    );
+  }
+}
+
+/** An alias without a redirect of its own is asked for through its owner, and a retryable failure when it is due. */
+function mayBeAsked(row: Row): boolean {
+  const { final_url: finalUrl, error } = noteOf(row);
+  if (row.state === 'alias') return finalUrl !== undefined;
+  return row.state === 'failed'
+    ? !FINAL_CODES.includes(error!.code)
+    : row.state === 'done' || row.state === 'todo';
+}
