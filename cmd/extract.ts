@@ -1,12 +1,9 @@
 import { defineCommand } from '../lib/cli/command.ts';
+import { prepareExtract } from '../lib/cli/extract.ts';
 import { extractOptions } from '../lib/cli/options/extract.ts';
 import { flag, integer, localPath, text, withDefault } from '../lib/cli/options/kinds.ts';
 import { readPageBatches } from '../lib/page/read.ts';
-import { givesRows } from '../lib/records/rows.ts';
 import { runExtract } from '../lib/run/extract.ts';
-import { onlyScopeOf } from '../lib/run/scope/settings.ts';
-import { tellLoop } from '../lib/run/shell/control-client.ts';
-import { describeExtraction } from '../lib/stages/extract/describe.ts';
 import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract/best-copy.ts';
 
 export default defineCommand({
@@ -49,9 +46,7 @@ export default defineCommand({
     if (asked.format === 'plain' && options.select.length > 0) {
       asked.fields ??= options.select.map((field) => field.trim().split(/[\s=[]/)[0]!);
     }
-    // In a loop the selected fields are inside `rows`.
-    if (context.isInLoop && givesRows(options)) asked.fields &&= [...new Set([...asked.fields, 'rows'])];
-    await tellLoop({ extraction: describeExtraction(options, true), scope: { only: onlyScopeOf(options) } });
+    await prepareExtract(context);
     return runExtract(readPageBatches(operands, context), options, context);
   },
 });

@@ -3,6 +3,7 @@ import { addUrls, droppingLogins } from '../lib/frontier/add.ts';
 import { Loop, type EngineEvents } from '../lib/frontier/loop.ts';
 import { withFrontier } from '../lib/frontier/open.ts';
 import { hasRender, RENDERS_VARIABLE } from '../lib/run/shell/shared-cookies.ts';
+import { fused } from '../lib/cli/fuse.ts';
 import { PipelineEngine } from '../lib/run/shell/engine.ts';
 import { firstUrlsOf, listUrls, markDone, retryUrls, statusOf, takeUrls } from '../lib/frontier/plumbing.ts';
 import { countSkipped } from '../lib/frontier/skipped-counts.ts';
@@ -73,11 +74,16 @@ const ACTIONS: Record<string, Action> = {
           }
           const { encode } = await createEncoder(destination.encoding);
           const createEngine = (events: EngineEvents): PipelineEngine =>
-            new PipelineEngine(pipeline, { encode, destination }, events, {
-              store,
-              isRevisit: options.revisit !== undefined,
-              warn: context.warn,
-            });
+            new PipelineEngine(
+              { typed: pipeline, script: fused(pipeline) },
+              { encode, destination },
+              events,
+              {
+                store,
+                isRevisit: options.revisit !== undefined,
+                warn: context.warn,
+              },
+            );
           const first = empty && { urls: await firstUrlsOf(store), apply: empty };
           await runLoop(new Loop(store, destination, createEngine, { ...options, signal }, first), report);
         },

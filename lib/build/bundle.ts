@@ -67,7 +67,7 @@ const commandEntry: Plugin = {
     bundler.onResolve({ filter: /^launch:/ }, ({ path }) => ({ path: path.slice(7), namespace: 'launch' }));
     bundler.onLoad({ filter: /./, namespace: 'launch' }, ({ path }) => ({
       resolveDir: '.',
-      contents: `import command from './cmd/${path}.ts'; import { main } from './lib/cli/main.ts'; main(command);`,
+      contents: `import command from './${path}.ts'; import { main } from './lib/cli/main.ts'; main(command);`,
     }));
   },
 };
@@ -107,8 +107,9 @@ writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 await writeLanguageModel();
 
 await Promise.all([
-  ...commandNames.map((name) => buildLaunched(name, `launch:${name}`, `dist/bin/${name}`)),
+  ...commandNames.map((name) => buildLaunched(name, `launch:cmd/${name}`, `dist/bin/${name}`)),
   build({ bundle: true, entryPoints: ['lib/stages/render/in-page/main.ts'], outfile: 'dist/in-page.js' }),
+  buildLaunched('fused', 'launch:lib/cli/fused', 'dist/workers/fused.js'),
   buildLaunched('worker', 'lib/run/worker.ts', 'dist/workers/worker.js'),
   build({ ...script, entryPoints: ['lib/index.ts'], banner: { js: prologue }, outdir: 'dist/library' }),
 ]);

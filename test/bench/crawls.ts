@@ -1,6 +1,7 @@
 /** The benchmarks that fetch. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { bash, checkSameCount, compare, home, library, nodePeer, python, scratch } from './measure.ts';
+import { heavySite } from './inputs.ts';
 import {
   generatedUrl,
   LATENCY_MS,
@@ -36,6 +37,22 @@ async function compareCrawlers(title: string, url: string, others = {}) {
 export async function scrapy() {
   for (const site of ['pg', 'py', 'hb'] as const) {
     const { Crawlee, ...contestants } = crawlers(plainUrl(site));
+    checkSameCount(await compare(`Crawl of ${site}`, contestants), Object.keys(contestants));
+  }
+}
+
+/** The lines that users run most, beside the same Scrapy. */
+export async function defaults() {
+  for (const site of ['pg', 'py', 'heavy'] as const) {
+    const url = site === 'heavy' ? await heavySite() : plainUrl(site);
+    if (!url) continue;
+    const { Scrapy, crawl, 'frontier run': loop } = crawlers(url);
+    const contestants = {
+      Scrapy,
+      'crawl, whole text': crawl,
+      'crawl, defaults': `crawl ${url} ${HTML_ONLY} --quiet --out $S/out`,
+      'frontier run, with jq': loop.replace(/'$/, " | jq -c .'"),
+    };
     checkSameCount(await compare(`Crawl of ${site}`, contestants), Object.keys(contestants));
   }
 }

@@ -1,7 +1,7 @@
 /** The benchmarks that read files. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { input, pagesOf, urlList } from './inputs.ts';
+import { heavySite, input, pagesOf, urlList } from './inputs.ts';
 import { bash, checkSameCount, compare, library, nodePeer, python, root } from './measure.ts';
 import { plainUrl } from './servers.ts';
 
@@ -24,6 +24,28 @@ export async function filters() {
         'from a pipe': `cat ${file} | ${command} | cat > $S/out`,
         ...(peer !== 'select' && { library: `${library} ${peer} ${file} > $S/out` }),
         [peer === 'select' ? 'parsel' : 'lxml']: `${python}/filters.py ${peer} < ${file} > $S/out`,
+      });
+    }
+  }
+}
+
+/** The filters on an input of the usual size, and the selectors that read a whole page. */
+export async function small() {
+  const file = await input('small.ndjson', `head -c 20000000 ${await pagesOf('py')} | head -n -1`);
+  const jobs = { links: 'links', text: 'extract --text full --fields url,title,text', words: 'words' };
+  const selectors = { paragraphs: "extract --select 'p[]=p' --fields url,p", table: 'extract --table table' };
+  const heavy = await heavySite();
+  const news =
+    heavy && (await input('heavy.ndjson', `crawl ${heavy} --fields url --plain --quiet | fetch-polite`));
+  for (const [commands, pages] of [
+    [jobs, file],
+    [selectors, await pagesOf('pg')],
+    [selectors, news],
+  ] as const) {
+    for (const [peer, command] of Object.entries(pages ? commands : {})) {
+      await compare(`${command} on ${pages}`, {
+        crawlpipe: `${command} --quiet ${pages} > $S/out`,
+        lxml: `${python}/filters.py ${peer} < ${pages} > $S/out`,
       });
     }
   }

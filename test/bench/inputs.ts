@@ -1,7 +1,8 @@
 /** The files that the benchmarks read. */
-import { existsSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import { join } from 'node:path';
-import { bash, home } from './measure.ts';
+import { bash, home, root } from './measure.ts';
 import { plainUrl, type SiteName } from './servers.ts';
 
 /** Makes an input once. */
@@ -14,6 +15,34 @@ export const urlsOf = (site: SiteName) =>
   input(`${site}.urls`, `crawl ${plainUrl(site)} --include '[.]html$' --fields url --plain --quiet`);
 export const pagesOf = async (site: SiteName) =>
   input(`${site}.ndjson`, `fetch-polite < ${await urlsOf(site)}`);
+
+/**
+ * News pages and blogs from the outside test data, as a site. Every address in them is spoilt, so that no crawler can leave
+ * this machine, and each gets links to others. Undefined without that data.
+ */
+export async function heavySite() {
+  const corpora = join(process.env.SHARED ?? join(root, '../shared'), 'corpora');
+  const files = globSync(`${corpora}/{articles,dates}/**/*.html.gz`).sort().slice(0, 500);
+  const folder = join(home, 'sites/heavy');
+  if (files.length === 0) return undefined;
+  if (!existsSync(join(folder, 'index.html'))) {
+    mkdirSync(folder, { recursive: true });
+    for (const [n, file] of [...files.entries()].reverse()) {
+      const html = gunzipSync(readFileSync(file))
+        .toString('latin1')
+        .replace(/\b(href|src)\s*=|http-equiv|nofollow/gi, 'data-was-$&');
+      const links = [1, 2, 3, 4, 5, 6, 7, 8].map(
+        (step) => `<a href="${(8 * n + step) % files.length || 'index'}.html">More</a>`,
+      );
+      writeFileSync(
+        join(folder, `${n || 'index'}.html`),
+        html.replace(/<body[^>]*>|$/i, (tag) => `${tag}<nav>${links.join(' ')}</nav>`),
+        'latin1',
+      );
+    }
+  }
+  return plainUrl('heavy');
+}
 
 /** `count` URLs on a thousand hosts, in no order, of which `distinct` differ. */
 export const urlList = (count: number, distinct: number) =>

@@ -8,9 +8,11 @@ import { setTimeout } from 'node:timers/promises';
 import { home } from './measure.ts';
 
 export const SITES = ['pg', 'py', 'hb', 'sqlite', 'pg10'] as const;
-export type SiteName = (typeof SITES)[number];
+/** `heavySite` makes the last one, if it has the data. */
+const SERVED = [...SITES, 'heavy'] as const;
+export type SiteName = (typeof SERVED)[number];
 
-const port = (site: SiteName, block: number) => 18_000 + 10 * block + SITES.indexOf(site);
+const port = (site: SiteName, block: number) => 18_000 + 10 * block + SERVED.indexOf(site);
 export const plainUrl = (site: SiteName) => `http://127.0.0.1:${port(site, 0)}/index.html`;
 export const secureUrl = (site: SiteName) => `https://127.0.0.1:${port(site, 1)}/index.html`;
 export const slowUrl = (site: SiteName) => `http://127.0.0.1:${port(site, 2)}/index.html`;
@@ -31,7 +33,7 @@ function configuration() {
     (digits) => `location ~ "^/${digits}/p(?<page>\\d{0,${digits - 1}})$" { return 200 "${text}${links}"; }
       location ~ "^/${digits}/p(?<page>\\d{${digits}})$" { return 200 "${text}"; }`,
   );
-  const sites = SITES.map(
+  const sites = SERVED.map(
     (site) => `server { listen 127.0.0.1:${port(site, 0)}; root ${home}/sites/${site}; }
       server { listen 127.0.0.1:${port(site, 1)} ssl; root ${home}/sites/${site}; gzip on; }`,
   );

@@ -84,6 +84,12 @@ export async function* tableRows<Row extends JsonRecord>(
     const cells = record.map(unguardedCell);
     if (!names) rawHeader += raw.replace(/\r(?!\n)/g, '\r\n');
     if (info.lines < header.line || (names && isComment(raw, cells, names, header.column))) continue;
+    // Each row repeats the names, so a file that is no table could give gigabytes.
+    if (!names && cells.some(({ length }) => length > MAX_NAME_LENGTH)) {
+      throw new InputError(
+        `${placeOf(input.name, info.lines)}: a column's name is longer than ${MAX_NAME_LENGTH} characters`,
+      );
+    }
     try {
       if (!names) {
         names = columnNames(cells, header.column);
@@ -115,6 +121,8 @@ export async function* tableRows<Row extends JsonRecord>(
   yield rows;
 }
 
+/** A survey's column may be named by a whole question. */
+const MAX_NAME_LENGTH = 2000;
 const UNNAMED = /^column_\d+$/;
 
 /** Every column gets a name of its own, so that no cell is lost. */

@@ -56,7 +56,7 @@ export class PipelineEngine implements Engine {
   private readonly timer = setInterval(() => this.drainIfStuck(), CHECK_INTERVAL_MS);
 
   constructor(
-    private readonly pipeline: string,
+    private readonly pipeline: { typed: string; script: string },
     private readonly output: { encode: Encoder['encode']; destination: Destination },
     private readonly events: EngineEvents,
     { store, ...run }: { store: FrontierStore } & Pick<ScopeSource, 'isRevisit' | 'warn'>,
@@ -64,7 +64,7 @@ export class PipelineEngine implements Engine {
     this.scope = new ScopeKeeper(store, {
       ...run,
       current: () => this.wholeScope,
-      pipeline: { text: pipeline, ask: () => this.runEmpty() },
+      pipeline: { text: pipeline.typed, ask: () => this.runEmpty() },
     });
     this.fetchers = new FetcherLine(
       (note) => this.onFetched(note),
@@ -113,7 +113,7 @@ export class PipelineEngine implements Engine {
 
   /** Stages tell their scope as they start. If one fails, that shows again once there is work. */
   private async runEmpty(): Promise<void> {
-    const shell = startPipeline(this.pipeline, this.fetchers.path);
+    const shell = startPipeline(this.pipeline.script, this.fetchers.path);
     shell.stdin.on('error', () => {}).end();
     shell.stdout.resume();
     await once(shell, 'exit');
@@ -162,7 +162,7 @@ export class PipelineEngine implements Engine {
   }
 
   private start(): { shell: Shell; ended: Promise<void> } {
-    const shell = startPipeline(this.pipeline, this.fetchers.path);
+    const shell = startPipeline(this.pipeline.script, this.fetchers.path);
     // A stage that stops reading is reported by its exit status.
     shell.stdin.on('error', () => {});
     const exited = once(shell, 'exit') as Promise<[number | null, string | null]>;

@@ -8,9 +8,14 @@ export type Shell = ChildProcessByStdio<Writable, Readable, null>;
 
 /** These exit with 1 when they match nothing, which in a filter is no error. */
 const GREPS = ['grep', 'egrep', 'fgrep', 'zgrep', 'rg'];
-const PRELUDE = GREPS.map(
-  (name) => `${name}() { command ${name} "$@" || return $(($? == 1 ? 0 : $?)); };`,
-).join(' ');
+/** The usual filters are told to write each line at once. One that holds lines back makes the loop wait and start again. */
+const PRELUDE = [
+  ...GREPS.map(
+    (name) => `${name}() { command ${name} --line-buffered "$@" || return $(($? == 1 ? 0 : $?)); };`,
+  ),
+  'jq() { command jq --unbuffered "$@"; };',
+  'export PYTHONUNBUFFERED=1;',
+].join(' ');
 
 /** Starts a user's pipeline, with our own commands first on PATH. It fails if any of its stages does. */
 export function startPipeline(pipeline: string, socketPath: string): Shell {

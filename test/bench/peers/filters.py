@@ -1,4 +1,4 @@
-"""The filters with lxml and parsel, NDJSON in and out. Usage: filters.py links|text|words|bigrams|select"""
+"""The filters with lxml and parsel, NDJSON in and out. Usage: filters.py links|text|words|bigrams|paragraphs|table|select"""
 import json
 import re
 import sys
@@ -62,6 +62,19 @@ def bigrams():
             write({"word": key, "count": counts[key]})
 
 
+def paragraphs():
+    for page in pages:
+        write({"url": page["url"], "p": [" ".join("".join(p.itertext()).split()) for p in tree(page).iter("p")]})
+
+
+def table():
+    for page in pages:
+        for element in tree(page).iter("table"):
+            rows = [[" ".join("".join(cell.itertext()).split()) for cell in row] for row in element.iter("tr")]
+            for row in rows[1:]:
+                write({"url": page["url"], **dict(zip(rows[0], row))})
+
+
 def select():
     from parsel import Selector
 
@@ -71,4 +84,5 @@ def select():
         write({"url": page["url"], "heading": first("h1, h2"), "code": first("p > code")})
 
 
-{"links": links, "text": documents, "words": words, "bigrams": bigrams, "select": select}[sys.argv[1]]()
+{"links": links, "text": documents, "words": words, "bigrams": bigrams, "paragraphs": paragraphs, "table": table,
+ "select": select}[sys.argv[1]]()
