@@ -5,8 +5,14 @@ export { fetchApi, type ApiOptions, type ApiQuery } from './library/apis.ts';
 export { toCorpus, type CorpusOptions } from './library/corpus.ts';
 export { crawl, fetchFiles, fetchPolite } from './library/fetchers.ts';
 export type { CrawlOptions, DocumentStage, FetchOptions, FileOptions } from './library/fetchers.ts';
-export { dedupe, extract, links, words } from './library/filters.ts';
-export type { DedupeOptions, ExtractOptions, LinkOptions, WordOptions } from './library/filters.ts';
+export { dedupe, extract, forms, links, words } from './library/filters.ts';
+export type {
+  DedupeOptions,
+  ExtractOptions,
+  FormOptions,
+  LinkOptions,
+  WordOptions,
+} from './library/filters.ts';
 export { render, type RenderOptions } from './library/render.ts';
 export { openSession, type Session } from './library/session.ts';
 export { toSql, type SqlOptions } from './library/sql.ts';
@@ -16,6 +22,7 @@ export type {
   DocumentRecord,
   FailureRecord,
   FileRecord,
+  FormRecord,
   LinkRecord,
   PageRecord,
   UrlRecord,

@@ -1,5 +1,5 @@
-import { joinLoop, type LoopMember } from '../run/shell/control-client.ts';
-import { openSession } from '../http/session.ts';
+import { joinLoop, tellLoop, type LoopMember } from '../run/shell/control-client.ts';
+import { openSession } from '../stages/fetch/session.ts';
 import { leavesWork } from '../records/failures.ts';
 import type { DoorOptions } from '../http/options.ts';
 import type { Door } from '../http/types.ts';
@@ -27,6 +27,7 @@ export async function withDoor<Result>(
     soFar: loop ?? { requests: 0, startedAt: performance.timeOrigin },
     signal: loop ? AbortSignal.any([signal, loop.signal]) : signal,
     sessionFile: loop?.sessionFile,
+    willSendOnce: (url) => tellLoop({ sendingOnce: url }),
     onWarning: (message) => report.warn(message),
     onVisit: options.verbose ? (url) => report.error(url) : undefined,
     authOrigin: options.authOrigin?.length ? options.authOrigin : context.operands.flatMap(originOf),

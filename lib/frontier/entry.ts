@@ -4,6 +4,7 @@ import { withoutUserinfo } from '../http/rules/secrets.ts';
 import { parseOwn, scalarText } from '../records/exact-json.ts';
 import { failure } from '../records/failures.ts';
 import { withFields } from '../records/fields.ts';
+import { requestKey } from '../records/request.ts';
 import { isMissing } from '../records/read/lists.ts';
 import { depthOf, type Failure, type UrlRecord } from '../records/types.ts';
 import { hostOf, urlKey } from '../url/key.ts';
@@ -19,10 +20,13 @@ export const NO_HOST = '(none)';
 const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 /** Two bytes from the host come first, so that a host's URLs share a few pages of an index that may outgrow memory. */
-export function keyOf(url: string, layer: UrlRecord['layer'], host = hostOf(url)): string {
+export function keyOf(url: string, record: Partial<UrlRecord>, host = hostOf(url)): string {
   let group = 0;
   for (let at = 0; at < host.length; at++) group = Math.imul(group ^ host.charCodeAt(at), 0x9e3779b1);
-  const digits = hash('sha256', `${scalarText(layer) ?? 1} ${urlKey(url)}`).slice(0, KEY_DIGITS);
+  const digits = hash('sha256', `${scalarText(record.layer) ?? 1} ${urlKey(url)}${requestKey(record)}`).slice(
+    0,
+    KEY_DIGITS,
+  );
   return HEX_BYTES[group >>> 24]! + HEX_BYTES[(group >>> 16) & 255]! + digits;
 }
 
@@ -32,7 +36,7 @@ export function entryOf(record: UrlRecord): Entry {
   // Rows that have no URL are told apart by their other fields.
   const name = isBlank ? `row:${hash('sha256', JSON.stringify(record))}` : record.url;
   return {
-    key: keyOf(name, record.layer, host),
+    key: keyOf(name, record, host),
     host: host.slice(0, MAX_HOST_LENGTH),
     depth: Math.min(Math.max(Math.trunc(depthOf(record)), 0), 2 ** 30),
     record: withoutLogins(JSON.stringify(record)),

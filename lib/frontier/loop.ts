@@ -53,6 +53,8 @@ export interface EngineEvents {
   die: (error: unknown) => void;
   /** Call when a page has been fetched, and wait before it is read if that can be done. */
   willRead: (lease: Lease) => Promise<void>;
+  /** Wait for this before sending a request that must not be sent twice. */
+  willSendOnce: (lease: Lease) => Promise<void>;
   /** The keys, of these, whose pages are in the output once all that was delivered is committed. */
   findWritten: (keys: string[]) => Promise<Set<string>>;
 }
@@ -117,6 +119,7 @@ export class Loop {
       fail: (error) => this.fail(error),
       die: (error) => this.fail(error, true),
       willRead: (lease) => this.suspects.willRead(lease),
+      willSendOnce: (lease) => this.suspects.willSendOnce(lease),
       findWritten: (keys) => this.findWritten(keys),
     });
   }

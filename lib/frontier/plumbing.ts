@@ -2,13 +2,15 @@
 import { parseOwn } from '../records/exact-json.ts';
 import { createEncoder } from '../records/write/encode.ts';
 import { withFields, clearedForResponse } from '../records/fields.ts';
-import type { JsonRecord, UrlRecord } from '../records/types.ts';
+import { isSentOnce } from '../records/request.ts';
+import type { Failure, JsonRecord, UrlRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';
-import { blankRowFailure, leaseOf, entryOf, keyOf } from './entry.ts';
+import { blankRowFailure, leaseOf, entryOf, keyOf, type Lease } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
 import { isFinished, STATES, type FrontierStore, type State } from './store.ts';
+import { SENT, verdictOn } from './suspects.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 import { visitOf } from './visit.ts';
 
@@ -39,15 +41,20 @@ export async function* takeUrls(
     const leases = await new Feeder(store, Math.round(now + seconds * 1000)).next(left);
     if (leases.length === 0) return;
     const failed = leases.flatMap((lease) => {
-      const error = blankRowFailure(lease);
+      const error = refusalOf(lease);
       return error ? { lease, visit: { url: lease.record.url, error } } : [];
     });
     if (failed.length > 0)
       for (const result of (await settle(store, NOWHERE, failed)).settled) count(tally, result);
-    left -= leases.length - failed.length;
-    yield leases.filter((lease) => !blankRowFailure(lease)).map(({ record }) => record);
+    const given = leases.filter((lease) => !refusalOf(lease));
+    for (const { key, record } of given) if (isSentOnce(record)) await store.setDeaths(key, SENT);
+    left -= given.length;
+    yield given.map(({ record }) => record);
   }
 }
+
+const refusalOf = (lease: Lease): Failure | undefined =>
+  lease.deaths >= SENT ? verdictOn(lease) : blankRowFailure(lease);
 
 /** The first link records that were added, as they were then. */
 export async function firstUrlsOf(store: FrontierStore): Promise<UrlRecord[]> {
@@ -69,8 +76,10 @@ export async function markDone(
     if (records.length === 0) continue;
     await empty?.();
     empty = undefined;
-    await store.commit({ entries: records.map(({ url, depth, layer }) => entryOf({ url, depth, layer })) });
-    const byKey = new Map(records.map((record) => [keyOf(record.url, record.layer), record]));
+    await store.commit({
+      entries: records.map(({ url, depth, layer, request }) => entryOf({ url, depth, layer, request })),
+    });
+    const byKey = new Map(records.map((record) => [keyOf(record.url, record), record]));
     const rows = (await store.find([...byKey.keys()])).filter((row) => !isFinished(row));
     const results = rows.map((row) => ({ lease: leaseOf(row), visit: visitOf(byKey.get(row.key)!, encode) }));
     for (const result of (await settle(store, destination, results)).settled) count(tally, result);

@@ -36,9 +36,9 @@ export class RecentLinks {
     );
   };
 
-  /** Remembers a link that is about to be queued. One with a layer is always new, since its key is another. */
-  readonly isNew = ({ url, depth = 0, layer }: UrlRecord): boolean => {
-    if (layer !== undefined || this.wantsAll) return true;
+  /** Remembers a link that is about to be queued. One with a layer or a request is always new, since its key is another. */
+  readonly isNew = ({ url, depth = 0, layer, request }: UrlRecord): boolean => {
+    if (layer !== undefined || request !== undefined || this.wantsAll) return true;
     const link = this.links.get(url);
     if (link && depth >= link.depth) return link.batch > this.progress.delivered;
     if (this.links.size >= MAX_REMEMBERED) this.links = new Map();

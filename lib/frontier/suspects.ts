@@ -10,11 +10,18 @@ import type { FrontierStore } from './store.ts';
 
 /** What `deaths` means: a run died holding the URL; another while reading it among others; one, then two, reading it alone. */
 const [HELD, READ, READ_ALONE, GUILTY] = [1, 2, 3, 4];
+/** Far above those: its request, which must not be sent twice, was going out. Only its outcome takes this away. */
+export const SENT = 100;
 /** Before the last try the run does nothing for this long. If that kills it too, the page was not the cause. */
 const IDLE_TEST_MS = 2000;
 
 export function verdictOn({ deaths }: Lease): Failure | undefined {
   if (deaths < GUILTY) return undefined;
+  if (deaths >= SENT)
+    return failure(
+      'maybe_sent',
+      'its request may have arrived before a run ended; frontier retry sends it again',
+    );
   return failure('crashed', `${GUILTY} runs died with this page, the last two while reading nothing else`);
 }
 
@@ -49,6 +56,10 @@ export class Suspects {
     return [suspect];
   }
 
+  async willSendOnce(lease: Lease): Promise<void> {
+    await this.store.setDeaths(lease.key, (lease.deaths = SENT));
+  }
+
   async willRead(lease: Lease): Promise<void> {
     if (lease.deaths < HELD) return;
     this.read.add(lease);
@@ -60,7 +71,7 @@ export class Suspects {
     const { onTrial } = this;
     if (!onTrial || !results.some(({ lease }) => lease === onTrial)) return;
     this.onTrial = undefined;
-    await this.store.setDeaths(onTrial.key, HELD);
+    if (onTrial.deaths < SENT) await this.store.setDeaths(onTrial.key, HELD);
   }
 
   /** The lease as it is given back when a stage of the pipeline has died, and this process has not. */

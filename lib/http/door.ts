@@ -11,8 +11,11 @@ import { useCache } from './rules/cache.ts';
 import { guardUrls, refusalOf } from './rules/guard.ts';
 import { requireContact } from './rules/identity.ts';
 import { keepWithinCaps, type Caps } from './rules/limits.ts';
+import type { Account } from './rules/account.ts';
+import { logIn } from './rules/login.ts';
 import { sendOnce } from './rules/once.ts';
 import { followRedirects } from './rules/redirects.ts';
+import { renewRequests } from './rules/renew.ts';
 import { retry } from './rules/retry.ts';
 import { obeyRobots, robotsReader } from './rules/robots.ts';
 import { waitForRoom } from './rules/room.ts';
@@ -23,6 +26,7 @@ import type { Door, WebFailure, WebRequest, WebResponse } from './types.ts';
 import { sender, type SenderParts } from './sender.ts';
 
 export interface SessionParts extends SenderParts {
+  account?: Account;
   caps: Caps;
   scheduler: Scheduler;
   store: HostStore;
@@ -51,11 +55,13 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
 
   const rules: Rule[] = [
     sendOnce,
+    logIn(options, session.account),
     keepToOneSpelling,
     followRedirects,
     guardUrls(options.allowPrivate),
     useCache(options, identity, session.log),
     requireContact(options),
+    renewRequests,
     keepWithinCaps(caps, signal),
     obeyRobots(rulesOf, caps, signal),
     retry(options, caps, signal),
@@ -73,6 +79,7 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
     signal.throwIfAborted();
     const url = URL.parse(request.url);
     if (!url) return { error: failure('bad_url', `not a URL: ${quote(withoutUserinfo(request.url))}`) };
+    if (request.refusal) return { error: request.refusal };
     const login = identity.note(url, request.isLink);
     pending++;
     try {
@@ -99,6 +106,9 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
       applyPause();
     },
     logIn: (url) => identity.logIn(url),
+    jarOf: (url) => identity.cookies.idFor(new URL(url)),
+    logins: () => identity.logins,
+    warn: (message) => options.onWarning?.(message),
     status() {
       const { requests, isReached: isCapped, isTimeUp } = caps;
       return { pending, requests, isCapped, isTimeUp, waitingFor: scheduler.waitingFor() };
@@ -113,10 +123,12 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
 
 function answerOf(
   { response, error, url, retryAt, isTemporary }: Outcome,
-  { reservation }: WebRequest,
+  { reservation, isStep }: WebRequest,
 ): WebResponse | WebFailure {
   if (error) reservation?.release();
   else reservation?.finish(response!.body.length);
+  if (isStep && error && (response?.status === 401 || response?.status === 403))
+    return { error, url, status: response.status, refusedPage: response };
   const answer = error ? { error, url, status: response?.status, retryAt } : response!;
   return isTemporary ? { ...answer, isTemporary } : answer;
 }

@@ -1,4 +1,5 @@
 /** What the rules of the door pass down and back up: one step of a request, and what came of it. */
+import { isSafeMethod } from '../records/request.ts';
 import type { Failure } from '../records/types.ts';
 import type { WebRequest, WebResponse } from './types.ts';
 
@@ -48,10 +49,6 @@ export type Rule = (next: Fetcher) => Fetcher;
 export function firstHop(request: WebRequest, url: URL, login?: string): Hop {
   const { method = 'GET', body, isFromPublicPage = false } = request;
   return { request, url: bare(url), method, body, isFromPublicPage, via: [], login };
-}
-
-export function isSafeMethod(method: string): boolean {
-  return method === 'GET' || method === 'HEAD' || method === 'OPTIONS';
 }
 
 /** Whether this hop carries a request that must not be sent twice. A GET that it redirects to may be. */

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import type { MemoryLimits } from './memory.ts';
+import type { LoginPages } from './types.ts';
 
 export const CACHE_MODES = ['off', 'use', 'refresh', 'only'] as const;
 
@@ -37,6 +38,10 @@ export interface RequestOptions {
   basicAuth?: string;
   /** Where `header` and `basicAuth` go. Unset, the URLs that no link led to must have one origin, which gets them. */
   authOrigin?: string[];
+  /** The URL of a page with a password form. */
+  login?: string;
+  /** As `user:password`. */
+  loginAs?: string;
   /** A cookies.txt file to start from. */
   cookies?: string;
   noCookies?: boolean;
@@ -49,11 +54,14 @@ export interface DoorOptions extends RequestOptions {
   /** Where the proxy variables are read. */
   env?: NodeJS.ProcessEnv;
   resolve?: DnsResolver;
+  loginPages?: LoginPages;
   memoryLimits?: MemoryLimits;
   /** What earlier sessions of the same run have used of `maxRequests` and `for`. */
   soFar?: { requests: number; startedAt: number };
   /** Keeps cookies, and the origins that get the user's headers, for later sessions of the same run. */
   sessionFile?: string;
+  /** Awaited before a request that must not be sent twice goes out, so that a frontier can remember it. */
+  willSendOnce?: (url: string) => Promise<void>;
   onVisit?: (url: string) => void;
 }
 

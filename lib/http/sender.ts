@@ -68,18 +68,22 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
       if (exchange.setCookies.length > 0) secrets.push(...secretsIn(identity.cookies.secretsFor(url)));
       if (!hop.robots) identity.warnIfWithheld(url, exchange.head?.status);
       const outcome = outcomeOf(exchange, hop);
+      const jar = outcome.response && identity.cookies.idFor(url);
+      if (jar && hasForm(outcome.response!.body)) outcome.response!.cookieJar = jar;
       outcome.wasWritten = exchange.wasWritten;
       if (hop.once && exchange.wasWritten) hop.once.mayHaveArrived = true;
       outcome.latency = exchange.latency;
       outcome.isCrowdedOut = exchange.isCrowdedOut;
       log?.write(hop, outcome, exchange);
-      if (archive && exchange.head) await archive.write(exchange, openHeaders);
+      if (archive && exchange.head) await archive.write(exchange, openHeaders, request.hasSecretBody);
       return outcome;
     } finally {
       wire?.close();
     }
   };
 }
+
+const hasForm = (body: Buffer): boolean => body.includes('<form') || body.includes('<FORM');
 
 function headersOf(
   hop: Hop,

@@ -1,9 +1,10 @@
 /** One set of cookies, caps and connections, shared by the doors of several calls. */
 import { FailureError } from '../records/failures.ts';
-import { createDoor, type DoorSettings } from './door.ts';
+import { createDoor, type DoorSettings, type SessionParts } from './door.ts';
 import { Scheduler } from './hosts/scheduler.ts';
 import { openStore } from './hosts/open.ts';
 import { type DoorOptions } from './options.ts';
+import { accountOf } from './rules/account.ts';
 import type { Cookies } from './rules/cookies.ts';
 import { Identity } from './rules/identity.ts';
 import { Caps } from './rules/limits.ts';
@@ -25,6 +26,10 @@ export interface Session {
 export async function openSession(options: DoorOptions & { jar?: Cookies } = {}): Promise<Session> {
   options.signal?.throwIfAborted();
   const identity = new Identity(options, options.jar);
+  const account = accountOf(options, identity, (): Door =>
+    createDoor({ ...parts, account: undefined }, { signal: ended.signal }, () => {}),
+  );
+  const ended = new AbortController();
   await identity.load();
   const { warc, log: logPath } = options;
   const archive = warc ? await (await import('./warc/write.ts')).openArchive(warc) : undefined;
@@ -43,11 +48,22 @@ export async function openSession(options: DoorOptions & { jar?: Cookies } = {})
     if (caps.isTimeUp) setTimeout(breakOff, GRACE_MS, 'the limit of --for was reached').unref();
   };
 
-  const parts = { options, identity, caps, scheduler, store, connections, log, archive };
+  const parts: SessionParts = {
+    options,
+    account,
+    identity,
+    caps,
+    scheduler,
+    store,
+    connections,
+    log,
+    archive,
+  };
   const doors = new Set<Door>();
   const resources = opened.move();
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
+    ended.abort(new Error('the session is closed'));
     await Promise.all(doors.values().map((door) => door.close()));
     breakOff('the run was stopped');
     await resources.disposeAsync();

@@ -16,6 +16,18 @@ export interface WebRequest {
   body?: string | Buffer;
   /** It only asks for something, whatever its method, so it may be sent again like a GET. */
   isRepeatable?: boolean;
+  /** Its body holds a password, so it goes to no other origin and into no archive. */
+  hasSecretBody?: boolean;
+  /** The text of the link that led to it. */
+  anchor?: string;
+  /** Why it cannot be sent at all. */
+  refusal?: Failure;
+  /** Takes the place of the session's `willSendOnce`. */
+  willSendOnce?: () => Promise<void>;
+  /** Gives what to send in its place, if its body belongs to another session. */
+  renew?: () => Promise<Pick<WebRequest, 'url' | 'headers' | 'body'> | WebFailure | undefined>;
+  /** It is one of the steps of a login or a renewal, which need the site's own answer, whatever that is. */
+  isStep?: boolean;
   /**
    * Headers that hold secrets. They go to the origin of `url` alone, and their values are blanked wherever a
    * response repeats them, before anything else sees it.
@@ -99,6 +111,8 @@ export interface ResponseHead {
   ip?: string;
   /** ISO 8601. */
   fetchedAt: string;
+  /** On a page with a form: names the cookies that its site had given us by then. */
+  cookieJar?: string;
 }
 
 /** A status under 400, 304 included. */
@@ -118,6 +132,21 @@ export interface WebFailure {
   status?: number;
   /** Milliseconds since 1970. */
   retryAt?: number;
+  /** For a step of a login: the page that came with status 401 or 403. */
+  refusedPage?: WebResponse;
+}
+
+/** What the door needs to know of HTML to log in. */
+export interface LoginPages {
+  /** Whether the response is a demand to log in, where something else was asked for. */
+  isWall(request: WebRequest, response: WebResponse): boolean;
+  /** The same for a redirect that was not followed, by its target alone. */
+  leadsToLogin(request: WebRequest, target: string): boolean;
+  showsLogout(response: WebResponse): boolean;
+  /** The request that logs in; why the page's password form cannot be used; or undefined if it has none. */
+  fill(page: WebResponse, user: string, password: string): Promise<WebRequest | string | undefined>;
+  /** Why the answer to a login is a refusal, if it is one. */
+  complaintOf(answer: WebResponse): Promise<string | undefined>;
 }
 
 export interface RobotsVerdict {
@@ -186,8 +215,13 @@ export interface Door {
   reserve(): Reservation;
   /** Gives the URL without its `user:password@`, which from now on logs in to its origin. */
   logIn(url: string): string;
+  /** The `cookieJar` that a page of this site would have now. */
+  jarOf(url: string): string | undefined;
+  /** How many times the session has logged in. */
+  logins(): number;
   /** While paused it starts no request: backpressure from whoever takes the responses. */
   setPaused(isPaused: boolean): void;
+  warn(message: string): void;
   status(): DoorStatus;
   close(): Promise<void>;
 }

@@ -9,13 +9,14 @@ import { runDedupe, settingsOf, type DedupeOptions as DedupeSettings } from '../
 import { blockOf, type Lines } from '../stages/dedupe/input.ts';
 import { recordsOf } from '../stages/dedupe/output.ts';
 import type { ExtractOptions as ExtractSettings } from '../stages/extract/stage.ts';
+import type { FormOptions as FormSettings } from '../stages/forms/stage.ts';
 import type { AssetOptions, LinkOptions as LinkSettings } from '../stages/links/find.ts';
 import linksStage from '../stages/links/stage.ts';
 import { using } from '../stages/stage.ts';
 import type { WordCount, WordOptions as WordSettings } from '../stages/words/list.ts';
 import wordsStage from '../stages/words/stage.ts';
 import { call, largeBatchesOf, type Call, type CallOptions, type Stream } from './calls.ts';
-import type { Carrying, Extracted, LinkRecord, PageRecord } from './types.ts';
+import type { Carrying, Extracted, FormRecord, LinkRecord, PageRecord, UrlRecord } from './types.ts';
 
 export interface FilterOptions extends CallOptions {
   /** Give only these fields. The work for the others is skipped. */
@@ -27,6 +28,7 @@ export interface ExtractOptions<Selector extends string = string>
   /** Each is `NAME=CSS`, or `NAME[]=CSS` for all matches. */
   select?: Selector[];
 }
+export interface FormOptions extends FormSettings, FilterOptions {}
 export interface WordOptions extends WordSettings, CallOptions {}
 export interface DedupeOptions extends DedupeSettings, FilterOptions {}
 
@@ -52,6 +54,22 @@ export function extract<Input extends PageInput, const Selector extends string =
   options: ExtractOptions<Selector> = {},
 ): AsyncGenerator<Extracted<Input, Selector>> {
   return filter(pages, options, (batches, context) => runExtract(batches, options, context));
+}
+
+/** With `form`, `set` or `submit`, the URL records that send a form; otherwise the forms of the pages. */
+export function forms<Input extends PageInput>(
+  pages: Stream<Input>,
+  options: FormOptions & { list?: false } & ({ form: string } | { set: string[] } | { submit: string }),
+): AsyncGenerator<Carrying<Input, UrlRecord>>;
+export function forms<Input extends PageInput>(
+  pages: Stream<Input>,
+  options?: FormOptions,
+): AsyncGenerator<Carrying<Input, FormRecord>>;
+export function forms(pages: Stream<object>, options: FormOptions = {}): AsyncGenerator<object> {
+  return filter(pages, options, async (batches, context) => {
+    const { default: stage } = await import('../stages/forms/stage.ts');
+    await runFilter(batches, [using(stage, options)], context);
+  });
 }
 
 export async function words<const By extends string = never>(

@@ -3,7 +3,7 @@ import { quote, UsageError } from '../base/errors.ts';
 import type { DoorSettings } from '../http/door.ts';
 import type { RequestOptions } from '../http/options.ts';
 import { Cookies } from '../http/rules/cookies.ts';
-import * as http from '../http/session.ts';
+import * as http from '../stages/fetch/session.ts';
 import type { Door } from '../http/types.ts';
 import { warnerOf, type Call, type CallOptions } from './calls.ts';
 
@@ -21,7 +21,7 @@ export interface FetcherOptions extends RequestOptions, CallOptions {
 const SETTLED: Record<Exclude<keyof RequestOptions, keyof CallOptions>, 1> = {
   userAgent: 1, delay: 1, perHost: 1, concurrency: 1, timeout: 1, maxTries: 1, maxBytes: 1, robotsUnreachable: 1,
   cache: 1, cacheDir: 1, log: 1, warc: 1, maxRequests: 1, testMode: 1, for: 1, allowPrivate: 1, stateDir: 1,
-  header: 1, basicAuth: 1, authOrigin: 1, cookies: 1, noCookies: 1, caFile: 1,
+  header: 1, basicAuth: 1, login: 1, loginAs: 1, authOrigin: 1, cookies: 1, noCookies: 1, caFile: 1,
 }; // prettier-ignore
 
 const opened = new WeakMap<Session, { inner: http.Session; options: RequestOptions }>();

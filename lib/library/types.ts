@@ -1,5 +1,6 @@
 /** The records as a program sees them. They name only real fields, so that a misspelt one does not compile. */
 import type { Block } from '../html/blocks/blocks.ts';
+import type { RecordRequest } from '../records/request.ts';
 import * as Records from '../records/types.ts';
 
 /** Without the index signature that lets our own code carry a user's fields along. */
@@ -19,6 +20,25 @@ export interface UrlRecord extends Known<Records.UrlRecord> {
   anchor?: string;
   rel?: string;
   lastmod?: string;
+  /** What to send in the place of a GET. */
+  request?: RecordRequest;
+}
+export interface FormRecord extends MaybeFailure {
+  url: string;
+  /** A selector for it. */
+  form: string;
+  action: string;
+  form_method: string;
+  enctype?: string;
+  controls: {
+    name: string;
+    type: string;
+    value?: string;
+    label?: string;
+    checked?: boolean;
+    disabled?: boolean;
+    choices?: { value: string; label: string }[];
+  }[];
 }
 export interface LinkRecord extends UrlRecord {
   anchor: string;
@@ -40,7 +60,7 @@ export interface FileRecord extends Omit<PageRecord, 'body' | 'body_base64' | 'l
 
 export interface DocumentRecord extends Omit<
   PageRecord & Omit<Known<Records.DocumentRecord>, 'links'>,
-  'body' | 'body_base64' | 'headers'
+  'body' | 'body_base64' | 'headers' | 'cookie_jar'
 > {
   /** The day of the last change. */
   modified?: string;

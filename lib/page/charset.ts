@@ -48,12 +48,25 @@ function sniff(bytes: Buffer, options: SnifferOptions & { maxBytes: number }): s
   return sniffer.encoding.toLowerCase();
 }
 
+/** The encoding in which a form is sent: the first that it accepts and that exists, or else its page's. */
+export function formCharset(accepted: string | undefined, pageCharset = 'utf-8'): string {
+  const labels = accepted?.split(/[\s,]+/) ?? [pageCharset];
+  if (/^utf-?8$/i.test(labels[0]!)) return 'utf-8';
+  const encoding = labels.map((label) => encodings().normalizeEncoding(label)).find(Boolean);
+  return !encoding || encoding === 'replacement' || encoding.startsWith('utf') ? 'utf-8' : encoding;
+}
+
+/** Escapes what is not printable ASCII, and the characters of `also`, which are in the order of their codes. */
+export function percentEncode(text: string, encoding: string, also: string, spaceAsPlus = false): string {
+  const { percentEncodeAfterEncoding } = loadLibrary<typeof Whatwg>('@exodus/bytes/whatwg.js');
+  return percentEncodeAfterEncoding(encoding, text, also, spaceAsPlus);
+}
+
 /** A browser sends the query of a link in the encoding of the page that holds it. */
 export function encodeQuery(href: string, charset: string | undefined): string {
   const start = href.indexOf('?');
   if (start < 0 || !charset || /^utf/i.test(charset) || !/[^\0-\x7f]/.test(href.slice(start))) return href;
-  const encoding = encodings().normalizeEncoding(charset);
-  if (!encoding || encoding === 'replacement' || encoding.startsWith('utf')) return href;
-  const { percentEncodeAfterEncoding } = loadLibrary<typeof Whatwg>('@exodus/bytes/whatwg.js');
-  return href.slice(0, start) + percentEncodeAfterEncoding(encoding, href.slice(start), ' "#\'<>');
+  const encoding = formCharset(undefined, charset);
+  if (encoding === 'utf-8') return href;
+  return href.slice(0, start) + percentEncode(href.slice(start), encoding, ' "#\'<>');
 }

@@ -29,6 +29,7 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
   page.headers = response.headers;
   page.fetched_at = response.fetchedAt;
   page.ip = response.ip;
+  if (response.cookieJar) page.cookie_jar = response.cookieJar;
   if (response.status === 304 && input.revisit)
     return withFields({ ...page, content_type: undefined }, { skip: true });
   if (kind === 'binary' || isPacked(kind) || start.startsWith(ZIP_START) || start.startsWith('\x1f\x8b'))

@@ -55,6 +55,12 @@ export const KINDS = {
   damaged_file: 'permanent',
   missing_file: 'permanent',
 
+  // Forms and logins.
+  bad_request: 'permanent',
+  bad_form: 'permanent',
+  login_required: 'transient',
+  login_failed: 'blocked',
+
   // Scripts.
   needs_javascript: 'permanent',
   render_failed: 'permanent',

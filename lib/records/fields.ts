@@ -1,10 +1,11 @@
 /** Tells the fields that our commands write from those that a user added, and keeps the user's. */
 import { isDeepStrictEqual } from 'node:util';
+import { isRequest } from './request.ts';
 import { isFailure, type JsonRecord } from './types.ts';
 
 /** What one attempt to fetch a URL gave. The next attempt replaces all of it. */
 const RESPONSE_FIELDS = new Set(
-  'final_url temporary_redirect status content_type headers fetched_at ip body charset body_base64 rendered unfetched error retry_at revisit'.split(
+  'final_url temporary_redirect status content_type headers fetched_at ip cookie_jar body charset body_base64 rendered unfetched error retry_at revisit'.split(
     ' ',
   ),
 );
@@ -51,7 +52,7 @@ function without(record: JsonRecord, isLeftOut: (name: string, value: unknown) =
 }
 
 export function usersFields(record: JsonRecord): JsonRecord {
-  return without(record, (name) => OWN_FIELDS.has(name));
+  return without(record, (name, value) => OWN_FIELDS.has(name) || (name === 'request' && isRequest(value)));
 }
 
 /** The record as a loop writes it, without what was meant for the loop. */

@@ -68,6 +68,8 @@ export interface PageRecord extends UrlRecord {
   headers?: Record<string, string | string[]>;
   fetched_at?: string;
   ip?: string;
+  /** On a page with a form: a name for the cookies that it came with, which tells nothing of them. */
+  cookie_jar?: string;
   body?: string;
   charset?: string;
   body_base64?: string;

@@ -5,6 +5,7 @@ import { leaseOf, entryOf, NO_HOST } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import type { Door } from '../http/types.ts';
+import { isSentOnce } from '../records/request.ts';
 import { givesRows } from '../records/rows.ts';
 import type { UrlRecord } from '../records/types.ts';
 import { createScope } from '../url/scope.ts';
@@ -75,7 +76,7 @@ export async function runCrawl(
     scope: keeper,
     pool,
     amend,
-    requestFor: (record) => crawlRequest(record, scope),
+    requestFor: (record) => crawlRequest(record, scope, door),
   };
   runner.load = renderer?.load.bind(renderer);
   try {
@@ -85,7 +86,8 @@ export async function runCrawl(
     const begin = async (): Promise<void> => {
       await empty?.();
       // While no page has been collected, it is worth asking for the start URLs again.
-      if ((await store.counts()).done === 0) await store.requeue({ state: 'failed' });
+      if ((await store.counts()).done === 0 && !(await hasFailedPost(store)))
+        await store.requeue({ state: 'failed' });
       if (renderer) await store.requeue({ state: 'failed', code: 'needs_javascript' });
       await store.commit({
         entries: urls.map(entryOf).map((entry) => ({ ...entry, host: entry.host || NO_HOST })),
@@ -105,6 +107,12 @@ export function originsOf(records: readonly UrlRecord[]): string[] {
   return [...new Set(records.map(({ url }) => URL.parse(url)?.origin ?? 'null'))].filter(
     (origin) => origin !== 'null',
   );
+}
+
+async function hasFailedPost(store: FrontierStore): Promise<boolean> {
+  for await (const rows of store.list(['failed']))
+    if (rows.some((row) => isSentOnce(leaseOf(row).record))) return true;
+  return false;
 }
 
 async function checkStarted(store: FrontierStore): Promise<void> {

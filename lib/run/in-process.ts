@@ -37,7 +37,7 @@ export interface InProcess {
 
 export function inProcessEngine(
   { door, scope, pool, requestFor, load, amend }: InProcess,
-  { deliver, fail, willRead }: EngineEvents,
+  { deliver, fail, willRead, willSendOnce }: EngineEvents,
 ): Engine {
   const order = new HostOrder(gather);
   let batch: Result[] = [];
@@ -102,7 +102,7 @@ export function inProcessEngine(
   async function visit(lease: Lease): Promise<void> {
     const arrive = order.reserve(lease.host);
     const reservation = door.reserve();
-    const request = { ...requestFor(lease.record), reservation };
+    const request = { ...requestFor(lease.record), reservation, willSendOnce: () => willSendOnce(lease) };
     const { response, page } = (await load?.(lease.record, request)) ?? {
       response: await door.request(request),
     };

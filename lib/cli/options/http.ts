@@ -80,6 +80,11 @@ export const doorOptions = alsoFromEnvironment({
     'Send `--header` and `--basic-auth` to this origin and no other. Needed if the input is links, or of several origins. Can be repeated.',
     origin,
   ),
+  login: text('URL', 'Log in by the password form on this page, and again when the session lapses.'),
+  loginAs: text(
+    'USER:PASSWORD',
+    'For `--login`. Other users can see a command line, so prefer the variable.',
+  ),
   cookies: localPath('FILE', 'Start with the cookies in this cookies.txt file, which is not changed.'),
   noCookies: flag('Keep none of the cookies that sites set.'),
   caFile: localPath('FILE', 'Also trust the certificate authorities in this PEM file.'),

@@ -138,7 +138,7 @@ export class PostgresFrontier implements FrontierStore {
 
   async setDeaths(key: string, deaths: number): Promise<void> {
     await this.database.query(
-      `UPDATE urls SET deaths = $1 WHERE key = decode($2, 'hex') AND worker = $3`,
+      `UPDATE urls SET deaths = $1 WHERE key = decode($2, 'hex') AND state = 'taken' AND worker IS NOT DISTINCT FROM $3`,
       deaths,
       key,
       this.worker?.id,

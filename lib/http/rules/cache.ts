@@ -28,7 +28,7 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
 
   return (next) => async (hop) => {
     const { request, url, method, body } = hop;
-    if (hop.robots || request.openSink) return mode === 'only' ? miss : next(hop);
+    if (hop.robots || request.openSink || request.isStep) return mode === 'only' ? miss : next(hop);
     const { 'if-none-match': etag, 'if-modified-since': modified, ...headers } = request.headers ?? {};
     // The key of an API is left out, so that a collection can be replayed without it.
     const { 'user-agent': _userAgent, ...openHeaders } = identity.openHeaders;
@@ -38,6 +38,7 @@ export function useCache(options: DoorOptions, identity: Identity, log?: Log): R
     if (method !== (request.method ?? method)) sent.push(hop.via[0]!.href, keyOfBody(request.body));
     // Cookies change from run to run, so the key says only whether the user gave any.
     if (isThirdParty(hop)) sent.push('no cookies');
+    if (identity.account) sent.push(identity.account.url.origin, identity.account.user);
     const path = cache.pathOf([...sent, Boolean(options.cookies), request.cacheVariant]);
 
     const needsFresh =

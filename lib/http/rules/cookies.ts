@@ -1,5 +1,7 @@
 /** The cookies of a run. Their library loads when the first one comes. */
+import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import { unescape } from 'node:querystring';
 import type * as ToughCookie from 'tough-cookie';
 import { InputError, quote, reasonOf } from '../../base/errors.ts';
 import { loadLibrary } from '../../base/load.ts';
@@ -16,7 +18,8 @@ const MAX_COOKIE_LENGTH = 4096;
 let loaded: typeof ToughCookie | undefined;
 const library = (): typeof ToughCookie => (loaded ??= loadLibrary<typeof ToughCookie>('tough-cookie'));
 
-type SiteJar = { site: string; jar: ToughCookie.CookieJar; stored: number };
+export type SecretCookies = [site: string, [name: string, values: string[]][]][];
+type SiteJar = { site: string; id: string; jar: ToughCookie.CookieJar; stored: number };
 
 export class Cookies {
   /** A jar for each site, so that a crawl of many can forget the oldest. */
@@ -24,6 +27,8 @@ export class Cookies {
   private isEmpty = true;
   /** By site and name: the user's cookies that are secrets, each with the value in the file and the latest two. */
   private readonly secrets = new Map<string, Map<string, string[]>>();
+
+  private login?: { site: string; user: string };
 
   secretsFor(url: URL): string[] {
     return this.secrets.size === 0 ? [] : [...(this.secrets.get(siteOf(url))?.values() ?? [])].flat();
@@ -35,8 +40,33 @@ export class Cookies {
     byName.set(byName.has(name) ? `${name}=${value}` : name, [value]);
   }
 
+  /** Until it is called with nothing, the site's cookies are taken for a login's, and those that look it are secrets. */
+  keepNewSecrets(url?: URL, user = ''): void {
+    this.login = url && { site: siteOf(url), user };
+  }
+
+  saveSecrets(): SecretCookies {
+    return Array.from(this.secrets, ([site, byName]) => [site, [...byName]]);
+  }
+
+  restoreSecrets(saved: SecretCookies): void {
+    for (const [site, byName] of saved)
+      this.secrets.set(site, new Map([...(this.secrets.get(site) ?? []), ...byName]));
+  }
+
+  /** The forms that came before a login are stale after it. */
+  rename(url: URL): void {
+    const entry = this.jars.get(siteOf(url));
+    if (entry) entry.id = newId();
+  }
+
   headerFor(url: URL): string | undefined {
     return (!this.isEmpty && this.jars.get(siteOf(url))?.jar.getCookieStringSync(url.href)) || undefined;
+  }
+
+  /** A name for the cookies of this site, if it has given any. It lasts until the next login. */
+  idFor(url: URL): string | undefined {
+    return this.isEmpty ? undefined : this.jars.get(siteOf(url))?.id;
   }
 
   forScripts(url: URL): string[] {
@@ -58,14 +88,21 @@ export class Cookies {
     const entry =
       this.jars.get(site) ?? this.add(site, new (library().CookieJar)(undefined, { looseMode: true }));
     const cookie = entry.jar.setCookieSync(setCookie, url.href, { ignoreError: true, http });
+    if (cookie && this.login?.site === site && !this.secrets.get(site)?.has(cookie.key)) {
+      const { key, value, httpOnly } = cookie;
+      // A page must be able to repeat the user's name, and a token that its forms send back.
+      const isShown = unescape(value) === this.login.user || /[cx]srf/i.test(key);
+      if (!isShown && cookie.TTL() > 0 && isSecretCookie(key, value, httpOnly))
+        this.addSecret(key, value, url);
+    }
     if (cookie) this.noteRenewal(site, cookie);
     if (++entry.stored % MAX_COOKIES_PER_SITE !== 0) return;
     const saved = entry.jar.serializeSync();
-    this.restore([[site, { ...saved, cookies: saved.cookies.slice(-MAX_COOKIES_PER_SITE) }]]);
+    this.restore([[site, { ...saved, id: entry.id, cookies: saved.cookies.slice(-MAX_COOKIES_PER_SITE) }]]);
   }
 
   save(): SavedCookies {
-    return this.jars.values().map(({ site, jar }) => [site, jar.serializeSync()]);
+    return this.jars.values().map(({ site, id, jar }) => [site, { ...jar.serializeSync(), id }]);
   }
 
   merge(saved: SavedCookies): void {
@@ -77,7 +114,7 @@ export class Cookies {
 
   restore(saved: SavedCookies): void {
     for (const [site, jar] of saved) {
-      this.add(site, library().CookieJar.deserializeSync(jar));
+      this.add(site, library().CookieJar.deserializeSync(jar), jar.id as string | undefined);
       for (const cookie of this.secrets.has(site) ? jar.cookies : [])
         this.noteRenewal(site, library().Cookie.fromJSON(cookie)!);
     }
@@ -90,13 +127,15 @@ export class Cookies {
     if (values.push(cookie.value) > 3) values.splice(1, 1);
   }
 
-  private add(site: string, jar: ToughCookie.CookieJar): SiteJar {
+  private add(site: string, jar: ToughCookie.CookieJar, id = newId()): SiteJar {
     this.isEmpty = false;
-    return this.jars.set(site, { site, jar, stored: 0 });
+    return this.jars.set(site, { site, id, jar, stored: 0 });
   }
 }
 
-function siteOf({ hostname }: URL): string {
+const newId = (): string => randomUUID().slice(0, 13);
+
+export function siteOf({ hostname }: URL): string {
   return library().getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname;
 }
 

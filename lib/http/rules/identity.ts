@@ -4,7 +4,7 @@ import { quote, UsageError } from '../../base/errors.ts';
 import { replaceFile } from '../../store/temp-file.ts';
 import { isLoopbackLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
-import { Cookies, readCookiesTxt } from './cookies.ts';
+import { Cookies, siteOf as registeredName, type SecretCookies, readCookiesTxt } from './cookies.ts';
 import { isAtOwnOrigin, isThirdParty, type Hop, type Rule } from '../hop.ts';
 import { LOOPBACK_USER_AGENT, type DoorOptions } from '../options.ts';
 import type { SavedCookies } from '../types.ts';
@@ -14,12 +14,14 @@ type Fields = Record<string, string>;
 
 /** These say what kind of answer is wanted, and can go anywhere. */
 const OPEN_HEADER = /^(?:accept|accept-language|from|cache-control|referer)$/;
-const OUR_HEADER =
-  /^(?:user-agent|host|connection|keep-alive|upgrade|expect|content-length|transfer-encoding)$/;
+export const isOurHeader = (name: string): boolean =>
+  /^(?:user-agent|host|connection|keep-alive|upgrade|expect|content-length|transfer-encoding)$/.test(name);
 
 interface Saved {
   cookies: SavedCookies;
   origins: string[];
+  logins: number;
+  secretCookies: SecretCookies;
 }
 
 /** Refuses to go beyond this machine without saying who we are. */
@@ -32,6 +34,10 @@ export function requireContact({ userAgent = '' }: DoorOptions): Rule {
 }
 
 export class Identity {
+  /** For a login form. */
+  account?: { url: URL; user: string; password: string };
+  /** How many times this run has logged in by that form. */
+  logins = 0;
   readonly userAgent: string;
   /** These go to every origin. */
   readonly openHeaders: Fields;
@@ -40,7 +46,7 @@ export class Identity {
   /** The origins that get `usersHeaders`. */
   private readonly origins: Set<string>;
   /** From `user:password@` in the URLs that the user gave. */
-  private readonly logins = new Map<string, string>();
+  private readonly basicLogins = new Map<string, string>();
   private areOriginsNamed: boolean;
   private hasWarned = false;
   private ambiguity?: UsageError;
@@ -71,25 +77,50 @@ export class Identity {
   }
 
   async load(): Promise<void> {
-    const { cookies, sessionFile } = this.options;
+    const { cookies } = this.options;
     if (cookies) await readCookiesTxt(cookies, this.cookies);
+    this.restore();
+  }
+
+  noteLogin(): void {
+    this.logins++;
+    this.cookies.rename(this.account!.url);
+    this.save();
+  }
+
+  /** Takes up what other fetchers of the run have saved. */
+  restore(): void {
+    const { sessionFile } = this.options;
     if (!sessionFile || !existsSync(sessionFile)) return;
     const session = JSON.parse(readFileSync(sessionFile, 'utf8')) as Saved;
+    this.logins = session.logins;
+    this.cookies.restoreSecrets(session.secretCookies);
     this.cookies.restore(session.cookies);
     if (!this.areOriginsNamed) for (const origin of session.origins) this.origins.add(origin);
   }
 
   save(): void {
     const { sessionFile } = this.options;
-    const session: Saved = { cookies: this.cookies.save(), origins: [...this.origins] };
+    const session: Saved = {
+      cookies: this.cookies.save(),
+      origins: [...this.origins],
+      logins: this.logins,
+      secretCookies: this.cookies.saveSecrets(),
+    };
     if (!sessionFile || session.cookies.length + session.origins.length === 0) return;
+    // A fetcher that has nothing of a later login must not undo it.
+    if (
+      existsSync(sessionFile) &&
+      (JSON.parse(readFileSync(sessionFile, 'utf8')) as Saved).logins > this.logins
+    )
+      return;
     replaceFile(sessionFile, JSON.stringify(session), { mode: 0o600 });
   }
 
   logIn(text: string): string {
     const url = text.includes('@') && URL.parse(text);
     const login = url && basicAuthOf(url);
-    if (login) this.logins.set(url.origin, login);
+    if (login) this.basicLogins.set(url.origin, login);
     return withoutUserinfo(text);
   }
 
@@ -97,7 +128,7 @@ export class Identity {
   note(url: URL, isLink = false): string | undefined {
     if (!isLink && (url.username || url.password)) this.logIn(url.href);
     this.chooseOrigin(url, isLink);
-    return this.logins.size > 0 ? this.logins.get(url.origin) : undefined;
+    return this.basicLogins.size > 0 ? this.basicLogins.get(url.origin) : undefined;
   }
 
   /** Unless origins were named, the user's headers go to the one origin of the URLs that are no links. */
@@ -117,7 +148,7 @@ export class Identity {
   headersFor(hop: Hop): Fields | undefined {
     const { origin } = hop.url;
     if (isThirdParty(hop) && !this.origins.has(hop.request.forPage!.origin)) return undefined;
-    const login = (isAtOwnOrigin(hop) && hop.login) || this.logins.get(origin);
+    const login = (isAtOwnOrigin(hop) && hop.login) || this.basicLogins.get(origin);
     const headers = this.hasUsersHeaders && this.origins.has(origin) ? this.usersHeaders : undefined;
     return login ? { ...headers, authorization: login } : headers;
   }
@@ -129,6 +160,26 @@ export class Identity {
       ...secretsOfHeaders(this.headersFor(hop)),
       ...Object.values(credentials),
       ...this.cookies.secretsFor(hop.url),
+      ...this.passwordsFor(hop.url),
+    ];
+  }
+
+  /** The password as it is, as a form sends it, and as a page may show it again. */
+  private passwordsFor(url: URL): string[] {
+    if (!this.account || registeredName(url) !== registeredName(this.account.url)) return [];
+    const { password } = this.account;
+    const escaped = password.replace(
+      /[&<>"]/g,
+      (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`,
+    );
+    const inPages = ["'", '&#39;', '&#039;', '&#x27;'].map((apostrophe) =>
+      escaped.replaceAll("'", apostrophe),
+    );
+    return [
+      password,
+      new URLSearchParams({ '': password }).toString().slice(1),
+      JSON.stringify(password).slice(1, -1),
+      ...inPages,
     ];
   }
 
@@ -151,7 +202,7 @@ function parseHeader(line: string): [name: string, value: string] {
   // The line may hold a secret, so the message leaves it out.
   if (!typedName) throw new UsageError("--header: expected 'NAME: VALUE'");
   const name = typedName.toLowerCase();
-  if (OUR_HEADER.test(name)) {
+  if (isOurHeader(name)) {
     const advice = name === 'user-agent' ? '; use --user-agent' : '';
     throw new UsageError(`--header: cannot set ${quote(typedName)}${advice}`);
   }

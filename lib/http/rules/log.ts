@@ -30,7 +30,7 @@ export async function openLog(path: string, userAgent: string, { cache = 'off' }
   const append = (text: string): void => explained(() => fs.appendFileSync(file, text));
   if (header && fs.fstatSync(file).size === 0) append(header);
   const write: Log['write'] = ({ url, method, robots, request, via, isRetry }, { response, error }, sent) => {
-    const usesCache = cache !== 'off' && !robots && !request.openSink;
+    const usesCache = cache !== 'off' && !robots && !request.openSink && !request.isStep;
     // A site that has no robots.txt has not failed.
     const failure = robots && error?.code === 'not_found' ? undefined : error;
     const row = {

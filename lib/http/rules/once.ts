@@ -1,6 +1,7 @@
 /** A POST may order, post or delete something, so one that may have arrived is not sent again unless its sender says so. */
 import { failure } from '../../records/failures.ts';
-import { isSafeMethod, type Rule } from '../hop.ts';
+import { isSafeMethod } from '../../records/request.ts';
+import type { Rule } from '../hop.ts';
 
 /**
  * Stands above redirects, since whoever retries a failure further along them would begin with the POST. It turns any

@@ -39,6 +39,8 @@ function nextHop(hop: Hop, { status, headers, ip }: WebResponse): Hop | Failure 
   if (via.length > MAX_REDIRECTS)
     return failure('too_many_redirects', `more than ${MAX_REDIRECTS} redirects`);
   const becomesGet = status === 303 ? hop.method !== 'HEAD' : status < 303 && hop.method === 'POST';
+  if (hop.request.hasSecretBody && hop.body !== undefined && !becomesGet && url.origin !== hop.url.origin)
+    return failure('bad_redirect', `a redirect would send the password to ${url.origin}`);
   return (
     hop.request.checkRedirect?.(url) ?? {
       ...hop,

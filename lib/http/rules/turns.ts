@@ -1,5 +1,5 @@
 import { failure } from '../../records/failures.ts';
-import type { Hop, Outcome, Rule } from '../hop.ts';
+import { isOnlyTry, type Hop, type Outcome, type Rule } from '../hop.ts';
 import { OVERLOAD_CODES, type Ending } from '../hosts/pace.ts';
 import type { Caller } from '../hosts/lane.ts';
 import type { Scheduler } from '../hosts/scheduler.ts';
@@ -16,13 +16,14 @@ export function takeTurns(options: DoorOptions, scheduler: Scheduler, caller: Ca
       caller,
       pace: paceOf(hop, options),
       isCounted: !robots,
-      isUrgent: via.length > 0 || hop.request.forPage !== undefined,
+      isUrgent: via.length > 0 || hop.request.isStep === true || hop.request.forPage !== undefined,
     });
     hop.onTurn?.();
     if (turn.error) return { ...turn, isRefused: true };
     let ending: Ending = { isNeutral: true };
     try {
       if (robots && (await robots.isAlreadyCached())) return { error: failure('capped', 'no longer needed') };
+      if (isOnlyTry(hop)) await (hop.request.willSendOnce ?? options.willSendOnce)?.(hop.request.url);
       caller.signal.throwIfAborted();
       hop.onWritten = turn.written;
       const outcome = await next(hop);

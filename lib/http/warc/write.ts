@@ -18,7 +18,7 @@ export interface Archive {
   /** Holds a response's body until `write`. */
   openSpool(): Spool;
   /** Resolves when the exchange is in the file. `openHeaders` are the request's that hold no secret. */
-  write(exchange: Exchange, openHeaders: Record<string, string>): Promise<void>;
+  write(exchange: Exchange, openHeaders: Record<string, string>, hasSecretBody?: boolean): Promise<void>;
 }
 
 const RECORD_END = Buffer.from('\r\n\r\n');
@@ -74,7 +74,7 @@ export async function openArchive(name: string): Promise<Archive> {
   }
 
   await add([infoRecord()]);
-  return { openSpool, write: (exchange, openHeaders) => add(recordsOf(exchange, openHeaders)) };
+  return { openSpool, write: (...exchange) => add(recordsOf(...exchange)) };
 }
 
 async function checkExisting(path: string, isZipped: boolean): Promise<void> {
@@ -115,7 +115,11 @@ function infoRecord(): WarcRecord {
   };
 }
 
-function recordsOf(exchange: Exchange, openHeaders: Record<string, string>): WarcRecord[] {
+function recordsOf(
+  exchange: Exchange,
+  openHeaders: Record<string, string>,
+  hasSecretBody = false,
+): WarcRecord[] {
   const { url, method, body, secrets, wire } = exchange.outgoing;
   const { status, ip, fetchedAt } = exchange.head!;
   const headOf = (firstLine: string, headers: [string, string][]): string =>
@@ -124,7 +128,7 @@ function recordsOf(exchange: Exchange, openHeaders: Record<string, string>): War
   const received = exchange.rawHeaders.filter(
     ([name]) => !isSecretHeader(name.toLowerCase()) && !/^transfer-encoding$/i.test(name),
   );
-  const sent = blankBytes(Buffer.from(body ?? ''), secrets);
+  const sent = blankBytes(Buffer.from(hasSecretBody ? '' : (body ?? '')), secrets);
   const length = body === undefined ? undefined : { 'content-length': String(sent.length) };
   const sentHeaders = { host: url.host, ...openHeaders, ...length };
   const responseId = newId();

@@ -76,7 +76,7 @@ export class ScopeJudge {
   /** A spec's link leads to its page's own layer, or to the next. */
   private async parentOf({ parent, layer }: UrlRecord): Promise<Row | undefined> {
     const layers = typeof layer === 'number' ? [layer, layer - 1] : [layer];
-    return (await this.store.find(layers.map((each) => keyOf(parent!, each))))[0];
+    return (await this.store.find(layers.map((each) => keyOf(parent!, { layer: each }))))[0];
   }
 }
 

@@ -128,7 +128,9 @@ export class PipelineEngine implements Engine {
     if (!note.error) this.events.willRead(sent.lease).catch(this.events.fail);
   }
 
-  private async onNotice({ extraction, dedupeState, scope }: FilterNotice): Promise<void> {
+  private async onNotice({ sendingOnce, extraction, dedupeState, scope }: FilterNotice): Promise<void> {
+    const sending = this.sent.get(sendingOnce ?? '');
+    if (sending) await this.events.willSendOnce(sending.lease);
     this.toldScope = { ...this.toldScope, ...scope };
     if (extraction !== undefined) this.extractions.add(extraction);
     if (dedupeState === undefined) return;

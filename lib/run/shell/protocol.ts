@@ -26,6 +26,8 @@ export interface FilterNotice {
   extraction?: string;
   /** From `dedupe`: the path of its state, from which the loop takes what was never committed. */
   dedupeState?: string;
+  /** From a fetcher: the URL of a request that it is about to send, and that must not be sent twice. */
+  sendingOnce?: string;
 }
 
 /** A line from a fetcher to the loop. */

@@ -3,6 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { leavesWork, wasUntried } from '../../records/failures.ts';
 import type { WebFailure } from '../../http/types.ts';
 import { withoutResponse } from '../../records/fields.ts';
+import { disarmed } from '../../records/request.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
 import { forEachInOrder } from '../../base/in-order.ts';
 import type { Client } from './client.ts';
@@ -260,7 +261,7 @@ export class Harvest {
 
   private async write(records: JsonRecord[]): Promise<void> {
     if (this.plan.inputs) for (const { error } of records.filter(isFailure)) this.count(error.code, 1);
-    await this.output.write(records);
+    await this.output.write(records.map(disarmed));
     this.ledger.note('written', (this.written += records.length));
   }
 

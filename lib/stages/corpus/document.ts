@@ -6,6 +6,7 @@ import { isEmpty } from '../../records/fields.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import { pickFields } from '../../records/write/encode.ts';
 import { composed } from '../../text/tidy.ts';
+import { requestKey } from '../../records/request.ts';
 import { urlKey } from '../../url/key.ts';
 import { safeStem, shortHash } from '../files/names.ts';
 
@@ -64,12 +65,12 @@ function isBlock(value: unknown): value is Block {
 }
 
 /** It depends on the document's URL alone, or else on its `id` or its text, and so is the same in every run. */
-export function nameOf({ url, id }: JsonRecord, text: string): string {
+export function nameOf({ url, id, request }: JsonRecord, text: string): string {
   const address = typeof url === 'string' ? URL.parse(url) : null;
   if (!address) {
     const given = scalarText(id) || scalarText(url);
     return `${safeStem(composed(given ?? '')) || 'text'}-${shortHash(given || text)}`;
   }
   const path = `${address.hostname}${address.pathname.replace(/(?:\/index)?\.(?:x?html?|php)$|\/$/, '')}`;
-  return `${safeStem(composed(unescape(path))) || 'text'}-${shortHash(urlKey(url as string))}`;
+  return `${safeStem(composed(unescape(path))) || 'text'}-${shortHash(urlKey(url as string) + requestKey({ request }))}`;
 }

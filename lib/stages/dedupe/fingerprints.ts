@@ -4,6 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { NOT_UTF8, placeOf, type LineBlock } from '../../records/read/lines.ts';
 import { parseRecord } from '../../records/exact-json.ts';
 import { keyOf } from '../../frontier/entry.ts';
+import { requestKey } from '../../records/request.ts';
 import type { PageRecord } from '../../records/types.ts';
 import { FINGERPRINT_LENGTH, fingerprint, fingerprintText, viewOf } from '../../text/fingerprint.ts';
 import { SKETCH_LENGTH } from '../../text/sketch-index.ts';
@@ -149,10 +150,11 @@ export class Fingerprinter {
     if (failure && this.comparison.paragraphs) return KEYLESS;
     if (failure) return this.printKey(comparisonKey(record, by)) === KEYED ? FAILED : KEYLESS;
     if (isInLoop && typeof record.url === 'string') {
-      const { url, final_url: finalUrl, layer } = record as PageRecord;
-      const page = typeof finalUrl === 'string' ? finalUrl : url;
-      this.labels[this.line] = page === url ? url : `${url}\n${page}`;
-      this.pageKeys[this.line] = keyOf(page, layer);
+      const { url, final_url: finalUrl } = record as PageRecord;
+      const request = requestKey(record);
+      const page = typeof finalUrl === 'string' && !request ? finalUrl : url;
+      this.labels[this.line] = page === url ? url + request : `${url}\n${page}`;
+      this.pageKeys[this.line] = keyOf(page, record);
     } else if (near !== undefined) this.labels[this.line] = valueKey('', record.url ?? record.id) || null;
     if (this.comparison.paragraphs) {
       const text = record[by[0]!];

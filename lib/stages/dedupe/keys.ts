@@ -1,5 +1,6 @@
 /** What makes two records the same. */
 import { fieldOf } from '../../records/write/encode.ts';
+import { requestKey } from '../../records/request.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
 import { bareDoi } from '../../url/doi.ts';
 import { urlKey } from '../../url/key.ts';
@@ -31,7 +32,8 @@ export function isDoiField(field: string): boolean {
 export function comparisonKey(record: JsonRecord, by: readonly string[]): string | undefined {
   const keys = by.map((field) => valueKey(field, fieldOf(record, field)));
   if (keys.includes('')) return undefined;
-  return keys.length === 1 ? keys[0] : JSON.stringify(keys);
+  const request = by.some((field) => field === 'url' || field === 'final_url') ? requestKey(record) : '';
+  return (keys.length === 1 ? keys[0]! : JSON.stringify(keys)) + request;
 }
 
 /** Such a record must not stand in for the good one that may follow it. */

@@ -6,6 +6,7 @@ import { withStoredBody } from '../../page/from-file.ts';
 import { Page } from '../../page/page.ts';
 import { failure } from '../../records/failures.ts';
 import { withFields } from '../../records/fields.ts';
+import { disarmed, withRequestInShort } from '../../records/request.ts';
 import { givesRows, rowsOf } from '../../records/rows.ts';
 import { isFailure, type DocumentRecord, type PageRecord } from '../../records/types.ts';
 import type { Stage, Step } from '../stage.ts';
@@ -62,7 +63,7 @@ export default {
       if (isFailure(given.record)) return given.record;
       const page = given.kind === undefined ? withStoredBody(given, options.filesIn) : given;
       if (page.kind === undefined) return withoutBody(page.record, page.url);
-      const { body, body_base64, headers, ...rest } = page.record;
+      const { body, body_base64, headers, cookie_jar, ...rest } = page.record;
       if (page.kind !== 'html' && readFeed(page)) return withFields(rest, { skip: true });
       // A spec chooses its own links, so no wider scope is to follow the page's others.
       if (layers && rest.skipped_links) rest.skipped_links = [];
@@ -76,11 +77,14 @@ export default {
       if (document instanceof Promise) return document;
       if (!picker) return (isShort(document) && shellFailure(page, rest)) || document;
       if (!layers && document.skip) return document;
-      const picked = picker.pick(page, notes);
+      const picked = layers ? layers.pick(page, notes) : disarmed(picker.pick(page, notes));
       const unpicked = shellFailure(page, rest, picked);
       if (unpicked || !layers) return unpicked ?? withFields(document, picked);
       // A layer's number stands for the name by which the input asked for it.
-      return withFields({ ...document, layer: (picked.layer as number) ?? document.layer }, picked);
+      return withFields(
+        { ...withRequestInShort(document), layer: (picked.layer as number) ?? document.layer },
+        picked,
+      );
     }
 
     function pagesOf(record: DocumentRecord): Page[] {

@@ -1,13 +1,13 @@
 /** A crawl's requests, which are abandoned as soon as they turn out to be of no use to it. */
-import type { ResponseHead, WebRequest } from '../../http/types.ts';
+import type { Door, ResponseHead, WebRequest } from '../../http/types.ts';
 import { isVagueType, kindOfType, mediaType, OFFICE_NAME } from '../../page/content-type.ts';
 import { failure } from '../../records/failures.ts';
 import { depthOf, type Failure, type UrlRecord } from '../../records/types.ts';
 import type { Scope } from '../../url/scope.ts';
 import { requestFor } from './request.ts';
 
-export function crawlRequest(record: UrlRecord, scope: Scope): WebRequest {
-  const request = requestFor(record);
+export function crawlRequest(record: UrlRecord, scope: Scope, door: Door): WebRequest {
+  const request = requestFor(record, door);
   request.checkRedirect = (target) => leavesScope(record, target, scope);
   request.isInCrawl = true;
   request.checkHead = (head) => refuseMedia(head, record, scope);

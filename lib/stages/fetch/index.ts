@@ -22,7 +22,7 @@ export function fetchPages(
   return forEachByHost(batches, door, async (item, reservation) => {
     const input = withoutLogin(item, door);
     if (!refetch && isSettled(input)) return input;
-    const response = await door.request({ ...requestFor(input), isInCrawl, reservation });
+    const response = await door.request({ ...requestFor(input, door), isInCrawl, reservation });
     return response.error ? failureRecord(input, response) : pageRecord({ input, response });
   });
 }

@@ -10,7 +10,7 @@ import { withFields } from '../../records/fields.ts';
 import { isFailure, type UrlRecord } from '../../records/types.ts';
 import { forEachByHost, type Batches } from './by-host.ts';
 import { failureRecord } from '../../page/from-response.ts';
-import { requestFor } from './request.ts';
+import { plainRequestFor } from './request.ts';
 
 /** Asks each site for its robots.txt, unless the shared state has it. */
 export async function* checkRobots(
@@ -23,7 +23,7 @@ export async function* checkRobots(
       yield batch.map((input) => ({ url: input.url, place: place++, input }));
   }
   const checked = forEachByHost(numbered(), door, async ({ place, input }) => {
-    return [place, verdictRecord(input, await door.robots(input.url, requestFor(input)))] as const;
+    return [place, verdictRecord(input, await door.robots(input.url, plainRequestFor(input)))] as const;
   });
   const early = new Map<number, UrlRecord>();
   let next = 0;

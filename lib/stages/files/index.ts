@@ -8,6 +8,7 @@ import { isFailure, type JsonRecord, type UrlRecord } from '../../records/types.
 import { forEachByHost, type Batches } from '../fetch/by-host.ts';
 import { carriedOver, failureRecord } from '../../page/from-response.ts';
 import { requestFor } from '../fetch/request.ts';
+import { requestKey } from '../../records/request.ts';
 import { urlKey } from '../../url/key.ts';
 import { download } from './download.ts';
 import { Folder, type Target } from './folder.ts';
@@ -58,7 +59,10 @@ export async function* downloadFiles(
       const message = `${remembered.error.message} (remembered; --retry-failed asks again)`;
       return { ...remembered, error: { ...remembered.error, message } };
     }
-    const request = requestFor({ ...record, url, revisit: undefined });
+    const request = requestFor(
+      { ...record, url, revisit: undefined, request: url === record.url ? record.request : undefined },
+      door,
+    );
     const outcome = await download(request, target, folder, door, (bytes, total) =>
       options.onProgress?.(target.place, bytes, total),
     );
@@ -107,8 +111,14 @@ export async function settleFile(
         error: failure('no_file', `it has no ${'pdf_url' in input ? 'pdf_url' : 'url'}`),
       });
     }
-    const place = folder.placeOf(dest === '' || dest.endsWith('/') ? dest + nameFor(url, extension) : dest);
-    const outcome = await work({ place, source: urlKey(url), expected: { types, size, digests } });
+    const place = folder.placeOf(
+      dest === '' || dest.endsWith('/') ? dest + nameFor(url, extension, requestKey(record)) : dest,
+    );
+    const outcome = await work({
+      place,
+      source: urlKey(url) + requestKey(record),
+      expected: { types, size, digests },
+    });
     if ('error' in outcome) return failureRecord(input, outcome);
     const { facts, origin, isNew = false } = outcome;
     const found = { size: facts.size, sha256: facts.digests.sha256, content_type: facts.mediaType };

@@ -25,13 +25,13 @@ export function extensionOf(name: string): string {
 }
 
 /** The last segment made safe, with a hash of the URL: a name depends on nothing that was fetched before. */
-export function nameFor(url: string, expectedType?: string): string {
+export function nameFor(url: string, expectedType?: string, requestKey = ''): string {
   const parsed = URL.parse(url);
   const segment = unescape(parsed?.pathname.split('/').findLast(Boolean) ?? 'index').normalize();
   const own = extensionOf(segment);
   const extension = expectedType ?? (SCRIPT.test(own) ? '' : own);
   const stem = safeStem(own ? segment.slice(0, -own.length - 1) : segment);
-  return `${stem || 'file'}-${shortHash(urlKey(url))}${extension && `.${extension}`}`;
+  return `${stem || 'file'}-${shortHash(urlKey(url) + requestKey)}${extension && `.${extension}`}`;
 }
 
 /** As much of `text` as is safe in the name of a file, in any shell and on any system. */

@@ -2,6 +2,7 @@
 import { InputError } from '../../base/errors.ts';
 import { scalarText } from '../../records/exact-json.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
+import { requestKey, splitRequestKey } from '../../records/request.ts';
 import { urlKey } from '../../url/key.ts';
 import type { LayerRecord, LayerRow } from './types.ts';
 
@@ -14,7 +15,10 @@ export interface LayerPage {
   next: string[];
 }
 
-const keyOf = (url: string, layer: number): string => `${layer} ${urlKey(url)}`;
+function keyOf(name: string, layer: number): string {
+  const [url, request] = splitRequestKey(name);
+  return `${layer} ${urlKey(url)}${request}`;
+}
 const isTexts = (value: unknown): boolean =>
   Array.isArray(value) && value.every((item) => typeof item === 'string');
 const isRow = (row: LayerRow | null): boolean => typeof row === 'object' && !!row && isTexts(row.urls ?? []);
@@ -40,12 +44,13 @@ export class PageIndex {
   /** Of two records for one page, the later counts; a failure never replaces a page. */
   add(record: LayerRecord): void {
     const layer = Number(scalarText(record.layer)) || 1;
-    const url = record.final_url ?? record.url;
+    const request = requestKey(record);
+    const url = request ? record.url + request : (record.final_url ?? record.url);
     if (isFailure(record)) {
       if (record.parent === undefined && layer === 1) this.failedStarts.push(record.url);
       return;
     }
-    if (url !== record.url) this.redirects.set(keyOf(record.url, layer), keyOf(url, layer));
+    if (url !== record.url && !request) this.redirects.set(keyOf(record.url, layer), keyOf(url, layer));
     if (!record.rows) return;
     for (const row of record.rows) for (const field in row) this.fields.add(field);
     this.pages.set(keyOf(url, layer), {

@@ -1,6 +1,7 @@
 /** A real MediaWiki from Debian's package, on loopback, whose every word the tests know. */
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { freePort } from '../databases.ts';
 import { tempDir } from '../run.ts';
 import { phpIn, type Test } from './php.ts';
@@ -83,6 +84,14 @@ export async function startMediawiki(
       url: server + articlePath.replace('$1', title.replaceAll(' ', '_')),
     })),
     write,
+    /** Ends every session, as if its time were up. */
+    endSessions: () => maintain('invalidateUserSessions', `--user=${EDITOR.user}`),
+    /** Its pages, revisions, logs and watchlists. */
+    contents() {
+      using database = new DatabaseSync(join(folder, 'data/my_wiki.sqlite'), { readOnly: true });
+      const queries = ['page_title, page_latest FROM page', '* FROM revision', '* FROM logging', '* FROM watchlist'];
+      return queries.map((query) => database.prepare(`SELECT ${query}`).all());
+    },
     /** A private wiki shows visitors only that they must log in. */
     setPrivate: (isPrivate: boolean) =>
       appendFileSync(settings, `\n$wgGroupPermissions['*']['read'] = ${!isPrivate};`),

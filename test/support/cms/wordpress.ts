@@ -150,6 +150,8 @@ export async function startWordpress(
     setPrivate: (isPrivate: boolean) => manage('options', { test_private: Number(isPrivate) }),
     /** Ends every session, as if its time were up. */
     endSessions: () => manage('endSessions', null),
+    /** Its posts, comments and users. */
+    contents: () => manage('contents', null),
     setTheme: (name: (typeof THEMES)[number]) => manage('theme', name),
   };
 }

@@ -18,6 +18,8 @@ import { valuesOf, type Matches } from './values.ts';
 import { findLayer, parseSpec, type Field, type Layer } from './parse.ts';
 import { withoutFragment } from '../../../url/resolve.ts';
 import { createScope } from '../../../url/scope.ts';
+import { requestKey } from '../../../records/request.ts';
+import { labelOf, PageForms, rowAround } from '../../forms/in-spec.ts';
 import { pageLinker, resolverFor, tidyAnchor } from '../../links/find.ts';
 
 export interface SpecOptions {
@@ -53,24 +55,37 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
     }
     const select = (key: string, selector = layer[key as 'each']): Element[] =>
       selector ? noted(key, selector.css, selectAll(selector, tree)) : [];
-    const linksIn = (root: ParentNode, key: string, field: SelectedField | undefined): Link[] =>
-      field ? noted(key, field.css, linksOf(field.elementsIn(root, page), field, page)) : [];
+    const forms = new PageForms(page, tree, () => contentsOf(tree, page, layer));
+    if (forms.isPastEnd()) return { layer: layer.number, rows: [], links: [] };
+    function linksIn(root: ParentNode, key: 'follow' | 'next', field: SelectedField | undefined): Link[] {
+      if (!field) return [];
+      const elements = field.elementsIn(root, page);
+      const plain = field.kind === 'text' ? elements.filter((element) => !forms.press(element)) : elements;
+      const named = field.kind === 'text' ? elements : [];
+      const sent = key === 'next' ? forms.next(named) : forms.follow(named, layer.set);
+      const buttons = sent.map(([element, submission]) => ({ element, href: '', submission }));
+      return noted(key, field.css, [...linksOf(plain, field, page), ...buttons]);
+    }
 
     const { urlOf, linkTo } = pageLinker(page, scope, resolver);
     const links = new Map<string, LinkRecord>();
     function urlsOf(found: Link[], target: number | undefined, rel: string): string[] {
-      const urls = new Set<string>();
-      for (const { element, href: given } of found) {
+      const names = new Set<string>();
+      for (const { element, href: given, submission } of found) {
         const href = withoutFragment(given.trim());
-        const url = href && urlOf(rel === 'next' ? href : wrapped(href, layer));
-        if (!url) continue;
-        urls.add(url);
-        const key = `${target} ${url}`;
-        if (!links.has(key))
-          links.set(key, { ...linkTo(url, tidyAnchor(textOf(element)), rel), layer: target });
+        const { url, request } = submission ?? { url: href && urlOf(rel === 'next' ? href : wrapped(href, layer)) };
+        if (!url || (submission && !urlOf(url.split('?', 1)[0]!))) continue;
+        const name = url + requestKey({ request });
+        names.add(name);
+        links.getOrInsertComputed(`${target} ${name}`, () => ({
+          ...linkTo(url, tidyAnchor(submission ? labelOf(element) : textOf(element)), rel),
+          layer: target,
+          ...(request && { request }),
+        }));
       }
-      return [...urls];
+      return [...names];
     }
+      }
 
     const { number, childLayer } = layer;
     const follow = childLayer || isTrial ? layer.follow : undefined;
@@ -116,6 +131,15 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
     return layer ? read(page, layer, notes) : { error: failure('unknown_layer', noSuchLayer(sought)) };
   }
   return { names: isTrial ? ['text'] : [], pick };
+}
+
+/** What a layer takes from a page, by which one page of a list is told from another. */
+function contentsOf(tree: ParentNode, page: Page, { each, fields, labelled, follow }: Layer): unknown {
+  return (each ? selectAll(each, tree) : [tree]).map((root) => [
+    fields.map(({ valuesIn }) => valuesIn(root, page)),
+    labelled && selectAll(labelled, root).map(textOf),
+    follow?.elementsIn(root, page).map((element) => [element.attribute('href'), textOf(rowAround(element))]),
+  ]);
 }
 
 /** `fields` are highest first. An element's text counts once, as the lowest field that selects it. */

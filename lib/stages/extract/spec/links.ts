@@ -6,10 +6,13 @@ import type { ValueSelector } from '../../../html/values/value.ts';
 import type { Page } from '../../../page/page.ts';
 import { scalarText } from '../../../records/exact-json.ts';
 import type { Layer } from './parse.ts';
+import type { Submission } from '../../forms/submit.ts';
 
 export interface Link {
   element: Element;
   href: string;
+  /** What a button or a postback link sends, in the place of `href`. */
+  submission?: Submission;
 }
 
 const LINK = compileSelector('a[href], area[href], link[href]');

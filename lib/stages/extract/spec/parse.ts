@@ -36,6 +36,8 @@ export interface Layer {
   each?: Selector;
   follow?: SelectedField;
   next?: SelectedField;
+  /** Values for the fields of the form that `follow` sends. */
+  set: Map<string, string[]>;
   prefix: string;
   postfix: string;
   /** The layer that `follow` leads to. The last has none, unless it says `then`. */
@@ -47,7 +49,7 @@ const MAX_LENGTH = 100_000;
 const MAX_DEPTH = 50;
 /** Each alias is looked for in the whole file, and can repeat most of it. */
 const MAX_ALIASES = 100;
-const LAYER_KEYS = ['name', 'each', 'fields', 'labelled', 'follow', 'next', 'prefix', 'postfix', 'then'];
+const LAYER_KEYS = ['name', 'each', 'fields', 'labelled', 'follow', 'next', 'set', 'prefix', 'postfix', 'then'];
 
 /** A key or value in the file. */
 type Part = Node | null | undefined;
@@ -127,6 +129,11 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
     });
   }
 
+  function settingOf(entry: Entry): [string, string[]] {
+    const values = isSeq(entry.value) ? entry.value.items.map(resolved) : [entry.value];
+    return [entry.key, values.map((value) => textOf({ ...entry, value }))];
+  }
+
   function layerOf(
     { key: givenName, value: part }: Entry,
     index: number,
@@ -143,10 +150,15 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
     );
     const next = compiled('next', (text) => compileField(text, { isList: true }));
     if (fields.length === 0 && !labelled && !follow) refuse(part, 'a layer needs fields or follow');
+    if (keys.has('set') && !follow)
+      refuse(keys.get('set')!.at, 'set needs follow, to name the form or its button');
+    const set = new Map(
+      keys.has('set') ? entriesOf(keys.get('set')!.value, 'set as NAME: VALUE').map(settingOf) : [],
+    );
     const name = text('name') || givenName || undefined;
     const [prefix, postfix] = [text('prefix'), text('postfix')];
     const then = text('then') === '' ? undefined : keys.get('then');
-    return { number: index + 1, name, each, fields, labelled, follow, next, prefix, postfix, then, at: part };
+    return { number: index + 1, name, each, fields, labelled, follow, next, set, prefix, postfix, then, at: part };
   }
 
   const comment = findSelectorAsComment(text);

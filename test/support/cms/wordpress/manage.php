@@ -66,6 +66,11 @@ function options($options) {
     foreach ($options as $name => $value) update_option($name, $value);
 }
 
+function contents() {
+    global $wpdb;
+    return array_map(fn($table) => $wpdb->get_results("SELECT * FROM $table"), [$wpdb->posts, $wpdb->comments, $wpdb->users]);
+}
+
 function endSessions() {
     \WP_Session_Tokens::destroy_all_for_all_users();
 }

@@ -1,0 +1,108 @@
+/** Logs in before the first request and again when the session lapses, and lets no login form pass for a page. */
+import { Queue } from '../../base/queue.ts';
+import { failure } from '../../records/failures.ts';
+import type { Failure } from '../../records/types.ts';
+import type { Fetcher, Hop, Outcome, Rule } from '../hop.ts';
+import { DEFAULTS, type DoorOptions } from '../options.ts';
+import type { Account } from './account.ts';
+import type { LoginPages } from '../types.ts';
+
+/** Without `--login`. */
+function nameWalls(pages: LoginPages, options: DoorOptions): Rule {
+  const advice = options.cookies ? 'the cookies may have lapsed; see --login' : 'see --login';
+  return (next) => (hop) =>
+    isExempt(hop)
+      ? next(hop)
+      : visit(next, hop, pages, options).then((seen) => (seen.isWall ? walled(seen, advice) : seen));
+}
+
+export function logIn(options: DoorOptions, account?: Account): Rule {
+  const { loginPages: pages, perHost = DEFAULTS.perHost } = options;
+  if (!pages) return (next) => next;
+  if (!account || options.cache === 'only') return nameWalls(pages, options);
+  const gates = new Map<string, Gate>();
+
+  return (next) => async (hop) => {
+    if (hop.robots || hop.request.isStep) return next(hop);
+    if (hop.request.forPage) return (await account.ready()) ?? next(hop);
+    const { host } = hop.url;
+    for (let hasLoggedIn = false; ;) {
+      const gate = gates.getOrInsertComputed(host, () => new Gate(perHost + 1, () => gates.delete(host)));
+      let seen: Seen;
+      let logins: number;
+      await gate.enter();
+      try {
+        const refusal = await account.ready();
+        if (refusal) return refusal;
+        ({ logins } = account);
+        seen = await account.whileUsing(host, () => visit(next, hop, pages, options));
+        const isOurs =
+          (seen.isWall || isTurnedAway(seen)) && account.covers(hop.url, seen.url ?? seen.response?.url);
+        if (!isOurs) {
+          if (!seen.error) account.noteSuccess(hop.url, hasLoggedIn);
+          return seen.isWall ? walled(seen, '--login is for another site') : seen;
+        }
+        // Those that wait at the gate must find the session marked as lapsed.
+        if (!account.lapse(host, logins, { isWall: seen.isWall === true, hasLoggedIn }))
+          return seen.isWall ? walled(seen, 'logging in does not open it') : seen;
+      } finally {
+        gate.leave();
+      }
+      if (hop.once?.mayHaveArrived) return walled(seen, 'the session had lapsed');
+      hasLoggedIn = true;
+      hop = { ...hop, request: { ...hop.request, isFreshNeeded: true } };
+    }
+  };
+}
+
+const isExempt = ({ robots, request }: Hop): boolean =>
+  Boolean(robots ?? request.isStep ?? request.forPage ?? request.api);
+
+/** Some sites show a visitor whose session is over no form, only a status. */
+const isTurnedAway = ({ error }: Outcome): boolean =>
+  error?.code === 'unauthorized' || error?.code === 'forbidden';
+
+type Seen = Outcome & { isWall?: boolean };
+
+async function visit(next: Fetcher, hop: Hop, pages: LoginPages, { cache }: DoorOptions): Promise<Seen> {
+  const startedAt = cache === 'use' ? new Date().toISOString() : '';
+  const outcome = await next(hop);
+  const { response, error, url } = outcome;
+  // The form is often where robots.txt or the crawl's scope lets us not follow.
+  const isBarred = error?.code === 'robots_disallowed' || error?.code === 'out_of_scope';
+  const target = isBarred && (response ? String(response.headers.location) : url);
+  const isWall = target
+    ? pages.leadsToLogin(hop.request, target)
+    : response !== undefined && (!error || isTurnedAway(outcome)) && pages.isWall(hop.request, response);
+  if (!isWall) return outcome;
+  const mayBeStored = startedAt !== '' && (isBarred || response!.fetchedAt < startedAt);
+  if (!mayBeStored || hop.request.isFreshNeeded || hop.once) return { ...outcome, isWall };
+  return visit(next, { ...hop, request: { ...hop.request, isFreshNeeded: true } }, pages, { cache });
+}
+
+function walled({ response, url, isTemporary }: Outcome, advice: string): Outcome & { error: Failure } {
+  const error = failure('login_required', `the site asks for a login; ${advice}`);
+  return { response, url: url ?? response?.url, isTemporary, error };
+}
+
+/** Lets few requests of a host wait for their turn. When a session lapses, each of them is sent for nothing. */
+class Gate {
+  private inside = 0;
+  private readonly waiting = new Queue<() => void>();
+
+  constructor(
+    private readonly size: number,
+    private readonly onEmpty: () => void,
+  ) {}
+
+  enter(): Promise<void> | undefined {
+    if (this.inside >= this.size) return new Promise((resolve) => this.waiting.push(resolve));
+    this.inside++;
+    return undefined;
+  }
+
+  leave(): void {
+    if (this.waiting.length > 0) this.waiting.shift()!();
+    else if (--this.inside === 0) this.onEmpty();
+  }
+}

@@ -1,0 +1,223 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
+import t from 'tap';
+import { fetchPolite, forms } from '../../lib/index.ts';
+import { namesFor, serveCatalogue } from '../support/form-sites.ts';
+import { ndjson, parseNdjson, sh, start, tempDir, until } from '../support/run.ts';
+import { serve } from '../support/server.ts';
+
+const url = 'https://example.org/a/page?old=1';
+const fill = async (body, options, more = {}) =>
+  (await Array.fromAsync(forms([{ url, body, content_type: 'text/html', ...more }], options)))[0];
+
+t.test('a form is filled in as the HTML standard says', async (t) => {
+  const html = `<input name=outside form=f value=1><form id=f action="find?gone=1#x">
+    <input type=hidden name=h value="a b"><input name=q><input name=off disabled value=x><input value=nameless>
+    <fieldset disabled><legend><input name=legend value=1></legend><input name=shut value=1></fieldset>
+    <input type=checkbox name=c checked><input type=checkbox name=d value=1>
+    <input type=radio name=r value=1 checked><input type=radio name=r value=2 checked>
+    <select name=s><option disabled>none<option> Big  moth <option value=2>Two</select>
+    <select name=m multiple><option selected>x<option>y<option>z</select><textarea name=t>\na\nb</textarea>
+    <input type=reset name=reset><button name=go value=1>Go</button><input type=image name=map formaction=/map></form>`;
+  const start = 'https://example.org/a/find?outside=1&h=a+b';
+  t.equal(
+    (await fill(html, { set: ['q=é&'] })).url,
+    `${start}&q=%C3%A9%26&legend=1&c=on&r=2&s=Big+moth&m=x&t=a%0D%0Ab&go=1`,
+  );
+  t.equal(
+    (await fill(html, { set: ['c=', 'd=1', 'r=1', 's=Two', 'm=z', 'm=y'], submit: '[name=map]' })).url,
+    'https://example.org/map?outside=1&h=a+b&q=&legend=1&d=1&r=1&s=2&m=y&m=z&t=a%0D%0Ab&map.x=0&map.y=0',
+  );
+  const inTable =
+    '<table><form method=post><tr><td><input name=q></td></tr></form></table><input name=stray>';
+  t.same(await fill(inTable, { set: ['q=1'] }, { id: 7 }), {
+    url,
+    rel: 'form',
+    parent: url,
+    id: 7,
+    request: { method: 'POST', form: { q: '1' } },
+  });
+  t.same(await fill('<form id=a><select name=s><option value=1>One</select></form>', {}), {
+    url,
+    form: 'form[id="a"]',
+    action: url,
+    form_method: 'GET',
+    controls: [{ name: 's', type: 'select', value: '1', choices: [{ value: '1', label: 'One' }] }],
+  });
+});
+
+t.test('nothing is guessed', async (t) => {
+  const two =
+    '<form action=/find><input name=q><select name=s><option>a</select></form><form action=/post><input name=q><input type=password name=p></form>';
+  for (const [options, message] of [
+    [{ set: ['q=1'] }, '2 forms fit'],
+    [{ set: ['nope=1'] }, 'no form has the fields "nope"'],
+    [{ set: ['s=b'] }, '"s" has no choice "b"; it has "a"'],
+    [{ form: '#none' }, 'no form matches'],
+    [{ submit: 'input' }, 'no submit button'],
+    [{ set: ['p=secret'] }, 'use --login'],
+  ])
+    t.match((await fill(two, options)).error, { code: 'bad_form', message });
+  t.match(
+    (await fill('<form action="http://127.0.0.1/">', { form: 'form' })).error.message,
+    'private address',
+  );
+});
+
+t.test('encodings and charsets arrive as a browser sends them', async (t) => {
+  const form = (attributes) => ({
+    headers: { 'content-type': 'text/html; charset=windows-1252' },
+    body: `<form method=post action=/echo ${attributes}><input name=q><input type=hidden name=_charset_><input type=file name=f>`,
+  });
+  const { origin } = await serve(t, {
+    '/legacy': form(''),
+    '/plain': form('enctype=text/plain'),
+    '/multipart': form('enctype=multipart/form-data accept-charset="nonsense utf-8"'),
+    '/echo': async (request) => {
+      const [body, type] = [await buffer(request), request.headers['content-type']];
+      if (!type.startsWith('multipart')) return Buffer.from(body).toString('latin1');
+      const data = await new Response(body, { headers: { 'content-type': type } }).formData();
+      return `${data.get('q')} ${data.get('_charset_')} ${request.headers.referer}`;
+    },
+  });
+  const { records } = await sh(
+    `fetch-polite ${origin}/{legacy,plain,multipart} | forms --set 'q=é 蛾' | fetch-polite`,
+  );
+  t.same(records.map(({ body }) => body).sort(), [
+    'q=%E9+%26%2334558%3B&_charset_=windows-1252&f=',
+    'q=é &#34558;\r\n_charset_=windows-1252\r\nf=\r\n',
+    `é 蛾 UTF-8 ${origin}/multipart`,
+  ]);
+});
+
+t.test('a request is a part of every key, and goes no further than its own URL', async (t) => {
+  const { origin } = await serve(t, {
+    '/find': async (request) =>
+      `<title>${request.method} ${await text(request)}</title><a href=/other>other</a>`,
+    '/other': (request) => `<title>${request.method} other</title>`,
+  });
+  const url = `${origin}/find`;
+  const requests = [
+    undefined,
+    { method: 'GET' },
+    { form: { a: 1, b: 2 } },
+    { method: 'post', form: { b: '2', a: '1' } },
+    { body: { a: 2 } },
+  ];
+  const input = ndjson(requests.map((request) => ({ url, request })));
+  const titles = ['GET', 'GET other', 'POST a=1&b=2', 'POST {"a":2}'];
+  t.equal((await sh('dedupe', { input })).records.length, 3);
+  for (const script of [
+    'crawl -',
+    'frontier add s && frontier run s "fetch-polite | links --keep | extract"',
+  ])
+    t.same((await sh(script, { input })).records.map(({ title }) => title).sort(), titles, script);
+
+  const odd = await sh('fetch-polite', {
+    input: ndjson([
+      { url, method: 'POST' },
+      { url, request: { method: 'POST', data: 1 } },
+      { url, request: 'a loan' },
+    ]),
+  });
+  t.same(odd.records.map(({ error, status }) => error?.code ?? status).sort(), [200, 200, 'bad_request']);
+  t.match(odd.stderr, 'a GET is sent');
+});
+
+t.test('an API cannot smuggle a request in', async (t) => {
+  const request = { method: 'DELETE' };
+  const { origin } = await serve(t, {
+    '/api': {
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify([{ url, request, links: [{ url, request }] }]),
+    },
+  });
+  const [record] = (await sh(`fetch-api json --base-url ${origin}/api`)).records;
+  t.same(
+    [record.request, record.page_request, record.links],
+    [undefined, request, [{ url, page_request: request }]],
+  );
+});
+
+const RUNNERS = {
+  crawl: (options) => `crawl - --out out --state s ${options} < starts`,
+  'frontier run': (options) =>
+    `frontier add s < starts && frontier run s --out out "fetch-polite | extract ${options}"`,
+};
+const kill = (run) => (process.kill(-run.child.pid, 'SIGKILL'), run.finished);
+
+for (const [name, runner] of Object.entries(RUNNERS)) {
+  t.test(`${name}: a POST under way at a kill is sent again only when asked`, async (t) => {
+    const got = [];
+    const { origin } = await serve(t, {
+      '/order': async (request) => (got.push(await text(request)) === 2 ? new Promise(() => {}) : 'Thanks'),
+    });
+    const cwd = tempDir();
+    writeFileSync(
+      join(cwd, 'starts'),
+      ndjson(['a', 'b', 'c', 'd'].map((body) => ({ url: `${origin}/order`, request: { body } }))),
+    );
+    const run = start(runner(''), { cwd });
+    await until(() => got.length === 2 && readFileSync(join(cwd, 'out'), 'utf8'));
+    await kill(run);
+    t.match((await sh(runner(''), { cwd })).stderr, '1 maybe_sent');
+    t.same(got, ['a', 'b', 'c', 'd']);
+    await sh(`frontier retry s; ${runner('')}`, { cwd });
+    t.same(got, ['a', 'b', 'c', 'd', 'b']);
+  });
+
+  for (const next of ['tr.pager', 'button[name=next]'].slice(0, name === 'crawl' ? 2 : 1)) {
+    t.test(`${name}: a search and its pager ${next} give all their rows through a kill`, async (t) => {
+      let isHeld = false;
+      const { origin } = await serveCatalogue(t, async (page) => {
+        if (page === 5 && !isHeld) await new Promise(() => (isHeld = true));
+      });
+      const cwd = tempDir();
+      writeFileSync(join(cwd, 'starts'), origin);
+      writeFileSync(
+        join(cwd, 'spec'),
+        `layers:\n- {follow: "[name=go]", set: {q: moth}}\n- {fields: {name: td.name}, next: "${next}"}`,
+      );
+      const run = start(runner('--spec spec'), { cwd });
+      await until(() => isHeld);
+      await kill(run);
+      const resumed = await sh(`${runner('--spec spec')} && taxa-join out --format ndjson`, { cwd });
+      const written = parseNdjson(readFileSync(join(cwd, 'out'), 'utf8')).flatMap(({ rows }) =>
+        rows.flatMap(({ name }) => name ?? []),
+      );
+      t.same(written.sort(), namesFor('moth').sort(), resumed.stderr);
+      t.same(resumed.records.map(({ name }) => name).sort(), written);
+    });
+  }
+}
+
+t.test("a spec follows each row's postback link, and never its Delete", async (t) => {
+  const { origin, posts } = await serveCatalogue(t);
+  const input =
+    'layers:\n- {follow: form, set: {q: bee}}\n- {follow: td.do a, next: tr.pager a}\n- {fields: {name: h1}}';
+  const { records } = await sh(`cat > spec; crawl ${origin} --spec spec`, { input });
+  t.same(
+    records
+      .filter(({ layer }) => layer === 3)
+      .map(({ rows }) => rows[0].name)
+      .sort(),
+    namesFor('bee').sort(),
+  );
+  t.equal(posts.length, 1 + 6 + 21);
+});
+
+t.test('a form that needs its cookies works across processes, and in a chain of calls', async (t) => {
+  const { origin, paths } = await serveCatalogue(t);
+  const { records } = await sh(
+    `fetch-polite ${origin} | forms --set q=x | sed 's/"q":"x"/"q":"moth"/' | fetch-polite`,
+  );
+  t.match(records[0].body, 'moth 0');
+  t.same(paths(), ['/', '/', '/', '/results']);
+  const options = { delay: 0, stateDir: tempDir() };
+  const [page] = await Array.fromAsync(
+    fetchPolite(forms(fetchPolite([origin], options), { set: ['q=bee'] }), options),
+  );
+  t.match(page.body, 'bee 0');
+  t.equal(paths().length, 7);
+});
