@@ -22,36 +22,30 @@ export function logIn(options: DoorOptions, account?: Account): Rule {
   if (!account || options.cache === 'only') return nameWalls(pages, options);
   const gates = new Map<string, Gate>();
 
+  async function fetchAsMember(next: Fetcher, hop: Hop, account: Account, hasLoggedIn = false): Promise<Outcome> {
+    const refusal = await account.ready();
+    if (refusal) return refusal;
+    const [{ host }, { logins }] = [hop.url, account];
+    const seen = await account.whileUsing(host, () => visit(next, hop, pages!, options));
+    const isWall = seen.isWall === true;
+    if (!seen.error && !isWall) account.noteSuccess(hop.url, hasLoggedIn);
+    if (!isWall && !isTurnedAway(seen)) return seen;
+    if (!account.covers(hop.url, seen.url ?? seen.response?.url))
+      return isWall ? walled(seen, '--login is for another site') : seen;
+    if (!account.lapse(host, logins, { isWall, hasLoggedIn }))
+      return isWall ? walled(seen, 'logging in does not open it') : seen;
+    if (hop.once?.mayHaveArrived) return walled(seen, 'the session had lapsed');
+    return fetchAsMember(next, { ...hop, request: { ...hop.request, isFreshNeeded: true } }, account, true);
+  }
+
   return (next) => async (hop) => {
     if (hop.robots || hop.request.isStep) return next(hop);
     if (hop.request.forPage) return (await account.ready()) ?? next(hop);
     const { host } = hop.url;
-    for (let hasLoggedIn = false; ;) {
-      const gate = gates.getOrInsertComputed(host, () => new Gate(perHost + 1, () => gates.delete(host)));
-      let seen: Seen;
-      let logins: number;
-      await gate.enter();
-      try {
-        const refusal = await account.ready();
-        if (refusal) return refusal;
-        ({ logins } = account);
-        seen = await account.whileUsing(host, () => visit(next, hop, pages, options));
-        const isOurs =
-          (seen.isWall || isTurnedAway(seen)) && account.covers(hop.url, seen.url ?? seen.response?.url);
-        if (!isOurs) {
-          if (!seen.error) account.noteSuccess(hop.url, hasLoggedIn);
-          return seen.isWall ? walled(seen, '--login is for another site') : seen;
-        }
-        // Those that wait at the gate must find the session marked as lapsed.
-        if (!account.lapse(host, logins, { isWall: seen.isWall === true, hasLoggedIn }))
-          return seen.isWall ? walled(seen, 'logging in does not open it') : seen;
-      } finally {
-        gate.leave();
-      }
-      if (hop.once?.mayHaveArrived) return walled(seen, 'the session had lapsed');
-      hasLoggedIn = true;
-      hop = { ...hop, request: { ...hop.request, isFreshNeeded: true } };
-    }
+    const gate = gates.getOrInsertComputed(host, () => new Gate(perHost + 1, () => gates.delete(host)));
+    await gate.enter();
+    // A refused page keeps its place, so that it is the first to be asked for in the new session.
+    return fetchAsMember(next, hop, account).finally(() => gate.leave());
   };
 }
 

@@ -89,7 +89,12 @@ export async function startMediawiki(
     /** Its pages, revisions, logs and watchlists. */
     contents() {
       using database = new DatabaseSync(join(folder, 'data/my_wiki.sqlite'), { readOnly: true });
-      const queries = ['page_title, page_latest FROM page', '* FROM revision', '* FROM logging', '* FROM watchlist'];
+      const queries = [
+        'page_title, page_latest FROM page',
+        '* FROM revision',
+        '* FROM logging',
+        '* FROM watchlist',
+      ];
       return queries.map((query) => database.prepare(`SELECT ${query}`).all());
     },
     /** A private wiki shows visitors only that they must log in. */

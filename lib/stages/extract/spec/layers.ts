@@ -73,7 +73,9 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
       const names = new Set<string>();
       for (const { element, href: given, submission } of found) {
         const href = withoutFragment(given.trim());
-        const { url, request } = submission ?? { url: href && urlOf(rel === 'next' ? href : wrapped(href, layer)) };
+        const { url, request } = submission ?? {
+          url: href && urlOf(rel === 'next' ? href : wrapped(href, layer)),
+        };
         if (!url || (submission && !urlOf(url.split('?', 1)[0]!))) continue;
         const name = url + requestKey({ request });
         names.add(name);
@@ -85,7 +87,6 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
       }
       return [...names];
     }
-      }
 
     const { number, childLayer } = layer;
     const follow = childLayer || isTrial ? layer.follow : undefined;

@@ -49,7 +49,18 @@ const MAX_LENGTH = 100_000;
 const MAX_DEPTH = 50;
 /** Each alias is looked for in the whole file, and can repeat most of it. */
 const MAX_ALIASES = 100;
-const LAYER_KEYS = ['name', 'each', 'fields', 'labelled', 'follow', 'next', 'set', 'prefix', 'postfix', 'then'];
+const LAYER_KEYS = [
+  'name',
+  'each',
+  'fields',
+  'labelled',
+  'follow',
+  'next',
+  'set',
+  'prefix',
+  'postfix',
+  'then',
+];
 
 /** A key or value in the file. */
 type Part = Node | null | undefined;
@@ -158,7 +169,20 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
     const name = text('name') || givenName || undefined;
     const [prefix, postfix] = [text('prefix'), text('postfix')];
     const then = text('then') === '' ? undefined : keys.get('then');
-    return { number: index + 1, name, each, fields, labelled, follow, next, set, prefix, postfix, then, at: part };
+    return {
+      number: index + 1,
+      name,
+      each,
+      fields,
+      labelled,
+      follow,
+      next,
+      set,
+      prefix,
+      postfix,
+      then,
+      at: part,
+    };
   }
 
   const comment = findSelectorAsComment(text);
