@@ -66,10 +66,9 @@ function pageOf(result: Result): Page[] {
   const { lease, visit } = result;
   if (visit?.line === undefined || visit.error || visit.content === undefined) return [];
   visit.twin = undefined;
-  const { layer } = lease.record;
-  if (visit.final_url) return [{ result, visit, key: keyOf(visit.final_url, layer) }];
+  if (visit.final_url) return [{ result, visit, key: keyOf(visit.final_url, lease.record) }];
   // A page with a layer is one that taxa-join must find under the URL that led to it.
-  const canonical = visit.canonical && !visit.aliasLine ? keyOf(visit.canonical, layer) : undefined;
+  const canonical = visit.canonical && !visit.aliasLine ? keyOf(visit.canonical, lease.record) : undefined;
   return [{ result, visit, key: lease.key, canonical: canonical === lease.key ? undefined : canonical }];
 }
 

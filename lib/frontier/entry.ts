@@ -20,10 +20,13 @@ export const NO_HOST = '(none)';
 const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
 
 /** Two bytes from the host come first, so that a host's URLs share a few pages of an index that may outgrow memory. */
-export function keyOf(url: string, record: Partial<UrlRecord>, host = hostOf(url)): string {
+export function keyOf(url: string, record: Partial<UrlRecord> = {}, host = hostOf(url)): string {
+  const request = requestKey(record);
+  // The page that a form leads on to may differ for each question, so it is known by its request alone.
+  if (request !== '' && record.url !== undefined && url !== record.url) return keyOf(record.url, record);
   let group = 0;
   for (let at = 0; at < host.length; at++) group = Math.imul(group ^ host.charCodeAt(at), 0x9e3779b1);
-  const digits = hash('sha256', `${scalarText(record.layer) ?? 1} ${urlKey(url)}${requestKey(record)}`).slice(
+  const digits = hash('sha256', `${scalarText(record.layer) ?? 1} ${urlKey(url)}${request}`).slice(
     0,
     KEY_DIGITS,
   );

@@ -7,7 +7,6 @@
  */
 import type { Reservation } from '../http/memory.ts';
 import { MAX_RUNS, wasUntried } from '../records/failures.ts';
-import { requestKey } from '../records/request.ts';
 import { hostOf } from '../url/key.ts';
 import { entryOf, keyOf, noteOf, type Lease } from './entry.ts';
 import { WAITING } from './canonical.ts';
@@ -76,9 +75,7 @@ export class Outcomes {
 
   static async of(results: readonly Result[], store: FrontierStore, isRevisit: boolean): Promise<Outcomes> {
     const routes = results.map(({ lease, visit }): Route => {
-      // The page that a form leads on to may differ for each question, so it is known by its request alone.
-      const isPlain = requestKey(lease.record) === '';
-      const keyAt = (url?: string): string => (url && isPlain ? keyOf(url, lease.record) : lease.key);
+      const keyAt = (url?: string): string => (url ? keyOf(url, lease.record) : lease.key);
       return { lease, visit, page: keyAt(visit?.final_url), former: keyAt(lease.note.final_url) };
     });
     const keys = [...new Set(routes.flatMap(({ lease, page, former }) => [lease.key, page, former]))];

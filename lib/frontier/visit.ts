@@ -50,7 +50,7 @@ export function visitOf(
   const links = readyMadeLinks(returned);
   if (fetched.feed)
     visit.listed = links.map(({ url, layer, lastmod }) => [
-      keyOf(url, layer),
+      keyOf(url, { layer }),
       typeof lastmod === 'string' ? lastmod : '',
     ]);
   visit.kind = kindOf(returned, fetched);

@@ -6,7 +6,7 @@ import { readFeed } from '../page/feeds.ts';
 import { pageRecord } from '../page/from-response.ts';
 import { Page } from '../page/page.ts';
 import type { UrlRecord } from '../records/types.ts';
-import { requestFor } from '../stages/fetch/request.ts';
+import { plainRequestFor } from '../stages/fetch/request.ts';
 import { isPrivateLiteral } from '../url/address.ts';
 
 interface Finder {
@@ -40,13 +40,13 @@ async function sitemapsOfSite(
 
   let isSure = true;
   async function read(input: UrlRecord): Promise<Page | undefined> {
-    const response = await door.request({ ...requestFor(input), isFreshNeeded: true });
+    const response = await door.request({ ...plainRequestFor(input), isFreshNeeded: true });
     if (!response.error) return new Page(pageRecord({ input, response }));
     isSure &&= !response.error.retryable;
     return undefined;
   }
   const usual = { url: `${origin}/sitemap.xml` };
-  if ((await store.find([keyOf(usual.url, undefined)]))[0]?.state === 'done') return [usual];
+  if ((await store.find([keyOf(usual.url)]))[0]?.state === 'done') return [usual];
   const sitemap = await read(usual);
   if (sitemap && readFeed(sitemap)) return [usual];
   const page = await read(start);

@@ -32,7 +32,7 @@ export async function indexOldFile(
     const pages = new Map<string, string>();
     for (const row of await store.find(batch.map(({ key }) => key))) {
       const { final_url: url } = noteOf(row);
-      if (url && row.state !== 'alias') pages.set(row.key, keyOf(url, parseOwn<UrlRecord>(row.record).layer));
+      if (url && row.state !== 'alias') pages.set(row.key, keyOf(url, parseOwn<UrlRecord>(row.record)));
     }
     const added = batch.map(({ key, position, length }) => ({
       file,
@@ -45,7 +45,7 @@ export async function indexOldFile(
   const read = await readerFor(encoding);
   for (const line of recordsIn(out.blocksFrom(position), encoding.format)) {
     const { url, layer, fetched_at: time } = read(line.toString());
-    const key = keyOf(String(url), layer);
+    const key = keyOf(String(url), { layer });
     const last = visits.at(-1);
     if (hasRows && last?.key === key && last.time === time) last.length += line.length;
     else visits.push({ key, time, position, length: line.length });

@@ -118,14 +118,14 @@ export class Revisit {
     let doubted = 0;
     for (const [host, missing] of this.missing) {
       const isBelieved = this.check.believes(this.check.siteOf(host), missing.length);
-      const layers = new Map(missing.map(({ key, record }) => [key, record.layer]));
-      const rows = (await this.store.find([...layers.keys()])).filter(
+      const records = new Map(missing.map(({ key, record }) => [key, record]));
+      const rows = (await this.store.find([...records.keys()])).filter(
         ({ state }) => state === 'failed' || state === 'done',
       );
       const gone = rows.filter((row) => isBelieved || (noteOf(row).tries ?? 0) >= MAX_RUNS);
       const ended = gone.map((row) => {
         const { final_url: url } = noteOf(row);
-        return { page: url ? keyOf(url, layers.get(row.key)) : row.key, ending: 'gone' as const };
+        return { page: url ? keyOf(url, records.get(row.key)) : row.key, ending: 'gone' as const };
       });
       const amended = gone.map((row) => ({
         ...row,

@@ -22,7 +22,12 @@ export function logIn(options: DoorOptions, account?: Account): Rule {
   if (!account || options.cache === 'only') return nameWalls(pages, options);
   const gates = new Map<string, Gate>();
 
-  async function fetchAsMember(next: Fetcher, hop: Hop, account: Account, hasLoggedIn = false): Promise<Outcome> {
+  async function fetchAsMember(
+    next: Fetcher,
+    hop: Hop,
+    account: Account,
+    hasLoggedIn = false,
+  ): Promise<Outcome> {
     const refusal = await account.ready();
     if (refusal) return refusal;
     const [{ host }, { logins }] = [hop.url, account];
