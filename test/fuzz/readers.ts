@@ -8,6 +8,8 @@ import { Page } from '../../lib/page/page.ts';
 import { pagesOf, readPageBatches } from '../../lib/page/read.ts';
 import { readUrls } from '../../lib/records/read/lists.ts';
 import extract from '../../lib/stages/extract/stage.ts';
+import forms from '../../lib/stages/forms/stage.ts';
+import { outlineOf } from '../../lib/stages/forms/walls.ts';
 import links from '../../lib/stages/links/stage.ts';
 import type { Stage } from '../../lib/stages/stage.ts';
 import { splitCitation } from '../../lib/stages/taxa/citation.ts';
@@ -57,6 +59,8 @@ const LAYER = {
 
 export const readers: Record<string, Reader> = {
   links: html(linksIn),
+  forms: html(await through(forms, { form: 'form' })),
+  loginPage: html((body) => outlineOf(body)),
   shell: html((body) => emptinessOf(body)),
   document: html(documentIn),
   odt: {

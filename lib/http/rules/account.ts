@@ -117,7 +117,7 @@ export class Account {
     if (isRecent && this.futile >= MAX_FUTILE) return false;
     if (!isRecent) this.futile = 0;
     // A page that is fetched meanwhile could replace the cookie that the form's token goes with.
-    const drained = within(MAX_DRAIN_MS, Promise.allSettled(this.inUse.get(host) ?? []));
+    const drained = within(MAX_DRAIN_MS, Promise.allSettled([...(this.inUse.get(host) ?? [])]));
     this.isRenewing = true;
     this.attempt = drained.then(() => this.logIn());
     this.attempt.catch(() => {});

@@ -5,7 +5,7 @@ import type { Failure } from '../../records/types.ts';
 import type { Fetcher, Hop, Outcome, Rule } from '../hop.ts';
 import { DEFAULTS, type DoorOptions } from '../options.ts';
 import type { Account } from './account.ts';
-import type { LoginPages } from '../types.ts';
+import type { LoginPages, WebRequest } from '../types.ts';
 
 /** Without `--login`. */
 function nameWalls(pages: LoginPages, options: DoorOptions): Rule {
@@ -46,12 +46,24 @@ export function logIn(options: DoorOptions, account?: Account): Rule {
   return (next) => async (hop) => {
     if (hop.robots || hop.request.isStep) return next(hop);
     if (hop.request.forPage) return (await account.ready()) ?? next(hop);
+    hop = { ...hop, request: stoppingAtForm(hop.request, new URL(options.login!), pages) };
     const { host } = hop.url;
     const gate = gates.getOrInsertComputed(host, () => new Gate(perHost + 1, () => gates.delete(host)));
     await gate.enter();
     // A refused page keeps its place, so that it is the first to be asked for in the new session.
     return fetchAsMember(next, hop, account).finally(() => gate.leave());
   };
+}
+
+/** A redirect to our login page says enough, and a visit there may end the session. */
+function stoppingAtForm(request: WebRequest, login: URL, pages: LoginPages): WebRequest {
+  const checkRedirect = (target: URL): Failure | undefined =>
+    target.origin === login.origin &&
+    target.pathname === login.pathname &&
+    pages.leadsToLogin(request, target.href)
+      ? failure('login_required', 'it redirects to the login page')
+      : request.checkRedirect?.(target);
+  return { ...request, checkRedirect };
 }
 
 const isExempt = ({ robots, request }: Hop): boolean =>
@@ -68,7 +80,7 @@ async function visit(next: Fetcher, hop: Hop, pages: LoginPages, { cache }: Door
   const outcome = await next(hop);
   const { response, error, url } = outcome;
   // The form is often where robots.txt or the crawl's scope lets us not follow.
-  const isBarred = error?.code === 'robots_disallowed' || error?.code === 'out_of_scope';
+  const isBarred = /^(?:robots_disallowed|out_of_scope|login_required)$/.test(error?.code ?? '');
   const target = isBarred && (response ? String(response.headers.location) : url);
   const isWall = target
     ? pages.leadsToLogin(hop.request, target)
