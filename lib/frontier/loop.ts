@@ -197,7 +197,7 @@ export class Loop {
   private async startOver(restart: Restart): Promise<void> {
     const tried: Result[] = [];
     const isMissed = ({ visit }: Result): unknown => visit?.error ?? visit?.isDropped;
-    const urls = this.room() > 0 ? restart.urls.filter(({ url }) => !isMissing(url)) : [];
+    const urls = this.options.maxPages === 0 ? [] : restart.urls.filter(({ url }) => !isMissing(url));
     // The tries are spread over the list, since a long one may begin with dead URLs.
     const stride = Math.ceil(urls.length / MAX_RESTART_TRIES);
     for (const record of urls.filter((_, index) => index % stride === 0)) {

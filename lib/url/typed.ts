@@ -37,6 +37,6 @@ export function typedUrl(typed: string): string {
 /** A password with a `/` or `#` in it is one of the things that spoil a URL, so all up to the last `@` goes. */
 function withoutLogin(text: string): string {
   const end = text.lastIndexOf('@') + 1;
-  const start = text.slice(0, end).search(/(?<=\/\/)[^/:]*:/);
+  const start = text.slice(0, end).search(/(?<=^|\/\/)[^/:]*:(?!\/\/)/);
   return start < 0 ? text : text.slice(0, start) + text.slice(end);
 }

@@ -52,6 +52,7 @@ for (const runner of RUNNERS) {
       { fetch: '--header colonless' },
       { fetch: '--cookies no/file' },
       { fetch: '--log no/folder/log' },
+      { fetch: '--max-requests 0' },
       ...(runner === 'crawl' ? [] : [{ then: 'no-such-filter' }, { then: 'grep nothing-has-this' }]),
     ];
     for (const mistake of mistakes) {
@@ -106,6 +107,19 @@ t.test('--restart of a long list waits for a page, wherever in the list that is'
   t.same(await run("frontier run c.ndjson.state --restart 'fetch-polite | extract'"), [1, 45]);
   firstLive = 30;
   t.same(await run('crawl --restart'), [0, 15]);
+});
+
+t.test('one file cannot serve two options', async (t) => {
+  const { origin } = await serve(t, treeSite(1));
+  for (const options of [
+    '--out a --log a',
+    '--out a --warc ./a',
+    '--out a --state a',
+    '--log a --cookies a',
+  ]) {
+    const { stderr, stdout } = await sh(`crawl ${origin}/p/0 ${options}; echo $?; ls`);
+    t.same([/name the same file/.test(stderr), stdout], [true, '2\n'], options);
+  }
 });
 
 t.test('frontier done --restart destroys nothing if its input is missing', async (t) => {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import minimist from 'minimist';
 import { UsageError } from '../../base/errors.ts';
 import { unknownName } from '../../base/unknown-name.ts';
@@ -28,7 +29,20 @@ export function parseArguments<Table extends OptionTable>(table: Table, argv: st
       throw new UsageError(`${source}: ${error.message}`);
     }
   }
+  checkFilesDiffer(options);
   return { options: options as OptionValues<Table>, given, operands: parsed._ };
+}
+
+/** Given one file, two of these would write over each other, or wait for each other's lock. */
+const FILE_OPTIONS = ['out', 'state', 'log', 'warc', 'cookies'];
+
+function checkFilesDiffer(options: Record<string, unknown>): void {
+  const owners = new Map<string, string>();
+  for (const key of FILE_OPTIONS) {
+    if (typeof options[key] !== 'string') continue;
+    const owner = owners.getOrInsert(resolve(options[key]), key);
+    if (owner !== key) throw new UsageError(`--${owner} and --${key} name the same file`);
+  }
 }
 
 /**

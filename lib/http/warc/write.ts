@@ -10,6 +10,7 @@ import { appendWhole } from '../../store/shared-file.ts';
 import { Spool } from '../../store/temp-file.ts';
 import { targetOf } from '../hop.ts';
 import { blankBytes, blankText, isSecretHeader } from '../rules/secrets.ts';
+import { codingsOf, decodeWhole } from '../wire/decode.ts';
 import type { Exchange } from '../wire/exchange.ts';
 
 type Fields = Record<string, string | undefined>;
@@ -24,6 +25,8 @@ export interface Archive {
 const RECORD_END = Buffer.from('\r\n\r\n');
 /** Below this, a stream and another thread cost more than compressing does. */
 const SMALL_BYTES = 1 << 18;
+/** A compressed body is searched for secrets up to this size, packed and unpacked. */
+const MAX_SEARCHED_BYTES = 64e6;
 
 export async function openArchive(name: string): Promise<Archive> {
   const isZipped = /\.gz$/i.test(name);
@@ -124,9 +127,13 @@ function recordsOf(
   const { status, ip, fetchedAt } = exchange.head!;
   const headOf = (firstLine: string, headers: [string, string][]): string =>
     blankText([firstLine, ...headers.map((header) => header.join(': ')), '\r\n'].join('\r\n'), secrets);
+  const unpacked = unpackedIfSecret(exchange);
   // The body is stored out of its chunks, so the header that announces them goes.
+  const outdated = unpacked
+    ? /^(?:transfer-encoding|content-encoding|content-length)$/i
+    : /^transfer-encoding$/i;
   const received = exchange.rawHeaders.filter(
-    ([name]) => !isSecretHeader(name.toLowerCase()) && !/^transfer-encoding$/i.test(name),
+    ([name]) => !isSecretHeader(name.toLowerCase()) && !outdated.test(name),
   );
   const sent = blankBytes(Buffer.from(hasSecretBody ? '' : (body ?? '')), secrets);
   const length = body === undefined ? undefined : { 'content-length': String(sent.length) };
@@ -147,7 +154,8 @@ function recordsOf(
         'WARC-Truncated': exchange.isWhole ? undefined : 'unspecified',
       },
       head: headOf(`HTTP/1.1 ${status} ${exchange.statusText}`, received),
-      body: () => (secrets.length > 0 ? blanked(wire!.blocks(), secrets) : wire!.blocks()),
+      body: () =>
+        secrets.length > 0 ? blanked(unpacked ? [unpacked] : wire!.blocks(), secrets) : wire!.blocks(),
     },
     {
       fields: { ...fieldsOf('request', newId()), 'WARC-Concurrent-To': responseId },
@@ -155,6 +163,23 @@ function recordsOf(
       body: () => [sent],
     },
   ];
+}
+
+/** The decoded body, if it holds a secret. Some servers compress though they were asked not to. */
+function unpackedIfSecret({ head, received, outgoing: { secrets, wire } }: Exchange): Buffer | undefined {
+  const codings = secrets.length > 0 ? codingsOf(head!.headers['content-encoding']) : [];
+  if (codings.length === 0 || received > MAX_SEARCHED_BYTES) return undefined;
+  const packed: Buffer = Buffer.concat(Array.from(wire!.blocks(), (block) => Buffer.from(block)));
+  try {
+    const body = codings.reduceRight(
+      (bytes, coding) => decodeWhole(coding, bytes, MAX_SEARCHED_BYTES),
+      packed,
+    );
+    return secrets.some((secret) => body.includes(secret)) ? body : undefined;
+  } catch {
+    // A body that is damaged or too large is kept as it came.
+    return undefined;
+  }
 }
 
 /** The end of each block is held back, since a secret may go on in the next. */

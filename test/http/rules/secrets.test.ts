@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import t from 'tap';
 import { isSecretCookie, secretsOfHeaders } from '../../../lib/http/rules/secrets.ts';
 import { crawl } from '../../../lib/index.ts';
@@ -86,6 +87,18 @@ t.test('a cookie from --cookies that a page repeats is in no output, archive or 
   t.notMatch(everythingIn(cwd), /sesame|renewed-value/);
 });
 
+t.test('nor is a key in the archive if the server compresses unasked', async (t) => {
+  const { origin } = await serve(t, ({ url, headers }) => ({
+    headers: { 'content-encoding': 'gzip' },
+    body: gzipSync(`<p>${url === '/echo' ? headers['x-api-key'] : 'moths'}`),
+  }));
+  const { lines } = await sh(
+    `fetch-polite --header 'X-Api-Key: open-sesame' --warc a.warc ${origin}/{echo,other} > out &&
+    extract a.warc --text full --plain`,
+  );
+  t.same(lines, ['***********', 'moths']);
+});
+
 t.test('a header that is no secret leaves pages and links as they are', async (t) => {
   const site = await serve(t, {
     '/': '<title>Charles Darwin</title><a href=/Darwin/letters>x</a>',
@@ -159,4 +172,5 @@ t.test('a URL that its password spoils is refused without the password', async (
   const { status, stderr } = await sh(`fetch-polite 'http://me:hunter/22@127.0.0.1/'`);
   t.equal(status, 1);
   t.match(stderr, 'not a URL: "http://127.0.0.1/"');
+  t.match((await sh('fetch-polite me@home.test:hunter22@127.0.0.1/')).stderr, 'not a URL: "127.0.0.1/"');
 });
