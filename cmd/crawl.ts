@@ -5,7 +5,7 @@ import { extractOptions } from '../lib/cli/options/extract.ts';
 import { linkOptions } from '../lib/cli/options/links.ts';
 import { renderOptions } from '../lib/cli/options/render.ts';
 import { loopOptions, runLoop, withFrontierAndOutput } from '../lib/cli/loop.ts';
-import { flag, text } from '../lib/cli/options/kinds.ts';
+import { flag, text, under } from '../lib/cli/options/kinds.ts';
 import { UsageError } from '../lib/base/errors.ts';
 import { stateDirFor } from '../lib/http/hosts/store.ts';
 import { refuseBadInput } from '../lib/records/read/input.ts';
@@ -31,12 +31,14 @@ export default defineCommand({
       'DB',
       'The frontier, which lets a run carry on: a file, or a `postgres://` URL that workers share. With `--out FILE` it is FILE.state unless set.',
     ),
-    anyHost: flag('Follow links to every host.'),
-    sitemaps: flag(
-      "Also start from the sitemaps that the start hosts' robots.txt names, or else from /sitemap.xml or the start page's feeds.",
-    ),
-    ...linkOptions,
-    ...renderOptions,
+    ...under('Links', {
+      anyHost: flag('Follow links to every host.'),
+      sitemaps: flag(
+        "Also start from the sitemaps that the start hosts' robots.txt names, or else from /sitemap.xml or the start page's feeds.",
+      ),
+      ...linkOptions,
+    }),
+    ...under('Browser', renderOptions),
     ...extractOptions,
     ...doorOptions,
   },

@@ -12,14 +12,15 @@ export default defineCommand({
   description: `Runs one of the toolkit's commands, for when they are not on PATH or another program has their name.
     Each has its own --help.
 
-  fetch-polite  URLs to pages             frontier      a durable todo list, and the loop over it
-  links         pages to links            crawl         a whole site to documents, resumably
-  extract       pages to documents        fetch-files   URLs to verified files
-  words         pages to word counts      fetch-api     scholarly and other APIs to records
-  dedupe        the first of each         fetch-hosts   each host's pace, and why it is stopped
-  taxa-join     layers to a checklist     fetch-log     what was asked of each site
-  to-sql        records to a database     robots-check  what robots.txt allows
-  to-corpus     documents to a corpus`,
+  crawl         a site to documents       fetch-api     APIs to records
+  fetch-polite  URLs to pages             fetch-files   URLs to verified files
+  render        pages through a browser   taxa-join     names to a checklist
+  forms         forms to requests         to-sql        records to a database
+  links         pages to links            to-corpus     documents to a corpus
+  extract       pages to documents        robots-check  what robots.txt allows
+  words         texts to word counts      fetch-hosts   each host's pace
+  dedupe        the first of each         fetch-log     what was asked of sites
+  frontier      a crawl of your own`,
   examples: ['npx crawlpipe crawl https://example.org/ --out corpus.ndjson'],
   mainField: 'name',
   options: {},

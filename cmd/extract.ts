@@ -1,7 +1,7 @@
 import { defineCommand } from '../lib/cli/command.ts';
 import { prepareExtract } from '../lib/cli/extract.ts';
 import { extractOptions } from '../lib/cli/options/extract.ts';
-import { flag, integer, localPath, text, withDefault } from '../lib/cli/options/kinds.ts';
+import { flag, integer, localPath, text, under, withDefault } from '../lib/cli/options/kinds.ts';
 import { readPageBatches } from '../lib/page/read.ts';
 import { runExtract } from '../lib/run/extract.ts';
 import { SUBSTANTIAL_LENGTH } from '../lib/stages/extract/best-copy.ts';
@@ -21,20 +21,24 @@ export default defineCommand({
   writesFailures: true,
   options: {
     ...extractOptions,
-    layer: text('LAYER', 'The layer of `--spec`, by number or name, for pages that name none.'),
-    try: flag('Show the names and links that `--spec` finds, for a person to read.'),
-    filesIn: localPath(
-      'DIR',
-      'Read the file that a record of `fetch-files` names in `path`, if it is inside DIR.',
-    ),
-    preferHtml: text(
-      'FIELD',
-      'Of the documents that share a value of FIELD, write one: HTML with substantial text, else the PDF.',
-    ),
-    substantial: withDefault(
-      SUBSTANTIAL_LENGTH,
-      integer('How many characters `--prefer-html` takes as substantial.'),
-    ),
+    ...under('Scrape', {
+      layer: text('LAYER', 'The layer of `--spec`, by number or name, for pages that name none.'),
+      try: flag('Show the names and links that `--spec` finds, for a person to read.'),
+    }),
+    ...under('Files', {
+      filesIn: localPath(
+        'DIR',
+        'Read the file that a record of `fetch-files` names in `path`, if it is inside DIR.',
+      ),
+      preferHtml: text(
+        'FIELD',
+        'Of the documents that share a value of FIELD, write one: HTML with substantial text, else the PDF.',
+      ),
+      substantial: withDefault(
+        SUBSTANTIAL_LENGTH,
+        integer('How many characters `--prefer-html` takes as substantial.'),
+      ),
+    }),
   },
   async run(context) {
     const {

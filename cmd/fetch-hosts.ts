@@ -19,7 +19,7 @@ export default defineCommand({
       "Clear this host's stop, back-off and robots.txt. Can be repeated.",
       typedHost,
     ),
-    stateDir: doorOptions.stateDir,
+    stateDir: { ...doorOptions.stateDir, heading: undefined, isRare: false },
   },
   async run({ options, operands, output, report }) {
     if (operands.length > 0) throw new UsageError(`unexpected operand ${quote(operands[0]!)}`);

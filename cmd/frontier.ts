@@ -17,19 +17,34 @@ import { readUrls, urlsFromOperands } from '../lib/records/read/lists.ts';
 import { checkSpecsOf } from '../lib/run/shell/check-specs.ts';
 import { defineCommand, type Context } from '../lib/cli/command.ts';
 import { loopOptions, runLoop, sumUp, withFrontierAndOutput } from '../lib/cli/loop.ts';
-import { choice, duration, flag, flagName, integer, text, withDefault } from '../lib/cli/options/kinds.ts';
+import {
+  choice,
+  duration,
+  flag,
+  flagName,
+  integer,
+  text,
+  under,
+  withDefault,
+} from '../lib/cli/options/kinds.ts';
 import { unknownName } from '../lib/base/unknown-name.ts';
 
 const frontierOptions = {
-  ...loopOptions,
-  verbose: flag('Have the fetchers of `run` name each URL on stderr as it is visited.'),
-  limit: withDefault(100, integer('How many URLs `take` hands out at most.', 1)),
-  lease: withDefault('1h', duration('How long URLs from `take` may stay out before they are todo again.')),
-  check: flag('Have `status` exit with 75 if work is left.'),
-  failures: flag('Have `status` list the failures.'),
-  skipped: flag('Have `status` count the links not followed and the pages not written, by reason.'),
-  list: choice(STATES, 'Have `status` list the URLs in this state.'),
-  code: text('CODE', 'Have `retry` queue only the failures with this code.'),
+  ...under('run', {
+    ...loopOptions,
+    verbose: flag('Have the fetchers name each URL on stderr as it is visited.'),
+  }),
+  ...under('take', {
+    limit: withDefault(100, integer('How many URLs to hand out at most.', 1)),
+    lease: withDefault('1h', duration('How long they may stay out before they are todo again.')),
+  }),
+  ...under('status', {
+    check: flag('Exit with 75 if work is left.'),
+    failures: flag('List the failures.'),
+    skipped: flag('Count the links not followed and the pages not written, by reason.'),
+    list: choice(STATES, 'List the URLs in this state.'),
+  }),
+  ...under('retry', { code: text('CODE', 'Queue only the failures with this code.') }),
 };
 
 type FrontierContext = Context<typeof frontierOptions>;

@@ -1,11 +1,8 @@
-/** Brings the OPTIONS section of every command's manual page up to date, and the list of pages in package.json. */
+/** Brings the OPTIONS section of each manual page up to date, and the list of pages in package.json. */
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { commandNames, loadCommand, withOptionsSection } from './commands.ts';
+import { pagesWithOptions } from './options-sections.ts';
 
-for (const name of commandNames) {
-  const path = `man/${name}.1.md`;
-  writeFileSync(path, withOptionsSection(readFileSync(path, 'utf8'), await loadCommand(name)));
-}
+for (const [path, page] of await pagesWithOptions()) writeFileSync(path, page);
 
 // From a tarball or git, npm links only the pages that are listed, and not those of `directories.man`.
 const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as { man: string[] };

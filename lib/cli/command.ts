@@ -1,18 +1,21 @@
 import type { Messages } from '../stages/stage.ts';
 import { FORMATS } from '../records/write/encode.ts';
-import { choice, flag, names, withDefault, type OptionTable } from './options/kinds.ts';
+import { choice, flag, names, rareExcept, under, withDefault, type OptionTable } from './options/kinds.ts';
 import type { Output } from './output.ts';
 import type { Arguments } from './options/parse.ts';
 import type { Report } from './report.ts';
 
-export const commonOptions = {
-  format: withDefault('ndjson', choice(FORMATS, 'How to write records.')),
-  plain: flag('Write the main field alone, one a line.'),
-  fields: names('A,B', 'Write only these fields, in this order. A failure keeps its `error`.'),
-  quiet: flag('Write no progress, warnings or summary to stderr.'),
-  help: flag('Show the usage and exit.'),
-  version: flag('Show the version and exit.'),
-};
+export const commonOptions = rareExcept(
+  ['format', 'plain', 'fields', 'quiet'],
+  under('Output', {
+    format: withDefault('ndjson', choice(FORMATS, 'How to write records.')),
+    plain: flag('Write the main field alone, one a line.'),
+    fields: names('A,B', 'Write only these fields, in this order. A failure keeps its `error`.'),
+    quiet: flag('Write no progress, warnings or summary to stderr.'),
+    help: flag('Show the usage with every option, and exit. `-h` shows one screen of it.'),
+    version: flag('Show the version and exit.'),
+  }),
+);
 
 /** What a running command is given. It can be passed as it is to the readers in lib/records, and to `runFilter`. */
 export interface Context<Table extends OptionTable = OptionTable>

@@ -3,7 +3,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { codeOf, InputError, messageOf, TryLaterError, UsageError } from '../base/errors.ts';
 import { LOOP_FIELDS, loopSocket } from '../run/shell/protocol.ts';
 import { optionsOf, type Command } from './command.ts';
-import { helpText } from './options/help.ts';
+import { fullHelp, shortHelp } from './options/help.ts';
 import { Output } from './output.ts';
 import { parseArguments } from './options/parse.ts';
 import { Report } from './report.ts';
@@ -46,6 +46,7 @@ async function execute(command: Command, report: Report, stdout: Stdout, signal:
   const parsed = parseArguments(optionsOf(command), process.argv.slice(2));
   const { help, version, quiet, plain, format, fields } = parsed.options;
   if (help || version) {
+    const helpText = process.argv.includes('--help') ? fullHelp : shortHelp;
     await stdout.write(
       help ? helpText(command, optionsOf(command)) : `${command.name} ${manifest.version}\n`,
     );

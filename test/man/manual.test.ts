@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import t from 'tap';
 import manifest from '../../package.json' with { type: 'json' };
-import { commandNames, loadCommand, withOptionsSection } from '../../lib/build/commands.ts';
+import { commandNames, loadCommand } from '../../lib/build/commands.ts';
+import { pagesWithOptions } from '../../lib/build/options-sections.ts';
 import { optionsOf } from '../../lib/cli/command.ts';
+import { doorOptions } from '../../lib/cli/options/http.ts';
 import { flagName } from '../../lib/cli/options/kinds.ts';
 import { sh } from '../support/run.ts';
 
@@ -12,18 +14,54 @@ const flagsOf = (command: (typeof commands)[0]) =>
 const allFlags = new Set(commands.flatMap(flagsOf));
 const pages = readdirSync('man').filter((file) => file.endsWith('.md'));
 
+const read = (path: string) => readFileSync(path, 'utf8');
+const describedIn = (page: string) =>
+  /^## OPTIONS\n[^]*?^## /m.exec(read(`man/${page}`))?.[0].match(/(?<=^\* `)--[\w-]+/gm) ?? [];
+
+for (const [path, page] of await pagesWithOptions())
+  t.equal(read(path), page, `the options in ${path} are current; if not, make man`);
+
+t.strictSame(
+  [
+    describedIn('crawlpipe-requests.7.md').length,
+    pages.filter((page) => describedIn(page).includes('--delay')),
+  ],
+  [Object.keys(doorOptions).length, ['crawlpipe-requests.7.md']],
+  'the request options are described on one page',
+);
+
 for (const command of commands) {
-  const page = readFileSync(`man/${command.name}.1.md`, 'utf8');
-  t.equal(
-    page,
-    withOptionsSection(page, command),
-    `the options in man/${command.name}.1.md are current; if not, make man`,
-  );
-  const { stdout, status } = await sh(`${command.name} --help`);
+  const { name } = command;
+  const page = `${name}.1.md`;
+  const pointedTo = read(`man/${page}`).match(/(?<=are described in\s)crawlpipe[\w-]*(?=\(7\))/g) ?? [];
+  const described = [page, ...pointedTo.map((other) => `${other}.7.md`)].flatMap(describedIn);
+  t.strictSame(new Set(described), new Set(flagsOf(command)), `${page} describes each option, or says where`);
+
+  const short = (await sh(`${name} -h`)).stdout.trimEnd().split('\n');
   t.strictSame(
-    [status, stdout.match(/(?<=^ {2})--[\w-]+/gm)],
-    [0, flagsOf(command)],
-    `${command.name} --help lists its options`,
+    [short.slice(24), short.filter((line) => line.length > 80)],
+    [[], []],
+    `${name} -h is one screen`,
+  );
+  t.match(short.join('\n'), new RegExp(`^usage: ${name} [^]*^Example:\n.*${name} `, 'm'));
+  if (name === 'crawlpipe')
+    t.strictSame(
+      commandNames.filter((other) => !short.join().includes(` ${other} `)),
+      [],
+      'and names each command',
+    );
+
+  const { stdout, status } = await sh(`${name} --help`);
+  const groups = stdout.split('\n\n').map((group) => group.match(/(?<=^ {2})--[\w-]+/gm) ?? []);
+  t.strictSame(
+    [status, groups.flat().sort()],
+    [0, flagsOf(command).sort()],
+    `${name} --help lists its options`,
+  );
+  t.strictSame(
+    groups.filter((group) => group.length > 12),
+    [],
+    'at most 12 under a heading',
   );
   t.strictSame(
     stdout.match(/(?<![\w-])--[a-z][\w-]*/g)!.filter((flag) => !allFlags.has(flag)),
@@ -35,7 +73,9 @@ for (const command of commands) {
 for (const path of ['README.md', ...pages.map((file) => `man/${file}`)]) {
   const text = readFileSync(path, 'utf8');
   t.strictSame(
-    [...text.matchAll(/`(--[a-z][\w-]*)/g)].map(([, flag]) => flag!).filter((flag) => !allFlags.has(flag)),
+    [...text.matchAll(/`(--[a-z][\w-]*)(?![\w…-])/g)]
+      .map(([, flag]) => flag!)
+      .filter((flag) => !allFlags.has(flag)),
     [],
     `${path} names real options`,
   );

@@ -14,6 +14,7 @@ import {
   repeatable,
   single,
   text,
+  under,
   type Option,
 } from './kinds.ts';
 
@@ -60,8 +61,7 @@ function keyHeader(header: string): [string, string] {
   return [name.toLowerCase(), value];
 }
 
-/** What to ask. These are the fields of a `Query`. */
-export const queryOptions = {
+const searchOptions = under('Search', {
   search: single(
     'TEXT',
     'What to search for, in the syntax of crossref, openalex, scopus or archive.',
@@ -78,6 +78,9 @@ export const queryOptions = {
   param: repeatable('NAME=VALUE', 'Any other parameter of the service. Can be repeated.', parameter),
   pageSize: integer('Results to ask for at once. For sparql, it turns paging on.', 1),
   page: integer('For scopus, this page alone.', 1),
+});
+
+const serviceOptions = under('Services: archive, wayback, oai and sparql', {
   files: flag("For archive, a record for each of an item's files."),
   include: patterns('With `--files`, only those whose name or format matches. Can be repeated.'),
   from: text('DATE', 'For oai and wayback, nothing earlier.'),
@@ -87,6 +90,9 @@ export const queryOptions = {
   prefix: { ...text('NAME', 'For oai, the format of the metadata.'), fallback: 'oai_dc' },
   query: textOrFile('For sparql, the query. Inputs fill a block `VALUES ?name {}`.'),
   valuesAs: text('KIND', 'What those inputs are: `string`, `iri`, `@LANGUAGE`, or the start of their IRIs.'),
+});
+
+const jsonOptions = under('Any API', {
   path: text('PATH', 'Ask for this path of any service, with its keys and pace. The options for json apply.'),
   method: text('NAME', 'For json, the method, if not GET, or POST with a body.'),
   body: textOrFile('For json, the body of each request: JSON or a form.'),
@@ -97,7 +103,10 @@ export const queryOptions = {
   next: text('PATH', 'For json, where the next cursor or URL is in an answer.'),
   pageParam: text('NAME', 'For json, the parameter for the cursor, page or offset, if it is not called so.'),
   start: text('VALUE', 'For json, the first cursor, page or offset, if not none, 1 or 0.'),
-};
+});
+
+/** What to ask. These are the fields of a `Query`. */
+export const queryOptions = { ...searchOptions, ...serviceOptions, ...jsonOptions };
 
 export const harvestOptions = {
   baseUrl: single('URL', 'Where the service is. Required for sparql, oai and json.', baseUrl),

@@ -6,11 +6,13 @@ import {
   flag,
   integer,
   localPath,
+  rareExcept,
   refuse,
   repeatable,
   size,
   text,
   withDefault,
+  under,
   type Option,
 } from './kinds.ts';
 
@@ -24,8 +26,7 @@ function origin(value: string): string {
   return url?.protocol.startsWith('http') ? url.origin : refuse(value, 'a URL such as https://example.org');
 }
 
-/** The options of every command that makes requests. */
-export const doorOptions = alsoFromEnvironment({
+const paceOptions = under('Requests: identity and pace', {
   userAgent: text('TEXT', 'Who is collecting, with an e-mail address or URL. Required, except for loopback.'),
   delay: showingDefault(
     DEFAULTS.delay,
@@ -33,6 +34,20 @@ export const doorOptions = alsoFromEnvironment({
   ),
   perHost: showingDefault(DEFAULTS.perHost, integer('Requests in flight to one host.', 1)),
   concurrency: withDefault(DEFAULTS.concurrency, integer('Requests in flight in all.', 1)),
+  robotsUnreachable: withDefault(
+    DEFAULTS.robotsUnreachable,
+    choice(['disallow', 'allow'], 'What holds when robots.txt gives 5xx, 429 or no answer.'),
+  ),
+  stateDir: showingDefault(
+    '~/.local/state/crawlpipe',
+    text(
+      'DIR',
+      'Where processes share host clocks, robots.txt and stopped hosts: a folder, or a `postgres://` URL.',
+    ),
+  ),
+});
+
+const limitOptions = under('Requests: limits', {
   timeout: showingDefault(
     DEFAULTS.timeout,
     duration(
@@ -44,10 +59,13 @@ export const doorOptions = alsoFromEnvironment({
     `${DEFAULTS.maxBytes / 1e6}MB`,
     size('A larger decoded body is a failure. Unless set, a download has no limit.'),
   ),
-  robotsUnreachable: withDefault(
-    DEFAULTS.robotsUnreachable,
-    choice(['disallow', 'allow'], 'What holds when robots.txt gives 5xx, 429 or no answer.'),
-  ),
+  maxRequests: integer('Make no more requests than this, robots.txt aside.'),
+  testMode: flag(`Make no more than ${TEST_MODE_REQUESTS} requests, unless \`--max-requests\` is set.`),
+  for: duration('Stop cleanly after this long.'),
+  allowPrivate: flag('Also fetch private addresses that a name resolves to or a public page leads to.'),
+});
+
+const recordOptions = under('Requests: cache and logs', {
   cache: withDefault(
     DEFAULTS.cache,
     choice(CACHE_MODES, 'Use stored responses, ask whether they have changed, or use nothing else.'),
@@ -58,17 +76,10 @@ export const doorOptions = alsoFromEnvironment({
     'FILE',
     'Append each request and response to this web archive, gzipped if the name ends in `.gz`.',
   ),
-  maxRequests: integer('Make no more requests than this, robots.txt aside.'),
-  testMode: flag(`Make no more than ${TEST_MODE_REQUESTS} requests, unless \`--max-requests\` is set.`),
-  for: duration('Stop cleanly after this long.'),
-  allowPrivate: flag('Also fetch private addresses that a name resolves to or a public page leads to.'),
-  stateDir: showingDefault(
-    '~/.local/state/crawlpipe',
-    text(
-      'DIR',
-      'Where processes share host clocks, robots.txt and stopped hosts: a folder, or a `postgres://` URL.',
-    ),
-  ),
+  verbose: flag('Name each URL on stderr as it is visited.'),
+});
+
+const loginOptions = under('Requests: logins, cookies and certificates', {
   header: repeatable(
     "'NAME: VALUE'",
     'Send this header to the site that you named; see `--auth-origin`. Can be repeated.',
@@ -88,5 +99,10 @@ export const doorOptions = alsoFromEnvironment({
   cookies: localPath('FILE', 'Start with the cookies in this cookies.txt file, which is not changed.'),
   noCookies: flag('Keep none of the cookies that sites set.'),
   caFile: localPath('FILE', 'Also trust the certificate authorities in this PEM file.'),
-  verbose: flag('Name each URL on stderr as it is visited.'),
 });
+
+/** The options of every command that makes requests. */
+export const doorOptions = rareExcept(
+  ['userAgent', 'delay', 'for', 'cache', 'log', 'warc'],
+  alsoFromEnvironment({ ...paceOptions, ...limitOptions, ...recordOptions, ...loginOptions }),
+);

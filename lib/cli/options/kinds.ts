@@ -11,6 +11,10 @@ export interface Option<Value = unknown> {
   choices?: readonly string[];
   /** The value if the option is not followed by one of its choices. */
   bare?: string;
+  /** What it stands under in help and in the manual. `-h` joins the headings that agree up to a colon. */
+  heading?: string;
+  /** Left out of `-h`, which has one screen. */
+  isRare?: boolean;
   /** Also read from `CRAWLPIPE_<NAME>`. */
   fromEnvironment?: boolean;
   /** Turns every value given, possibly none, into the option's value. */
@@ -63,9 +67,26 @@ export function withDefault<Value>(
   };
 }
 
-export function alsoFromEnvironment<Table extends OptionTable>(table: Table): Table {
-  const entries = Object.entries(table).map(([key, option]) => [key, { ...option, fromEnvironment: true }]);
+function withEach<Table extends OptionTable>(table: Table, added: Partial<Option>): Table {
+  const entries = Object.entries(table).map(([key, option]) => [key, { ...added, ...option }]);
   return Object.fromEntries(entries) as Table;
+}
+
+export function alsoFromEnvironment<Table extends OptionTable>(table: Table): Table {
+  return withEach(table, { fromEnvironment: true });
+}
+
+/** Gives a heading to each option that has none. */
+export function under<Table extends OptionTable>(heading: string, table: Table): Table {
+  return withEach(table, { heading });
+}
+
+/** Leaves all options but `usual` out of `-h`. */
+export function rareExcept<Table extends OptionTable>(usual: (keyof Table)[], table: Table): Table {
+  return {
+    ...withEach(table, { isRare: true }),
+    ...Object.fromEntries(usual.map((key) => [key, table[key]])),
+  };
 }
 
 export function text(placeholder: string, summary: string): Option<string | undefined> {
