@@ -5,11 +5,6 @@ import type { Result } from './outcomes.ts';
 import type { FrontierStore, Row } from './store.ts';
 import type { Visit } from './visit.ts';
 
-/** The `due` of a page that waits for its canonical. If that turns out to differ, it is asked for again last. */
-export const WAITING = 1;
-/** Later than that by any server's clock, and earlier than any real time. */
-export const AFTER_WAITING = 1e12;
-
 type Changes = { [Part in 'ended' | 'claims' | 'amended']: NonNullable<LedgerChanges[Part]>[number][] };
 
 interface Page {

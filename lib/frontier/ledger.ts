@@ -2,7 +2,6 @@
  * What a frontier keeps so that a crawl can follow a site as it changes: which stretch of an output file is which
  * page, what each sitemap and feed listed, and which pages name another as their canonical.
  */
-import type { Row } from './store.ts';
 
 /** The lines that one visit wrote. */
 export interface Version {
@@ -39,7 +38,13 @@ export interface LedgerChanges {
   added?: readonly Version[];
   claims?: readonly Claim[];
   /** Unlike an update, this also changes a row that is finished, unless it has been handed out again. */
-  amended?: readonly Pick<Row, 'key' | 'state' | 'sameAs' | 'note' | 'due'>[];
+  amended?: readonly {
+    key: string;
+    state: string;
+    sameAs: number | null;
+    note: string | null;
+    due: number | null;
+  }[];
   /** Forgets the versions of this file that `markLeaving` marked. */
   leftFile?: number;
 }

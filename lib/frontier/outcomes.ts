@@ -9,7 +9,6 @@ import type { Reservation } from '../http/memory.ts';
 import { MAX_RUNS, wasUntried } from '../records/failures.ts';
 import { hostOf } from '../url/key.ts';
 import { entryOf, keyOf, noteOf, type Lease } from './entry.ts';
-import { WAITING } from './canonical.ts';
 import type { Ending } from './ledger.ts';
 import { isFinished } from './store.ts';
 import type { Entry, FrontierStore, Note, Row, SkippedEntry, State, Update } from './store.ts';
@@ -17,6 +16,11 @@ import type { Visit } from './visit.ts';
 
 /** After MAX_RUNS runs, a passing answer is asked for again after this long, and twice as long each time. */
 const FIRST_WAIT_MS = 3_600_000;
+
+/** The `due` of a page that waits for its canonical. If that turns out to differ, it is asked for again last. */
+const WAITING = 1;
+/** Later than that by any server's clock, and earlier than any real time. */
+export const AFTER_WAITING = 1e12;
 
 /** A digest that no page has: the page is in the output, and is to be written anew. */
 export const STALE = 'stale';

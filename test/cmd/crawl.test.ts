@@ -186,7 +186,7 @@ t.test('--revisit writes only what has changed', async (t) => {
   t.strictSame(await titles('0'), []);
   t.strictSame(
     site.requests.filter(({ path }) => path === '/').map(({ headers }) => headers['if-none-match']),
-    [undefined, '"1"', '"1"'],
+    [undefined, '"1"', '"1"', '"1"'],
   );
 });
 

@@ -182,5 +182,10 @@ for (let seed = first!; seed <= last!; seed++) {
     check((name) => name.replace(/ edition \d+/, ''), 'every page once');
     await steps.revisit();
     check((name) => name, 'and after a revisit, as it is now');
+    const stale = recordsIn(cwd, 'c.ndjson').filter(
+      ({ final_url, title }) =>
+        final_url.includes('/p/') && !model.live().some((live) => live.title === title),
+    );
+    t.strictSame(stale, [], 'and no earlier text is left', { history });
   });
 }

@@ -94,7 +94,6 @@ t.test('a site that is down for a night loses nothing', async (t) => {
     [page('maintenance'), '7d'],
     [page('maintenance'), '0'],
     [NOT_FOUND, '0'],
-    [{ status: 500 }, '0'],
   ] as const) {
     model.state.outage = outage;
     await run({ loop: `--sitemaps --revisit ${age}` });
@@ -105,7 +104,9 @@ t.test('a site that is down for a night loses nothing', async (t) => {
       stderr: /^crawl: 0 new, 0 changed, 0 gone\n$/,
     });
   }
-  t.notOk(existsSync(join(cwd, 'c.ndjson.history')));
+  model.state.outage = { status: 500 };
+  await run({ loop: '--sitemaps --revisit 0' });
+  t.strictSame([read(), existsSync(join(cwd, 'c.ndjson.history'))], [before, false]);
 });
 
 t.test('rows of a CSV file without URLs are replaced page by page, whatever the cache holds', async (t) => {

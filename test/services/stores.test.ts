@@ -8,6 +8,8 @@ await Promise.all([
   import('../frontier/model.test.ts'),
   import('../frontier/changing-site.test.ts'),
   import('../frontier/redirects.test.ts'),
+  import('../frontier/revisit.test.ts'),
+  import('../frontier/history.test.ts'),
   import('../frontier/output.test.ts'),
   import('../frontier/deaths.test.ts'),
   import('../frontier/scope.test.ts'),
