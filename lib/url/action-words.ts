@@ -20,7 +20,7 @@ const WORDS: Record<WordKind, string> = {
     サインアウト 退出登录 登出 注销 로그아웃 تسجيلالخروج đăngxuất`,
   verb: `edit modify delete del destroy remove trash undelete undo revert rollback purge rename reply newreply newthread
     newtopic respond upvote downvote voteup votedown unvote unlike react unwatch unfollow unsubscribe add addtocart
-    addtobasket addtobag addtowishlist addtocompare cartadd addwishlist findcomment buynow markread sendtofriend emailfriend tellafriend
+    addtobasket addtobag addtowishlist addtocompare cartadd addwishlist findcomment buynow markread markpatrolled sendtofriend emailfriend tellafriend
     diff blame annotate revisions backlink backlinks whatlinkshere trackback printable printview printpage printthread
     bearbeiten löschen loeschen entfernen antworten zitieren drucken modifier éditer editer supprimer répondre repondre
     citer imprimer editar eliminar borrar excluir apagar responder citar imprimir modifica elimina rispondi bewerken

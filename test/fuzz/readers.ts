@@ -46,6 +46,7 @@ function saved(text: string) {
 
 const html = (read: Reader['read']): Reader => ({ samples: samples.HTML, pieces: samples.HTML_PIECES, read });
 const linksIn = await through(links, {});
+const formIn = await through(forms, { form: '#f' });
 const documentIn = await through(extract, { markdown: true, blocks: true });
 const PAGE = samples.HTML.join('');
 const SELECT = split(`a[]=div p|b[]=li:nth-child(odd) + li|c[]=div:has(> a):contains(e)|d[]=.b a[href*=x]|
@@ -59,7 +60,7 @@ const LAYER = {
 
 export const readers: Record<string, Reader> = {
   links: html(linksIn),
-  forms: html(await through(forms, { form: 'form' })),
+  forms: html((body) => formIn(`<form method=post id=f><input name=q>${body}`)),
   loginPage: html((body) => outlineOf(body)),
   shell: html((body) => emptinessOf(body)),
   document: html(documentIn),
