@@ -1,5 +1,6 @@
 /** Gives paragraphs their types, and gathers the cells of tables. */
 import { headingLevel, isCell, type Box } from './box.ts';
+import { findFootnotes, withoutBacklinks } from './footnotes.ts';
 import { inlineMarkdown } from './inline.ts';
 import { findLayoutTables, placeCells } from './table.ts';
 import { cellGrid, type CellPlace } from '../tokens/tables.ts';
@@ -9,6 +10,8 @@ interface Text {
   text: string;
   /** The text as Markdown, with its links and emphasis. Only with `withInline`. */
   markdown?: string;
+  /** The label by which the Markdown of other blocks refers to this one as a footnote. */
+  note?: string;
 }
 
 export type Block =
@@ -39,7 +42,11 @@ export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string)
     const table = paragraph && cellOf(paragraph)?.table;
     return table && !layoutTables.has(table) ? table : undefined;
   };
-  const toMarkdown = linkBase === undefined ? undefined : inlineMarkdown(tree.boxes, linkBase);
+  const footnotes =
+    linkBase === undefined
+      ? undefined
+      : findFootnotes(tree.boxes, paragraphs, (one) => !one.box.pre && !dataTableOf(one));
+  const toMarkdown = footnotes && inlineMarkdown(tree.boxes, linkBase!, footnotes);
 
   const blocks: Block[] = [];
   for (let at = 0; at < paragraphs.length; at++) {
@@ -64,7 +71,10 @@ export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string)
       });
     } else if (paragraph.box.pre) blocks.push(codeBlock(paragraph));
     else {
-      const text = { text: paragraphText(paragraph), ...(toMarkdown && { markdown: toMarkdown(paragraph) }) };
+      const text: Text = { text: paragraphText(paragraph) };
+      const note = footnotes?.notes.get(paragraph);
+      if (toMarkdown) text.markdown = toMarkdown(note ? withoutBacklinks(paragraph) : paragraph);
+      if (note) text.note = note;
       blocks.push(textBlock(text, contexts[paragraph.box.index]!));
     }
   }

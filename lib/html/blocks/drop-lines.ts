@@ -38,13 +38,13 @@ export function withoutParagraphs<Input extends JsonRecord>(
   return changed as Input;
 }
 
-const LIST_NUMBER_OR_LINK = /^ *\d+\. |(?<!\\)\]\((?:\\.|[^\\)\s]){0,4096}\)/g;
+const LIST_NUMBER_OR_LINK = /^ *\d+\. |^\[\^\w+\]: |(?<!\\)\]\((?:\\.|[^\\)\s]){0,4096}\)/g;
 
 type LineTest = (line: string) => boolean;
 
 /** Knows a line in any form by its letters and digits. Lines that are alike are answered in their order. */
 function lineTest(paragraphs: string[], isDropped: boolean[]): LineTest {
-  const keyOf = (line: string): string => line.replace(/[^\p{L}\p{N}]+/gu, '');
+  const keyOf = (line: string): string => line.normalize('NFKC').replace(/[^\p{L}\p{N}]+/gu, '');
   const answers = new Map<string, boolean[]>();
   for (let index = paragraphs.length - 1; index >= 0; index--) {
     for (const line of paragraphs[index]!.split('\n'))

@@ -1,5 +1,7 @@
-/** A paragraph's links, emphasis and code as Markdown. */
+/** A paragraph's links, emphasis, code, formulas and note marks as Markdown. */
 import type { Box } from './box.ts';
+import type { Footnotes } from './footnotes.ts';
+import { formulaMarkdown } from './tex.ts';
 import type { Paragraph, Run } from './tree.ts';
 
 const [STRONG, EMPHASIS, CODE] = [1, 2, 4];
@@ -14,33 +16,56 @@ export function escapeInline(text: string): string {
 }
 
 /** Returns a function that writes a paragraph of this page with its links, emphasis and code. */
-export function inlineMarkdown(boxes: Box[], baseUrl: string): (paragraph: Paragraph) => string {
+export function inlineMarkdown(
+  boxes: Box[],
+  baseUrl: string,
+  footnotes: Footnotes,
+): (paragraph: Paragraph) => string {
   const styles = new Uint8Array(boxes.length);
   for (const box of boxes) styles[box.index] = styles[box.parent.index]! | (STYLES.get(box.tag.name) ?? 0);
   const styleOf = (box: Box): number => (styles[box.index]! & CODE ? CODE : styles[box.index]!);
   const links = new Map<Box, { target?: string; paragraph: Paragraph }>();
   /** A link around several paragraphs is written in the first alone, so that its address is not multiplied. */
   const targetIn = (paragraph: Paragraph, { link }: Box): string | undefined => {
-    if (!link) return undefined;
+    if (!link || footnotes.marks.has(link)) return undefined;
     if (!links.has(link)) links.set(link, { target: linkTarget(link.href!, baseUrl), paragraph });
     const first = links.get(link)!;
     return first.paragraph === paragraph ? first.target : undefined;
   };
 
-  const withStyles = (runs: Run[]): string => {
-    const groups = groupsOf(runs, styleOf);
+  /** The Markdown of a run that is not written as text. */
+  const ownMarkdown = ({ box, notation }: Run, isAlone: boolean): string | undefined => {
+    if (notation?.formula) return formulaMarkdown(notation.formula, isAlone) || undefined;
+    const mark = box.link && footnotes.marks.get(box.link);
+    return mark && (mark.run.box === box && mark.run.notation === notation ? `[^${mark.label}]` : '');
+  };
+
+  const withStyles = (runs: Run[], paragraph: Paragraph, hasFormula: boolean): string => {
+    const groups = groupsOf(runs, (run) => {
+      const markdown = ownMarkdown(run, paragraph.runs.length === 1 && !run.box.table);
+      return markdown === undefined ? styleOf(run.box) : { markdown };
+    });
     const texts = groups.map(([, group]) => group.map((run) => run.text).join(''));
     return groups
-      .map(([style], at) => styled(texts[at]!, style, texts[at - 1]?.at(-1), texts[at + 1]?.[0]))
+      .map(([style], at) => {
+        const text = texts[at]!;
+        if (typeof style !== 'number') return /^\s*/.exec(text)![0] + style.markdown;
+        let written = styled(text, style, texts[at - 1]?.at(-1), texts[at + 1]?.[0]);
+        if (hasFormula && style !== CODE) written = written.replaceAll('$', '\\$');
+        // After a note's mark, these would make a link or a definition of it.
+        return groups[at - 1]?.[1][0]!.notation?.isNoteMark ? written.replace(/^[(:]/, '\\$&') : written;
+      })
       .join('');
   };
 
   return (paragraph) => {
     const parts: string[] = [];
-    for (const [target, runs] of groupsOf(paragraph.runs, (box) => targetIn(paragraph, box))) {
+    const hasFormula = paragraph.runs.some(({ notation }) => notation?.formula);
+    for (const [target, runs] of groupsOf(paragraph.runs, ({ box }) => targetIn(paragraph, box))) {
+      const inner = withStyles(runs, paragraph, hasFormula);
       // Before a link, `!` would make an image of it.
       if (target && parts.at(-1)?.endsWith('!')) parts.push(`${parts.pop()!.slice(0, -1)}\\!`);
-      parts.push(target ? wrap(withStyles(runs), '[', `](${target})`) : withStyles(runs));
+      parts.push(target ? wrap(inner, '[', `](${target})`) : inner);
     }
     return parts.join('').trim();
   };
@@ -74,10 +99,10 @@ function linkTarget(href: string, baseUrl: string): string | undefined {
 }
 
 /** Gathers neighbouring runs that have the same key. */
-function groupsOf<Key>(runs: Run[], keyOf: (box: Box) => Key): [Key, Run[]][] {
+function groupsOf<Key>(runs: Run[], keyOf: (run: Run) => Key): [Key, Run[]][] {
   const groups: [Key, Run[]][] = [];
   for (const run of runs) {
-    const [key, last] = [keyOf(run.box), groups.at(-1)];
+    const [key, last] = [keyOf(run), groups.at(-1)];
     if (last && last[0] === key) last[1].push(run);
     else groups.push([key, [run]]);
   }

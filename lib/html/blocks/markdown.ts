@@ -1,4 +1,4 @@
-/** Blocks as Markdown: CommonMark, with GitHub's tables. Whatever the page says stays text. */
+/** Blocks as Markdown: CommonMark, with GitHub's tables, formulas and footnotes. Whatever the page says stays text. */
 import type { Block } from './blocks.ts';
 import { escapeInline } from './inline.ts';
 
@@ -8,7 +8,14 @@ const MAX_LIST_LEVEL = 10;
 export function blocksToMarkdown(blocks: Block[]): string {
   /** The width of the marker of each open list item. */
   const indents: number[] = [];
+  let lastNote: string | undefined;
   const parts = blocks.map((block) => {
+    if ('note' in block && block.note) {
+      indents.length = 0;
+      const start = block.note === lastNote ? '    ' : `[^${block.note}]: `;
+      lastNote = block.note;
+      return `\n\n${start}${lines(block, '    ')}`;
+    }
     if (block.type !== 'list_item') {
       indents.length = 0;
       return `\n\n${blockMarkdown(block)}`;

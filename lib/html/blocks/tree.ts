@@ -2,6 +2,7 @@
 import { decodeHTML } from 'entities/decode';
 import { FailureError } from '../../records/failures.ts';
 import { tapeOf, type Tape, type TapeReader } from '../tokens/tape.ts';
+import type { Notation } from '../tokens/notation.ts';
 import { isHidden, type Tag } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 import { Box, isCell, OpenBoxes, withoutEmpty } from './box.ts';
@@ -10,6 +11,7 @@ import { Box, isCell, OpenBoxes, withoutEmpty } from './box.ts';
 export interface Run {
   box: Box;
   text: string;
+  notation: Notation | undefined;
 }
 
 /** Text between two block boundaries. */
@@ -90,7 +92,7 @@ function passingRuns({ box, runs }: Paragraph, passes: (box: Box) => boolean): R
   for (const run of runs) {
     const ownGap = !box.pre && (run.text[0] === ' ' || run.text[0] === '\n') ? run.text[0] : '';
     if (passes(run.box)) {
-      passing.push(ownGap ? run : { box: run.box, text: gap + run.text });
+      passing.push(ownGap ? run : { ...run, text: gap + run.text });
       gap = '';
     } else gap ||= ownGap;
   }
@@ -127,9 +129,18 @@ class TreeBuilder implements TapeReader {
     else {
       const before = text.length;
       text.addSource(source, start, end, false);
-      if (text.length === before) return;
-      this.foldedRuns.push(this.addRun(box, ''));
-      this.foldedEnds.push(text.length);
+      if (text.length > before) this.addFoldedRun(box);
+    }
+  }
+
+  notation(notation: Notation): void {
+    const box = this.boxes.current;
+    if (box.isUnrendered) return;
+    if (box.pre) this.addRun(box, notation.text);
+    else {
+      const before = text.length;
+      text.addText(notation.text, false);
+      if (text.length > before) this.addFoldedRun(box, notation);
     }
   }
 
@@ -195,8 +206,13 @@ class TreeBuilder implements TapeReader {
       this.tree.fields.push({ box, type, value: this.tape.attribute('value') ?? '' });
   }
 
-  private addRun(box: Box, runText: string): Run {
-    const run = { box, text: runText };
+  private addFoldedRun(box: Box, notation?: Notation): void {
+    this.foldedRuns.push(this.addRun(box, '', notation));
+    this.foldedEnds.push(text.length);
+  }
+
+  private addRun(box: Box, runText: string, notation?: Notation): Run {
+    const run = { box, text: runText, notation };
     box.isEmpty = false;
     if (this.paragraph?.box === box.block) this.paragraph.runs.push(run);
     else this.tree.paragraphs.push((this.paragraph = { box: box.block, runs: [run] }));

@@ -2,6 +2,7 @@
 import { compile, type Options } from 'css-select';
 import { defaultTreeAdapter, html } from 'parse5';
 import { messageOf, quote, UsageError } from '../../base/errors.ts';
+import { isNotation, isNoteMark, notationOf, type Markup } from '../tokens/notation.ts';
 import { isHidden, tagNamed } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 import { counted, spend, startBudget } from './budget.ts';
@@ -171,7 +172,8 @@ const text = new TextBuilder();
  */
 export function textOf(element: Element): string {
   text.clear();
-  addText('content' in element ? (element.content as ParentNode) : element, isVerbatim(element));
+  if (element.tagName === 'math') addNotation(element, false);
+  else addText('content' in element ? (element.content as ParentNode) : element, isVerbatim(element));
   return text.finish();
 }
 
@@ -181,14 +183,24 @@ function isVerbatim(node: Node | null): boolean {
   return name === 'script' || name === 'style' || tagNamed(name).keepsSpaces || isVerbatim(node.parentNode);
 }
 
-/** A raised `[1]` or `[citation needed]`, or a raised link to a note on the page. */
-function isNoteMark(sup: Element): boolean {
-  const isLinkOnPage = (node: Node | null): boolean => isElement(node) && node.attribute('href')?.[0] === '#';
-  return (
-    /^\[[^]{1,40}\]$/.test(rawText(sup).trim()) ||
-    isLinkOnPage(sup.parentNode) ||
-    sup.childNodes.some(isLinkOnPage)
-  );
+function markupOf(element: Element): Markup {
+  spend(10);
+  return {
+    name: element.tagName,
+    attribute: (name) => element.attribute(name),
+    children: element.childNodes.flatMap<Markup | string>((child) =>
+      isText(child) ? counted(child.value) : isElement(child) ? markupOf(child) : [],
+    ),
+  };
+}
+
+/** A value has no use for the marks of notes. */
+function addNotation(element: Element, keepsSpaces: boolean): void {
+  const { parentNode: parent, tagName } = element;
+  const markup = markupOf(element);
+  if (tagName === 'sup' && isNoteMark(markup, isElement(parent) ? parent.attribute('href') : undefined))
+    return;
+  text.addText(notationOf(markup, text.end).text, keepsSpaces);
 }
 
 /** It recurses no deeper than `parseDom` allows. */
@@ -196,8 +208,12 @@ function addText(parent: ParentNode, keepsSpaces: boolean): void {
   for (const child of parent.childNodes) {
     spend(10);
     if (isText(child)) text.addText(counted(child.value), keepsSpaces);
-    if (!isElement(child) || (child.tagName === 'sup' && isNoteMark(child))) continue;
+    if (!isElement(child)) continue;
     const tag = tagNamed(child.tagName);
+    if (isNotation(tag.name, child) && !isHidden(tag, child)) {
+      addNotation(child, keepsSpaces);
+      continue;
+    }
     text.separate(tag);
     if (!tag.isUnrendered && !isHidden(tag, child)) addText(child, keepsSpaces || tag.keepsSpaces);
     text.separate(tag);

@@ -10,6 +10,9 @@ const CONTENT_SHARE = 0.4;
 /** Text in what is named as boilerplate or comments counts for this much. */
 export const BOILERPLATE_TRUST = 0.15;
 
+const isFoldTitle = (stats: PageStats, box: Box): boolean =>
+  box.tag.name === 'button' && (/^(?:h\d|dt)$/.test(box.block.tag.name) || stats.isIn(box, PANEL));
+
 export function dropHidden(stats: PageStats): void {
   const { root, prose } = stats;
   const offered = stats.sum(({ box, size }) => (stats.isIn(box, BOILERPLATE | CONTROL) ? 0 : size));
@@ -21,13 +24,11 @@ export function dropHidden(stats: PageStats): void {
     (stats.is(box, PANEL) || stats.is(box.parent, PANEL)) && prose(box) > 0;
   /** Some pages hide all their content until a script has run, or give it in `noscript`. */
   const isThePage = (box: Box): boolean => offered(box) > Math.max(shown > 0 ? 500 : 200, 5 * shown);
-  const isFoldTitle = (box: Box): boolean =>
-    box.tag.name === 'button' && (headingLevel(box.block.tag) > 0 || stats.isIn(box, PANEL));
   const hasHidingClass = ({ classes }: Box): boolean =>
     /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/:|d-\w\w-/.test(classes);
 
-  /** The name of a glyph in an icon font, or the drawn copy of a formula that is also there as MathML. */
-  const isDrawing = (box: Box): boolean => box.isDecoration && /icon|symbol|katex/.test(box.classes);
+  /** The name of a glyph in an icon font. */
+  const isDrawing = (box: Box): boolean => box.isDecoration && /icon|symbol/.test(box.classes);
 
   /** A list to tick off, as in a recipe, or the text after a `<label>` that was never closed. */
   const isLabelledText = (box: Box): boolean =>
@@ -37,7 +38,7 @@ export function dropHidden(stats: PageStats): void {
 
   stats.drop((box) => {
     if (isDrawing(box)) return true;
-    if (stats.is(box, CONTROL)) return !isFoldTitle(box) && !isLabelledText(box);
+    if (stats.is(box, CONTROL)) return !isFoldTitle(stats, box) && !isLabelledText(box);
     return (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
   });
 }
@@ -76,6 +77,7 @@ export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): 
   const amidText = new Set(stats.paragraphs.filter(({ prose }) => prose > 0).map(({ box }) => box.parent));
   /** Books and manuals set notes, and the sources of quotations, apart in the flow of their text. */
   const isNote = (box: Box): boolean =>
+    (box.tag.name === 'aside' && /^doc-(?:foot|end)note/.test(box.role)) ||
     (box.tag.name === 'aside' && /note|tip|warning|caution|admonition/.test(box.classes)) ||
     (box.tag.name === 'footer' && (box.parent.tag.name === 'blockquote' || /footnote/.test(box.classes))) ||
     (/\bsidebar\b/.test(box.classes) &&
@@ -91,8 +93,13 @@ export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): 
   );
   const spoken = new Set(speeches.length > 2 ? speeches : []);
 
+  const code = stats.sum((paragraph) => (paragraph.box.pre ? paragraph.size : 0));
+  /** Highlighters name the box around code for the toolbar or the buttons that they add to it. */
+  const isCodeFrame = (box: Box): boolean =>
+    stats.is(box, WIDGET) && code(box) > 0 && size(box) - code(box) < 40;
+
   const isBoilerplate = (box: Box): boolean => {
-    if (spoken.has(box)) return false;
+    if (spoken.has(box) || isFoldTitle(stats, box) || isCodeFrame(box)) return false;
     if (stats.is(box, BOILERPLATE)) return true;
     if (stats.is(box, COMMENTS) && !claims.isThread) return true;
     if (stats.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));

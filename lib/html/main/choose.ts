@@ -4,7 +4,7 @@ import { dropBoilerplate, dropHidden } from './boilerplate.ts';
 import { claimsOf, genreOf, type Genre } from './genre.ts';
 import { COMMENTS, BYLINE } from './hints.ts';
 import { findCore, findRegion } from './region.ts';
-import { isHeadline, isLink, PageStats, type Measured } from './features.ts';
+import { isHeadline, isLink, isSentence, PageStats, type Measured } from './features.ts';
 import type { Tree } from '../blocks/tree.ts';
 import { dropAsides, fromHeadline, withoutClosingByline, withoutRepeats, withoutTail } from './trim.ts';
 
@@ -76,8 +76,9 @@ function openingBefore(stats: PageStats, body: Measured[]): Measured[] {
   return [before[at]!, ...before.slice(at + 1).filter(isLead)];
 }
 
-/** A story's headline is the document's title, and a paragraph that is one link advertises another story. */
+/** A story's headline is the document's title, and a link that is no sentence advertises another story. */
 function withoutTitleAndTeasers(paragraphs: Measured[]): Measured[] {
-  const isTeaser = (paragraph: Measured): boolean => paragraph.box.tag.name === 'p' && isLink(paragraph);
+  const isTeaser = (paragraph: Measured): boolean =>
+    paragraph.box.tag.name === 'p' && isLink(paragraph) && !isSentence(paragraph);
   return paragraphs.filter((paragraph, at) => !(at === 0 && isHeadline(paragraph)) && !isTeaser(paragraph));
 }

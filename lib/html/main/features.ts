@@ -20,6 +20,7 @@ const DENSE_SCRIPTS = /[\u2e80-\ud7ff]+/g;
 
 export const isHeadline = (paragraph: Paragraph): boolean => headingLevel(paragraph.box.tag) === 1;
 export const isLink = ({ linked, size }: Measured): boolean => linked > 0.8 * size;
+export const isSentence = ({ text }: Measured): boolean => /(?<!\.)[.。।]["'”’“»)]?$/.test(text.slice(-3));
 
 export class PageStats {
   readonly root: Box;

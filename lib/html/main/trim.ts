@@ -3,7 +3,7 @@ import { headingLevel, isOn, type Box } from '../blocks/box.ts';
 import type { Genre } from './genre.ts';
 import { BODY, MAIN, BYLINE } from './hints.ts';
 import { shapesOf } from './shapes.ts';
-import { isHeadline, isLink, type Measured, type PageStats } from './features.ts';
+import { isHeadline, isLink, isSentence, type Measured, type PageStats } from './features.ts';
 
 /** Links in these are the author's own, as in a list of references. */
 const PROSE_TAGS = /^(?:p|li|h\d|ul|ol|dt|dd|dl|pre)$/;
@@ -16,8 +16,10 @@ export function dropAsides(stats: PageStats, path: Box[], region: Box, genre: Ge
   const core = path[0]!;
   const isInCore = stats.within((box) => box === core);
   const isMinor = (box: Box): boolean => size(box) < 0.3 * size(region);
+  const sentences = stats.sum((one) => Number(one.box.tag.name === 'p' && isSentence(one)));
+  const isOneSentence = (box: Box): boolean => count(box) === 1 && sentences(box) === 1;
   const isLinks = (box: Box, share: number): boolean =>
-    box.block === box && !box.table && linked(box) > share * size(box);
+    box.block === box && !box.table && !isOneSentence(box) && linked(box) > share * size(box);
   /** A forum's statistics about a post's author. */
   const isProfile = (box: Box): boolean => box.tag.name === 'dl' && stats.prose(box) === 0;
   const isBesideCore = (box: Box): boolean =>

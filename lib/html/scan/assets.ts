@@ -11,12 +11,12 @@ const EMBEDDING = new Set(['img', 'source', 'video', 'audio', 'track', 'embed'])
 export function assetsIn(html: string): ScannedLink[] {
   const tape = tapeOf(html);
   const assets: ScannedLink[] = [];
-  function add(href: string | undefined, rel: string): void {
+  function add(href: string | undefined, rel: string, element: Pick<Tape, 'attribute'> = tape): void {
     if (href?.trim())
       assets.push({
         href,
         rel,
-        label: tape.attribute('alt') ?? tape.attribute('title') ?? '',
+        label: element.attribute('alt') ?? element.attribute('title') ?? '',
         start: 0,
         end: 0,
       });
@@ -24,6 +24,9 @@ export function assetsIn(html: string): ScannedLink[] {
   tape.readWith({
     text() {},
     close() {},
+    notation({ formula }) {
+      if (formula?.name === 'img') add(formula.attribute('src'), 'img', formula);
+    },
     open({ name }) {
       if (!tape.hasAttributes) return;
       if (EMBEDDING.has(name)) add(bestSource(tape), name);

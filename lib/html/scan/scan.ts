@@ -2,6 +2,7 @@
 import { decodeHTML } from 'entities/decode';
 import { tapeOf, type Tape, type TapeReader } from '../tokens/tape.ts';
 import { Collector, type Scan } from './collect.ts';
+import type { Notation } from '../tokens/notation.ts';
 import { isHidden, type Tag } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 
@@ -41,6 +42,11 @@ class Scanner implements TapeReader {
       if (this.wantsText || this.collector.needsText)
         text.addSource(source, start, end, this.verbatimDepth > 0);
     } else if (this.unrendered !== undefined) this.noteUnrendered(source.slice(start, end));
+  }
+
+  notation(notation: Notation): void {
+    if (this.hidden.length === 0 && (this.wantsText || this.collector.needsText))
+      text.addText(notation.text, this.verbatimDepth > 0);
   }
 
   open(tag: Tag, isSelfClosed: boolean): void {

@@ -16,6 +16,8 @@ export interface Tag {
   isForeign: boolean;
   /** It can lead to another page, or say something about this one. */
   isCollected: boolean;
+  /** It may be notation or code, whose text is not read as it stands. */
+  isRespelled: boolean;
 }
 
 const namesOf = (list: string): Set<string> => new Set(list.split(/\s+/));
@@ -35,6 +37,7 @@ const ENDS_AT_SIBLING = namesOf('dd dt li option p rp rt td th tr');
 const KEEPS_SPACES = namesOf('listing plaintext pre textarea xmp');
 const FOREIGN = namesOf('math svg');
 const COLLECTED = namesOf('a area base frame h1 html iframe img link meta time');
+const RESPELLED = namesOf('img math pre script sub sup');
 
 function describe(name: string): Tag {
   return {
@@ -47,6 +50,7 @@ function describe(name: string): Tag {
     keepsSpaces: KEEPS_SPACES.has(name),
     isForeign: FOREIGN.has(name),
     isCollected: COLLECTED.has(name),
+    isRespelled: RESPELLED.has(name),
   };
 }
 
@@ -72,11 +76,18 @@ export function tagAt(html: string, start: number, end: number): Tag {
 export const tagNamed = (name: string): Tag => tagAt(name, 0, name.length);
 
 const HIDING_STYLE = /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
+const DRAWN_FORMULA = /katex-html|^mjx-math|^math$/;
+/** The cell with the line numbers of the code beside it. */
+const GUTTER = /(?:^| )(?:gutter|linenos|blob-num)(?: |$)/;
 
 /** Whether an element's attributes hide it. A hidden body does not count: scripts reveal it when they have loaded. */
 export function isHidden({ name }: Tag, element: { attribute(name: string): string | undefined }): boolean {
   const style = element.attribute('style');
   const hides =
     element.attribute('hidden') !== undefined || (style !== undefined && HIDING_STYLE.test(style));
-  return hides && name !== 'body' && name !== 'html';
+  if (name === 'td') return hides || GUTTER.test(element.attribute('class') ?? '');
+  if (name !== 'span' && name !== 'div') return hides && name !== 'body' && name !== 'html';
+  // A formula is often there twice: as MathML, hidden from the eye, and as a drawing. The MathML is the one to read.
+  if (hides) return !element.attribute('class')?.includes('mathml');
+  return element.attribute('aria-hidden') === 'true' && DRAWN_FORMULA.test(element.attribute('class') ?? '');
 }

@@ -2,6 +2,8 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
 import { withRoom } from '../../base/typed-arrays.ts';
+import type { Notation } from './notation.ts';
+import { respell } from './respell.ts';
 import { isNameAt, tagAt, tagNamed, type Tag } from './tags.ts';
 
 export interface TapeReader {
@@ -10,9 +12,11 @@ export interface TapeReader {
   /** The tag's attributes can be read from the tape during this call. */
   open(tag: Tag, isSelfClosed: boolean): void;
   close(tag: Tag): void;
+  /** Stands for raised or lowered text, or for a whole formula. */
+  notation(notation: Notation): void;
 }
 
-const [TEXT, OPEN, SELF_CLOSED, CLOSE] = [0, 1, 2, 3];
+const [TEXT, OPEN, SELF_CLOSED, CLOSE, REPLACED] = [0, 1, 2, 3, 4];
 const NO_TAG = tagNamed('');
 
 /**
@@ -26,8 +30,10 @@ class Tape {
   /** For each token its kind, start and end: of a text in the source, or of a tag's entries in `attributes`. */
   private tokens = new Int32Array(1 << 16);
   private tokensEnd = 0;
+  /** For each token its tag, which for a text has no name. */
   private readonly tags: Tag[] = [];
-  private tagCount = 0;
+  private readonly notations = new Map<number, Notation>();
+  private toRespell: number[] = [];
   /** For each attribute the start and end of its name, and of its value. */
   private attributes = new Int32Array(1 << 16);
   private attributesEnd = 0;
@@ -41,23 +47,29 @@ class Tape {
     if (html === this.source) return this;
     this.source = html;
     this.isXhtml = html.startsWith('<?xml');
-    this.tokensEnd = this.tagCount = this.attributesEnd = this.foreignDepth = 0;
+    this.tokensEnd = this.attributesEnd = this.foreignDepth = 0;
+    this.notations.clear();
+    this.toRespell = [];
     const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: this.isXhtml }, this);
     tokenizer.write(html);
     tokenizer.end();
+    respell(this, this.toRespell);
     return this;
   }
 
   readWith(reader: TapeReader): void {
     const { tokens, tokensEnd, tags } = this;
-    for (let at = 0, tagIndex = 0; at < tokensEnd; at += 3) {
+    for (let at = 0, index = 0; at < tokensEnd; at += 3, index++) {
       const kind = tokens[at];
       if (kind === TEXT) reader.text(tokens[at + 1]!, tokens[at + 2]!);
-      else if (kind === CLOSE) reader.close(tags[tagIndex++]!);
-      else {
+      else if (kind === CLOSE) reader.close(tags[index]!);
+      else if (kind === REPLACED) {
+        const notation = this.notations.get(index);
+        if (notation) reader.notation(notation);
+      } else {
         this.first = tokens[at + 1]!;
         this.last = tokens[at + 2]!;
-        reader.open(tags[tagIndex++]!, kind === SELF_CLOSED);
+        reader.open(tags[index]!, kind === SELF_CLOSED);
       }
     }
   }
@@ -72,22 +84,48 @@ class Tape {
   }
 
   /** An attribute's value as it is written. */
-  raw(name: string): string | undefined {
-    const { attributes, source, last } = this;
-    for (let at = this.first; at < last; at += 4) {
+  raw(name: string, first = this.first, last = this.last): string | undefined {
+    const { attributes, source } = this;
+    for (let at = first; at < last; at += 4) {
       if (isNameAt(source, attributes[at]!, attributes[at + 1]!, name))
         return source.slice(attributes[at + 2], attributes[at + 3]);
     }
     return undefined;
   }
 
-  attribute(name: string): string | undefined {
-    const value = this.raw(name);
+  attribute(name: string, first = this.first, last = this.last): string | undefined {
+    const value = this.raw(name, first, last);
     return value?.includes('&') ? decodeHTMLAttribute(value) : value;
   }
 
+  kindAt(at: number): 'text' | 'open' | 'empty' | 'close' {
+    const kind = this.tokens[3 * at];
+    const { name, isVoid } = this.tagAt(at);
+    if (name === '') return 'text';
+    return kind === CLOSE ? 'close' : kind === OPEN && !isVoid ? 'open' : 'empty';
+  }
+
+  tagAt(at: number): Tag {
+    return this.tags[at] ?? NO_TAG;
+  }
+
+  sourceAt(at: number): string {
+    return this.source.slice(this.tokens[3 * at + 1], this.tokens[3 * at + 2]);
+  }
+
+  attributeAt(at: number, name: string): string | undefined {
+    if (this.kindAt(at) === 'text' || this.kindAt(at) === 'close') return undefined;
+    return this.attribute(name, this.tokens[3 * at + 1], this.tokens[3 * at + 2]);
+  }
+
+  replace(at: number, notation?: Notation): void {
+    this.tokens[3 * at] = REPLACED;
+    if (notation) this.notations.set(at, notation);
+    else this.notations.delete(at);
+  }
+
   ontext(start: number, end: number): void {
-    this.note(TEXT, start, end);
+    this.note(TEXT, NO_TAG, start, end);
   }
 
   onopentagname(start: number, end: number): void {
@@ -138,14 +176,15 @@ class Tape {
   private noteTag(kind: number, tag: Tag, step: number): void {
     // A block of HTML ends an SVG or MathML element that was left open.
     this.foreignDepth = tag.isBlock ? 0 : Math.max(0, this.foreignDepth + step * Number(tag.isForeign));
-    this.tags[this.tagCount++] = tag;
-    this.note(kind, this.first, this.attributesEnd);
+    if (tag.isRespelled && kind !== CLOSE) this.toRespell.push(this.size);
+    this.note(kind, tag, this.first, this.attributesEnd);
   }
 
-  private note(kind: number, start: number, end: number): void {
+  private note(kind: number, tag: Tag, start: number, end: number): void {
     const at = this.tokensEnd;
     if (at + 3 > this.tokens.length) this.tokens = withRoom(this.tokens, at + 3);
     const { tokens } = this;
+    this.tags[at / 3] = tag;
     tokens[at] = kind;
     tokens[at + 1] = start;
     tokens[at + 2] = end;

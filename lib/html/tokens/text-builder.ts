@@ -45,6 +45,14 @@ export class TextBuilder {
     this.add(text, 0, text.length, keepsSpaces, -1);
   }
 
+  /** The last few characters, with the gap after them. */
+  get end(): string {
+    return (
+      String.fromCharCode(...this.units.subarray(Math.max(0, this.length - 12), this.length)) +
+      (this.gap ? ' ' : '')
+    );
+  }
+
   finish(): string {
     this.breakLine();
     return Buffer.from(this.units.buffer, 0, this.length * 2).toString('utf16le');

@@ -2,7 +2,6 @@
 import { messageOf } from '../../base/errors.ts';
 import { fullBlocks } from '../../html/main/index.ts';
 import { FailureError } from '../../records/failures.ts';
-import { superscriptOf } from '../../text/superscript.ts';
 import { OFFICE_TYPES } from '../content-type.ts';
 import type { FileContent } from '../file-content.ts';
 import { convertDocx } from './docx.ts';
@@ -31,13 +30,10 @@ export async function readOffice(
     throw new FailureError('office_broken', `the file cannot be read: ${messageOf(error)}`);
   }
   const { parts, facts } = converted;
-  const blocks = parts.flatMap((html) => fullBlocks(withSuperscripts(html), url, style));
+  const blocks = parts.flatMap((html) => fullBlocks(html, url, style));
   const heading = blocks[0]?.type === 'heading' ? blocks[0].text : '';
   return { type, blocks, facts: { ...facts, title: facts.title || heading } };
 }
-
-const withSuperscripts = (html: string): string =>
-  html.replace(/<sup>([^<]{1,20})<\/sup>/g, (element, text: string) => superscriptOf(text) ?? element);
 
 /** Servers often call these files plain zips, so only the parts tell which kind one is. */
 async function convert(zip: Zip): Promise<[type: string, Converted]> {
