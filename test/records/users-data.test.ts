@@ -220,7 +220,7 @@ t.test('a row without a URL is a failure that keeps its fields', async (t) => {
 
 t.test('--fields finds a column in any case, and names one that it cannot take for ours', async (t) => {
   const input = `URL,ID,Name,Author\n${url},7,Tiger,Ada\n`;
-  for (const script of ['fetch-polite', 'fetch-polite | extract', 'crawl --max-depth 0', 'robots-check']) {
+  for (const script of ['fetch-polite', 'fetch-polite | extract', 'crawl --max-pages 1', 'robots-check']) {
     const found = await sh(`${script} --fields id,name --format csv`, { input });
     t.same([found.stdout, found.stderr], ['id,name\n7,Tiger\n', ''], script);
     const ours = await sh(`${script} --fields url,author`, { input });
