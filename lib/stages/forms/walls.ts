@@ -17,6 +17,8 @@ const MAX_TITLE_WORDS = 6;
 const MARKUP =
   /<!--[^]*?(?:-->|$)|<(script|style|template|textarea|svg)\b[^]*?(?:<\/\1|$)[^>]*>?|<(\/?)([a-z][a-z\d]*)([^>]*)>?|([^<]+)/gi;
 const PASSWORD = /\stype\s*=\s*["']?password/i;
+/** Discourse has an unseen login form on every page, for password managers. */
+const HIDDEN = /display:\s*none|\shidden\b/i;
 const FRAME = /^(?:nav|aside|header|footer|dialog)$/;
 const FRAME_NAME =
   /\s(?:id|class|role)\s*=\s*["']?[^"'=]{0,200}?(?<![a-z]-|[a-z])(?:sidebar|widget|navbar|dropdown|modal|popup|footer)/i;
@@ -46,7 +48,7 @@ export function outlineOf(html: string): Outline {
   const outline: Outline = { titles: ['', ''], ownText: '', passwords: 0, centralPasswords: 0 };
   let frame: { name: string; depth: number } | undefined;
   let inside = '';
-  let [isInForm, formText] = [false, ''];
+  let [isInForm, isFormHidden, formText] = [false, false, ''];
   for (const { 2: slash, 3: tag, 4: attributes = '', 5: text } of html.matchAll(MARKUP)) {
     const name = tag?.toLowerCase();
     if (text !== undefined) {
@@ -57,8 +59,8 @@ export function outlineOf(html: string): Outline {
       else outline.ownText += ` ${text.trim()}`;
     } else if (name === 'input' && PASSWORD.test(attributes)) {
       outline.passwords++;
-      if (!frame) outline.centralPasswords++;
-    } else if (name === 'form') isInForm = !slash;
+      if (!frame && !isFormHidden) outline.centralPasswords++;
+    } else if (name === 'form') [isInForm, isFormHidden] = [!slash, HIDDEN.test(attributes)];
     else if (frame && name === frame.name) frame = (frame.depth += slash ? -1 : 1) > 0 ? frame : undefined;
     else if (
       !frame &&
