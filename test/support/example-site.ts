@@ -1,20 +1,25 @@
 /** The bundled site, with the other files that the manual's examples ask for. */
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { extname, join } from 'node:path';
 import { pdfOf } from './pdf.ts';
 import { root } from './run.ts';
-import { NOT_FOUND, type Handler } from './server.ts';
+import { NOT_FOUND, redirect, type Handler } from './server.ts';
 
 export const EXAMPLES = join(root, 'man/examples');
 export const EXAMPLE_PAGES = 6;
 
-export const exampleSite: Handler = ({ url, headers }) => {
+const TYPES = { '.txt': 'text/plain', '.js': 'text/javascript', '.json': 'application/json' };
+
+export const exampleSite: Handler = ({ url, method, headers }) => {
   const typed = (type: string, body: string | Buffer) => ({ headers: { 'content-type': type }, body });
   if (url === '/paper.pdf') return typed('application/pdf', pdfOf([['On moths']]));
   if (url === '/sitemap.xml')
     return typed('application/xml', `<urlset><url><loc>http://${headers.host}/</loc></url></urlset>`);
-  const file = join(EXAMPLES, 'site', url!.replace(/\/$/, '/index.html'));
-  return existsSync(file)
-    ? typed(file.endsWith('.txt') ? 'text/plain' : 'text/html', readFileSync(file))
-    : NOT_FOUND;
+  if (url === '/login' && method === 'POST')
+    return { headers: { 'set-cookie': 'member=yes' }, body: '<a href=/logout>Log out</a>' };
+  if (url === '/login')
+    return '<form method=post><input name=user><input type=password name=password></form>';
+  if (url === '/members/') return headers.cookie ? '<h1>Members</h1><p>We meet at dusk.' : redirect('/login');
+  const file = join(EXAMPLES, 'site', url!.split('?')[0]!.replace(/\/$/, '/index.html'));
+  return existsSync(file) ? typed(TYPES[extname(file)] ?? 'text/html', readFileSync(file)) : NOT_FOUND;
 };
