@@ -149,6 +149,7 @@ t.test('without --login, a page that turns into a login form fails, and is asked
     '/door': signIn,
     '/register': `<h1>Welcome</h1>${form()}`,
     '/article': `<title>How to log in</title>${prose}${prose}${form()}`,
+    '/unseen': `<title>Moths</title><p>Moths.</p>${form().replace('<form', '<form style="display: none"')}`,
     '/short': `<title>Note</title><p>Moths.</p><div class="sidebar"><div><h2>Log in</h2></div>${form()}</div>`,
   };
   const links = Object.keys(pages).map(
