@@ -6,7 +6,9 @@ import { parseRecord } from '../lib/records/exact-json.ts';
 import { readLines } from '../lib/records/read/lists.ts';
 import type { JsonRecord } from '../lib/records/types.ts';
 import { FORMATS, isTable } from '../lib/records/write/encode.ts';
-import { DARWIN_CORE_COLUMNS, darwinCoreRows, newickPieces, treeLines } from '../lib/stages/taxa/formats.ts';
+import { darwinCoreArchive } from '../lib/stages/taxa/archive.ts';
+import { DarwinCoreTable } from '../lib/stages/taxa/darwin-core.ts';
+import { newickPieces, treeLines } from '../lib/stages/taxa/formats.ts';
 import { joinTaxa } from '../lib/stages/taxa/index.ts';
 import { matchList } from '../lib/stages/taxa/match.ts';
 import { readNameList } from '../lib/stages/taxa/name-list.ts';
@@ -41,8 +43,8 @@ export default defineCommand({
     format: withDefault(
       'ndjson',
       choice(
-        [...FORMATS, 'tree', 'newick', 'dwc'],
-        'Rows, an indented tree, Newick, or a Darwin Core taxon table as CSV.',
+        [...FORMATS, 'tree', 'newick', 'dwc', 'dwca'],
+        'Rows, an indented tree, Newick, a Darwin Core taxon table as CSV, or that as a zipped archive.',
       ),
     ),
   },
@@ -51,11 +53,13 @@ export default defineCommand({
     const { match, column } = options;
     const format = options.plain ? 'plain' : options.format;
     const isText = format === 'tree' || format === 'newick';
-    if (match && (isText || format === 'dwc'))
+    if (match && (isText || format === 'dwc' || format === 'dwca'))
       throw new UsageError(`--match cannot write --format ${format}`);
     if (column && !match) throw new UsageError('--column needs --match');
-    if (options.fields && isText)
+    if (options.fields && (isText || format === 'dwca'))
       throw new UsageError(`--format ${format} has no fields; choose its ranks with --ranks`);
+    if (format === 'dwca' && process.stdout.isTTY)
+      throw new UsageError('--format dwca writes a zip file; add > checklist.zip');
     if (match === '-' && (operands.length === 0 || operands.includes('-')))
       throw new UsageError('the names and the pages cannot both come from standard input');
     const list = match ? await readNameList(match, context, column) : undefined;
@@ -70,7 +74,10 @@ export default defineCommand({
         for (const batch of batches(pieces)) await output.writeText(batch.join(''));
       } else if (format === 'dwc') {
         output.asked.format = 'csv';
-        await writeRows(context, darwinCoreRows(table.root), DARWIN_CORE_COLUMNS, []);
+        const taxa = new DarwinCoreTable(table.root);
+        await writeRows(context, taxa.rows(), taxa.columns, []);
+      } else if (format === 'dwca') {
+        await output.writeText(await darwinCoreArchive(new DarwinCoreTable(table.root)));
       } else await writeRows(context, table.rows(), table.columns, KNOWN_COLUMNS);
     }
     const pages = readLines(operands, context, (line) => checkLayerRecord(parseRecord(line)));

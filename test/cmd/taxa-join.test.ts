@@ -46,20 +46,25 @@ t.test('tree, Newick and Darwin Core', async (t) => {
      taxa-join --format dwc --fields taxonID,parentNameUsageID,scientificName,taxonRank,infraspecificEpithet pages`,
     { cwd },
   );
-  t.strictSame(lines, [
-    ...['Plantae', '  Morus', 'Animalia', '  Morus [incomplete]'],
-    "((((('Morus alba tatarica')'Morus alba')Morus)Moraceae,('Mentha ×piperita')Lamiaceae)Plantae,(Morus)Animalia);",
-    'taxonID,parentNameUsageID,scientificName,taxonRank,infraspecificEpithet',
-    '1,,Plantae,kingdom,',
-    '2,1,Moraceae,family,',
-    '3,2,Morus L.,genus,',
-    '4,3,Morus alba L.,species,',
-    '5,4,Morus alba var. tatarica (L.) Ser.,variety,tatarica',
-    '6,1,Lamiaceae,family,',
-    '7,6,Mentha ×piperita,species,',
-    '8,,Animalia,kingdom,',
-    '9,8,"Morus Vieillot, 1816",genus,',
-  ]);
+  const ids: string[] = [];
+  const numbered = (id: string) => String(ids.indexOf(id) + 1 || ids.push(id));
+  t.strictSame(
+    lines.map((line) => line.replace(/\bt[\da-f]{16}\b/g, numbered)),
+    [
+      ...['Plantae', '  Morus', 'Animalia', '  Morus [incomplete]'],
+      '(((((Morus_alba_tatarica)Morus_alba)Morus)Moraceae,(Mentha_×piperita)Lamiaceae)Plantae,(Morus)Animalia);',
+      'taxonID,parentNameUsageID,scientificName,taxonRank,infraspecificEpithet',
+      '1,,Plantae,kingdom,',
+      '2,1,Moraceae,family,',
+      '3,2,Morus L.,genus,',
+      '4,3,Morus alba L.,species,',
+      '5,4,Morus alba var. tatarica (L.) Ser.,variety,tatarica',
+      '6,1,Lamiaceae,family,',
+      '7,6,Mentha ×piperita,species,',
+      '8,,Animalia,kingdom,',
+      '9,8,"Morus Vieillot, 1816",genus,',
+    ],
+  );
 });
 
 t.test("lineages for a user's names: homonyms are told apart by lineage, else marked", async (t) => {

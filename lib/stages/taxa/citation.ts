@@ -19,6 +19,15 @@ export function splitCitation(citation = ''): { authorship?: string; year?: stri
   return { authorship: (before + after).trim() || undefined, year: found[2] };
 }
 
+/** One page may write `Bergh 1891` in its box and `R. Bergh, 1891` in its list. */
+export function areSameAuthors(one: string, other: string): boolean {
+  if (one === other) return true;
+  const [first, second] = [splitCitation(one), splitCitation(other)];
+  if (first.year && second.year && first.year !== second.year) return false;
+  const surnames = ({ authorship = '' }): Set<string> => new Set(authorship.match(/\p{Lu}\p{L}+/gu));
+  return !surnames(first).isDisjointFrom(surnames(second));
+}
+
 /** Whether a citation whose latest word is `last` ends before `words[at]`, as at a common name. */
 export function endsCitation(last: string, words: string[], at: number): boolean {
   const word = words[at]!;

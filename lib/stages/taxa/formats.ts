@@ -1,7 +1,4 @@
-/** A checklist as an indented tree, as Newick, and as a Darwin Core taxon table. */
-import type { JsonRecord } from '../../records/types.ts';
-import { splitCitation } from './citation.ts';
-import { GENUS, SPECIES } from './ranks.ts';
+/** A checklist as an indented tree and as Newick. */
 import type { TableOptions } from './table.ts';
 import type { Taxon } from './taxon.ts';
 
@@ -12,7 +9,7 @@ function labelOf({ name }: Taxon, form: NameForm = 'canonical'): string {
 }
 
 /** What the user should know about a taxon before trusting its branch. */
-function remarksOn({ missing, flags }: Taxon): string[] {
+export function remarksOn({ missing, flags }: Taxon): string[] {
   return [...(missing ? ['incomplete'] : []), ...(flags ?? [])];
 }
 
@@ -32,10 +29,11 @@ export function* newickPieces(root: Taxon, form?: NameForm): Generator<string> {
   if (!root.children) return;
   const label = (taxon: Taxon): string => {
     const text = labelOf(taxon, form);
-    // An underscore outside quotes is read as a space.
-    return /^[A-Za-z\d.-]*$/.test(text) ? text : `'${text.replaceAll("'", "''")}'`;
+    // An underscore outside quotes stands for a space. Quotes are the last resort, since R's ape keeps them.
+    return /^[\p{L}\d ×.&-]*$/u.test(text) ? text.replaceAll(' ', '_') : `'${text.replaceAll("'", "''")}'`;
   };
-  const top = root.children.size === 1 ? [...root.children.values()][0]! : root;
+  const [first] = root.children.values();
+  const top = root.children.size === 1 && first!.children ? first! : root;
   const open: Taxon[] = [];
   let previous: Taxon | undefined;
   for (const taxon of top.walk()) {
@@ -47,43 +45,4 @@ export function* newickPieces(root: Taxon, form?: NameForm): Generator<string> {
   }
   for (const taxon of open.reverse()) yield `)${label(taxon)}`;
   yield ';\n';
-}
-
-const DARWIN_CORE_RANKS =
-  'kingdom phylum class order superfamily family subfamily tribe subtribe genus'.split(' ');
-
-export const DARWIN_CORE_COLUMNS = [
-  ...'taxonID parentNameUsageID scientificName scientificNameAuthorship namePublishedInYear taxonRank'.split(
-    ' ',
-  ),
-  ...DARWIN_CORE_RANKS,
-  ...'infragenericEpithet specificEpithet infraspecificEpithet taxonRemarks references'.split(' '),
-];
-
-/** A row for every taxon, parents first. */
-export function* darwinCoreRows(root: Taxon): Generator<JsonRecord> {
-  const parentIds = new Map<Taxon | undefined, number>();
-  let id = 0;
-  for (const taxon of root.walk()) {
-    if (!taxon.rank) continue;
-    const { canonical, ranked, citation, url } = taxon.name;
-    const row: JsonRecord = {
-      taxonID: ++id,
-      parentNameUsageID: parentIds.get(taxon.parent),
-      scientificName: `${ranked ?? canonical} ${citation ?? ''}`.trim(),
-      scientificNameAuthorship: citation,
-      namePublishedInYear: splitCitation(citation).year,
-      taxonRank: taxon.rank,
-    };
-    if (taxon.children) parentIds.set(taxon, id);
-    for (const { rank, level, name } of taxon.lineage) {
-      if (DARWIN_CORE_RANKS.includes(rank!)) row[rank!] = name.canonical;
-      else if (level > GENUS && level < SPECIES) row.infragenericEpithet = name.canonical;
-    }
-    if (taxon.level >= SPECIES && /^\S+(?: ×?[a-z\d-]+)+$/.test(canonical)) {
-      const [, specific, ...lower] = canonical.replaceAll('×', '').split(' ');
-      Object.assign(row, { specificEpithet: specific, infraspecificEpithet: lower.at(-1) });
-    }
-    yield Object.assign(row, { taxonRemarks: remarksOn(taxon).join('; ') || undefined, references: url });
-  }
 }

@@ -21,8 +21,9 @@ export async function joinTaxa(
     return rank;
   });
   const root = await readChecklist(pages, ranks);
-  await write(new TaxonTable(root, { ...options, ranks }));
-  for (const warning of warningsOn(root)) warn(warning);
+  const table = new TaxonTable(root, { ...options, ranks });
+  await write(table);
+  for (const warning of warningsOn(table)) warn(warning);
 }
 
 /** A function of its own, so that the pages are freed before the writing begins. */
@@ -33,7 +34,7 @@ async function readChecklist(pages: AsyncIterable<LayerRecord[]>, ranks?: string
 }
 
 /** `--fields` and Newick can hide these, so they are also said once. */
-function* warningsOn(root: Taxon): Generator<string> {
+function* warningsOn({ root, ends }: TaxonTable): Generator<string> {
   const missing: string[] = [];
   const flags: string[] = [];
   for (const taxon of root.walk()) {
@@ -42,5 +43,7 @@ function* warningsOn(root: Taxon): Generator<string> {
   }
   const andMore = ({ length }: string[]): string => (length > 1 ? ` (and ${length - 1} more)` : '');
   if (missing[0]) yield `incomplete: no page for ${quote(missing[0], 200)}${andMore(missing)}`;
-  if (flags[0]) yield `flagged: ${flags[0]}${andMore(flags)}`;
+  if (!flags[0]) return;
+  const flagged = ends.filter(({ lineage }) => lineage.some((taxon) => taxon.flags));
+  yield `flagged: ${flagged.length} of ${ends.length} ${ends.length === 1 ? 'row' : 'rows'}: ${flags[0]}${andMore(flags)}`;
 }

@@ -1,10 +1,11 @@
 /** Joins the pages of a layered crawl into one tree. */
+import { flagImpossible } from './checks.ts';
 import { withImpliedParents } from './implied-parents.ts';
 import type { LayerPage, PageIndex } from './page-index.ts';
 import { nameAt, parseRows, type ParsedRow } from './parse-rows.ts';
 import { Placer } from './place.ts';
 import { GENUS, isChecklist, RANKS, SPECIES } from './ranks.ts';
-import { regrouped, Taxon, UNRANKED } from './taxon.ts';
+import { areNamesakes, regrouped, Taxon, UNRANKED } from './taxon.ts';
 import { ROW_KEYS } from './types.ts';
 
 /** A page, and the taxon that led to it. */
@@ -24,10 +25,26 @@ export function joinPages(index: PageIndex, { ranks }: { ranks?: string[] } = {}
   const joiner = new Joiner(index);
   for (const page of index.startsFirst()) joiner.start(page, root);
   for (const url of index.missingStarts()) root.miss(url);
+  flagImpossible(root);
+  for (const taxon of root.walk()) if (taxon.rank && taxon.children) placeRepeats(taxon);
 
   if (ranks) return regrouped(root, (level) => level === UNRANKED || ranks.includes(RANKS[level]!));
   for (const taxon of root.walk()) if (taxon.above) return regrouped(root, () => true);
   return root;
+}
+
+/** A genus that is listed right under its family, and again under a subfamily of that, is one genus. */
+function placeRepeats(parent: Taxon): void {
+  const children = [...parent.children!.values()];
+  const lowest = children.reduce((level, child) => Math.max(level, child.level), UNRANKED);
+  for (const child of children) {
+    if (child.level === lowest) continue;
+    for (const deeper of child.walk()) {
+      const repeat = deeper === child ? undefined : parent.findChild(deeper.name);
+      if (!repeat || areNamesakes(repeat.name, deeper.name)) continue;
+      repeat.above ??= deeper.parent!.lineage.slice(parent.lineage.length).map(({ name }) => name);
+    }
+  }
 }
 
 class Joiner {

@@ -5,13 +5,14 @@ import { columnOf, type NameList } from './name-list.ts';
 import { tidy } from '../../text/tidy.ts';
 import { capitalised } from './name-words.ts';
 import { parseName, type Name, type NameContext } from './name.ts';
-import { rankOfWord } from './ranks.ts';
+import { GENUS, rankOfWord } from './ranks.ts';
+import { synonymsOf } from './synonyms.ts';
 import { KNOWN_COLUMNS, type TaxonTable } from './table.ts';
 import type { Taxon } from './taxon.ts';
 
 interface NameMatch {
   /** `conflict`: the name is there, but only under another lineage than the record gives. */
-  match: 'matched' | 'unmatched' | 'ambiguous' | 'conflict';
+  match: 'matched' | 'synonym' | 'unmatched' | 'ambiguous' | 'conflict';
   candidates: Taxon[];
 }
 
@@ -36,7 +37,7 @@ export function matchList(list: NameList, table: TaxonTable): MatchedList {
     const { match, candidates } = matcher.match(record);
     if (match !== 'matched') counts.set(match, (counts.get(match) ?? 0) + 1);
     const found =
-      match === 'matched'
+      match === 'matched' || match === 'synonym'
         ? table.rowOf(candidates[0]!)
         : { candidates: candidates.map(describe).join(' | ') || undefined };
     const ours = Object.entries({ match, ...found }).map(([column, value]) => [renamed(column), value]);
@@ -56,15 +57,26 @@ function describe({ lineage, name }: Taxon): string {
   return `${lineage.map((taxon) => taxon.name.canonical).join(' > ')} ${name.citation ?? ''}`.trim();
 }
 
+/** A name that stands for a taxon: its own, or a synonym. */
+interface Usage {
+  name: Name;
+  taxon: Taxon;
+}
+
+const isAccepted = ({ name, taxon }: Usage): boolean => name === taxon.name;
+const taxaOf = (usages: Usage[]): Taxon[] => [...new Set(usages.map(({ taxon }) => taxon))];
+
 class NameMatcher {
-  private readonly taxaByName = new Map<string, Taxon[]>();
+  private readonly usagesByName = new Map<string, Usage[]>();
 
   constructor(
     root: Taxon,
     private readonly columns: readonly string[],
   ) {
     for (const taxon of root.walk()) {
-      if (taxon.rank) this.taxaByName.getOrInsert(keyOf(taxon.name.canonical), []).push(taxon);
+      for (const name of taxon.rank ? [taxon.name, ...synonymsOf(taxon)] : []) {
+        this.usagesByName.getOrInsert(keyOf(name.canonical), []).push({ name, taxon });
+      }
     }
   }
 
@@ -77,28 +89,32 @@ class NameMatcher {
     const namesakes = this.named(name);
     if (namesakes.length === 0) return { match: 'unmatched', candidates: [] };
 
-    const agreements = ({ lineage }: Taxon): boolean[] =>
-      lineage
-        .filter(({ rank }) => stated.has(rank!))
+    // A record that uses a synonym gives the synonym's genus too.
+    const agreements = (usage: Usage): boolean[] =>
+      usage.taxon.lineage
+        .filter(({ rank, level }) => stated.has(rank!) && (level < GENUS || isAccepted(usage)))
         .map(({ rank, name }) => keyOf(name.canonical) === keyOf(stated.get(rank!)!));
-    let candidates = namesakes.filter((taxon) => agreements(taxon).every(Boolean));
-    if (candidates.length === 0) return { match: 'conflict', candidates: namesakes };
+    let usages = namesakes.filter((usage) => agreements(usage).every(Boolean));
+    if (usages.length === 0) return { match: 'conflict', candidates: taxaOf(namesakes) };
     const { authorship, year } = splitCitation(name.citation);
     for (const fits of [
-      (taxon: Taxon) => agreements(taxon).length > 0,
-      ({ rank }: Taxon) => rank === name.statedRank,
-      (taxon: Taxon) => !!year && year === splitCitation(taxon.name.citation).year,
-      (taxon: Taxon) => !!authorship && lettersOf(authorship) === lettersOf(taxon.name.citation),
+      (usage: Usage) => agreements(usage).length > 0,
+      ({ taxon }: Usage) => taxon.rank === name.statedRank,
+      (usage: Usage) => !!year && year === splitCitation(usage.name.citation).year,
+      (usage: Usage) => !!authorship && lettersOf(authorship) === lettersOf(usage.name.citation),
+      isAccepted,
       // A genus, rather than its subgenus of the same name.
-      (taxon: Taxon) => !taxon.parent!.lineage.some((above) => candidates.includes(above)),
+      ({ taxon }: Usage) => !taxon.parent!.lineage.some((above) => taxaOf(usages).includes(above)),
     ]) {
-      if (candidates.length > 1 && candidates.some(fits)) candidates = candidates.filter(fits);
+      if (usages.length > 1 && usages.some(fits)) usages = usages.filter(fits);
     }
-    return { match: candidates.length === 1 ? 'matched' : 'ambiguous', candidates };
+    const candidates = taxaOf(usages);
+    if (candidates.length > 1) return { match: 'ambiguous', candidates };
+    return { match: usages.some(isAccepted) ? 'matched' : 'synonym', candidates };
   }
 
-  private named({ canonical }: Name): Taxon[] {
-    return this.taxaByName.get(keyOf(canonical)) ?? [];
+  private named({ canonical }: Name): Usage[] {
+    return this.usagesByName.get(keyOf(canonical)) ?? [];
   }
 
   private nameIn(record: JsonRecord, column: string, genus?: string): Name {
@@ -106,7 +122,7 @@ class NameMatcher {
     const plain = parseTyped(typed, { genus });
     const species = parseTyped(typed, { genus, rank: 'species' });
     // `Morus Alba` is a species, unless the checklist has a Morus by that author. `Morus L.` stays whole as one.
-    const isAuthorOf = ({ name }: Taxon): boolean =>
+    const isAuthorOf = ({ name }: Usage): boolean =>
       !!name.citation && lettersOf(plain.citation).startsWith(lettersOf(name.citation));
     const isBinomial = /^\S+ ×?[a-z-]+(?: |$)/.test(species.canonical);
     const isSpecies = this.named(species).length > 0 || !this.named(plain).some(isAuthorOf);

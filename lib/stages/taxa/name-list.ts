@@ -12,7 +12,7 @@ export interface NameList {
 }
 
 /** The headers under which people keep scientific names, best first. R writes a dot for a space. */
-const NAME_COLUMNS = [
+export const NAME_COLUMNS = [
   ...['scientific', 'latin', 'taxon', 'species'].flatMap((kind) =>
     ['Name', ' name', '_name', '.name'].map((ending) => kind + ending),
   ),

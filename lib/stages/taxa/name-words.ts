@@ -12,8 +12,9 @@ const AUTHOR_WORDS = setOf(`ab af al and anon apud auct bis da dal dalla das de 
 const ALSO_EPITHETS = setOf('ab bis da dela den des do dos du la van zu');
 
 /** Words that begin a remark on a name. */
-const REMARK_WORDS = setOf(`agg comb complex for from group incertae ined is nec nom nomen non nov of or sec
-  sensu species stat syn the vide was with`);
+const REMARK_WORDS =
+  setOf(`agg comb complex fide for from group incertae ined is nec nom nomen non nov of or sec
+  sensu species stat syn teste the vide was with`);
 
 /** Marks of a specimen or population that has not been given a name. */
 const OPEN_NOMENCLATURE = /^(?:spp?\.?|spec\.|cf\.?|aff\.?|nr\.|indet\.?)$/;
@@ -44,7 +45,7 @@ const SPELLINGS: Record<string, string> = {
 };
 
 /** A list's own number or bullet, and the word that marks a bacterium as not yet cultured. */
-const LIST_MARKS = /^(?:\d+[.)] ?|[•·*–—-] ?|Candidatus )+/;
+export const LIST_MARKS = /^(?:\d+(?:\.\d+)*[a-z]?[.)] ?|[•·*?–—-] ?|Candidatus )+/;
 /**
  * What parts two words as a space does: the Greek letter by which old floras number a variety, a mark on an epithet,
  * and the capital of an author whose element follows that of the name without a space.

@@ -16,7 +16,8 @@ import {
   latin,
   nameWords,
 } from './name-words.ts';
-import { levelOf, rankOfWord, SPECIES, SUBGENUS } from './ranks.ts';
+import { levelOf, rankOfEnding, rankOfWord, SPECIES, SUBGENUS } from './ranks.ts';
+import { afterVernacular, isVernacularGroup, vernacularIn } from './vernacular.ts';
 
 export interface Name {
   /** The text as it was given. */
@@ -28,6 +29,8 @@ export interface Name {
   /** The authors of the last epithet with their year, as written. */
   citation?: string;
   subgenus?: string;
+  /** The common name that stands before or after it. */
+  vernacular?: string;
   /** The rank that a word in the text gives it. */
   statedRank?: string;
   isExtinct: boolean;
@@ -43,6 +46,9 @@ export interface NameContext {
 
 /** A longer text is a paragraph. */
 const MAX_NAME_LENGTH = 500;
+/** A colon after a name's word, and not after a label such as `Familia:` or `Type species:`. */
+const AFTER_NAME =
+  /:(?<= \p{Lu}\p{Ll}+:|^\p{Lu}\p{Ll}+(?:idae|inae|aceae):|^\p{Lu}\p{Ll}*\.?(?<!Type) \p{Ll}+(?<!name):)(?= )/u;
 /** Latin nouns end so, and few surnames do. */
 const LATIN_NOUN = /^[A-Z][a-z]*(?:us|um|a|is|es|ops|[aeiy]x|odon)$/;
 /** Old works and spreadsheets give epithets a capital: `Pinus Strobus`. */
@@ -51,8 +57,38 @@ const CAPITALISED_EPITHET = /^[A-Z](?:[a-z]{2,}(?:a|ae|i|is|ns|um|us)|[A-Z]{2,})
 export function parseName(verbatim: string, context: NameContext = {}): Name {
   const text = tidy(verbatim);
   const name: Name = { verbatim, canonical: text, isExtinct: /[†✝]/.test(verbatim) };
-  if (text.length <= MAX_NAME_LENGTH) new NameReader(nameWords(text), context, name).read();
+  if (text.length > MAX_NAME_LENGTH) return name;
+  const both = afterVernacular(text, context);
+  const whole = both?.scientific ?? text;
+  const cut = whole.search(AFTER_NAME);
+  const rest = new NameReader(nameWords(cut < 0 ? whole : whole.slice(0, cut)), context, name).read();
+  let vernacular = both?.vernacular;
+  if (rest) {
+    if (rest.length > 0 || cut >= 0)
+      vernacular ??= vernacularIn(rest.join(' ') + (cut < 0 ? '' : whole.slice(cut)));
+  } else if (isOpenName(whole)) {
+    const [, open = whole, after] = /^(.*?) (\([^()]*\)|"[^"]*")$/.exec(whole) ?? [];
+    vernacular ??= after && vernacularIn(after);
+    if (vernacular) name.canonical = both ? whole : open;
+  }
+  if (vernacular) name.vernacular = vernacular;
   return name;
+}
+
+/** `Aus sp. 1`, `Aus cf. bus`. */
+export const isOpenName = (text: string): boolean => isOpenNomenclature(text.split(' ', 2)[1]);
+
+/** None for a uninomial, a hybrid formula, or text that is no name. */
+export function epithetsOf({ canonical }: Name): string[] {
+  return /^×?\p{Lu}\S*(?: ×?[a-z\d-]+)+$/u.test(canonical) ? canonical.split(' ').slice(1) : [];
+}
+
+/** The rank of a binomial or a trinomial. */
+export function rankByForm(name: Name): string | undefined {
+  const { length } = epithetsOf(name);
+  if (length < 2) return length === 1 ? 'species' : undefined;
+  if (levelOf(name.statedRank ?? '') > SPECIES) return name.statedRank;
+  return length === 2 && !name.ranked ? 'subspecies' : undefined;
 }
 
 class NameReader {
@@ -61,6 +97,8 @@ class NameReader {
   private parts: string[] = [];
   private rankWords: string[] = [];
   private authors: string[] = [];
+  /** Where the common name of `Aus bus, common name` begins. */
+  private afterComma?: number;
   private readonly level: number;
 
   constructor(
@@ -75,38 +113,51 @@ class NameReader {
     return this.level < 0 || this.level >= SPECIES;
   }
 
-  read(): void {
+  /** Returns the words that follow the name and its authors; nothing if the text is no name. */
+  read(): string[] | undefined {
     const { words, name } = this;
     this.readLabel();
-    if (!this.readGenus()) return;
+    if (!this.readGenus()) return undefined;
     let otherParent = '';
     for (; this.at < words.length; this.at++) {
       const word = words[this.at]!;
-      if (isOpenNomenclature(word) && (this.parts.length === 1 || isEpithet(words[this.at + 1]))) return;
+      if (isOpenNomenclature(word) && (this.parts.length === 1 || isEpithet(words[this.at + 1])))
+        return undefined;
       if (this.parts.length > 1 && (word === '×' || word === 'x') && this.at + 1 < words.length) {
         const context = { rank: 'species', genus: this.parts[0] };
         otherParent = ` × ${parseName(words.slice(this.at + 1).join(' '), context).canonical}`;
         break;
       }
       if (this.readRankedPart() || this.readEpithet()) continue;
-      if (beginsRemark(word) || isOpenNomenclature(word)) break;
+      if (beginsRemark(word) || isOpenNomenclature(word) || this.isVernacular(word)) break;
       if (this.authors.length > 0 && endsCitation(this.authors.at(-1)!, words, this.at)) break;
       this.authors.push(word);
     }
     // A species is never its genus alone: this is a common name, or a cultivar.
     if (this.level >= SPECIES && this.parts.length === 1 && this.authors.length > 0 && !name.statedRank)
-      return;
+      return undefined;
     name.canonical = this.parts.join(' ') + otherParent;
-    if (otherParent) return;
+    if (otherParent) return [];
     if (this.rankWords.length > 0) {
       name.ranked = this.parts.flatMap((part, index) => [this.rankWords[index] ?? [], part].flat()).join(' ');
     }
     name.citation = joinCitation(this.authors);
+    return words.slice(this.afterComma ?? this.at);
+  }
+
+  /** Authors in parentheses come first, and only after the name of a genus or below. */
+  private isVernacular(word: string): boolean {
+    if (word[0] !== '(' || this.at + 1 < this.words.length) return false;
+    const isPastAuthors =
+      this.authors.length > 0 || (this.parts.length === 1 && !!rankOfEnding(this.parts[0]!));
+    return isVernacularGroup(word) || (isPastAuthors && /^\([\p{L}' -]{5,}\)$/u.test(word));
   }
 
   /** `Family Pieridae`, `Familia: Pieridae`, `subgen. Aporia`. */
   private readLabel(): void {
-    const [first = '', second] = this.words;
+    const [first = ''] = this.words;
+    if (/^subg/i.test(first)) this.words[1] &&= this.words[1].replace(/^\((\p{L}+)\)$/u, '$1');
+    const second = this.words[1];
     const rank = first.length > 2 && second ? rankOfWord(first.replace(/:$/, '')) : undefined;
     if (!rank || !(first.endsWith(':') || /^[\p{Lu}×]/u.test(second!))) return;
     this.name.statedRank = rank;
@@ -131,7 +182,9 @@ class NameReader {
 
   /** After a comma come authors, or words that are no part of the name. */
   private skipCommonName(): number {
-    return isEpithet(this.words[this.at + 1]) ? this.words.length : this.at + 1;
+    if (!isEpithet(this.words[this.at + 1])) return this.at + 1;
+    this.afterComma = this.at + 1;
+    return this.words.length;
   }
 
   /** One word in parentheses after a genus is its subgenus, or else its first author. */

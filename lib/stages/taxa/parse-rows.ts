@@ -1,6 +1,6 @@
 /** Reads the names in the rows of one page and its `next` pages. */
 import type { JsonRecord } from '../../records/types.ts';
-import { parseName } from './name.ts';
+import { parseName, rankByForm } from './name.ts';
 import type { LayerPage } from './page-index.ts';
 import { GENUS, levelOf, RANKS, SPECIES } from './ranks.ts';
 import { UNRANKED, type RankedName, type Taxon } from './taxon.ts';
@@ -23,8 +23,10 @@ export function parseRows(pages: LayerPage[], anchor: Taxon, hasRanks: boolean):
   function nameOf(verbatim: string, level: number, above: RankedName[], url: string): RankedName {
     const canonicalAt = (sought: number): string | undefined =>
       (nameAt(above, sought) ?? nameAt(lineage, sought))?.canonical;
-    const species = level > SPECIES ? canonicalAt(SPECIES) : undefined;
-    const genus = species?.split(' ', 1)[0] ?? canonicalAt(GENUS);
+    const parent = level > SPECIES ? canonicalAt(SPECIES) : undefined;
+    // `C. p. harcyniae` is short for the species before it.
+    const species = parent ?? nameAt(previous, SPECIES)?.canonical ?? canonicalAt(SPECIES);
+    const genus = parent?.split(' ', 1)[0] ?? canonicalAt(GENUS) ?? species?.split(' ', 1)[0];
     return { level, url, ...parseName(verbatim, { rank: RANKS[level], genus, species }) };
   }
 
@@ -46,13 +48,26 @@ export function parseRows(pages: LayerPage[], anchor: Taxon, hasRanks: boolean):
       for (const name of carried) if (name.level > last && name.level < level) names.push(name);
       const repeated = carried.find((name) => name.level === level && name.verbatim === verbatim);
       if (!repeated) carried = [];
-      names.push(repeated ?? nameOf(verbatim, level, names, url));
+      const name = repeated ?? nameOf(verbatim, level, names, url);
+      const isLowest = level === SPECIES && level === levels.at(-1);
+      names.push(...(isLowest ? withOwnRank(name) : [name]));
     }
     if (names.length > 0) previous = names;
     return { names, fields, source, url };
   }
 
   return pages.flatMap(({ rows, url }) => rows.map((row) => parse(row, url)));
+}
+
+/** A trinomial in a list of species is a lower taxon of one. */
+function withOwnRank(name: RankedName): RankedName[] {
+  const level = levelOf(rankByForm(name) ?? '');
+  if (level <= SPECIES) return [name];
+  const canonical = name.canonical.split(' ', 2).join(' ');
+  return [
+    { level: SPECIES, verbatim: canonical, canonical, isExtinct: false, url: name.url },
+    { ...name, level },
+  ];
 }
 
 export function nameAt(names: RankedName[], level: number): RankedName | undefined {

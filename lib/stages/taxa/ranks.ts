@@ -69,3 +69,34 @@ export function isChecklist(fields: string[]): boolean {
   if (fields.some((field) => LEVELS.has(field) && !EVERYDAY_WORDS.has(field))) return true;
   return fields.length > 0 && fields.every((field) => field === 'class' || field === 'order');
 }
+
+/** The endings that the codes of nomenclature prescribe, longest first. A subtribe's `-ina` also ends many genera. */
+const RANK_OF_ENDING = new Map(
+  Object.entries({
+    mycotina: 'subphylum',
+    mycetes: 'class',
+    phytina: 'subphylum',
+    phyceae: 'class',
+    iformes: 'order',
+    mycota: 'phylum',
+    opsida: 'class',
+    oideae: 'subfamily',
+    phyta: 'phylum',
+    oidea: 'superfamily',
+    oidei: 'suborder',
+    aceae: 'family',
+    ineae: 'suborder',
+    ales: 'order',
+    idae: 'family',
+    inae: 'subfamily',
+    odae: 'supertribe',
+    eae: 'tribe',
+    ini: 'tribe',
+  }),
+);
+const ENDING = new RegExp(`^[A-Z][a-z]+?(${[...RANK_OF_ENDING.keys()].join('|')})$`);
+const NOT_TAXA = /^(?:(?:W|Wh|M|Fem|Sc|S|T|Sh|Loc|Nighting|Mor|Gonz)ales|Mini|Gemini|Bikini|Zucchini)$/;
+
+export function rankOfEnding(word: string): string | undefined {
+  return NOT_TAXA.test(word) ? undefined : RANK_OF_ENDING.get(ENDING.exec(word)?.[1] ?? '');
+}

@@ -14,6 +14,7 @@ export interface TableOptions {
 }
 
 const DETAILS = ['authorship', 'year', 'verbatim', 'url'] as const;
+const RANK_DETAILS = [...DETAILS, 'vernacular'] as const;
 
 function detailsOf({ citation, verbatim, url }: RankedName): Record<(typeof DETAILS)[number], unknown> {
   const { authorship, year } = splitCitation(citation);
@@ -22,8 +23,8 @@ function detailsOf({ citation, verbatim, url }: RankedName): Record<(typeof DETA
 
 /** Every column that a checklist can have, but for the spec's own fields. */
 export const KNOWN_COLUMNS = [
-  ...RANKS.flatMap((rank) => [rank, ...DETAILS.map((detail) => `${rank}_${detail}`)]),
-  ...['name', 'rank', ...DETAILS, 'extinct', 'incomplete', 'missing', 'flags'],
+  ...RANKS.flatMap((rank) => [rank, ...RANK_DETAILS.map((detail) => `${rank}_${detail}`)]),
+  ...['name', 'rank', ...DETAILS, 'vernacular', 'extinct', 'incomplete', 'missing', 'flags'],
 ];
 
 export class TaxonTable {
@@ -32,7 +33,8 @@ export class TaxonTable {
   readonly ends: Taxon[] = [];
   /** For each field that is not a rank, the lowest level at which it occurs. */
   private readonly fieldLevels = new Map<string, number>();
-  private readonly askedDetails: [column: string, level: number, detail: (typeof DETAILS)[number]][] = [];
+  private readonly askedDetails: [column: string, level: number, detail: (typeof RANK_DETAILS)[number]][] =
+    [];
 
   constructor(
     readonly root: Taxon,
@@ -40,9 +42,11 @@ export class TaxonTable {
   ) {
     const ranks = new Set(options.ranks);
     let hasExtinct = false;
+    let hasVernacular = false;
     for (const taxon of root.walk()) {
       if (taxon.rank) ranks.add(taxon.rank);
       hasExtinct ||= taxon.name.isExtinct;
+      hasVernacular ||= !!taxon.name.vernacular;
       for (const field of taxon.fields?.keys() ?? []) {
         this.fieldLevels.set(field, Math.max(taxon.level, this.fieldLevels.get(field) ?? UNRANKED));
       }
@@ -50,12 +54,17 @@ export class TaxonTable {
     }
     this.ends.sort((a, b) => a.position - b.position);
     const own = ranks.size > 0 ? ['name', 'rank', ...DETAILS] : ['url'];
-    const notes = [...(hasExtinct ? ['extinct'] : []), 'incomplete', 'missing', 'flags'];
+    const notes = [
+      ...(hasVernacular ? ['vernacular'] : []),
+      ...(hasExtinct ? ['extinct'] : []),
+      ...(ranks.size > 0 || this.ends.some(({ missing }) => missing) ? ['incomplete', 'missing'] : []),
+      ...(ranks.size > 0 ? ['flags'] : []),
+    ];
     const found = RANKS.filter((rank) => ranks.has(rank));
     this.columns = [...new Set([...found, ...this.fieldLevels.keys(), ...own, ...notes])];
     for (const column of options.fields ?? []) {
       const [rank = '', word] = column.split('_');
-      const detail = DETAILS.find((known) => known === word);
+      const detail = RANK_DETAILS.find((known) => known === word);
       if (detail && levelOf(rank) >= 0) this.askedDetails.push([column, levelOf(rank), detail]);
     }
   }
@@ -72,9 +81,10 @@ export class TaxonTable {
     if (taxon.rank)
       Object.assign(row, { name: taxon.name.canonical, rank: taxon.rank }, detailsOf(taxon.name));
     else row.url = taxon.name.url;
+    if (taxon.name.vernacular) row.vernacular = taxon.name.vernacular;
     for (const [column, level, detail] of this.askedDetails) {
       const name = lineage.find((above) => above.level === level)?.name;
-      row[column] = name && detailsOf(name)[detail];
+      row[column] = name && (detail === 'vernacular' ? name.vernacular : detailsOf(name)[detail]);
     }
     for (const [field, level] of this.fieldLevels) row[field] = valueOf(taxon, field, level) ?? row[field];
     if (lineage.some(({ name }) => name.isExtinct)) row.extinct = true;

@@ -1,6 +1,7 @@
 /** A checklist as a tree. */
 import type { JsonRecord } from '../../records/types.ts';
-import type { Name } from './name.ts';
+import { areSameAuthors } from './citation.ts';
+import { isOpenName, type Name } from './name.ts';
 import { RANKS } from './ranks.ts';
 
 /** The level of the root, and of a row that has no rank in it or above it. */
@@ -52,10 +53,8 @@ export class Taxon {
   child(name: RankedName): Taxon {
     let key = keyOf(name);
     const known = this.children?.get(key)?.name;
-    // One page that gives a name twice with different authors lists two homonyms.
-    if (known?.citation && name.citation && known.citation !== name.citation && known.url === name.url) {
-      key += ` ${name.citation}`;
-    }
+    if (known && known.url === name.url && areNamesakes(known, name))
+      key += ` ${name.citation ?? name.vernacular}`;
     let child = this.children?.get(key);
     if (child) child.learn(name);
     else (this.children ??= new Map()).set(key, (child = new Taxon(name, this)));
@@ -66,6 +65,8 @@ export class Taxon {
   learn(other: RankedName): void {
     const { name } = this;
     if (other.citation && !name.citation) this.name = { ...other, isExtinct: name.isExtinct };
+    const vernacular = name.vernacular ?? other.vernacular;
+    if (vernacular !== this.name.vernacular) this.name = { ...this.name, vernacular };
     if (other.isExtinct && !this.name.isExtinct) this.name = { ...this.name, isExtinct: true };
   }
 
@@ -91,6 +92,12 @@ export class Taxon {
       if (taxon?.children) stack.push(taxon.children.values());
     }
   }
+}
+
+/** Homonyms have different authors, and two species that await a name have different common ones. */
+export function areNamesakes(one: Name, other: Name): boolean {
+  if (isOpenName(one.canonical)) return one.vernacular !== other.vernacular;
+  return !!one.citation && !!other.citation && !areSameAuthors(one.citation, other.citation);
 }
 
 const keyOf = ({ level, canonical }: RankedName): string => `${level} ${canonical}`;

@@ -169,7 +169,7 @@ check(
   [
     'Fidae',
     '.Aus [genus "Aus" is "Xus" on a]',
-    '..Xus yus',
+    '..Xus yus [species "Xus yus" is outside its genus "Aus"]',
     '.Bini [genus "Bini" is labelled tribe]',
     '.Cus [genus "Cus" is labelled subgenus]',
   ],
