@@ -5,6 +5,8 @@ import type { ExactNumber } from '../records/exact-json.ts';
 const NUMBER = /(?:(?<![\p{L}\d])[.,])?\d+(?:[.,٫٬]\d+|[ \u00a0\u202f\u2009'’]\d{3}(?!\d))*/gu;
 const CURRENCY_BEFORE = /(?:\p{Sc}|\b[A-Z]{3}|\b(?:Rs|kr|Fr)\.?)\s?$/u;
 const CURRENCY_AFTER = /^(?:[.,][-–])?\s?(?:\p{Sc}|[A-Z]{3}\b|kr\b|zł|Kč|руб|円|元)/u;
+/** Raised digits are the cents of a price. After another number they may be a power or a note mark. */
+const RAISED = /^[⁰¹²³⁴-⁹]*/;
 /** What multiplies the number before it. */
 const SCALE =
   /^(?:[kKMB]\b|[eEx]\d|\s?(?:[万萬亿億千½¼¾]|(?:thousand|[mb]illi[oa]|Mio|Mrd|Tsd|bn\b|lakh|crore|млн|тыс)))/u;
@@ -17,16 +19,22 @@ export function numberIn(given: string, language: () => string | undefined): num
       text.slice(Math.max(0, index - 8), index),
       text.substr(index + digits.length, 12),
     ];
-    return { digits, before, after, isPrice: CURRENCY_BEFORE.test(before) || CURRENCY_AFTER.test(after) };
+    const [raised] = RAISED.exec(after)!;
+    const isPrice = CURRENCY_BEFORE.test(before) || CURRENCY_AFTER.test(after.slice(raised.length));
+    return { digits, before, after, raised, isPrice };
   })
     // The digit of A4 or m2 is a part of a word.
     .filter(({ before, isPrice }) => isPrice || !/[a-z]$/i.test(before));
   const chosen = all.length === 1 ? all : all.filter(({ isPrice }) => isPrice);
-  const [{ digits = '', before = '', after = '' } = {}] = chosen;
+  const [{ digits = '', before = '', after = '', raised = '', isPrice = false } = {}] = chosen;
+  // Shops say a price twice, once for screen readers.
+  const isOne =
+    chosen.length > 0 && chosen.every((other) => other.digits === digits && other.raised === raised);
   const isRange = all.length > 1 && (/\d\s?[-–]\s?\p{Sc}?$/u.test(before) || /^\s?[-–]\s?\d/.test(after));
-  if (chosen.length !== 1 || isRange || SCALE.test(after)) return null;
-  const plain = withoutSeparators(digits, language);
+  if (!isOne || isRange || (raised && !isPrice) || SCALE.test(after)) return null;
+  let plain = withoutSeparators(digits, language);
   if (plain === undefined) return null;
+  if (raised.length === 2 && !plain.includes('.')) plain += `.${raised.normalize('NFKC')}`;
   const signed = `${/(?:^|[^\p{L}\d])[-−]\p{Sc}?$/u.test(before) ? '-' : ''}${plain}`;
   const isLong = !plain.includes('.') && !Number.isSafeInteger(Number(plain));
   return isLong ? JSON.rawJSON(signed.replace(/^(-?)0+/, '$1')) : Number(signed);

@@ -171,9 +171,17 @@ const text = new TextBuilder();
  * inside it. The element itself is read even if it is hidden, so that `title` and `script` can be selected.
  */
 export function textOf(element: Element): string {
+  return textWith(element);
+}
+
+type Replacer = (element: Element) => string | undefined;
+
+/** As `textOf`, but `replace` can give another text for an element inside it. */
+export function textWith(element: Element, replace?: Replacer): string {
   text.clear();
   if (element.tagName === 'math') addNotation(element, false);
-  else addText('content' in element ? (element.content as ParentNode) : element, isVerbatim(element));
+  else
+    addText('content' in element ? (element.content as ParentNode) : element, isVerbatim(element), replace);
   return text.finish();
 }
 
@@ -204,18 +212,22 @@ function addNotation(element: Element, keepsSpaces: boolean): void {
 }
 
 /** It recurses no deeper than `parseDom` allows. */
-function addText(parent: ParentNode, keepsSpaces: boolean): void {
+function addText(parent: ParentNode, keepsSpaces: boolean, replace?: Replacer): void {
   for (const child of parent.childNodes) {
     spend(10);
     if (isText(child)) text.addText(counted(child.value), keepsSpaces);
     if (!isElement(child)) continue;
     const tag = tagNamed(child.tagName);
-    if (isNotation(tag.name, child) && !isHidden(tag, child)) {
+    const other = replace?.(child);
+    if (other === undefined && isNotation(tag.name, child) && !isHidden(tag, child)) {
       addNotation(child, keepsSpaces);
       continue;
     }
     text.separate(tag);
-    if (!tag.isUnrendered && !isHidden(tag, child)) addText(child, keepsSpaces || tag.keepsSpaces);
+    if (!tag.isUnrendered && !isHidden(tag, child)) {
+      if (other === undefined) addText(child, keepsSpaces || tag.keepsSpaces, replace);
+      else text.addText(counted(other), keepsSpaces);
+    }
     text.separate(tag);
   }
 }

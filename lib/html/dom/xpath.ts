@@ -112,6 +112,11 @@ const FIRST_ITEM = {
   substring: ['sn', 'snn'],
   concat: ['ss', 'sss', 'ssss', 'sssss'],
 } as Record<string, string[]>;
+/** Scrapy's own function, which its users' paths have. */
+const HAS_CLASS = `declare %public function first:has-class($node, $name) {
+  contains(concat(' ', normalize-space(string($node/@class)), ' '), concat(' ', $name, ' ')) };`;
+/** A declared function cannot see the context node, so each call is given it. */
+const HAS_CLASS_CALL = /"[^"]*"|'[^']*'|(has-class\()/g;
 const NAMESPACE = 'urn:crawlpipe:first-item';
 
 let loaded: Fonto | undefined;
@@ -126,7 +131,9 @@ function library(): Fonto {
       return `declare %public function first:${name}(${parameters.join()}) { ${name}(${values.join()}) };`;
     }),
   );
-  loaded.registerXQueryModule(`module namespace first = "${NAMESPACE}"; ${declarations.join(' ')}`);
+  loaded.registerXQueryModule(
+    `module namespace first = "${NAMESPACE}"; ${declarations.join(' ')} ${HAS_CLASS}`,
+  );
   return loaded;
 }
 
@@ -138,14 +145,25 @@ const OPTIONS = {
     arity: number,
   ): object | null {
     const isReplaced =
-      Object.hasOwn(FIRST_ITEM, localName) && FIRST_ITEM[localName]!.some(({ length }) => length === arity);
+      localName === 'has-class' ||
+      (Object.hasOwn(FIRST_ITEM, localName) && FIRST_ITEM[localName]!.some(({ length }) => length === arity));
     return prefix
       ? null
       : { namespaceURI: isReplaced ? NAMESPACE : 'http://www.w3.org/2005/xpath-functions', localName };
   },
 };
 
-export const isXPath = (text: string): boolean => /^(?:\.{0,2}\/|\()/.test(text);
+/** No CSS begins as a path, a bracket, a function, an attribute or an axis does. */
+export const isXPath = (text: string): boolean =>
+  /^(?:\.{0,2}\/|[a-z-]*\(|@|(?:ancestor|descendant|following|preceding|parent|self)[a-z-]*::)/.test(text);
+
+const COMPARISON_WITH_NUMBER = /"[^"]*"|'[^']*'|(?<![:=<>!]|position\(\) ?)([<>!]?=|[<>])(?=\s*-?\.?\d)/g;
+
+/** In a browser, `td > 5` is false for a cell that is no number. In XPath 3.1 it is an error, unless `number` reads it. */
+const withLenientNumbers = (path: string): string =>
+  path.replace(COMPARISON_WITH_NUMBER, (whole, operator?: string) =>
+    operator ? ` ! number(.) ${operator}` : whole,
+  );
 
 /** The name of an element that stands for an attribute, a text or a computed value. Its parent is the element that has it. */
 export const VALUE = '#value';
@@ -153,8 +171,11 @@ export const VALUE = '#value';
 /** Throws a UsageError for a mistake. */
 export function compileXPath(path: string): (root: ParentNode) => Element[] {
   const { evaluateXPath } = library();
+  const lenient = withLenientNumbers(path).replace(HAS_CLASS_CALL, (whole, call?: string) =>
+    call ? `${call}., ` : whole,
+  );
   const evaluate = (view: View): unknown[] =>
-    evaluateXPath(path, view, FACADE, null, evaluateXPath.ALL_RESULTS_TYPE, OPTIONS);
+    evaluateXPath(lenient, view, FACADE, null, evaluateXPath.ALL_RESULTS_TYPE, OPTIONS);
   const reasonOf = (error: unknown): string =>
     /\b[A-Z]{4}\d{4}\b.*/.exec(messageOf(error))?.[0].slice(0, 120) ?? messageOf(error);
   try {

@@ -50,8 +50,18 @@ function bestSource(tape: Tape): string | undefined {
     ...SOURCE_SETS.map((name) => largestIn(tape.attribute(name) ?? '')),
     ...SOURCES.map((name) => tape.attribute(name)),
   ];
-  return candidates.find((href) => href?.trim() && !/^\s*data:/i.test(href));
+  return candidates.find(isAddress);
 }
+
+/** What `src` will be once the page's scripts have loaded the image. */
+export function imageSource(attribute: (name: string) => string | undefined): string | undefined {
+  return (
+    SOURCES.map(attribute).find(isAddress) ??
+    SOURCE_SETS.map((name) => largestIn(attribute(name) ?? '')).find(isAddress)
+  );
+}
+
+const isAddress = (href = ''): boolean => href.trim() !== '' && !/^\s*data:/i.test(href);
 
 /** An address in a `srcset` may have commas, but cannot end in one. */
 function largestIn(srcset: string): string | undefined {

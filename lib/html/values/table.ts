@@ -24,7 +24,7 @@ export function tablesAmong(elements: Element[]): Element[] {
 }
 
 /** None for a table that only lays out a page. */
-export function tableRecords(table: Element): { record: JsonRecord; element: Element }[] {
+export function tableRecords(table: Element): { record: JsonRecord; columns: string[]; element: Element }[] {
   const sections = [/^thead$/, /^tbody$/, /^tfoot$/].flatMap((name) => shownChildren(table, name));
   const rows = sections.flatMap((section) =>
     shownChildren(section, /^tr$/).map((element) => ({
@@ -41,10 +41,21 @@ export function tableRecords(table: Element): { record: JsonRecord; element: Ele
       !(cells.some(isHeaderCell) && cells.every((cell) => isHeaderCell(cell) || textOf(cell) === '')),
   );
   // In a table of nothing but `th`, the first row is the header.
-  const headerCount =
+  let headerCount =
     firstData < 0
       ? Math.max(1, filled.filter(({ section }) => section.tagName === 'thead').length)
       : firstData;
+  // One cell across the table, below the names of the columns, is the first of the headings that group its rows.
+  const isGroupHeading = ({ section, cells }: (typeof rows)[number]): boolean =>
+    section.tagName !== 'thead' &&
+    cells.length === 1 &&
+    Number(cells[0]!.attribute('colspan')) >= filled[headerCount - 2]!.cells.length;
+  if (
+    headerCount > 1 &&
+    filled[headerCount - 2]!.cells.length > 1 &&
+    isGroupHeading(filled[headerCount - 1]!)
+  )
+    headerCount--;
   const isLayout = laysOutPage({
     isPresentation: /^(?:presentation|none)$/.test(table.attribute('role') ?? ''),
     hasHeader: headerCount > 0 && filled[headerCount - 1]?.cells.length !== 1,
@@ -81,6 +92,7 @@ export function tableRecords(table: Element): { record: JsonRecord; element: Ele
       return [];
     return {
       element,
+      columns: names,
       record: Object.fromEntries(names.map((name, column) => [counted(name), cells[column] ?? ''])),
     };
   });

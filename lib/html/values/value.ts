@@ -4,6 +4,8 @@ import { counted, spend } from '../dom/budget.ts';
 import type { Element } from '../dom/nodes.ts';
 import { textOf } from '../dom/select.ts';
 import { isXPath, VALUE } from '../dom/xpath.ts';
+import { imageSource } from '../scan/assets.ts';
+import { numberTextOf } from './number-text.ts';
 import { conversionFor, splitEndings, type Ending, type ValueContext } from './endings.ts';
 
 export interface ValueSelector {
@@ -56,12 +58,15 @@ function readerFor({ name, argument }: Ending): (element: Element) => string | u
   if (name === 'html') return (element) => serializeOuter(element, { treeAdapter: COUNTING });
   if (name === 'attr' || name === 'url') {
     const wanted = argument?.replace(/["'\s]/g, '').toLowerCase();
+    if (wanted) return (element) => attribute(element, wanted);
     return (element) =>
-      wanted ? attribute(element, wanted) : (attribute(element, 'href') ?? attribute(element, 'src'));
+      attribute(element, 'href') ??
+      imageSource((source) => attribute(element, source)) ??
+      attribute(element, 'src');
   }
   // These are written for programs, and so are surer than the text.
   if (name === 'date')
     return (element) => attribute(element, 'datetime') || attribute(element, 'content') || textOf(element);
-  if (name === 'number') return (element) => textOf(element) || (attribute(element, 'content') ?? '');
+  if (name === 'number') return (element) => numberTextOf(element) || (attribute(element, 'content') ?? '');
   return textOf;
 }

@@ -2,6 +2,7 @@
 import { quote } from '../../base/errors.ts';
 import { isOurField } from '../fields.ts';
 import { guardedCell } from '../formula.ts';
+import { isNumberName, jsonOf, withOrder } from '../order.ts';
 import { isFailure, type JsonRecord } from '../types.ts';
 
 export const FORMATS = ['ndjson', 'csv', 'tsv', 'plain'] as const;
@@ -52,10 +53,10 @@ async function encoderFor(encoding: Encoding): Promise<Encoder> {
   const fields = wantedFields(encoding);
   if (encoding.format === 'plain') return { header: '', encode: (record) => plainLine(record, fields!) };
   if (encoding.format === 'ndjson') {
-    return {
-      header: '',
-      encode: (record) => `${JSON.stringify(fields ? pickFields(record, fields) : record)}\n`,
-    };
+    const pick = fields?.some(isNumberName)
+      ? (record: JsonRecord): JsonRecord => withOrder(pickFields(record, fields), fields)
+      : (record: JsonRecord): JsonRecord => (fields ? pickFields(record, fields) : record);
+    return { header: '', encode: (record) => `${jsonOf(pick(record))}\n` };
   }
   const { stringify } = await import('csv-stringify/sync');
   const row = (cells: unknown[]): string =>

@@ -18,7 +18,7 @@ const rowsBy = async (layer, body) =>
 
 t.test('endings, alone and chained, on CSS and XPath', async (t) => {
   const body = `<html lang=de><table><tr><th>Preis<td>1.299 €<tr><th>Jahr<td>1975<sup>[1]</sup><sup><a href=#n>2</a></sup></table>
-    <a href=/x>x</a><a href="/p?id=7">one <b>b</b> two</a><time datetime=2020-03-04>gestern</time><p>am 5. März 2021, (a) (b)
+    <a href=/x id=k class="x y">x</a><a href="/p?id=7">one <b>b</b> two</a><time datetime=2020-03-04>gestern</time><p>am 5. März 2021, (a) (b)
     <script type=application/ld+json>{"offers":[{"price":"9.5"},{"price":8}],"tags":["a","b"],"img":"/i.png"}</script>`;
   const CASES = [
     ['a=th:contains(Preis) + td::number', 1299],
@@ -38,6 +38,11 @@ t.test('endings, alone and chained, on CSS and XPath', async (t) => {
     ['a[]=//a[contains(text(), "one")]/text()', ['one', 'two']],
     ['a=//b/following-sibling::text()', 'two'],
     ['a=(count(//a))::number', 3],
+    ['a=normalize-space(//b)', 'b'],
+    ['a=//tr[td/text() > 1000 or th = "> 5"]/th', 'Jahr'],
+    ['a[]=//td[text()=1975]/preceding::th[position() <= 1]', ['Jahr']],
+    ['a[]=//*[has-class("y")]', ['x']],
+    ['a=id("k")/@href', '/x'],
     ['a=(//a)[3]::html', '<a href="/p?id=7">one <b>b</b> two</a>'],
   ];
   for (const [select, a] of CASES) t.strictSame(await read(body, { select: [select] }), [{ a }], select);
@@ -45,7 +50,7 @@ t.test('endings, alone and chained, on CSS and XPath', async (t) => {
     { name: 'Preis', all: 'b' },
     { name: 'Jahr', all: 'b' },
   ]);
-  t.equal((await read(body, { select: ['a=//tr[th > 5]'] }))[0].error.code, 'selector_failed');
+  t.equal((await read(body, { select: ['a=//tr[th + 1]'] }))[0].error.code, 'selector_failed');
   for (const bad of [
     'a::re(()',
     'a::re(*)',
@@ -86,6 +91,54 @@ t.test(
     t.same(lines, ['Name,Span max', 'caja,65', 'villica,50']);
   },
 );
+
+t.test('a price is read as a shopper reads it', async (t) => {
+  const CASES = [
+    ['$19<sup>99</sup>', 19.99],
+    ['<sup>$</sup>1,219.<sup>05</sup>', 1219.05],
+    ['<b>24</b> <i class=cents>95</i> €', 24.95],
+    ['$<b>24</b><b>05</b>', 24.05],
+    ['$19.99<sup>12</sup>', 19.99],
+    ['$19 <b>20</b> left', 19],
+    ['1<span>234</span>', 1234],
+    ['10<sup>3</sup>', null],
+    ['<del>$30</del><span class=screen-reader-text>Was $30.</span> <ins>$25</ins>', 25],
+    ['<s>$30</s>', 30],
+    ['<span>$9.50</span><span aria-hidden=true>$<b>9</b>.<b>50</b></span>', 9.5],
+    ['$5 or $6', null],
+  ];
+  for (const [html, a] of CASES)
+    t.strictSame(await read(`<html lang=en><p>${html}`, { select: ['a=p::number'] }), [{ a }], html);
+});
+
+t.test('::url gives the image that a script would load, not its stand-in', async (t) => {
+  const body = `<img src=/wait.gif data-src=/1><img src="data:,x" data-srcset="/s 1x, /2 2x"><img src=/3 srcset="/l 2x">`;
+  t.strictSame(await read(body, { select: ['a[]=img::url', 'b=img::url(src)'] }), [
+    { a: [1, 2, 3].map((name) => `${ORIGIN}/${name}`), b: `${ORIGIN}/wait.gif` },
+  ]);
+});
+
+t.test("years keep their place among a table's columns, and the first group its heading", async (t) => {
+  const body =
+    '<table><tr><th>Land<th>2020<th>1990<th>Note<tr><th colspan=4>Asia<tr><td>Laos<td>7<td>4<td>"{';
+  const { origin } = await serve(t, (_, response) =>
+    response.setHeader('content-type', 'text/html').end(body),
+  );
+  const { lines } = await sh(
+    `PAGE=$(cat)
+    echo "$PAGE" | extract --table table --format csv | cut -d, -f3-
+    crawl --table table ${origin}/ --format csv | sed -n 1p | grep -o 'table,.*'
+    echo "$PAGE" | extract --table table --fields Note,2020,Land,1990 | tail -1`,
+    { input: ndjson(pageOf(body)) },
+  );
+  t.same(lines, [
+    'table,Land,2020,1990,Note',
+    '1,Asia,Asia,Asia,Asia',
+    '1,Laos,7,4,"""{"',
+    'table,Land,2020,1990,Note',
+    '{"Note":"\\"{","2020":"7","Land":"Laos","1990":"4"}',
+  ]);
+});
 
 t.test('blocks and Markdown fill the same spans, and the text has each cell once', async (t) => {
   const [{ blocks, markdown }] = await read(TABLE, { text: 'full', blocks: true, markdown: true });
