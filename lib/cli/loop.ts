@@ -18,7 +18,9 @@ import type { Report } from './report.ts';
 
 export const loopOptions = {
   out: localPath('FILE', 'Append records to this file, each exactly once however the run is stopped.'),
-  restart: flag('Empty the output file and visit every URL again, once a first page has come through.'),
+  restart: flag(
+    'Empty the output file and visit every URL again, once a first page has come through. The old file is kept as FILE.old.',
+  ),
   maxPages: integer('Stop after writing N pages in this run.'),
   revisit: duration(
     'Bring the output up to date: look for new pages, and visit again those that are older than this.',

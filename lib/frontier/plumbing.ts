@@ -1,4 +1,5 @@
 /** The actions of `frontier` other than `add`, `run` and `move`. */
+import { withoutUserinfo } from '../http/rules/secrets.ts';
 import { parseOwn } from '../records/exact-json.ts';
 import { createEncoder } from '../records/write/encode.ts';
 import { withFields, clearedForResponse } from '../records/fields.ts';
@@ -72,7 +73,9 @@ export async function markDone(
   const { encode } = await createEncoder(destination.encoding);
   const tally = emptyTally();
   for await (const batch of batches) {
-    const records = batch.filter(({ url }) => hostOf(url) !== '');
+    const records = batch
+      .filter(({ url }) => hostOf(url) !== '')
+      .map((record): UrlRecord => ({ ...record, url: withoutUserinfo(record.url) }));
     if (records.length === 0) continue;
     await empty?.();
     empty = undefined;

@@ -2,6 +2,7 @@
 import {
   closeSync,
   constants,
+  copyFileSync,
   existsSync,
   fdatasync,
   fdatasyncSync,
@@ -124,7 +125,14 @@ export class OutFile implements Disposable {
     this.mark = { length, ending };
   }
 
+  /** Keeps what it had as PATH.old, since a pattern with a slip in it may match nothing, and that shows only at the end. */
   empty(): void {
+    try {
+      if (fstatSync(this.file).size > 0)
+        copyFileSync(this.path, `${this.path}.old`, constants.COPYFILE_FICLONE);
+    } catch (error) {
+      throw new InputError(`cannot write beside ${this.name}: ${reasonOf(error)}`);
+    }
     ftruncateSync(this.file, 0);
     this.mark = EMPTY_FILE;
   }

@@ -20,8 +20,8 @@ const imported = found(
   `(?<=(?:^(?:import|export|\\}).* from |\\bimport\\()')${NAME}`,
 );
 const listed = Object.keys(manifest.dependencies);
-/** The build packs its data into dist/languages.bin. */
-const PACKED = ['eld'];
+/** The build packs the data of the first into dist/languages.bin, and unpdf reads the fonts of the second. */
+const DATA = ['eld', 'pdfjs-dist'];
 
 t.ok(inlinedFolders.has('node_modules/minimist/') && loaded.has('better-sqlite3'), 'the bundles were read');
 t.same(
@@ -36,6 +36,6 @@ t.same(
 );
 t.same(
   listed.filter((name) => !loaded.has(name) && !inlinedFolders.has(`node_modules/${name}/`)),
-  PACKED,
+  DATA,
   'every dependency is used',
 );

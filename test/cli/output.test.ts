@@ -22,13 +22,17 @@ t.test('formats', async (t) => {
 t.test('a CSV file begins with the mark that tells Excel it is UTF-8', async (t) => {
   const written = async (script: string) =>
     (await sh(`cat > in; ${script}; cat out`, { input: ndjson([{ text: 'é' }]) })).stdout;
-  const table = 'word,count\né,1\n';
+  const table = 'word,count,documents\né,1,1\n';
   t.equal(await written('words --format csv in > out'), `\ufeff${table}`);
-  t.equal(await written('words --format csv --fields word,count in > out'), `\ufeff${table}`);
+  t.equal(await written('words --format csv --fields word,count,documents in > out'), `\ufeff${table}`);
   t.equal(await written('words --format csv in | dedupe --by word > out'), `\ufeff${table}`);
   t.equal(await written('words --format csv in | cat > out'), table);
   t.equal(await written('echo title > out; words --format csv in >> out'), `title\n${table}`);
-  t.equal(await written(`sed s/é/e/ in | words --format csv > out`), 'word,count\ne,1\n', 'ASCII needs none');
+  t.equal(
+    await written(`sed s/é/e/ in | words --format csv > out`),
+    'word,count,documents\ne,1,1\n',
+    'ASCII needs none',
+  );
   const late = `(seq -f '{"text":"a%g"}' 30000; cat in) | words --format csv --fields word > out`;
   t.match(await written(late), /^\ufeffword\na1\n[^]*\né\n$/);
 });

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { withFrontier } from '../../lib/frontier/open.ts';
 import { loopOn } from '../support/loops.ts';
 import { root, sh, tempDir, until } from '../support/run.ts';
 import { serve } from '../support/server.ts';
@@ -79,12 +80,18 @@ t.test('runs that are killed while they wait for a server make no page fail', as
 });
 
 t.test('nor do those that die just as a page is read, if a run that reads nothing dies too', async (t) => {
-  const { run, launch, titles, frontier } = await loopOn(t, 'frontier run', PAGES);
+  const { run, launch, titles, db } = await loopOn(t, 'frontier run', PAGES);
   const whileReading = { then: onPoison('sleep 0.3; kill -9 0') };
   for (let round = 0; round < 3; round++) await run(whileReading);
   // The next run idles before it reads the page, and a timer would end it there.
+  const mostDeaths = () =>
+    withFrontier(db, { create: false }, async (store) => {
+      const rows = (await Array.fromAsync(store.list(['todo', 'taken']))).flat();
+      return Math.max(...rows.map(({ deaths }) => deaths));
+    });
+  const before = await mostDeaths();
   const idle = launch(whileReading);
-  await until(async () => (await frontier('status')).records[0].taken > 0);
+  await until(async () => (await mostDeaths()) < before);
   process.kill(-idle.child.pid!, 'SIGKILL');
   await idle.finished;
   await run(whileReading);

@@ -109,6 +109,19 @@ t.test('--restart of a long list waits for a page, wherever in the list that is'
   t.same(await run('crawl --restart'), [0, 15]);
 });
 
+t.test('--restart keeps the old file, in case a pattern matches nothing', async (t) => {
+  const { run, read } = await loopOn(t, 'crawl', { '/': 'Moths' });
+  await run();
+  const before = read();
+  for (let round = 0; round < 2; round++) await run({ loop: '--restart', extract: '--only-url nosuch' });
+  t.same([read(), read('c.ndjson.old'), before.includes('Moths')], ['', before, true]);
+});
+
+t.test("frontier done writes no URL's password", async (t) => {
+  const script = `frontier add db http://127.0.0.1/; echo '{"url": "http://me:secret@127.0.0.1/"}' | frontier done db`;
+  t.same((await sh(script)).records, [{ url: 'http://127.0.0.1/' }]);
+});
+
 t.test('one file cannot serve two options', async (t) => {
   const { origin } = await serve(t, treeSite(1));
   for (const options of [

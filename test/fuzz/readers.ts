@@ -62,7 +62,7 @@ export const readers: Record<string, Reader> = {
   links: html(linksIn),
   forms: html((body) => formIn(`<form method=post id=f><input name=q>${body}`)),
   loginPage: html((body) => outlineOf(body)),
-  shell: html((body) => emptinessOf(body)),
+  shell: html((body) => [emptinessOf(body)]),
   document: html(documentIn),
   odt: {
     samples: [

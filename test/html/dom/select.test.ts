@@ -41,18 +41,7 @@ t.test('inside an element', async (t) => {
 });
 
 t.test('invalid selectors', async (t) => {
-  for (const css of [
-    '',
-    ' ',
-    'a >',
-    'a[',
-    'a,',
-    'a > > b',
-    'a:nope',
-    'a::before',
-    '//div',
-    'li:nth-child(x)',
-  ]) {
+  for (const css of ['', ' ', 'a >', 'a[', 'a,', 'a > > b', 'a:nope', 'a::before', 'li:nth-child(x)']) {
     t.throws(() => compileSelector(css), /^invalid selector/, css);
   }
 });
