@@ -1,7 +1,7 @@
 /** Tells the fields that our commands write from those that a user added, and keeps the user's. */
 import { isDeepStrictEqual } from 'node:util';
 import { isRequest } from './request.ts';
-import { isFailure, type JsonRecord } from './types.ts';
+import { GENRES, isFailure, type Genre, type JsonRecord } from './types.ts';
 
 /** What one attempt to fetch a URL gave. The next attempt replaces all of it. */
 const RESPONSE_FIELDS = new Set(
@@ -51,8 +51,22 @@ function without(record: JsonRecord, isLeftOut: (name: string, value: unknown) =
   return rest;
 }
 
+/** More of what describes one page, under names that a user's columns may have too. Ours are told by their shape. */
+const PAGE_FACTS = new Map<string, (value: unknown) => boolean>([
+  ['request', isRequest],
+  ['genre', (genre) => GENRES.includes(genre as Genre)],
+  ['noindex', (value) => typeof value === 'boolean'],
+  ['markdown', (value) => typeof value === 'string'],
+  ['canonical', (url) => typeof url === 'string' && URL.canParse(url)],
+  ['citation', isObject],
+  ['undecoded_pages', Array.isArray],
+  ['blocks', isObjectList],
+  ['jsonld', isObjectList],
+  ['microdata', isObjectList],
+]);
+
 export function usersFields(record: JsonRecord): JsonRecord {
-  return without(record, (name, value) => OWN_FIELDS.has(name) || (name === 'request' && isRequest(value)));
+  return without(record, (name, value) => OWN_FIELDS.has(name) || (PAGE_FACTS.get(name)?.(value) ?? false));
 }
 
 /** The record as a loop writes it, without what was meant for the loop. */

@@ -87,7 +87,8 @@ export interface PageRecord extends UrlRecord {
 }
 
 /** `article` is any page with writing of its own; a `listing` points to other pages or repeats them. */
-export type Genre = 'article' | 'thread' | 'product' | 'listing' | 'utility';
+export const GENRES = ['article', 'thread', 'product', 'listing', 'utility'] as const;
+export type Genre = (typeof GENRES)[number];
 
 export interface DocumentRecord extends PageRecord {
   genre?: Genre;

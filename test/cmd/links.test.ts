@@ -139,3 +139,24 @@ t.test('--keep leaves a record as it came, and replaces links that it had', asyn
   );
   t.equal(lines[2]!.split('"links"').length, 2);
 });
+
+t.test("a link has the user's fields, and none of those that extract gave its page", async (t) => {
+  const page = { url: 'https://example.org/', body: '<a href=/a>a</a>', id: 7 };
+  const ours = {
+    genre: 'listing',
+    noindex: true,
+    markdown: '# A',
+    blocks: [{ type: 'heading' }],
+    canonical: page.url,
+    citation: { title: 'A' },
+    undecoded_pages: [1],
+    jsonld: [],
+    microdata: [],
+  };
+  const users = { genre: 'novel', blocks: 3, citation: 'Byron 1819', canonical: 'Arctia caja' };
+  const { records } = await sh('links', {
+    input: ndjson([ours, users].map((fields) => ({ ...page, ...fields }))),
+  });
+  const link = { url: 'https://example.org/a', anchor: 'a', parent: page.url, depth: 1, id: 7 };
+  t.strictSame(records, [link, { ...link, ...users }]);
+});
