@@ -18,8 +18,8 @@ export default defineCommand({
   usage: ['[OPTION]... [URL]...'],
   description: `Follows links from the start URLs, breadth first, and writes a document for each page. It stays on
     the start hosts unless told otherwise. With --out, stop it any way you like and run the same line again: it
-    carries on, and each page is in the file once. It is frontier, fetch-polite, links and extract in one
-    process, on every core; its URLs are kept on disk.`,
+    carries on, and each page is in the file once. It does the work of fetch-polite, links and extract in one
+    process, on every core, and keeps its URLs on disk.`,
   examples: [
     'crawl https://example.org/ --out corpus.ndjson',
     'timeout 60 crawl https://example.org/ --any-host --text full | words --plain > words.txt',
@@ -29,7 +29,7 @@ export default defineCommand({
     ...loopOptions,
     state: text(
       'DB',
-      'The frontier, which lets a run carry on: a file, or a `postgres://` URL that workers share. With `--out FILE` it is FILE.state unless set.',
+      'Where to keep the URLs to do and done, so that a run can carry on: a file, or a `postgres://` URL that workers share. With `--out FILE` it is FILE.state unless set.',
     ),
     ...under('Links', {
       anyHost: flag('Follow links to every host.'),

@@ -211,7 +211,7 @@ export default defineCommand({
     'retry DB [--code CODE]',
     'move DB postgres://USER@HOST/NAME',
   ],
-  description: `Keeps the URLs that are todo and those that are done in one file, DB, and runs the loop between them.
+  description: `Keeps a crawl's URLs, those to do and those that are done, in one file, DB, and runs a pipeline of your own on each.
 
     add queues URLs, each once. run feeds them to a shell pipeline, reads one record back for each, writes it, and
     queues its links, until none is left; take and done are those two steps apart. status counts or lists the URLs,
