@@ -1,6 +1,13 @@
 /** Turns texts into numbers, one for each token. The costly rules of tokens.ts see each distinct run only once. */
 import { withRoom } from '../base/typed-arrays.ts';
-import { beginsInLowerCase, mayEndSentence, tokensOf, type Token, type TokenStyle } from './tokens.ts';
+import {
+  beginsInLowerCase,
+  isLoneCloser,
+  mayEndSentence,
+  tokensOf,
+  type Token,
+  type TokenStyle,
+} from './tokens.ts';
 
 /** Stands in the stream between sentences, and may stand there twice. */
 export const SENTENCE_END = -1;
@@ -10,7 +17,7 @@ const GAPS = new Uint8Array(1 << 16).fill(SPACE, 0, 0x21).fill(SPACE, 0x2000, 0x
 for (const space of '\u00a0\u1680\u202f\u205f\u3000') GAPS[space.charCodeAt(0)] = SPACE;
 for (const end of '\n\t\f\u0085\u2028\u2029') GAPS[end.charCodeAt(0)] = LINE_END;
 
-const [IS_USED, MAY_END, BEGINS_LOWER, FLAG_BITS] = [1, 2, 4, 3];
+const [IS_USED, MAY_END, CARRIES_ON, IS_CLOSER, FLAG_BITS] = [1, 2, 4, 8, 4];
 const SLOT = 4;
 /** Beyond these, all runs are forgotten. */
 const [MAX_RUNS, MAX_NUMBERS] = [1 << 20, 1 << 22];
@@ -56,10 +63,10 @@ export class TokenStream {
         const flags = this.slots[slot + 2]!;
         const first = this.slots[slot + 3]!;
         const count = flags >> FLAG_BITS;
-        if (mayEnd && (flags & BEGINS_LOWER) === 0) stream[length++] = SENTENCE_END;
+        if (mayEnd && (flags & CARRIES_ON) === 0) stream[length++] = SENTENCE_END;
         if (count === 1) stream[length++] = first;
         else for (let next = first; next < first + count; next++) stream[length++] = this.numbers[next]!;
-        mayEnd = (flags & MAY_END) !== 0;
+        mayEnd = (flags & (mayEnd ? MAY_END | IS_CLOSER : MAY_END)) !== 0;
       }
       if (gap === LINE_END) stream[length++] = SENTENCE_END;
       start = at + 1;
@@ -90,7 +97,11 @@ export class TokenStream {
       if (token.endsSentence) numbers[end++] = SENTENCE_END;
     }
     if (end - start > 1) this.numberCount = end;
-    const flags = IS_USED | (mayEndSentence(run) ? MAY_END : 0) | (beginsInLowerCase(run) ? BEGINS_LOWER : 0);
+    const flags =
+      IS_USED |
+      (mayEndSentence(run) ? MAY_END : 0) |
+      (beginsInLowerCase(run) || isLoneCloser(run) ? CARRIES_ON : 0) |
+      (isLoneCloser(run) && run.length === 1 ? IS_CLOSER : 0);
     return this.put(
       high,
       low,

@@ -33,13 +33,16 @@ const ADDRESS = [
 /** A raised digit is a note's mark or an exponent, and no part of a word. */
 const DIGIT = String.raw`[\p{N}--[⁰¹²³⁴-⁹]]`;
 
+/** A flag, or pictures that are joined into one, each with its skin tone. */
+const EMOJI = String.raw`\p{RI}{2}|\p{ExtPict}\p{EMod}?(?:\u200d\p{ExtPict}\p{EMod}?){0,9}`;
+
 /** Letters and digits, joined by apostrophes, the Catalan and Hebrew inner marks, and Persian and Indic joiners. */
 function tokenPattern(keepHyphens: boolean, hasAddress: boolean): RegExp {
   const joiners = keepHyphens ? String.raw`|[\-\u2010\u2011](?=[\p{L}\p{N}])` : '';
   const word = String.raw`[\p{L}${DIGIT}](?:[\p{L}\p{M}${DIGIT}]|['’·״\u200c\u200d](?=[\p{L}\p{M}])${joiners}){0,1000}`;
   const number = String.raw`\d{1,30}(?:[.,]\d{1,30}){1,8}(?![\p{L}${DIGIT}])`;
   return new RegExp(
-    String.raw`(${hasAddress ? ADDRESS : '(?!)'})|(${number}|${word})|\.{2,9}|[^\s\p{Cc}]`,
+    String.raw`(${hasAddress ? ADDRESS : '(?!)'})|(${number}|${word})|\.{2,9}|${EMOJI}|[^\s\p{Cc}\p{DI}]`,
     'gv',
   );
 }
@@ -120,11 +123,14 @@ const ENDING = /([^\p{Ps}\p{Pi}'"]{0,12})([\p{Sentence_Terminal}…])[\p{Pe}\p{P
 /** Whether a sentence ends with this run, unless the next one begins in lower case. */
 export function mayEndSentence(run: string): boolean {
   if (!/[\p{Sentence_Terminal}…]/u.test(run.slice(-6))) return false;
-  const [, word, mark] = ENDING.exec(run.slice(-20)) ?? [];
+  const [, word, mark] = ENDING.exec(run.slice(-20).replace(/\p{DI}/gu, '')) ?? [];
   if (mark !== '.') return mark !== undefined;
   // An initial, a form such as z.B., or an ordinal number.
   return !/^(?:(?:\p{L}{1,2}\.)*\p{LC}|\d{1,2})$/u.test(word!) && !ABBREVIATIONS.has(word!.toLowerCase());
 }
+
+/** French has a space before its closing quotation mark, which still belongs to the sentence before it. */
+export const isLoneCloser = (run: string): boolean => /^[»›”][,.]?$/.test(run);
 
 export function beginsInLowerCase(run: string): boolean {
   return /^[\p{Ps}\p{Pi}"']{0,4}\p{Ll}/u.test(run);

@@ -183,3 +183,22 @@ for (const signal of ['SIGKILL', 'SIGTERM'] as const) {
     t.same([read(), readdirSync(cwd)], [before, ['out']]);
   });
 }
+
+t.test('a closing quote stays with its sentence, an emoji is one token, and none is invisible', async (t) => {
+  const text = '« Oui. » Il part. « Quoi ? » dit-il. \u202bEnde.\u202c Hi 👩🏽\u200d🔬🇫🇷 \u200d';
+  const { lines } = await sh('to-corpus --as vertical -', { input: ndjson([{ text }]) });
+  t.same(
+    lines
+      .filter((line) => !/^<(?!\/s)/.test(line))
+      .join(' ')
+      .split(/ ?<\/s> ?/),
+    ['« Oui . »', 'Il part .', '« Quoi ? » dit - il .', 'Ende .', 'Hi 👩🏽\u200d🔬 🇫🇷', ''],
+  );
+});
+
+t.test('TEI has no `when` for a day that does not exist, and always a body', async (t) => {
+  const input = ndjson([{ date: '2023-02-30', text: '', blocks: [{ type: 'paragraph', text: '' }] }]);
+  const { stdout } = await sh('to-corpus --as tei tei && cat tei/*.xml', { input });
+  t.match(stdout, '<date type="published">2023-02-30</date>');
+  t.match(stdout, '<body>\n<p/>\n</body>');
+});

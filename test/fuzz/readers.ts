@@ -7,6 +7,7 @@ import { pageRecord } from '../../lib/page/from-response.ts';
 import { Page } from '../../lib/page/page.ts';
 import { pagesOf, readPageBatches } from '../../lib/page/read.ts';
 import { readUrls } from '../../lib/records/read/lists.ts';
+import corpus, { type TextForm } from '../../lib/stages/corpus/stage.ts';
 import extract from '../../lib/stages/extract/stage.ts';
 import forms from '../../lib/stages/forms/stage.ts';
 import { outlineOf } from '../../lib/stages/forms/walls.ts';
@@ -14,6 +15,8 @@ import links from '../../lib/stages/links/stage.ts';
 import type { Stage } from '../../lib/stages/stage.ts';
 import { splitCitation } from '../../lib/stages/taxa/citation.ts';
 import { parseName } from '../../lib/stages/taxa/name.ts';
+import { dateIn } from '../../lib/text/dates.ts';
+import { numberIn } from '../../lib/text/numbers.ts';
 import { fingerprintText } from '../../lib/text/fingerprint.ts';
 import { detectLanguage } from '../../lib/text/language.ts';
 import { BINS, sketchText } from '../../lib/text/sketch.ts';
@@ -29,8 +32,8 @@ const { split } = samples;
 const env = { isInLoop: false, warn() {}, onBadInput() {} };
 
 /** Returns a function that takes a response's body through a stage. */
-async function through<Options, Tally>(stage: Stage<Options, Tally>, options: Options) {
-  const step = await stage.create(options, env);
+async function through<Options, Tally>(stage: Stage<Options, Tally>, options: Options, fields?: string[]) {
+  const step = await stage.create(options, { ...env, fields });
   return async (body: string | Buffer, type = 'text/html') => {
     const response = { body: Buffer.from(body), headers: { 'content-type': type } };
     const pages = await step(new Page(pageRecord({ input: { url: 'http://a.example/b' }, response })));
@@ -57,6 +60,28 @@ const LAYER = {
   follow: 'li, p',
   next: '[rel]',
 };
+
+const shop = (read: Reader['read']): Reader => ({
+  samples: samples.SHOPS,
+  pieces: [
+    ...samples.HTML_PIECES,
+    ...split(
+      '<th>¤|<th>a|<tr>| colspan=99| rowspan=99|<b itemscope itemprop=a>| itemref=o|url(|, a 1w|<sup>1|<del>',
+    ),
+  ],
+  read,
+});
+const ENDINGS = split(
+  'a[]=p, td::number|b[]=time, p::date|c[]=img::url|d[]=script::json(@graph.offers.price)|e[]=td::re(\\d+)',
+);
+
+/** A page as a document, and that in one form of a corpus. */
+function corpusAs(as: TextForm): Reader {
+  const step = corpus.create({ as }, env);
+  return html(async (body) =>
+    (await documentIn(body)).flatMap((record) => step(new Page(record)).map((item) => item.record)),
+  );
+}
 
 export const readers: Record<string, Reader> = {
   links: html(linksIn),
@@ -88,6 +113,25 @@ export const readers: Record<string, Reader> = {
   layer: html(
     await through(extract, { spec: { content: JSON.stringify({ layers: [{ ...LAYER, then: 1 }] }) } }),
   ),
+  endings: shop(await through(extract, { select: ENDINGS })),
+  xpath: shop(
+    await through(extract, { select: ['a[]=//tr[td > 0]/td[1]/text()', 'b=//*[contains(@id, "o")]/@id'] }),
+  ),
+  table: shop(await through(extract, { table: 'table' })),
+  microdata: shop(await through(extract, {}, ['jsonld', 'microdata'])),
+  assets: shop(await through(links, { assets: true })),
+  vertical: corpusAs('vertical'),
+  tei: corpusAs('tei'),
+  value: {
+    samples: samples.NUMBERS_AND_DATES,
+    pieces: split('1|1.|,000| 000|$|€|²|-|May |2020|/|٣|𝟗'),
+    read: (text) => [numberIn(text, () => 'de'), dateIn(text, 'en-GB')],
+  },
+  'value-selector': {
+    samples: samples.VALUE_SELECTORS,
+    pieces: split('(|)|[|//*|/..| or 1| > 1|::re(|::json(|::number|.a|\\'),
+    read: async (text) => (await through(extract, { select: [text] }))(PAGE),
+  },
   selector: {
     samples: samples.SELECTORS,
     pieces: split(':has(|:not(|:is(| *| > | ~ | + |, p|::|::attr(|:nth-child(| of |[a|\\|:empty| div'),

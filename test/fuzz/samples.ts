@@ -34,6 +34,20 @@ export const HTML_PIECES = [
     <li>a|<p>a|<br>a|<b>a</b>|\`|../|"@type":|[|{"a":| - |<img>|display |${PROSE}`),
 ];
 
+export const SHOPS = [
+  `<html lang="de"><div itemscope itemtype="P" itemref="m¤ o"><img itemprop="image i¤" src="data:,x" data-srcset="/a¤ 1x, /b,c 2x">
+<p itemprop="offers" itemscope id="o" itemref="o"><del>1.299 €</del> $19<sup>99</sup></p></div><time id="m¤" itemprop="made">3. Mai 2020</time>
+<video poster="p" style="background: url('b¤')"></video><script type="application/ld+json">{"@graph":[{"offers":[{"price":"9"}]}]}</script>`,
+  `<table><thead><tr><th rowspan="2">a¤<th colspan="2">2020<tr><th>¤<th>b</thead><tr><th colspan="3">c<tr><td rowspan="0">1<td><table><tr><td>d<td>e</table><td>f</table>`,
+];
+
+export const VALUE_SELECTORS =
+  split(`a[]=//tr[td > 1 and contains(text(), "b")]/following-sibling::*[1]/@href::url|
+  a=normalize-space((//p[has-class("b")])[last()])::re((?i)(\\d+)[)])::number|a[]=script::json($["@graph"][0].author[*])::date`);
+
+export const NUMBERS_AND_DATES = split(`ab -1.299,00 € – Rs. 1,23,456 $19⁹⁹ 1 000 ٣٫٥ 3 million ¤|
+  Tue, May 3rd, 12:30 pm 2020; 03/04/20, 2020年5月6日, 1 de mayo de 2020, 20200506 ¤`);
+
 export const FEEDS = [
   `<?xml version="1.0"?><!-- c --><urlset xmlns="x"><url><loc>http://a.example/¤</loc><lastmod>2020-01-02</lastmod></url></urlset>`,
   `<rss><channel><item><title><![CDATA[a]]> &amp; b</title><link>/¤</link><guid>http://a.example/g</guid>

@@ -75,6 +75,11 @@ t.test('a long run of combining marks', async (t) => {
   t.same((await sh('dedupe --near --fields url --plain', { input })).lines, ['http://a.example/1']);
 });
 
+t.test('many matches inside an element with a very long name', async (t) => {
+  const { a } = await extract("--select 'a[]=p'", `<${'x'.repeat(500_000)}>${'<p>a'.repeat(50_000)}`);
+  t.equal(a.length, 50_000);
+});
+
 t.test('selectors that would take too long, or give too much', async (t) => {
   for (const [options, body] of [
     ["--select 'a[]=p:has(~ h1)'", '<p>a</p>'.repeat(125_000)],

@@ -73,7 +73,10 @@ export function tagAt(html: string, start: number, end: number): Tag {
   return (recentTags[slot] = describe(Buffer.from(html.slice(start, end).toLowerCase()).toString()));
 }
 
-export const tagNamed = (name: string): Tag => tagAt(name, 0, name.length);
+/** No known name is this long. An ancestor's name is looked up for each element in it, so the rest is not read. */
+const MAX_NAME_LENGTH = 100;
+
+export const tagNamed = (name: string): Tag => tagAt(name, 0, Math.min(name.length, MAX_NAME_LENGTH));
 
 const HIDING_STYLE = /(?:^|[\s;])(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 const DRAWN_FORMULA = /katex-html|^mjx-math|^math$/;

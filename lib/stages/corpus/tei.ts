@@ -7,6 +7,8 @@ import { xmlText } from './xml.ts';
 /** What XML Schema takes for a year, a month, a day or a moment. */
 const WHEN =
   /^\d{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01])(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?)?)?$/;
+const isWhen = (text: string): boolean =>
+  WHEN.test(text) && new Date(text.slice(0, 10)).toJSON().startsWith(text.slice(0, 10));
 const LANGUAGE_TAG = /^[a-z]{2,3}(?:-[a-z\d]{1,8})*$/i;
 
 /** `content` is markup. An element without any is left out. */
@@ -24,7 +26,7 @@ const group = (name: string, ...parts: string[]): string =>
 export function teiOf(metadata: JsonRecord, blocks: Block[]): string {
   const language = metadataText(metadata.lang);
   const lang = LANGUAGE_TAG.test(language) && language;
-  const text = element('text', `\n${group('body', ...(blocks.length > 0 ? bodyOf(blocks) : ['<p/>']))}\n`, {
+  const text = element('text', `\n${group('body', bodyOf(blocks).filter(Boolean).join('\n') || '<p/>')}\n`, {
     'xml:lang': lang,
   });
   const root = element('TEI', `${lines(headerOf(metadata, lang), text)}\n`, {
@@ -38,7 +40,7 @@ function headerOf(metadata: JsonRecord, lang: string | false): string {
   const leaf = (name: string, value: unknown, attributes?: Record<string, string | false>): string =>
     element(name, xmlText(metadataText(value)), attributes);
   const dated = (type: string, value: unknown): string =>
-    leaf('date', value, { type, when: WHEN.test(metadataText(value)) && metadataText(value) });
+    leaf('date', value, { type, when: isWhen(metadataText(value)) && metadataText(value) });
   const titles = [leaf('title', title) || '<title/>', ...[author].flat().map((name) => leaf('author', name))];
   const source = [dated('published', date), dated('accessed', fetchedAt), leaf('idno', url, { type: 'URI' })];
   const notes = Object.entries(others).map(([name, value]) =>
