@@ -82,9 +82,9 @@ test: build
 fuzz: build
 	@node --import tsx test/fuzz/run.ts
 
-# The manual's examples, the completions and other programs' files. Needs Chromium, jq, GNU parallel, script, wget and zsh.
+# The manual's examples, the completions and other programs' files. Needs Chromium, jq, GNU parallel, R with ape, script, wget and zsh.
 test-tools: build
-	@for tool in jq parallel script wget zsh; do hash $$tool; done
+	@for tool in jq parallel Rscript script wget zsh; do hash $$tool; done
 	tap test/tools/*.test.ts
 
 # Runs this build on other releases of Node. Needs micromamba, to put them into NODES_DIR.

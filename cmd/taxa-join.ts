@@ -1,7 +1,7 @@
 import { UsageError } from '../lib/base/errors.ts';
 import { unknownName } from '../lib/base/unknown-name.ts';
 import { defineCommand, type Context } from '../lib/cli/command.ts';
-import { choice, names, text, withDefault } from '../lib/cli/options/kinds.ts';
+import { choice, flag, names, text, withDefault } from '../lib/cli/options/kinds.ts';
 import { parseRecord } from '../lib/records/exact-json.ts';
 import { readLines } from '../lib/records/read/lists.ts';
 import type { JsonRecord } from '../lib/records/types.ts';
@@ -13,23 +13,26 @@ import { joinTaxa } from '../lib/stages/taxa/index.ts';
 import { matchList } from '../lib/stages/taxa/match.ts';
 import { readNameList } from '../lib/stages/taxa/name-list.ts';
 import { checkLayerRecord } from '../lib/stages/taxa/page-index.ts';
+import { checkTextRecord, pagesOfTexts, type TextRecord } from '../lib/stages/taxa/text.ts';
 import { KNOWN_COLUMNS, type TaxonTable } from '../lib/stages/taxa/table.ts';
 
 const BATCH_SIZE = 100;
 
 export default defineCommand({
   name: 'taxa-join',
-  usage: ['[OPTION]... [FILE]...', '--match NAMES [OPTION]... [FILE]...'],
+  usage: ['[OPTION]... [FILE]...', '--text [OPTION]... [FILE]...', '--match NAMES [OPTION]... [FILE]...'],
   description: `Reads the output of extract --spec or crawl --spec, in any order, and writes a row for each lowest
     taxon with its lineage, in the site's order. It holds the whole checklist in memory, and writes when its input
     ends.`,
   examples: [
     'crawl --spec pierini.yaml https://example.org/wiki/Pierini | taxa-join --format csv > pierini.csv',
     'taxa-join --format tree pages.ndjson',
+    'extract monograph.pdf | taxa-join --text --format dwca > checklist.zip',
     'taxa-join --match specimens.csv --format csv pages.ndjson',
   ],
   mainField: 'name',
   options: {
+    text: flag('Read the names in the text of documents from `extract`, or in plain text.'),
     ranks: names('A,B', 'Keep only these ranks, and give each a column even if it is empty.'),
     names: withDefault(
       'canonical',
@@ -80,10 +83,18 @@ export default defineCommand({
         await output.writeText(await darwinCoreArchive(new DarwinCoreTable(table.root)));
       } else await writeRows(context, table.rows(), table.columns, KNOWN_COLUMNS);
     }
-    const pages = readLines(operands, context, (line) => checkLayerRecord(parseRecord(line)));
-    await joinTaxa(pages, options, write, (message) => report.warn(message));
+    const warn = (message: string): void => report.warn(message);
+    const pages = options.text
+      ? pagesOfTexts(readLines(operands, context, textRecord), warn)
+      : readLines(operands, context, (line) => checkLayerRecord(parseRecord(line)));
+    await joinTaxa(pages, options, write, warn);
   },
 });
+
+function textRecord(line: string): TextRecord {
+  if (line.startsWith('%PDF-')) throw new UsageError('this is a PDF; use extract FILE | taxa-join --text');
+  return line[0] === '{' ? checkTextRecord(parseRecord(line)) : { text: line };
+}
 
 /** `columns` are those of a table unless the user chose; `others` may be chosen too. */
 async function writeRows(

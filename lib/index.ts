@@ -16,7 +16,7 @@ export type {
 export { render, type RenderOptions } from './library/render.ts';
 export { openSession, type Session } from './library/session.ts';
 export { toSql, type SqlOptions } from './library/sql.ts';
-export { taxaJoin, type TaxaOptions } from './library/taxa.ts';
+export { taxaFile, taxaJoin, type TaxaFileOptions, type TaxaOptions } from './library/taxa.ts';
 export { isFailure } from './library/types.ts';
 export type {
   DocumentRecord,

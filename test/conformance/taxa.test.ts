@@ -1,5 +1,5 @@
 /** Checklists from saved Wikipedia and Wikispecies pages, and the names of gnparser's test data. */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import t from 'tap';
@@ -36,6 +36,63 @@ t.test('Balistidae', async (t) => {
   t.has(ours, { stdout: withMonotypic, stderr: '' }, 'the Wikipedia example');
 });
 
+/** The rows of a saved page, read as a file, so that none of its links is fetched. */
+async function rowsOf(file: string, spec: string) {
+  const input = JSON.stringify({
+    url: 'https://example.org/',
+    content_type: 'text/html',
+    body: String(gunzipSync(readFileSync(`${corpus}/${file}`))),
+  });
+  const cwd = tempDir();
+  writeFileSync(join(cwd, 'spec'), spec);
+  return (await sh('extract --spec spec | taxa-join', { cwd, input })).records;
+}
+
+t.test('the Wikipedia example on other taxa', async (t) => {
+  const wikipedia = readFileSync(`${root}/man/examples/wikipedia.yaml`, 'utf8');
+  const slugs = 'Animalia Mollusca Gastropoda Nudibranchia Chromodorididae';
+  for (const [page, lineage, rank, count] of [
+    ['Asteroideae', 'Plantae Asterales Asteraceae', 'tribe', 22],
+    ['Chromodorididae', slugs, 'genus', 18],
+    ['Chromodoris', slugs, 'species', 63],
+    ['Cucumber', 'Plantae Cucurbitales Cucurbitaceae', 'species', 1],
+    ['Frogfish', 'Animalia Chordata Actinopterygii Lophiiformes Antennariidae', 'genus', 14],
+    ['Goniobranchus', slugs, 'species', 57],
+    ['Thorectidae', 'Animalia Porifera Demospongiae Dictyoceratida Thorectidae', 'genus', 23],
+  ] as const) {
+    const rows = await rowsOf(`wikipedia-more/${page}.html.gz`, wikipedia);
+    const described = rows.map((row) =>
+      [row.kingdom, row.phylum, row.class, row.order, row.family, row.rank, row.flags]
+        .filter(Boolean)
+        .join(' '),
+    );
+    t.strictSame(described, Array(count).fill(`${lineage} ${rank}`), page);
+  }
+});
+
+t.test('the cartilaginous fishes, with one selector', async (t) => {
+  const file = 'wikipedia-more/List_of_cartilaginous_fish.html.gz';
+  const rows = await rowsOf(file, 'layers: [{names: "h2, h3, h4, li"}]');
+  const html = String(gunzipSync(readFileSync(`${corpus}/${file}`)));
+  // One species has two subspecies, which stand in its place.
+  t.equal(rows.filter(({ species }) => species).length, html.match(/<li>\??<i>/g)!.length - 1);
+  t.equal(new Set(rows.map(({ genus }) => genus)).size, html.match(/<li>Genus/g)!.length);
+  t.strictSame(
+    rows.filter((row) => row.flags || !row.subclass || !row.order || !row.family),
+    [],
+  );
+  t.has(
+    rows.find(({ name }) => name === 'Mustelus canis insularis'),
+    {
+      order: 'Carcharhiniformes',
+      family: 'Triakidae',
+      rank: 'subspecies',
+      year: '1997',
+      vernacular: 'Caribbean smooth-hound',
+    },
+  );
+});
+
 t.test('Balistidae, killed and resumed', async (t) => {
   let stallsAt = '/wiki/Odonus';
   const { origin, paths } = await serve(t, ({ url }) => (url === stallsAt ? undefined : article(url)));
@@ -47,7 +104,7 @@ t.test('Balistidae, killed and resumed', async (t) => {
   await finished;
   t.match((await sh(`${table} pages`, { cwd })).stderr, 'incomplete');
   stallsAt = '';
-  t.has(await sh(`${crawl} && ${table} pages`, { cwd }), { stdout: expected, stderr: '' });
+  t.has(await sh(`${crawl} --quiet && ${table} pages`, { cwd }), { stdout: expected, stderr: '' });
 });
 
 t.test('the Wikispecies example', async (t) => {

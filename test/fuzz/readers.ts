@@ -17,6 +17,7 @@ import { splitCitation } from '../../lib/stages/taxa/citation.ts';
 import { parseName } from '../../lib/stages/taxa/name.ts';
 import { dateIn } from '../../lib/text/dates.ts';
 import { numberIn } from '../../lib/text/numbers.ts';
+import { rowsOfText } from '../../lib/stages/taxa/text.ts';
 import { fingerprintText } from '../../lib/text/fingerprint.ts';
 import { detectLanguage } from '../../lib/text/language.ts';
 import { BINS, sketchText } from '../../lib/text/sketch.ts';
@@ -181,6 +182,15 @@ export const readers: Record<string, Reader> = {
       [undefined, 'genus', 'subspecies'].map((rank) =>
         splitCitation(parseName(text, { rank, genus: 'Bus', species: 'Bus cus' }).citation),
       ),
+  },
+  checklistText: {
+    samples: [
+      'Buthidae\n1. Aus bus Roe, 1915\nDistribution: Goa.\nSynonyms: Aus cus; A. dus\n2. A. eus (Doe, 1900) - Red one\n',
+    ],
+    pieces: split(
+      '\n|1. |2. |Aus bus |Ausidae |Family |Genus Aus\n|Distribution: |Remarks. |, 1758|= |(|)| &\n|Aus ',
+    ),
+    read: (text) => rowsOfText(text),
   },
   robots: {
     samples: samples.ROBOTS,

@@ -14,6 +14,7 @@ import {
   isRankWord,
   isUninomial,
   latin,
+  LIST_MARKS,
   nameWords,
 } from './name-words.ts';
 import { levelOf, rankOfEnding, rankOfWord, SPECIES, SUBGENUS } from './ranks.ts';
@@ -66,10 +67,10 @@ export function parseName(verbatim: string, context: NameContext = {}): Name {
   if (rest) {
     if (rest.length > 0 || cut >= 0)
       vernacular ??= vernacularIn(rest.join(' ') + (cut < 0 ? '' : whole.slice(cut)));
-  } else if (isOpenName(whole)) {
+  } else if (isOpenName(whole.replace(LIST_MARKS, ''))) {
     const [, open = whole, after] = /^(.*?) (\([^()]*\)|"[^"]*")$/.exec(whole) ?? [];
     vernacular ??= after && vernacularIn(after);
-    if (vernacular) name.canonical = both ? whole : open;
+    name.canonical = (vernacular && !both ? open : whole).replace(LIST_MARKS, '');
   }
   if (vernacular) name.vernacular = vernacular;
   return name;

@@ -45,7 +45,11 @@ export function parseRows(pages: LayerPage[], anchor: Taxon, hasRanks: boolean):
     for (const level of levels.sort((a, b) => a - b)) {
       const verbatim = source[RANKS[level]!] as string;
       const last = names.at(-1)?.level ?? UNRANKED;
-      for (const name of carried) if (name.level > last && name.level < level) names.push(name);
+      for (const name of carried) {
+        // A rank that a row skips on the same page has ended there.
+        const holds = name.url !== url || level === levels[0];
+        if (holds && name.level > last && name.level < level) names.push(name);
+      }
       const repeated = carried.find((name) => name.level === level && name.verbatim === verbatim);
       if (!repeated) carried = [];
       const name = repeated ?? nameOf(verbatim, level, names, url);

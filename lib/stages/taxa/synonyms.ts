@@ -1,5 +1,5 @@
 /** The names in a taxon's field `synonym`. */
-import { parseName, type Name } from './name.ts';
+import { epithetsOf, parseName, type Name } from './name.ts';
 import { SPECIES } from './ranks.ts';
 import type { Taxon } from './taxon.ts';
 
@@ -25,6 +25,7 @@ export function synonymsOf({ fields, name, level }: Taxon): Name[] {
     )
     .filter((text) => !/^(?:none|n\/?a|unknown)$/i.test(text))
     .map((text) => parseName(text, context))
-    .filter(({ canonical }) => /^×?\p{Lu}[\p{L}.]/u.test(canonical) && canonical !== name.canonical);
+    .filter(({ canonical }) => /^×?\p{Lu}[\p{L}.]/u.test(canonical) && canonical !== name.canonical)
+    .filter((found) => level < SPECIES || epithetsOf(found).length > 0);
   return [...new Map(synonyms.map((found) => [`${found.canonical} ${found.citation}`, found])).values()];
 }

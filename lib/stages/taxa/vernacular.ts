@@ -1,10 +1,11 @@
 /** Tells a scientific name from the vernacular one beside it, by their spelling alone. */
 import { GENUS, levelOf, rankOfEnding, rankOfWord, SPECIES } from './ranks.ts';
 
-const LATIN_ENDING = /(?:[aeio]|[aeiouy]s|[nrp]s|um|[aeiynl]x|[eo]r|[eo]n)$/;
+const LATIN_ENDING = /(?:[aeio]|[aeiouy]s|[nrp]s|um|[aeiynl]x|[aeou]r|[eo]n)$/;
 const LATIN_SINGULAR = /(?:us|um|a|is|o|on|ops|x)$/;
 /** Spellings that Latin has only in the names of people and places, which show by their endings. */
-const UNLATIN = /w|sh|ck|ee|oo[^cdp]|gh|ou[^s]|tch|'|(?:ake|ate|ine|ose|ite|ive|ure|dge|[bdgpt]le)s?$/i;
+const UNLATIN =
+  /[st]ions?$|^(?:status|data|areas?|notes|names|other|photos?|media|index|series|types)$|w|sh|ck|ee|oo[^cdp]|gh|ou[^s]|tch|'|(?:ake|ate|ine|ose|ite|ive|ure|dge|[bdgpt]le)s?$/i;
 const HONORIFIC = /(?:i|ae|ensis|ense|orum|an(?:a|us|um))$/;
 const ENGLISH_WORD = new RegExp(
   String.raw`\b(?:common|giant|great(?:er)?|lesser|little|small|large|dwarf|true|false|(?:north|south|east|west)ern|` +
@@ -12,6 +13,9 @@ const ENGLISH_WORD = new RegExp(
     String.raw`(?:fish|fishes|fl(?:y|ies)|(?:bird|moth|shark|beetle|snake|frog|worm|wort|weed|berry)s?|grass)\b|'s `,
   'i',
 );
+
+export const isEnglish = (text: string): boolean =>
+  ENGLISH_WORD.test(text) || /(?:tion|ing|ed|al|an|ic|y)$/.test(text);
 
 export function looksLatin(word: string): boolean {
   if (ENGLISH_WORD.test(word)) return false;

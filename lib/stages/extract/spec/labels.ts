@@ -18,6 +18,8 @@ export class LabelTracker {
   rank?: string;
   /** Whether the label ends in a colon and stands on the current line. */
   isBeside = false;
+  /** Botanists say Division for a phylum, and zoologists for a rank inside a class. */
+  isDivision = false;
   /** The text since the latest name, label or line break. */
   private pending = '';
   private hasNameOnLine = false;
@@ -31,6 +33,7 @@ export class LabelTracker {
     const colon = text.lastIndexOf(':');
     if (colon >= 0) {
       this.rank = rankOfLabel(this.pending + text.slice(0, colon));
+      this.isDivision = /divisio\w*\s*$/i.test((this.pending + text.slice(0, colon)).slice(-20));
       this.isBeside = true;
       this.isUsed = false;
       this.pending = '';

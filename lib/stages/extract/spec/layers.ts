@@ -105,6 +105,7 @@ export async function createLayerPicker({ spec, layer: asked, try: isTrial }: Sp
       const { values, strays } = valuesOf(tree, page, {
         fields: fieldsOfElements(layer.fields, ({ name, selector }) => select(name, selector)),
         labelled: new Set(select('labelled')),
+        names: layer.names && new Set(select('names')),
         links: Map.groupBy(linksIn(tree, 'follow', follow), ({ element }) => element),
       });
       return layerRows(

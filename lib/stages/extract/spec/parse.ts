@@ -32,6 +32,8 @@ export interface Layer {
   fields: Field[];
   /** Names whose rank is read from the label before them. */
   labelled?: Selector;
+  /** Lines whose names tell their own rank. */
+  names?: Selector;
   /** The element of one item. Each gives a row, and `fields` and `follow` look inside it. */
   each?: Selector;
   follow?: SelectedField;
@@ -54,6 +56,7 @@ const LAYER_KEYS = [
   'each',
   'fields',
   'labelled',
+  'names',
   'follow',
   'next',
   'set',
@@ -153,14 +156,17 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
     const text = (key: string): string => (keys.has(key) ? textOf(keys.get(key)!) : '');
     const compiled = <Compiled>(key: string, compile: (css: string) => Compiled): Compiled | undefined =>
       text(key) === '' ? undefined : compiledAt(keys.get(key)!.at, text(key), compile);
-    const [each, labelled] = ['each', 'labelled'].map((key) => compiled(key, compileSelector));
-    if (each && labelled) refuse(part, 'each and labelled exclude each other');
+    const [each, labelled, names] = ['each', 'labelled', 'names'].map((key) =>
+      compiled(key, compileSelector),
+    );
+    if (each && (labelled ?? names))
+      refuse(part, `each and ${names ? 'names' : 'labelled'} exclude each other`);
     const fields = fieldsOf(keys.get('fields')?.value, each !== undefined);
     const follow = compiled('follow', (text) =>
       compileField(text, { isList: true, hasItems: each !== undefined }),
     );
     const next = compiled('next', (text) => compileField(text, { isList: true }));
-    if (fields.length === 0 && !labelled && !follow) refuse(part, 'a layer needs fields or follow');
+    if (fields.length === 0 && !labelled && !names && !follow) refuse(part, 'a layer needs fields or follow');
     if (keys.has('set') && !follow)
       refuse(keys.get('set')!.at, 'set needs follow, to name the form or its button');
     const set = new Map(
@@ -175,6 +181,7 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
       each,
       fields,
       labelled,
+      names,
       follow,
       next,
       set,
@@ -200,7 +207,7 @@ export function parseSpec(source: string, fileName?: string): Layer[] {
 
   const drafts = entries.map(layerOf);
   const fieldNames = drafts.flatMap(({ fields }) => fields.map(({ name }) => name));
-  const hasRanks = drafts.some(({ labelled }) => labelled) || isChecklist(fieldNames);
+  const hasRanks = drafts.some(({ labelled, names }) => labelled ?? names) || isChecklist(fieldNames);
   return drafts.map(({ then, at, ...layer }) => {
     if (layer.name && findLayer(drafts, layer.name)?.number !== layer.number) {
       refuse(at, `another layer is already known as ${quote(layer.name)}`);
@@ -234,8 +241,8 @@ export function findLayer(layers: Layer[], sought: number | string): Layer | und
 }
 
 /** Ranks go in their own order. Any other field goes just below the field that is written before it. */
-function withLevels({ fields, labelled }: Layer, hasRanks: boolean): Field[] {
-  let level = labelled ? RANKS.length : -1;
+function withLevels({ fields, labelled, names }: Layer, hasRanks: boolean): Field[] {
+  let level = (labelled ?? names) ? RANKS.length : -1;
   return fields
     .map((field) => {
       const isRank = hasRanks && !field.isList && levelOf(field.name) >= 0;
@@ -247,7 +254,7 @@ function withLevels({ fields, labelled }: Layer, hasRanks: boolean): Field[] {
 
 /** `#id` on a line of its own, indented below a key that takes a selector. `#next: a` is a key turned off. */
 const SELECTOR_BELOW_KEY =
-  /^( *(?:- +)?)(?:each|follow|next|labelled): *(?:[^\s"'#|>].*)?\n( *)(#[^\s#](?:(?!: ).)*)$/gm;
+  /^( *(?:- +)?)(?:each|follow|next|labelled|names): *(?:[^\s"'#|>].*)?\n( *)(#[^\s#](?:(?!: ).)*)$/gm;
 
 /** `#id` after a key or an unquoted value. A real comment has a space after its `#`. */
 function findSelectorAsComment(text: string): { line: number; text: string } | undefined {

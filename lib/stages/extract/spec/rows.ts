@@ -37,6 +37,8 @@ export function layerRows(
     for (const name of values.length > 0 ? listNames : []) {
       row[name] = listed.filter(({ field }) => field === name).map(({ text, data }) => data ?? text);
     }
+    const synonyms = values.findLast(({ isRank }) => isRank)?.synonyms;
+    if (synonyms) row.synonym ??= synonyms.join('; ');
     for (const { field, label } of values) if (label) (row.labels ??= {})[field] = label;
     const urls = urlsOf(links);
     if (urls.length > 0) row.urls = urls;
@@ -57,7 +59,8 @@ function nested(values: Value[]): Branch[] {
     open.push(branch);
   }
   for (const value of values) {
-    while (open.length > 0 && open.at(-1)!.value.level >= value.level) open.pop();
+    while (open.length > 0 && open.at(-1)!.value.level >= Math.min(value.level, value.endedLevel ?? Infinity))
+      open.pop();
     const holds = ({ value: higher }: Branch): boolean =>
       higher.isRank || reaches(originals.get(higher) ?? higher, value);
     const ended = open.findIndex((branch) => !holds(branch));
@@ -76,7 +79,7 @@ function rowsBelow({ value, children }: Branch, above: Value[]): Row[] {
   const own: Row = { values: [...above, value], links: value.links };
   const rows = children.flatMap((child) => rowsBelow(child, own.values));
   if (rows.length === 0) return [own];
-  if (own.links.length === 0) return rows;
+  if (own.links.length === 0 && !value.synonyms) return rows;
   // A title and its date are one row with one link. A genus and its only species are two taxa.
   const [only] = rows;
   if (rows.length > 1 || only!.values.slice(own.values.length).some(({ isRank }) => isRank))

@@ -5,9 +5,10 @@ import { spend } from '../../../html/dom/budget.ts';
 import { textOf } from '../../../html/dom/select.ts';
 import { BLOCK_ELEMENTS, UNRENDERED_ELEMENTS } from '../../../html/tokens/tags.ts';
 import { LabelTracker, rankOfLabel } from './labels.ts';
-import { levelOf } from '../../taxa/ranks.ts';
+import { GENUS, levelOf, RANKS, SPECIES } from '../../taxa/ranks.ts';
 import { nearest } from './items.ts';
 import type { Link } from './links.ts';
+import { NameFinder, type Found } from './names.ts';
 import type { Field } from './parse.ts';
 
 export interface Value {
@@ -25,6 +26,10 @@ export interface Value {
   listed?: Value[];
   /** The rank that the label beside it gives, if that is not `field`. */
   label?: string;
+  /** The values from this level down have ended before it, as at `Incertae sedis`. */
+  endedLevel?: number;
+  /** Those that `names` found on the lines after it. */
+  synonyms?: string[];
   links: Link[];
 }
 
@@ -33,9 +38,11 @@ export interface Matches {
   /** An XPath's match may be an attribute or a text of the element. */
   fields: Map<Element, [Field, match: Element][]>;
   labelled: Set<Element>;
+  names?: Set<Element>;
   links: Map<Element, Link[]>;
 }
 
+const ITEM = /^(?:li|tr|d[dt]|p|h[1-6])$/;
 const HEADING = /^(?:h[1-6]|th|dt)$/;
 
 /** `strays` are the links that come before any value. */
@@ -45,6 +52,10 @@ export function valuesOf(tree: Document, page: Page, matches: Matches): { values
   const strays: Link[] = [];
   let count = 0;
   const labels = new LabelTracker();
+  const names = matches.names && new NameFinder(tree, matches.names);
+  /** The latest value of `names`, while its item or row lasts. */
+  let itemName: Value | undefined;
+  let labelledLevel = -1;
   const readsLabels =
     matches.labelled.size > 0 ||
     [...matches.fields.values()].some((found) => found.some(([field]) => field.isRank));
@@ -78,8 +89,29 @@ export function valuesOf(tree: Document, page: Page, matches: Matches): { values
     const name = whole.slice(colon + 1).trim();
     // A label can itself be a link, to a page about its rank.
     if (!rank || name === '' || rankOfLabel(name)) return undefined;
+    const level = levelOf(rank);
+    // Zoologists use these words for ranks between class and family, which have no column.
+    const isAboveGenus = labelledLevel >= levelOf('class') && labelledLevel < levelOf('family');
+    if (isAboveGenus && (labels.isDivision || (level > GENUS + 1 && level < SPECIES))) return undefined;
+    labelledLevel = level;
     const text = labels.followsDagger ? `†${name}` : name;
-    return { field: rank, level: levelOf(rank), isRank: true, text, element, index: count++, links: [] };
+    return { field: rank, level, isRank: true, text, element, index: count++, links: [] };
+  }
+
+  function addNames({ entries, endedLevel, synonym }: Found, element: Element): void {
+    const add = (value: Pick<Value, 'field' | 'level' | 'isRank' | 'text' | 'endedLevel'>): number =>
+      values.push({ ...value, element, index: count++, links: [] });
+    for (const [at, { level, name }] of entries.entries())
+      add({
+        field: RANKS[level]!,
+        level,
+        isRank: true,
+        text: name.verbatim,
+        endedLevel: at === 0 ? endedLevel : undefined,
+      });
+    if (entries.length > 0) itemName = values.at(-1);
+    const accepted = synonym && values.findLast(({ isRank }) => isRank);
+    if (accepted) (accepted.synonyms ??= []).push(synonym);
   }
 
   /** `around` are the values that contain the element. It recurses no deeper than `parseDom` allows. */
@@ -87,6 +119,8 @@ export function valuesOf(tree: Document, page: Page, matches: Matches): { values
     const breaksLine =
       readsLabels && (BLOCK_ELEMENTS.has(element.tagName) || /^t[dh]$/.test(element.tagName));
     if (breaksLine) labels.breakLine(false);
+    const isItem = names !== undefined && ITEM.test(element.tagName);
+    if (isItem) itemName = undefined;
     const first = values.length;
     const fields = matches.fields.get(element);
     const found: (Value | undefined)[] = fields?.flatMap((field) => selectedValues(element, field)) ?? [];
@@ -101,22 +135,32 @@ export function valuesOf(tree: Document, page: Page, matches: Matches): { values
       if (!value || (outer && !(element.tagName === 'li' && outer.element.tagName === 'li'))) continue;
       for (const higher of around) endBefore(higher, value);
       values.push(value);
+      if (value.isRank) names?.outline.addRanked(value.level, value.text, fields ? 'line' : 'subject');
     }
     const inside = values.length > first ? [...around, ...values.slice(first)] : around;
     visitChildren(element, inside);
     if (inside !== around) labels.endName();
     if (breaksLine) labels.breakLine(HEADING.test(element.tagName));
     if (matches.links.has(element)) {
-      const owner = values.length > first ? values.at(-1) : (around.at(-1) ?? values.at(-1));
-      for (const link of matches.links.get(element)!) (owner?.links ?? strays).push(link);
+      const owner =
+        values.length > first ? values.at(-1) : (around.at(-1) ?? (names ? itemName : values.at(-1)));
+      for (const link of matches.links.get(element)!) {
+        if (!names || (owner && !(owner === itemName && names.isOnOtherName(element))))
+          (owner?.links ?? strays).push(link);
+      }
     }
+    if (isItem) itemName = undefined;
   }
 
   function visitChildren(parent: ParentNode, around: Value[]): void {
     const readsText = readsLabels && !(isElement(parent) && UNRENDERED_ELEMENTS.has(parent.tagName));
     for (const child of parent.childNodes) {
       if (isElement(child)) visit(child, around);
-      else if (readsText && isText(child)) labels.addText(child.value);
+      else if (isText(child)) {
+        if (readsText) labels.addText(child.value);
+        const found = names?.at(child);
+        if (found) addNames(found, parent as Element);
+      }
     }
   }
 

@@ -1,0 +1,197 @@
+/** Tells whether a line is a scientific name, and which rank it gives itself. */
+import { tidy } from '../../text/tidy.ts';
+import { hasYear } from './citation.ts';
+import { isRankWord, LIST_MARKS } from './name-words.ts';
+import { epithetsOf, isOpenName, parseName, rankByForm, type Name, type NameContext } from './name.ts';
+import { GENUS, levelOf, rankOfEnding, rankOfWord, SPECIES } from './ranks.ts';
+import { isEnglish, looksLatin, vernacularIn } from './vernacular.ts';
+
+export interface NameLine {
+  text: string;
+  /** Its runs of italics, in which pages set the names of genera and below. */
+  italics?: string[];
+  /** An item of a list or a cell, where a sentence may follow the name. */
+  isItem?: boolean;
+}
+
+/** What the lines around it say. */
+export interface Surroundings extends NameContext {
+  /** The canonical names above it, by rank. */
+  above: Map<string, string>;
+  /** The rank of the name in whose list it stands. */
+  parentRank?: string;
+  nextText?: string;
+  /** Whether other names of its list are in italics. */
+  hasItalics: boolean;
+}
+
+export interface RankedText {
+  rank: string;
+  name: Name;
+}
+
+const SENTENCE =
+  / (?:is|are|was|were|ha[sd]|have|the|of|to|from|with|by|which|that|this|its?|can|may|be|been|as|on|for|at|also|but|or|in(?= \p{Ll}|\D*$))\b|\.{4}|(?:\. ){3}/u;
+const MAX_LINE_LENGTH = 500;
+
+export const withoutMarks = (text: string): string => tidy(text).replace(LIST_MARKS, '');
+export const isNumbered = (text: string): boolean => /^\d+[a-z]?[.)]/.test(text);
+
+export function rankedText(line: NameLine, around: Surroundings): RankedText | undefined {
+  if (line.text.length > MAX_LINE_LENGTH) return undefined;
+  const text = withoutMarks(line.text);
+  if (/^(?:(?:\p{L}+:? )?incertae|nomen|nomina|sensu) /iu.test(text)) return undefined;
+  const italics = (line.italics ?? [])
+    .map(tidy)
+    .filter((run) => /^[×\p{L}]/u.test(run) && !/^(?:et al|incertae|sensu|nom)/i.test(run));
+  const head = text.replace(/\([^()]*\)/g, '').split(/: | [–—-] |(?<=\d{4})\./, 1)[0]!;
+  const [first = '', second = ''] = text.split(' ', 2);
+  const label =
+    /^[\p{Lu}×(]/u.test(second) || first.endsWith(':') ? rankOfWord(first.replace(/:$/, '')) : undefined;
+  const beginsInItalics = !!italics[0] && text.replace(/^× ?/, '').startsWith(italics[0].replace(/^× ?/, ''));
+  if (SENTENCE.test(head) && !(line.isItem && (label || beginsInItalics))) return undefined;
+
+  const context = { genus: around.genus, species: around.species };
+  if (label && first.length > 3) {
+    const name = parseName(line.text, { ...context, rank: label });
+    return isNameAfterLabel(name, label, italics) ? { rank: label, name } : undefined;
+  }
+  if (/^\p{Ll}/u.test(text) && (beginsInItalics || !italics[0]))
+    return lowerPart(line.text, first, beginsInItalics, around);
+
+  let name = parseName(line.text, context);
+  const isHigher = rankOfEnding(name.canonical) && !italics.includes(name.canonical);
+  if (italics[0] && !isHigher) {
+    // A sentence about a genus begins with its name too.
+    if (
+      beginsInItalics &&
+      !line.isItem &&
+      /^ (?!sp|var|f\.|gen|x |d[aeu'] ?|v[ao]n )\p{Ll}/u.test(text.slice(italics[0].length))
+    )
+      return undefined;
+    name = inItalics(name, text, italics, context) ?? name;
+  }
+  const [generic = ''] = name.canonical.replace('×', '').split(' ');
+  if (!/^\p{Lu}\p{Ll}*\.?$/u.test(generic) || rankOfWord(generic.padEnd(3))) return undefined;
+  const isItalic =
+    !isHigher && italics.some((run) => generic.startsWith(/\p{Lu}\p{Ll}*/u.exec(run)?.[0] ?? ' '));
+  if (name.canonical.includes(' ')) return speciesOrBelow(name, isItalic, isNumbered(line.text), around);
+  const rank = name.statedRank ?? rankOfUninomial(name, isItalic, around);
+  // `Pocock, 1897` is an author, and `Buthidae, Scorpionidae` a part of a sentence.
+  return rank && !(first.endsWith(',') && !isItalic && !name.vernacular) ? { rank, name } : undefined;
+}
+
+/** `Order Now` and `Family Tree` are none. */
+function isNameAfterLabel({ canonical, citation }: Name, rank: string, italics: string[]): boolean {
+  if (levelOf(rank) >= SPECIES)
+    return /^×?\p{Lu}\S* ×?\p{Ll}/u.test(canonical) && !rankOfWord(canonical.split(/:? /)[0]!);
+  if (!/^×?\p{Lu}\p{Ll}+$/u.test(canonical) || /^(?:Name|Incertae|Unknown)$/.test(canonical)) return false;
+  const isEveryday = /^(?:order|class|family|section|series|domain|phylum)$/.test(rank);
+  return (
+    !isEveryday || hasYear(citation) || italics.length > 0 || /(?:[aio]|ae|es|[iu]s|um)$/.test(canonical)
+  );
+}
+
+/** `var. alba`, or an epithet alone under its genus. */
+function lowerPart(
+  text: string,
+  first: string,
+  isItalic: boolean,
+  around: Surroundings,
+): RankedText | undefined {
+  const rank = isRankWord(first)
+    ? rankOfWord(first)
+    : around.parentRank === 'species'
+      ? 'subspecies'
+      : 'species';
+  if (!rank || levelOf(rank) < SPECIES || !around.above.has('genus')) return undefined;
+  const name = parseName(text, { ...around, rank });
+  const isSure =
+    isItalic || (isRankWord(first) && first.endsWith('.')) || (hasYear(name.citation) && looksLatin(first));
+  return isSure && epithetsOf(name).length === (rank === 'species' ? 1 : 2) ? { rank, name } : undefined;
+}
+
+/** The name that the italics mark, where the spelling alone gave another. Its common name goes in quotes after it. */
+function inItalics(read: Name, text: string, italics: string[], context: NameContext): Name | undefined {
+  const run = italics[0]!;
+  const at = text.indexOf(run);
+  if (at < 0) return undefined;
+  const before = text.slice(0, at).replace(/[-–—:,( ]+$/, '');
+  const after = text.slice(at + run.length);
+  const marked = parseName(run, context).canonical;
+  const isAllItalic = italics.join(' ').includes(epithetsOf(read).at(-1)?.replace('×', '') ?? '');
+  if (isOpenName(marked) && at === 0) return named(run, /\(([^()]*)\)$/.exec(after)?.[1], read, context);
+  if (
+    read.canonical.replace('×', '').startsWith(marked.replace('×', '')) &&
+    (isAllItalic || isOpenName(read.canonical))
+  )
+    return undefined;
+  if (at === 0) return named(run, vernacularIn(after), read, context);
+  if (vernacularIn(before) !== before) return undefined;
+  const isEnclosed = text[at - 1] === '(';
+  const {
+    canonical,
+    ranked,
+    citation = '',
+  } = parseName(run + (isEnclosed ? after.replace(/\)(?=[^()]*$)/, '') : after), context);
+  return named(`${ranked ?? canonical} ${citation}`.trim(), before, read, context);
+}
+
+function named(
+  scientific: string,
+  vernacular: string | undefined,
+  { isExtinct }: Name,
+  context: NameContext,
+): Name {
+  return parseName(`${isExtinct ? '†' : ''}${scientific}${vernacular ? ` "${vernacular}"` : ''}`, context);
+}
+
+function speciesOrBelow(
+  name: Name,
+  isItalic: boolean,
+  hasNumber: boolean,
+  around: Surroundings,
+): RankedText | undefined {
+  const [generic = '', ...words] = name.canonical.split(' ');
+  const isKnown = isItalic || generic === around.genus;
+  if (isOpenName(name.canonical) || words.includes('×'))
+    return isKnown || looksLatin(generic) ? { rank: 'species', name } : undefined;
+  const [epithet, ...lower] = epithetsOf(name);
+  if (!epithet || /(?:idae|aceae|inae)$/.test(generic)) return undefined;
+  const isCited = hasYear(name.citation) || /\p{Lu}\p{Ll}*\./u.test(name.citation ?? '');
+  const isAlone =
+    !around.hasItalics &&
+    looksLatin(epithet) &&
+    withoutMarks(name.verbatim) === `${generic} ${epithet}` &&
+    !isEnglish(generic);
+  const signs = [looksLatin(generic), looksLatin(epithet), isCited, isCited, hasNumber, isAlone].filter(
+    Boolean,
+  ).length;
+  if (!isKnown && signs < (around.hasItalics ? 3 : 2) + Number(isCited)) return undefined;
+  if (!isItalic && !name.ranked && !name.citation && !lower.every(looksLatin)) {
+    return { rank: 'species', name: named(`${generic} ${epithet}`, lower.join(' '), name, around) };
+  }
+  return { rank: rankByForm(name) ?? 'form', name };
+}
+
+function rankOfUninomial(
+  { canonical, citation }: Name,
+  isItalic: boolean,
+  around: Surroundings,
+): string | undefined {
+  const { above, parentRank, hasItalics, nextText = '' } = around;
+  const ending = rankOfEnding(canonical);
+  if (isItalic && !/(?:ae|ini|ales|iformes)$/.test(ending ? canonical : '')) return 'genus';
+  const [nextFirst, nextSecond = ''] = withoutMarks(nextText)
+    .replace(/ \(\p{L}+\)/u, '')
+    .split(' ', 2);
+  if (nextFirst === canonical && /^\p{Ll}/u.test(nextSecond) && looksLatin(nextSecond)) return 'genus';
+  const isBotanical = /aceae$/.test(above.get('family') ?? '') || /eae$/.test(above.get('tribe') ?? '');
+  if (ending) return isBotanical && canonical.endsWith('inae') ? 'subtribe' : ending;
+  const stem = above.get('tribe')?.slice(0, -1);
+  if (canonical.endsWith('ina') && stem && (hasItalics || canonical.startsWith(stem))) return 'subtribe';
+  if (hasItalics) return undefined;
+  const isInFamily = above.keys().some((rank) => levelOf(rank) >= levelOf('family'));
+  const isInList = parentRank !== undefined && levelOf(parentRank) < GENUS && !citation;
+  return isInFamily && looksLatin(canonical) && (hasYear(citation) || isInList) ? 'genus' : undefined;
+}
