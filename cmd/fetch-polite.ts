@@ -32,7 +32,7 @@ export default defineCommand({
         context.options,
         Boolean(loop),
       );
-      const offer = (): void => offerCookies(door.cookies);
+      const offer = (): void => offerCookies(door);
       return writeFetched(loop ? withEach(pages, offer) : pages, context, door, loop);
     }),
 });

@@ -36,7 +36,7 @@ export default defineCommand({
         // A loop takes a pipeline that is silent and idle for one that is stuck.
         const status = (): DoorStatus => ({ ...door.status(), pending: renderer.pending });
         loop?.watch(status);
-        const batches = withEach(readPageBatches(context.operands, context), () => takeCookies(door.cookies));
+        const batches = withEach(readPageBatches(context.operands, context), () => takeCookies(door));
         await writeFetched(
           renderPages(batches, renderer, context.onBadInput),
           context,

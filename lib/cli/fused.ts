@@ -31,7 +31,7 @@ export default defineCommand({
     await withDoor(context, (door, loop) => {
       async function* batches(): AsyncGenerator<PageBatch> {
         for await (const records of fetchPages(urlsFromOperands([], context), door, {}, true)) {
-          offerCookies(door.cookies);
+          offerCookies(door);
           loop?.note(records);
           yield { records };
         }

@@ -108,6 +108,8 @@ export function createDoor(session: SessionParts, settings: DoorSettings, onClos
     logIn: (url) => identity.logIn(url),
     jarOf: (url) => identity.cookies.idFor(new URL(url)),
     logins: () => identity.logins,
+    offerSession: () => identity.offer(),
+    takeSession: (shared) => identity.take(shared),
     warn: (message) => options.onWarning?.(message),
     status() {
       const { requests, isReached: isCapped, isTimeUp } = caps;

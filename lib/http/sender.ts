@@ -69,7 +69,7 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
       if (!hop.robots) identity.warnIfWithheld(url, exchange.head?.status);
       const outcome = outcomeOf(exchange, hop);
       const jar = outcome.response && identity.cookies.idFor(url);
-      if (jar && hasForm(outcome.response!.body)) outcome.response!.cookieJar = jar;
+      if (jar && mayHoldToken(outcome.response!.body)) outcome.response!.cookieJar = jar;
       outcome.wasWritten = exchange.wasWritten;
       if (hop.once && exchange.wasWritten) hop.once.mayHaveArrived = true;
       outcome.latency = exchange.latency;
@@ -83,7 +83,8 @@ export function sender(parts: SenderParts, signal: AbortSignal): Fetcher {
   };
 }
 
-const hasForm = (body: Buffer): boolean => body.includes('<form') || body.includes('<FORM');
+const mayHoldToken = (body: Buffer): boolean =>
+  ['<script', '<form', '<FORM'].some((tag) => body.includes(tag));
 
 function headersOf(
   hop: Hop,

@@ -71,6 +71,8 @@ export interface WebRequest {
     origin: string;
     /** Only its own site gets the run's cookies, since the page can read the answer. */
     isSameSite(url: URL): boolean;
+    /** Whether the page came with other cookies than the run has now. */
+    isStale(): boolean;
     /** The URL without the parts that differ each time. */
     cacheUrl: string;
   };
@@ -78,11 +80,17 @@ export interface WebRequest {
 
 export type SavedCookies = [site: string, jar: SerializedCookieJar][];
 
+export type SecretCookies = [site: string, [name: string, values: string[]][]][];
+
+/** What one process hands to another that is to go on in the same session. */
+export interface SharedSession {
+  cookies: SavedCookies;
+  secretCookies: SecretCookies;
+  logins: number;
+}
+
 /** The run's cookies, as rendering needs them. */
 export interface RunCookies {
-  save(): SavedCookies;
-  /** Takes these beside its own. */
-  merge(saved: SavedCookies): void;
   /** Each as `name=value`. */
   forScripts(url: URL): string[];
   setByScript(setCookie: string, url: URL): void;
@@ -111,7 +119,7 @@ export interface ResponseHead {
   ip?: string;
   /** ISO 8601. */
   fetchedAt: string;
-  /** On a page with a form: names the cookies that its site had given us by then. */
+  /** On a page with a form or a script: names the cookies that its site had given us by then. */
   cookieJar?: string;
 }
 
@@ -219,6 +227,9 @@ export interface Door {
   jarOf(url: string): string | undefined;
   /** How many times the session has logged in. */
   logins(): number;
+  offerSession(): SharedSession;
+  /** Takes another process's cookies beside its own, and its login for its own. */
+  takeSession(shared: SharedSession): void;
   /** While paused it starts no request: backpressure from whoever takes the responses. */
   setPaused(isPaused: boolean): void;
   warn(message: string): void;

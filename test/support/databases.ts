@@ -1,8 +1,9 @@
 /** Databases for tests: an SQLite file, and throwaway servers on loopback from Debian's packages. */
 import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { chownSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
+import { createServer } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { tempDir, until } from './run.ts';
@@ -144,11 +145,16 @@ export async function startMariadb(t: Test, { hasTls = false, mysqld = '' } = {}
   return { ...(await keepRunning(t, folder, { url, query }, launch, 'SIGTERM')), certificate: tls?.cert };
 }
 
-export async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), 'close');
+/** It lies below the ports that the system hands out, one of which any connection could take before the server starts. */
+export async function freePort(): Promise<number> {
+  const port = randomInt(20_000, 32_000);
+  const server = createServer().listen(port, '127.0.0.1');
+  const isFree = await once(server, 'listening').then(
+    () => true,
+    () => false,
+  );
+  if (!isFree) return freePort();
+  await once(server.close(), 'close');
   return port;
 }
 

@@ -7,7 +7,7 @@ import { InputError, quote, reasonOf } from '../../base/errors.ts';
 import { loadLibrary } from '../../base/load.ts';
 import { asUtf8 } from '../../records/read/input.ts';
 import { Recent } from '../../base/lru.ts';
-import type { SavedCookies } from '../types.ts';
+import type { SavedCookies, SecretCookies } from '../types.ts';
 import { blankText, isSecretCookie, secretsIn } from './secrets.ts';
 
 const SITES_KEPT = 10_000;
@@ -18,7 +18,6 @@ const MAX_COOKIE_LENGTH = 4096;
 let loaded: typeof ToughCookie | undefined;
 const library = (): typeof ToughCookie => (loaded ??= loadLibrary<typeof ToughCookie>('tough-cookie'));
 
-export type SecretCookies = [site: string, [name: string, values: string[]][]][];
 type SiteJar = { site: string; id: string; jar: ToughCookie.CookieJar; stored: number };
 
 export class Cookies {
@@ -27,6 +26,9 @@ export class Cookies {
   private isEmpty = true;
   /** By site and name: the user's cookies that are secrets, each with the value in the file and the latest two. */
   private readonly secrets = new Map<string, Map<string, string[]>>();
+
+  /** By site: the cookies that `merge` was last given. */
+  private readonly merged = new Recent<Set<string>>(SITES_KEPT);
 
   private login?: { site: string; user: string };
 
@@ -105,11 +107,19 @@ export class Cookies {
     return this.jars.values().map(({ site, id, jar }) => [site, { ...jar.serializeSync(), id }]);
   }
 
+  /** Takes only what is new since the last call, so that a cookie that we have renewed meanwhile stays. */
   merge(saved: SavedCookies): void {
-    // Of two cookies with one name and path, the later stands.
-    const own = (site: string): ToughCookie.SerializedCookie[] =>
-      this.jars.get(site)?.jar.serializeSync().cookies ?? [];
-    this.restore(saved.map(([site, jar]) => [site, { ...jar, cookies: [...own(site), ...jar.cookies] }]));
+    const textOf = ({ domain, path, key, value }: ToughCookie.SerializedCookie): string =>
+      JSON.stringify([domain, path, key, value]);
+    for (const [site, jar] of saved) {
+      const known = this.merged.get(site);
+      const news = jar.cookies.filter((cookie) => !known?.has(textOf(cookie)));
+      this.merged.set(site, new Set(jar.cookies.map(textOf)));
+      if (news.length === 0) continue;
+      // Of two cookies with one name and path, the later stands.
+      const own = this.jars.get(site)?.jar.serializeSync().cookies ?? [];
+      this.restore([[site, { ...jar, cookies: [...own, ...news] }]]);
+    }
   }
 
   restore(saved: SavedCookies): void {

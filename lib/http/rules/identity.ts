@@ -4,10 +4,10 @@ import { quote, UsageError } from '../../base/errors.ts';
 import { replaceFile } from '../../store/temp-file.ts';
 import { isLoopbackLiteral } from '../../url/address.ts';
 import { isWeb } from '../../url/key.ts';
-import { Cookies, siteOf as registeredName, type SecretCookies, readCookiesTxt } from './cookies.ts';
+import { Cookies, siteOf as registeredName, readCookiesTxt } from './cookies.ts';
 import { isAtOwnOrigin, isThirdParty, type Hop, type Rule } from '../hop.ts';
 import { LOOPBACK_USER_AGENT, type DoorOptions } from '../options.ts';
-import type { SavedCookies } from '../types.ts';
+import type { SharedSession } from '../types.ts';
 import { basicAuth, basicAuthOf, secretsOfHeaders, withoutUserinfo } from './secrets.ts';
 
 type Fields = Record<string, string>;
@@ -17,12 +17,12 @@ const OPEN_HEADER = /^(?:accept|accept-language|from|cache-control|referer)$/;
 export const isOurHeader = (name: string): boolean =>
   /^(?:user-agent|host|connection|keep-alive|upgrade|expect|content-length|transfer-encoding)$/.test(name);
 
-interface Saved {
-  cookies: SavedCookies;
+interface Saved extends SharedSession {
   origins: string[];
-  logins: number;
-  secretCookies: SecretCookies;
 }
+
+/** A password of this shape may well be in a site's text, where stars would spoil the text and give the password away. */
+const WORD = /^\p{Lu}?\p{Ll}{1,14}$/u;
 
 /** Refuses to go beyond this machine without saying who we are. */
 export function requireContact({ userAgent = '' }: DoorOptions): Rule {
@@ -99,14 +99,19 @@ export class Identity {
     if (!this.areOriginsNamed) for (const origin of session.origins) this.origins.add(origin);
   }
 
+  offer(): SharedSession {
+    return { cookies: this.cookies.save(), secretCookies: this.cookies.saveSecrets(), logins: this.logins };
+  }
+
+  take({ cookies, secretCookies, logins }: SharedSession): void {
+    this.logins = Math.max(this.logins, logins);
+    this.cookies.restoreSecrets(secretCookies);
+    this.cookies.merge(cookies);
+  }
+
   save(): void {
     const { sessionFile } = this.options;
-    const session: Saved = {
-      cookies: this.cookies.save(),
-      origins: [...this.origins],
-      logins: this.logins,
-      secretCookies: this.cookies.saveSecrets(),
-    };
+    const session: Saved = { ...this.offer(), origins: [...this.origins] };
     if (!sessionFile || session.cookies.length + session.origins.length === 0) return;
     // A fetcher that has nothing of a later login must not undo it.
     if (
@@ -160,14 +165,16 @@ export class Identity {
       ...secretsOfHeaders(this.headersFor(hop)),
       ...Object.values(credentials),
       ...this.cookies.secretsFor(hop.url),
-      ...this.passwordsFor(hop.url),
+      ...this.passwordsFor(hop),
     ];
   }
 
   /** The password as it is, as a form sends it, and as a page may show it again. */
-  private passwordsFor(url: URL): string[] {
+  private passwordsFor({ url, request }: Hop): string[] {
     if (!this.account || registeredName(url) !== registeredName(this.account.url)) return [];
     const { password } = this.account;
+    if (WORD.test(password) && !request.hasSecretBody)
+      return [`value="${password}"`, `value='${password}'`, `password=${password}`];
     const escaped = password.replace(
       /[&<>"]/g,
       (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`,

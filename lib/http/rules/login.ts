@@ -1,11 +1,14 @@
 /** Logs in before the first request and again when the session lapses, and lets no login form pass for a page. */
+import { Recent } from '../../base/lru.ts';
 import { Queue } from '../../base/queue.ts';
 import { failure } from '../../records/failures.ts';
 import type { Failure } from '../../records/types.ts';
-import type { Fetcher, Hop, Outcome, Rule } from '../hop.ts';
+import { isThirdParty, type Fetcher, type Hop, type Outcome, type Rule } from '../hop.ts';
 import { DEFAULTS, type DoorOptions } from '../options.ts';
 import type { Account } from './account.ts';
 import type { LoginPages, WebRequest } from '../types.ts';
+
+const PLACES_KEPT = 1000;
 
 /** Without `--login`. */
 function nameWalls(pages: LoginPages, options: DoorOptions): Rule {
@@ -21,6 +24,15 @@ export function logIn(options: DoorOptions, account?: Account): Rule {
   if (!pages) return (next) => next;
   if (!account || options.cache === 'only') return nameWalls(pages, options);
   const gates = new Map<string, Gate>();
+  /** The data that a fresh login did not open. Every page of a site may ask for it, and must not cost a login each. */
+  const closedData = new Recent<true>(PLACES_KEPT);
+
+  /** Whether a new login might open what a page's script was refused. */
+  function mayOpen({ url, request }: Hop, { error }: Outcome): boolean {
+    // A page from an earlier session sends that session's token, which no login makes good.
+    if (error?.code === 'forbidden' && request.forPage!.isStale()) return false;
+    return !closedData.get(placeOf(url));
+  }
 
   async function fetchAsMember(
     next: Fetcher,
@@ -33,20 +45,33 @@ export function logIn(options: DoorOptions, account?: Account): Rule {
     const [{ host }, { logins }] = [hop.url, account];
     const seen = await account.whileUsing(host, () => visit(next, hop, pages!, options));
     const isWall = seen.isWall === true;
-    if (!seen.error && !isWall) account.noteSuccess(hop.url, hasLoggedIn);
+    const isData = hop.request.forPage !== undefined;
+    if (!seen.error && !isWall) {
+      // Data that needs its page's token opens only once that page has been fetched anew.
+      const wasClosed = isData && closedData.get(placeOf(hop.url)) === true;
+      if (wasClosed) closedData.delete(placeOf(hop.url));
+      account.noteSuccess(hop.url, hasLoggedIn || wasClosed);
+    }
     if (!isWall && !isTurnedAway(seen)) return seen;
     if (!account.covers(hop.url, seen.url ?? seen.response?.url))
       return isWall ? walled(seen, '--login is for another site') : seen;
-    if (!account.lapse(host, logins, { isWall, hasLoggedIn }))
+    const asksAgain =
+      (!isData || hasLoggedIn || mayOpen(hop, seen)) &&
+      account.lapse(host, logins, { isWall: isWall && !isData, hasLoggedIn });
+    if (!asksAgain) {
+      if (isData && hasLoggedIn) closedData.set(placeOf(hop.url), true);
       return isWall ? walled(seen, 'logging in does not open it') : seen;
+    }
     if (hop.once?.mayHaveArrived) return walled(seen, 'the session had lapsed');
     return fetchAsMember(next, { ...hop, request: { ...hop.request, isFreshNeeded: true } }, account, true);
   }
 
   return (next) => async (hop) => {
     if (hop.robots || hop.request.isStep) return next(hop);
-    if (hop.request.forPage) return (await account.ready()) ?? next(hop);
+    if (isThirdParty(hop)) return (await account.ready()) ?? next(hop);
     hop = { ...hop, request: stoppingAtForm(hop.request, new URL(options.login!), pages) };
+    // A page that is being rendered must not wait behind those that are yet to be fetched.
+    if (hop.request.forPage) return fetchAsMember(next, hop, account);
     const { host } = hop.url;
     const gate = gates.getOrInsertComputed(host, () => new Gate(perHost + 1, () => gates.delete(host)));
     await gate.enter();
@@ -66,8 +91,10 @@ function stoppingAtForm(request: WebRequest, login: URL, pages: LoginPages): Web
   return { ...request, checkRedirect };
 }
 
-const isExempt = ({ robots, request }: Hop): boolean =>
-  Boolean(robots ?? request.isStep ?? request.forPage ?? request.api);
+const placeOf = ({ origin, pathname }: URL): string => origin + pathname;
+
+const isExempt = (hop: Hop): boolean =>
+  Boolean(hop.robots ?? hop.request.isStep ?? hop.request.api) || isThirdParty(hop);
 
 /** Some sites show a visitor whose session is over no form, only a status. */
 const isTurnedAway = ({ error }: Outcome): boolean =>

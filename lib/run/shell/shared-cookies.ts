@@ -1,7 +1,7 @@
 /** Hands the cookies that came with a page from a pipeline's fetcher to its `render`, whose scripts may need them. */
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { RunCookies, SavedCookies } from '../../http/types.ts';
+import type { Door, SharedSession } from '../../http/types.ts';
 import { replaceFile } from '../../store/temp-file.ts';
 import { loopSocket } from './protocol.ts';
 
@@ -17,12 +17,12 @@ function cookieFile(): string | undefined {
   return socket && join(dirname(socket), 'cookies.json');
 }
 
-export function offerCookies(cookies: RunCookies): void {
+export function offerCookies(door: Door): void {
   const path = cookieFile();
-  if (path) replaceFile(path, JSON.stringify(cookies.save()), { mode: 0o600 });
+  if (path) replaceFile(path, JSON.stringify(door.offerSession()), { mode: 0o600 });
 }
 
-export function takeCookies(cookies: RunCookies): void {
+export function takeCookies(door: Door): void {
   const path = cookieFile();
-  if (path && existsSync(path)) cookies.merge(JSON.parse(readFileSync(path, 'utf8')) as SavedCookies);
+  if (path && existsSync(path)) door.takeSession(JSON.parse(readFileSync(path, 'utf8')) as SharedSession);
 }

@@ -17,6 +17,7 @@ const MAX_TITLE_WORDS = 6;
 const MARKUP =
   /<!--[^]*?(?:-->|$)|<(script|style|template|textarea|svg)\b[^]*?(?:<\/\1|$)[^>]*>?|<(\/?)([a-z][a-z\d]*)([^>]*)>?|([^<]+)/gi;
 const PASSWORD = /\stype\s*=\s*["']?password/i;
+const WORD_ENDS = ['word', 'WORD'].map((end) => Buffer.from(end));
 /** Discourse has an unseen login form on every page, for password managers. */
 const HIDDEN = /display:\s*none|\shidden\b/i;
 const FRAME = /^(?:nav|aside|header|footer|dialog)$/;
@@ -104,8 +105,17 @@ export function showsLogout(response: WebResponse): boolean {
   return LOG_OUT.test(htmlOf(response));
 }
 
-const hasPasswordField = (body: Buffer): boolean =>
-  (body.includes('assword') || body.includes('ASSWORD')) && PASSWORD.test(body.toString('latin1'));
+/** A search is as fast as its first letter is rare, so this finds the end of "password" and reads only what precedes it. */
+function hasPasswordField(body: Buffer): boolean {
+  for (const end of WORD_ENDS) {
+    for (let at = body.indexOf(end); at >= 0; at = body.indexOf(end, at + end.length)) {
+      const followsS = (body[at - 1]! | 0x20) === 0x73;
+      if (followsS && PASSWORD.test(body.toString('latin1', Math.max(0, at - 60), at + end.length)))
+        return true;
+    }
+  }
+  return false;
+}
 
 /** What a page without a form must have in its first bytes to be looked at. */
 const HINT =

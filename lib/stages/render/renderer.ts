@@ -4,14 +4,15 @@ import { quote, UsageError } from '../../base/errors.ts';
 import { Limiter } from '../../base/limiter.ts';
 import { emptinessOf } from '../../html/shell.ts';
 import type { Door, WebFailure } from '../../http/types.ts';
-import { failureRecord } from '../../page/from-response.ts';
-import type { Page } from '../../page/page.ts';
+import { failureRecord, pageRecord } from '../../page/from-response.ts';
+import { Page } from '../../page/page.ts';
 import { failure, FailureError, wasUntried } from '../../records/failures.ts';
 import { withFields } from '../../records/fields.ts';
 import { isFailure, type PageRecord } from '../../records/types.ts';
 import { isWeb } from '../../url/key.ts';
 import { findBrowser } from './browser.ts';
 import { DEFAULT_MAX_STEPS, RENDER_MODES, type RenderOptions } from './options.ts';
+import { canFetchAgain, fetchAgain, getCookies } from './page-session.ts';
 import { Resources } from './resources.ts';
 import type { Rendering } from './tab.ts';
 import { Tabs } from './tabs.ts';
@@ -23,6 +24,10 @@ export const TABS_PER_HOST = Math.min(availableParallelism(), 7) + 1;
 export const MAX_TABS = 12;
 /** A saved file gets an address on the web, from which no browser lets a page read files. */
 const SAVED_ORIGIN = 'http://saved-file.invalid';
+/** The session may lapse once more while a page is rendered anew. */
+const MAX_RELOADS = 2;
+
+type Outcome = WebFailure | { body: string; rendering: Rendering; error?: undefined };
 
 export class Renderer implements AsyncDisposable {
   /** The pages that are in a tab or waiting for one. */
@@ -53,11 +58,27 @@ export class Renderer implements AsyncDisposable {
 
   /** The record with its new body, or a failure. It rejects only if the run cannot go on. */
   async render(page: Page): Promise<PageRecord> {
-    const outcome = await this.bodyOf(page);
-    const { links, ...record } = page.record;
-    if (!outcome.error) return withFields({ ...record, body: outcome.body }, outcome.fields);
-    const { final_url: url, temporary_redirect: isTemporary } = record;
-    return failureRecord(record, { ...outcome, url, isTemporary });
+    this.pending++;
+    try {
+      await getCookies(page.record, this.door);
+      for (let reloads = 0; ; reloads++) {
+        const losses: Loss[] = [];
+        const outcome = await this.bodyOf(page, losses);
+        const { links, ...record } = page.record;
+        if (!losses.some((loss) => isDenied(loss) && !loss.isStored) || !canFetchAgain(record, this.door))
+          return this.recordOf(page, outcome, losses);
+        if (reloads === MAX_RELOADS) {
+          const error = failure('login_required', 'its session lapses before its scripts have their data');
+          return this.recordOf(page, { error }, losses);
+        }
+        const response = await fetchAgain(record, this.door);
+        if (response.error) return this.recordOf(page, response, losses);
+        if (response.cookieJar === record.cookie_jar) return this.recordOf(page, outcome, losses);
+        page = new Page(pageRecord({ input: record, response }));
+      }
+    } finally {
+      this.pending--;
+    }
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -76,20 +97,29 @@ export class Renderer implements AsyncDisposable {
 
   private readonly onAbort = (): void => void this.tabs.close().catch(() => {});
 
-  private async bodyOf(
-    page: Page,
-  ): Promise<WebFailure | { body: string; fields: Partial<PageRecord>; error?: undefined }> {
+  private recordOf(page: Page, outcome: Outcome, losses: Loss[]): PageRecord {
+    const { links, ...record } = page.record;
+    if (outcome.error) {
+      const { final_url: url, temporary_redirect: isTemporary } = record;
+      return failureRecord(record, { ...outcome, url, isTemporary });
+    }
+    // A form that scripts built cannot be found again by fetching its page.
+    if (record.cookie_jar && !/<form/i.test(page.html)) delete record.cookie_jar;
+    return withFields({ ...record, body: outcome.body }, this.fieldsOf(page, outcome.rendering, losses));
+  }
+
+  /** Adds to `losses` what the page asked for in vain. */
+  private async bodyOf(page: Page, losses: Loss[]): Promise<Outcome> {
     const address = addressOf(page);
     const { Traffic } = await import('./traffic.ts');
-    let losses = (): Loss[] => [];
     let rendering: Rendering;
-    this.pending++;
     try {
       rendering = await this.limiter.run(address.host, () =>
         this.tabs.use(address, (tab) => {
           const traffic = new Traffic(page.record, address, this.resources, tab.cookies);
-          losses = () => traffic.losses;
-          return tab.render(page.html, traffic, this.options);
+          return tab
+            .render(page.html, traffic, this.options)
+            .finally(() => losses.splice(0, Infinity, ...traffic.losses));
         }),
       );
     } catch (error) {
@@ -97,13 +127,11 @@ export class Renderer implements AsyncDisposable {
       if (!(error instanceof FailureError)) throw error;
       // What did not come is the likelier reason why a selector matches nothing.
       return (
-        (error.failure.code === 'render_failed' && failureFrom(losses(), true)) || { error: error.failure }
+        (error.failure.code === 'render_failed' && failureFrom(losses, true)) || { error: error.failure }
       );
-    } finally {
-      this.pending--;
     }
     const body = this.door.cookies.blank(rendering.html.toWellFormed(), address);
-    return verdictOn(rendering, losses()) ?? { body, fields: this.fieldsOf(page, rendering, losses()) };
+    return verdictOn(rendering, losses) ?? { body, rendering };
   }
 
   private fieldsOf({ url }: Page, { hasMore }: Rendering, losses: Loss[]): Partial<PageRecord> {
@@ -126,10 +154,16 @@ function addressOf(page: Page): URL {
   return url;
 }
 
+const isDenied = ({ error, isSameSite }: Loss): boolean =>
+  isSameSite && /^(?:unauthorized|forbidden|login_required)$/.test(error.code);
+
 /** Why a page that has settled is a failure all the same. */
 function verdictOn({ html, exception, leavesFor }: Rendering, losses: Loss[]): WebFailure | undefined {
   const emptiness = leavesFor === undefined ? emptinessOf(html) : undefined;
-  const lost = failureFrom(losses, emptiness !== undefined);
+  const lost = failureFrom(
+    losses,
+    emptiness !== undefined || (leavesFor !== undefined && losses.some(isDenied)),
+  );
   if (lost || !emptiness?.isShell) return lost;
   const cause = exception === undefined ? '' : `, which threw ${quote(exception, 200)}`;
   return { error: failure('render_failed', `the page is still empty after its scripts${cause}`) };
@@ -141,8 +175,8 @@ function verdictOn({ html, exception, leavesFor }: Rendering, losses: Loss[]): W
  */
 function failureFrom(losses: Loss[], isSparse: boolean): WebFailure | undefined {
   const isPassing = ({ error: { code, retryable }, isSameSite }: Loss): boolean => {
-    // A request that times out may be one that is held open for news.
-    const isFault = retryable ? code !== 'not_cached' && code !== 'timeout' : code === 'maybe_sent';
+    // A request that times out may be one that is held open for news, and a public page may ask who its visitor is.
+    const isFault = retryable && !/^(?:not_cached|timeout|login_required)$/.test(code);
     return code === 'capped' || (isSameSite && isFault);
   };
   const needed = isSparse ? losses.filter(({ kind }) => kind !== 'style sheet') : [];

@@ -6,6 +6,7 @@ import { FailureError } from '../../records/failures.ts';
 import type { Failure, PageRecord } from '../../records/types.ts';
 import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
 import { withoutFragment } from '../../url/resolve.ts';
+import { getCookies, isStale } from './page-session.ts';
 import type { Answer, Resources } from './resources.ts';
 
 export const MAX_REQUESTS = 1000;
@@ -47,6 +48,8 @@ export interface Loss {
   url: string;
   kind: Kind;
   isSameSite: boolean;
+  /** The answer is older than this rendering, as one from the cache is. */
+  isStored: boolean;
   error: Failure;
   retryAt?: number;
 }
@@ -54,6 +57,7 @@ export interface Loss {
 export class Traffic {
   losses: Loss[] = [];
   private requests = 0;
+  private readonly startedAt = new Date().toISOString();
   private readonly site: string;
   private readonly isPublic: boolean;
   private readonly asked = new Map<string, { times: number; answer: Promise<Answer> }>();
@@ -109,6 +113,7 @@ export class Traffic {
         url: url.href,
         kind,
         isSameSite: siteOf(url) === this.site,
+        isStored: response !== undefined && response.fetchedAt < this.startedAt,
         error,
         retryAt: answer.retryAt,
       });
@@ -139,10 +144,18 @@ export class Traffic {
       body,
       headers: sent,
       credentials: authorization ? { authorization } : undefined,
+      // A page sends its requests again whenever it is loaded.
+      isRepeatable: true,
+      renew: () => getCookies(this.record, this.resources.door, true),
       isLink: true,
       isFromPublicPage: this.isPublic,
       parent: this.address.href,
-      forPage: { origin, cacheUrl, isSameSite: (target) => siteOf(target) === this.site },
+      forPage: {
+        origin,
+        cacheUrl,
+        isSameSite: (target) => siteOf(target) === this.site,
+        isStale: () => isStale(this.record, this.resources.door),
+      },
     };
     const answer = this.resources.get(webRequest, kind !== 'data');
     this.asked.set(key, { times: (before?.times ?? 0) + 1, answer });

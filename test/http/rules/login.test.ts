@@ -169,3 +169,15 @@ t.test('without --login, a page that turns into a login form fails, and is asked
   const { records } = await sh(`${script} && cat out`, { cwd });
   t.same(records.map(({ url }) => new URL(url).pathname).sort(), ['/', ...Object.keys(pages)].sort());
 });
+
+t.test("a password that is a word stays in the site's text, but not in a field", async (t) => {
+  const { origin } = await serve(t, {
+    '/login': form('', '/in'),
+    '/in': '<a href=/logout>Log out</a>',
+    '/page': '<p>A butterfly.</p><input name=old value="butterfly">',
+  });
+  const [{ body }] = await Array.fromAsync(
+    fetchPolite([`${origin}/page`], { ...quick(), login: `${origin}/login`, loginAs: 'me:butterfly' }),
+  );
+  t.equal(body, `<p>A butterfly.</p><input name=old ${'*'.repeat(17)}>`);
+});
