@@ -79,3 +79,6 @@ export function leaseOf(row: Omit<Row, 'state' | 'time' | 'due'>): Lease {
     record = withFields(record, { revisit: (!note.reread && note.validators) || {} });
   return { id, key, host, depth, sameAs, deaths, record, note };
 }
+
+/** As `deaths`, far above any count: its request, which must not be sent twice, was going out. Only its outcome takes this away. */
+export const SENT = 100;

@@ -8,7 +8,7 @@
 import type { Reservation } from '../http/memory.ts';
 import { MAX_RUNS, wasUntried } from '../records/failures.ts';
 import { hostOf } from '../url/key.ts';
-import { entryOf, keyOf, noteOf, type Lease } from './entry.ts';
+import { entryOf, keyOf, noteOf, SENT, type Lease } from './entry.ts';
 import type { Ending } from './ledger.ts';
 import { isFinished } from './store.ts';
 import type { Entry, FrontierStore, Note, Row, SkippedEntry, State, Update } from './store.ts';
@@ -199,7 +199,8 @@ export class Outcomes {
     // Where only the host at the end of a redirect is stopped, the URL's own host must be able to go on.
     const isHeldElsewhere = error?.code !== 'capped' && failedAt && hostOf(failedAt) !== lease.host;
     if (!error || (wasUntried(error) && !isHeldElsewhere)) {
-      return this.set(lease, 'todo', note, { deaths: lease.deaths });
+      const isUnsent = error !== undefined && lease.deaths >= SENT;
+      return this.set(lease, 'todo', note, { deaths: isUnsent ? 0 : lease.deaths });
     }
     const tries = (note.tries ?? 0) + (wasUntried(error) || error.code === 'not_cached' ? 0 : 1);
     const isPassing = error.retryable || visit!.isTemporary;

@@ -7,11 +7,11 @@ import { isSentOnce } from '../records/request.ts';
 import type { Failure, JsonRecord, UrlRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';
 import type { Destination } from './destination.ts';
-import { blankRowFailure, leaseOf, entryOf, keyOf, type Lease } from './entry.ts';
+import { blankRowFailure, leaseOf, entryOf, keyOf, SENT, type Lease } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
 import { isFinished, STATES, type FrontierStore, type State } from './store.ts';
-import { SENT, verdictOn } from './suspects.ts';
+import { verdictOn } from './suspects.ts';
 import { count, emptyTally, type Tally } from './tally.ts';
 import { visitOf } from './visit.ts';
 

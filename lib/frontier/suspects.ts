@@ -4,14 +4,12 @@
  */
 import { failure } from '../records/failures.ts';
 import type { Failure } from '../records/types.ts';
-import type { Lease } from './entry.ts';
+import { SENT, type Lease } from './entry.ts';
 import type { Result } from './outcomes.ts';
 import type { FrontierStore } from './store.ts';
 
 /** What `deaths` means: a run died holding the URL; another while reading it among others; one, then two, reading it alone. */
 const [HELD, READ, READ_ALONE, GUILTY] = [1, 2, 3, 4];
-/** Far above those: its request, which must not be sent twice, was going out. Only its outcome takes this away. */
-export const SENT = 100;
 /** Before the last try the run does nothing for this long. If that kills it too, the page was not the cause. */
 const IDLE_TEST_MS = 2000;
 

@@ -14,6 +14,7 @@ await Promise.all([
   import('../frontier/deaths.test.ts'),
   import('../frontier/scope.test.ts'),
   import('../frontier/seen.test.ts'),
+  import('../frontier/requests.test.ts'),
   import('../frontier/kill.test.ts'),
   import('../http/hosts/store.test.ts'),
   import('../http/hosts/servers.test.ts'),

@@ -1,10 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import t from 'tap';
 import { fetchPolite, forms } from '../../lib/index.ts';
 import { namesFor, serveCatalogue } from '../support/form-sites.ts';
-import { ndjson, parseNdjson, sh, start, tempDir, until } from '../support/run.ts';
+import { ndjson, sh, tempDir } from '../support/run.ts';
 import { serve } from '../support/server.ts';
 
 const url = 'https://example.org/a/page?old=1';
@@ -140,58 +141,6 @@ t.test('an API cannot smuggle a request in', async (t) => {
   );
 });
 
-const RUNNERS = {
-  crawl: (options) => `crawl - --out out --state s ${options} < starts`,
-  'frontier run': (options) =>
-    `frontier add s < starts && frontier run s --out out "fetch-polite | extract ${options}"`,
-};
-const kill = (run) => (process.kill(-run.child.pid, 'SIGKILL'), run.finished);
-
-for (const [name, runner] of Object.entries(RUNNERS)) {
-  t.test(`${name}: a POST under way at a kill is sent again only when asked`, async (t) => {
-    const got = [];
-    const { origin } = await serve(t, {
-      '/order': async (request) => (got.push(await text(request)) === 2 ? new Promise(() => {}) : 'Thanks'),
-    });
-    const cwd = tempDir();
-    writeFileSync(
-      join(cwd, 'starts'),
-      ndjson(['a', 'b', 'c', 'd'].map((body) => ({ url: `${origin}/order`, request: { body } }))),
-    );
-    const run = start(runner(''), { cwd });
-    await until(() => got.length === 2 && readFileSync(join(cwd, 'out'), 'utf8'));
-    await kill(run);
-    t.match((await sh(runner(''), { cwd })).stderr, '1 maybe_sent');
-    t.same(got, ['a', 'b', 'c', 'd']);
-    await sh(`frontier retry s; ${runner('')}`, { cwd });
-    t.same(got, ['a', 'b', 'c', 'd', 'b']);
-  });
-
-  for (const next of ['tr.pager', 'button[name=next]'].slice(0, name === 'crawl' ? 2 : 1)) {
-    t.test(`${name}: a search and its pager ${next} give all their rows through a kill`, async (t) => {
-      let isHeld = false;
-      const { origin } = await serveCatalogue(t, async (page) => {
-        if (page === 5 && !isHeld) await new Promise(() => (isHeld = true));
-      });
-      const cwd = tempDir();
-      writeFileSync(join(cwd, 'starts'), origin);
-      writeFileSync(
-        join(cwd, 'spec'),
-        `layers:\n- {follow: "[name=go]", set: {q: moth}}\n- {fields: {name: td.name}, next: "${next}"}`,
-      );
-      const run = start(runner('--spec spec'), { cwd });
-      await until(() => isHeld);
-      await kill(run);
-      const resumed = await sh(`${runner('--spec spec')} && taxa-join out --format ndjson`, { cwd });
-      const written = parseNdjson(readFileSync(join(cwd, 'out'), 'utf8')).flatMap(({ rows }) =>
-        rows.flatMap(({ name }) => name ?? []),
-      );
-      t.same(written.sort(), namesFor('moth').sort(), resumed.stderr);
-      t.same(resumed.records.map(({ name }) => name).sort(), written);
-    });
-  }
-}
-
 t.test("a spec follows each row's postback link, and never its Delete", async (t) => {
   const { origin, posts } = await serveCatalogue(t);
   const input =
@@ -220,4 +169,26 @@ t.test('a form that needs its cookies works across processes, and in a chain of 
   );
   t.match(page.body, 'bee 0');
   t.equal(paths().length, 7);
+});
+
+t.test('fetch-files keeps a file for each request, and sends no POST twice', async (t) => {
+  const got = [];
+  const { origin } = await serve(t, {
+    '/export.csv': async (request) => ({
+      headers: { 'content-type': 'text/csv', 'content-encoding': 'gzip' },
+      body: gzipSync(`name\n${got[got.push(await text(request)) - 1]}\n`),
+    }),
+  });
+  const cwd = tempDir();
+  const asked = (body, more = {}) => ({ url: `${origin}/export.csv`, request: { body }, ...more });
+  writeFileSync(join(cwd, 'in'), ndjson([asked('a'), asked('b'), asked('c', { md5: '0'.repeat(32) })]));
+  for (const run of ['first', 'second']) {
+    const { records } = await sh('fetch-files --dir files < in', { cwd });
+    t.same(
+      records.map(({ path, error }) => error?.code ?? readFileSync(resolve(cwd, path), 'utf8')).sort(),
+      ['name\na\n', 'name\nb\n', 'wrong_checksum'],
+      run,
+    );
+    t.same(got.toSorted(), ['a', 'b', 'c'], run);
+  }
 });

@@ -1,6 +1,7 @@
 /** One file, from the web into its folder. */
 import { isWebPage, mediaType } from '../../page/content-type.ts';
 import { failure } from '../../records/failures.ts';
+import { isSafeMethod } from '../../records/request.ts';
 import type { Door, WebFailure, WebRequest } from '../../http/types.ts';
 import { isChallenge } from '../../http/rules/classify.ts';
 import { isEncoded, seemsPacked } from './coding.ts';
@@ -22,6 +23,7 @@ export async function download(
 ): Promise<KnownFile | WebFailure> {
   const { place, source, expected } = target;
   let [wasEncoded, isGuessReversed] = [false, false];
+  const mayRepeat = isSafeMethod(request.method ?? 'GET') || request.isRepeatable === true;
   const path = folder.partialPath(place);
   const transfer = new Transfer({
     path,
@@ -64,11 +66,15 @@ export async function download(
       !headers['content-length'] &&
       !headers['transfer-encoding'];
     const isShort = error.code === 'damaged_file' || facts.size < (expected.size ?? 0);
-    return { url, status, error: isUnframed && isShort ? failure('truncated', error.message) : error };
+    return {
+      url,
+      status,
+      error: isUnframed && isShort && mayRepeat ? failure('truncated', error.message) : error,
+    };
   }
 
   let outcome = await attempt();
-  if (!('error' in outcome) || outcome.error.kind !== 'permanent') return outcome;
+  if (!mayRepeat || !('error' in outcome) || outcome.error.kind !== 'permanent') return outcome;
   // If a resumed download fails, the earlier part may be at fault, so it is tried once from the start.
   if (transfer.isResumed && (outcome.status === 206 || outcome.status === RANGE_NOT_SATISFIABLE))
     outcome = await attempt();
