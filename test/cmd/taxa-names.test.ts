@@ -62,6 +62,9 @@ t.test('italics tell the scientific name from the vernacular one', async (t) => 
     '† <i>Raja louisi</i><br><small>Cappetta, 1972</small><ul><li>= <i>Raja alia</i></ul>',
     '<i>Raja sp.</i> Not yet described (Blue skate)',
     '<i>Raja sp.</i> Not yet described (Red skate)',
+    'Bird of paradise ray <i>Raja avis</i>',
+    '<i>Raja indica</i> Roe, 1900 – India, South Africa',
+    'It is often found with <i>Raja alba</i>',
     'Species: <i>Aus bus</i>, <i>A. cus</i>',
   ];
   const body = `<li>${items.join('<li>')}`;
@@ -72,6 +75,8 @@ t.test('italics tell the scientific name from the vernacular one', async (t) => 
     'Raja louisi|1972||true|Raja alia',
     'Raja sp.||Blue skate||',
     'Raja sp.||Red skate||',
+    'Raja avis||Bird of paradise ray||',
+    'Raja indica|1900|||',
     'Aus bus||||',
     'Aus cus||||',
   ]);
@@ -143,8 +148,8 @@ t.test('the Wikipedia example, from a family', async (t) => {
 t.test("the Wikipedia example keeps to the page's own taxon", async (t) => {
   const body = article(
     ['Order: Rosales', 'Family: Rosaceae'],
-    `${heading('Classification')}<ul><li>Moraceae<ul><li>${italic('Morus')}</ul>
-    <li>Rosaceae<ul><li>Tribe Maleae<ul><li>Malinae<ul><li><i>Malus</i> Mill. – apples</ul></ul></ul></ul>`,
+    `${heading('Classification')}<p>The catalogue accepts these, some previously in Malaceae:<ul><li>Moraceae<ul><li>${italic('Morus')}</ul>
+    <li>Rosaceae<ul><li>Maleae is the tribe of the apple<ul><li>Malinae<ul><li><i>Malus</i> Mill. – apples</ul></ul></ul></ul>`,
   );
   t.strictSame(
     await rowsOf(pagesOf(readFileSync(WIKIPEDIA, 'utf8'), body), 'family,tribe,subtribe,name,vernacular'),

@@ -39,46 +39,55 @@ export const isNumbered = (text: string): boolean => /^\d+[a-z]?[.)]/.test(text)
 
 export function rankedText(line: NameLine, around: Surroundings): RankedText | undefined {
   if (line.text.length > MAX_LINE_LENGTH) return undefined;
-  const text = withoutMarks(line.text);
+  // Quotes mark a genus from which the species is likely to be moved.
+  const verbatim = line.text.replace(/["“](\p{Lu}\p{Ll}+)["”](?= \p{Ll})/u, (quoted, genus: string) =>
+    line.italics?.[0] === genus ? genus : quoted,
+  );
+  const text = withoutMarks(verbatim);
   if (/^(?:(?:\p{L}+:? )?incertae|nomen|nomina|sensu) /iu.test(text)) return undefined;
   const italics = (line.italics ?? [])
     .map(tidy)
-    .filter((run) => /^[×\p{L}]/u.test(run) && !/^(?:et al|incertae|sensu|nom)/i.test(run));
-  const head = text.replace(/\([^()]*\)/g, '').split(/: | [–—-] |(?<=\d{4})\./, 1)[0]!;
+    .filter((run) => /^[×\p{L}]/u.test(run) && !/^(?:et al|incertae|sensu|nom)/.test(run));
   const [first = '', second = ''] = text.split(' ', 2);
+  const word = first.replace(/[:,]$/, '');
   const label =
-    /^[\p{Lu}×(]/u.test(second) || first.endsWith(':') ? rankOfWord(first.replace(/:$/, '')) : undefined;
-  const beginsInItalics = !!italics[0] && text.replace(/^× ?/, '').startsWith(italics[0].replace(/^× ?/, ''));
-  if (SENTENCE.test(head) && !(line.isItem && (label || beginsInItalics))) return undefined;
+    word.length > 3 && (/^[\p{Lu}×(]/u.test(second) || first.endsWith(':')) ? rankOfWord(word) : undefined;
+  const beginsInItalics = !!italics[0] && unsigned(text).startsWith(unsigned(italics[0]));
+  const isSentence = SENTENCE.test(text.replace(/\([^()]*\)/g, '').split(/: |[–—]| - |(?<=\d{4})\./, 1)[0]!);
+  const hasEnding = !beginsInItalics && rankOfEnding(word) !== undefined;
+  // An item may go on about its name, or have one such as `Bird of paradise` before it.
+  if (isSentence && !(line.isItem && (label ?? (hasEnding || italics[0])))) return undefined;
 
   const context = { genus: around.genus, species: around.species };
-  if (label && first.length > 3) {
-    const name = parseName(line.text, { ...context, rank: label });
+  if (label) {
+    const name = parseName(verbatim, { ...context, rank: label });
     return isNameAfterLabel(name, label, italics) ? { rank: label, name } : undefined;
   }
   if (/^\p{Ll}/u.test(text) && (beginsInItalics || !italics[0]))
-    return lowerPart(line.text, first, beginsInItalics, around);
+    return lowerPart(verbatim, first, beginsInItalics, around);
+  if (beginsInItalics && !line.isItem && goesOnAsSentence(text.slice(italics[0]!.length))) return undefined;
 
-  let name = parseName(line.text, context);
-  const isHigher = rankOfEnding(name.canonical) && !italics.includes(name.canonical);
-  if (italics[0] && !isHigher) {
-    // A sentence about a genus begins with its name too.
-    if (
-      beginsInItalics &&
-      !line.isItem &&
-      /^ (?!sp|var|f\.|gen|x |d[aeu'] ?|v[ao]n )\p{Ll}/u.test(text.slice(italics[0].length))
-    )
-      return undefined;
-    name = inItalics(name, text, italics, context) ?? name;
-  }
-  const [generic = ''] = name.canonical.replace('×', '').split(' ');
-  if (!/^\p{Lu}\p{Ll}*\.?$/u.test(generic) || rankOfWord(generic.padEnd(3))) return undefined;
+  let name = parseName(verbatim, context);
+  if (hasEnding && line.isItem && name.canonical !== word) name = named(word, undefined, name, context);
+  const isHigher = !!rankOfEnding(name.canonical) && !italics.includes(name.canonical);
+  if (italics[0] && !isHigher && !name.statedRank) name = inItalics(name, text, italics, context) ?? name;
+  const [generic = ''] = unsigned(name.canonical).split(' ');
+  if (!/^\p{Lu}\p{Ll}*\.?$/u.test(generic) || (generic.length > 3 && rankOfWord(generic))) return undefined;
   const isItalic =
     !isHigher && italics.some((run) => generic.startsWith(/\p{Lu}\p{Ll}*/u.exec(run)?.[0] ?? ' '));
-  if (name.canonical.includes(' ')) return speciesOrBelow(name, isItalic, isNumbered(line.text), around);
+  if (isSentence && !isItalic && !isHigher) return undefined;
+  if (name.canonical.includes(' ')) return speciesOrBelow(name, isItalic, isNumbered(verbatim), around);
   const rank = name.statedRank ?? rankOfUninomial(name, isItalic, around);
   // `Pocock, 1897` is an author, and `Buthidae, Scorpionidae` a part of a sentence.
-  return rank && !(first.endsWith(',') && !isItalic && !name.vernacular) ? { rank, name } : undefined;
+  const isInSeries = first.endsWith(',') && !isItalic && !name.vernacular && !(hasEnding && line.isItem);
+  return rank && !isInSeries ? { rank, name } : undefined;
+}
+
+const unsigned = (text: string): string => text.replace(/^× ?/, '');
+
+/** A sentence about a genus begins with its name too. */
+function goesOnAsSentence(rest: string): boolean {
+  return /^ (?!sp\.|x |d[aeu'] ?|v[ao]n )\p{Ll}/u.test(rest) && !/^ \p{Ll}+\./u.test(rest);
 }
 
 /** `Order Now` and `Family Tree` are none. */

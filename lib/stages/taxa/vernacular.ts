@@ -5,7 +5,7 @@ const LATIN_ENDING = /(?:[aeio]|[aeiouy]s|[nrp]s|um|[aeiynl]x|[aeou]r|[eo]n)$/;
 const LATIN_SINGULAR = /(?:us|um|a|is|o|on|ops|x)$/;
 /** Spellings that Latin has only in the names of people and places, which show by their endings. */
 const UNLATIN =
-  /[st]ions?$|^(?:status|data|areas?|notes|names|other|photos?|media|index|series|types)$|w|sh|ck|ee|oo[^cdp]|gh|ou[^s]|tch|'|(?:ake|ate|ine|ose|ite|ive|ure|dge|[bdgpt]le)s?$/i;
+  /[st]ions?$|^(?:status|data|areas?|notes|names|other|photos?|media|index|series|types)$|w|sh|ck|ee|oo[^cdp]|gh|ou[^s]|tch|'|(?:ake|ate|ace|age|ame|ere|ime|nce|ore|ine|ose|ite|ive|ure|dge|[bdgpt]le)s?$/i;
 const HONORIFIC = /(?:i|ae|ensis|ense|orum|an(?:a|us|um))$/;
 const ENGLISH_WORD = new RegExp(
   String.raw`\b(?:common|giant|great(?:er)?|lesser|little|small|large|dwarf|true|false|(?:north|south|east|west)ern|` +
@@ -70,9 +70,27 @@ export const isVernacularGroup = (word: string): boolean =>
 const REMARK = new RegExp(
   String.raw`[\d=×[]|\p{L}\. |\.\)|\b(?:synonyms?|types?|figs?|plate|nov|nom(?:en|ina)|sensu|non|nec|fide|auct|not|see|near|` +
     String.raw`includ\w+|formerly|extinct|fossil|recent|endemic|introduced|disputed|monotypic|species|genus|genera|group|` +
-    String.raw`complex|agg|incertae|is|are|was|has|in|from|to|by|\w+cene|cretaceous|jurassic|triassic|permian)\b`,
+    String.raw`complex|agg|incertae|is|are|was|has|in|on|at|as|with|for|from|to|by|\w+cene|cretaceous|jurassic|triassic|permian)\b`,
   'iu',
 );
+
+let countries: Set<string | undefined> | undefined;
+
+/** Lists give a range in the same place as a common name. */
+function isPlace(text: string): boolean {
+  if (!/^(?:(?:north|south|east|west|central|tropical)\w* )?\p{Lu}[^ ]*(?: \p{Lu}[^ ]*)*$/u.test(text))
+    return false;
+  if (!countries) {
+    const names = new Intl.DisplayNames('en', { type: 'region' });
+    const letters = [...'ABCDEFGHIJKLMNOPQRSTUVWXYZ'];
+    countries = new Set(letters.flatMap((first) => letters.map((second) => names.of(first + second))));
+  }
+  const isRegion =
+    /\b(?:Africa|Americas?|Asia|Europe|Oceania|Atlantic|Pacific|Ocean|Islands|USA|Worldwide|Cosmopolitan)$/.test(
+      text,
+    );
+  return isRegion || countries.has(text.replace(/^\p{Ll}+ /u, ''));
+}
 
 /** The vernacular name in what follows a scientific one and its authors. */
 export function vernacularIn(rest: string): string | undefined {
@@ -81,5 +99,7 @@ export function vernacularIn(rest: string): string | undefined {
   const name = (found[1] ?? found[2] ?? found[3]!).split(/ [-–—] |;/, 1)[0]!.replace(/[ ,.]+$/, '');
   if (found[2]) return name;
   const isName = /^["“']?\p{L}{2}/u.test(name) && name.split(' ').length <= 10 && !REMARK.test(name);
-  return isName && !name.split(/[ ,:]+/).some(rankOfEnding) ? name : undefined;
+  return isName && !name.split(/, | and /).some(isPlace) && !name.split(/[ ,:]+/).some(rankOfEnding)
+    ? name
+    : undefined;
 }

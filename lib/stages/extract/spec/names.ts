@@ -33,7 +33,10 @@ export interface Found {
 
 /** What stands above names that are not the page's accepted taxa. */
 const ASIDE =
-  /synonym(?:s|y|i[sz]ed)\b|\b(?:formerly|former (?:species|genera)|previously|excluded|moved|transferred|reassigned|invalid|nom(?:en|ina)|inquirend\w+)\b|^(?:type (?:species|genus)|see also|references|external links|further reading|gallery)\b/i;
+  /synonym(?:s|y|i[sz]ed)\b|\b(?:formerly|former (?:species|genera)|previously|excluded|moved|transferred|reassigned|invalid|nom(?:en|ina)|inquirend\w+)\b|^(?:type (?:species|genus)|(?:similar|related) (?:species|genera)|host(?:s| plants| species)|see also|references|external links|further reading|gallery)\b/i;
+/** What shows that the accepted taxa follow, whatever else is said of them. */
+const ACCEPTED =
+  /\b(?:accepts|(?:and|with|including) (?:their )?synonyms|(?:some|many|several) (?:\w+ ){0,3}(?:formerly|previously))\b/i;
 const IS_SYNONYM = /\b(?:synonym of|synonymi[sz]ed with|accepted as|(?:moved|transferred) to)\b/;
 const BETWEEN_NAMES = /^\s*(?:[,;·•|–]|,? and)\s*(†?)\s*$/;
 const AUTHORS = /^\(?(?:\p{Lu}|d[aeu']|v[ao]n )[^:]{0,100}(?:\d{4}\)?|\.)$/u;
@@ -88,6 +91,7 @@ export class NameFinder {
       // A paragraph speaks for the list after it only by its last words.
       const isAside =
         depth > 1 &&
+        !ACCEPTED.test(text) &&
         (text.length < 60 || text.endsWith(':')) &&
         ASIDE.test(text.split(/\. (?=\p{Lu}\p{Ll})/u).at(-1)!);
       if (isAside) this.aside = { depth, hasList: false };
