@@ -10,8 +10,16 @@ export const EXAMPLE_PAGES = 6;
 
 const TYPES = { '.txt': 'text/plain', '.js': 'text/javascript', '.json': 'application/json' };
 
+const PIERIDS = {
+  '/pieridae/': `<h1>Pieridae Swainson, 1820</h1>
+    <ul id=genera><li><a href=aporia><i>Aporia</i></a><li><a href=belenois><i>Belenois</i></a></ul>`,
+  '/pieridae/aporia': '<ul><li class=species>A. crataegi (Linnaeus, 1758)</ul>',
+  '/pieridae/belenois': '<ul><li class=species>B. aurota (Fabricius, 1793)</ul>',
+};
+
 export const exampleSite: Handler = ({ url, method, headers }) => {
   const typed = (type: string, body: string | Buffer) => ({ headers: { 'content-type': type }, body });
+  if (url! in PIERIDS) return PIERIDS[url!];
   if (url === '/paper.pdf') return typed('application/pdf', pdfOf([['On moths']]));
   if (url === '/sitemap.xml')
     return typed('application/xml', `<urlset><url><loc>http://${headers.host}/</loc></url></urlset>`);

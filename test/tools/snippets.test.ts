@@ -1,9 +1,10 @@
-import { copyFileSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { serveApi } from '../support/apis.ts';
 import { exampleApis } from '../support/example-apis.ts';
 import { EXAMPLES, exampleSite } from '../support/example-site.ts';
+import { pdfOf } from '../support/pdf.ts';
 import { root, sh, tempDir } from '../support/run.ts';
 import { serve } from '../support/server.ts';
 import { examplesIn, SCALING_PAGE } from '../support/shell-blocks.ts';
@@ -51,6 +52,7 @@ for (const path of [
     symlinkSync(root, join(cwd, 'node_modules/crawlpipe'));
     copyFileSync(join(EXAMPLES, 'moths.yaml'), join(cwd, 'moths.yaml'));
     symlinkSync(join(root, 'man'), join(cwd, 'man'));
+    writeFileSync(join(cwd, 'monograph.pdf'), pdfOf([['Pieridae', '1. Aporia crataegi (L., 1758)']]));
     // The library does not read the environment, and would keep its two seconds and the real services.
     const options = `{ delay: 0, baseUrl: '${api.origin}', userAgent:`;
     const { status, stdout, stderr } = await sh(
