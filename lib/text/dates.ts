@@ -21,14 +21,20 @@ const TIME = String.raw`\d\d:[\d:]{2,5} (?:[a-z]{1,5} )?`;
 const DAY_FORMS = [
   String.raw`${YEAR}(?<mark>[-/.]) ?(?<month>\d\d?)\k<mark> ?(?<day>\d\d?)`,
   String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?)`,
-  String.raw`(?<!\d\.)(?<first>\d\d?)(?<mark>[-/.]) ?(?<second>\d\d?)\k<mark> ?${YEAR}`,
+  String.raw`(?<!\d\.)(?<first>\d\d?) ?(?<mark>[-/.|]) ?(?<second>\d\d?) ?\k<mark> ?${YEAR}`,
   // With so short a year, `1.2.10` would be a version.
   String.raw`(?<![\p{L}./-])(?<first>\d\d|\d(?=/))(?<mark>[/.])(?<second>\d\d|\d(?=/))\k<mark>(?<year>\d\d)(?![./]\d)`,
+  String.raw`(?<=\b(?:am|vom|den) )(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d\d)(?![./]\d)`,
+  String.raw`(?<![\d:.])${DAY}\.? ${MONTH}\.? ['’‘](?<year>\d\d)`,
+  String.raw`(?<![\p{L}\p{M}])${MONTH}\.? ${DAY},? ['’‘](?<year>\d\d)`,
   String.raw`${DAY} tháng (?<month>\d\d?),? (?:năm )?${YEAR}`,
   String.raw`(?<!\d:)${DAY}[.,]?[\s/-]?(?:de |of |d['’])?${MONTH}\.?,?[\s/-]?(?:del? )?${YEAR}`,
   String.raw`(?<![\p{L}\p{M}])${MONTH}\.?[\s/-]?${DAY}(?:\.? ?, ?|\.?[\s/-])(?:${TIME})?${YEAR}`,
   String.raw`${YEAR}(?:\.| m\.| gada)?[ -]${MONTH}\.?[ -](?<day>\d\d?)(?!:)`,
 ].map((form) => new RegExp(String.raw`(?<!\d)${form}(?!\d)`, 'giu'));
+/** Every form has one of these. Most texts have none, and are spared the rest. */
+const ANY_YEAR =
+  /(?<!\d)(?:1[5-9]|2[0-7])\d\d(?!\d)|\d\/\d\d?\/\d\d|\d\d\.\d\d\.\d\d|(?:am|vom|den) \d\d?\.\d| ['’‘]\d\d/;
 /** Forms that are dates only where a date is expected. */
 const BARE_FORMS = [
   /^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)(?:\d{4}|\d{6})?(?!\d)/,
@@ -51,10 +57,15 @@ export function dateIn(text: string, language = ''): string | undefined {
   return parts && dateOf(parts, localeOf(language));
 }
 
+/** A quick test that is true of every text in which `daysIn` finds a date. */
+export function mayHoldDay(text: string): boolean {
+  return ANY_YEAR.test(withPlainDigits(text));
+}
+
 /** Each date that has a day, a month and a year, in the text's order. */
 export function daysIn(text: string, language = ''): FoundDay[] {
   const plain = withPlainDigits(text);
-  if (!/\d{4}|\d[./]\d\d?[./]\d/.test(plain)) return [];
+  if (!ANY_YEAR.test(plain)) return [];
   const locale = localeOf(language);
   const days: FoundDay[] = [];
   for (const form of DAY_FORMS) {

@@ -61,7 +61,7 @@ t.test('many authors who point to one long name', async (t) => {
     '',
     `<script type="application/ld+json">${JSON.stringify(graph)}</script>`,
   );
-  t.ok(author === name);
+  t.equal(author, undefined, 'so long a text is no name');
 });
 
 t.test('a long run of combining marks', async (t) => {

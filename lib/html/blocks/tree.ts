@@ -189,6 +189,7 @@ class TreeBuilder implements TapeReader {
     if (itemType !== undefined) this.tree.types.add(itemType.slice(itemType.lastIndexOf('/') + 1));
     if (name === 'a') box.href = tape.attribute('href');
     else if (name === 'time' || name === 'abbr') box.datetime = tape.raw('datetime') ?? tape.raw('title');
+    else if (box.role === 'datePublished') box.datetime = tape.raw('content') ?? tape.raw('title');
     else if (name === 'script' && tape.raw('type') === 'application/ld+json') this.linkedData = box;
     else if (box.role === 'og:type') this.tree.types.add(tape.raw('content') ?? '');
     else if (name === 'ol' || isCell(box.tag)) {

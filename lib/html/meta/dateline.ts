@@ -1,40 +1,71 @@
 /** The dates of publication and of the last change that a page shows to its reader. */
-import { dateIn, daysIn } from '../../text/dates.ts';
+import { dateIn, daysIn, mayHoldDay } from '../../text/dates.ts';
+import type { Box } from '../blocks/box.ts';
 import type { Run } from '../blocks/tree.ts';
-import { inlineNames, isHeadline, neighbourOf, type Line } from './surroundings.ts';
+import { hasInlineName, isHeadline, neighbourOf, type Line } from './surroundings.ts';
 
 export interface ShownDate {
   date: string;
   /** What its words or its markup call it. */
   kind?: 'published' | 'modified';
   line: Line;
+  /** It opens the text, as the day of the report, which may have been published later. */
+  opens: boolean;
 }
 
 const PUBLISHED =
-  /publi[sceéqk]|posted|written|created|released|ver(?:ö|oe)ffentl|erstellt|geschrieben|verfasst|gepostet|erschienen|eingestellt|posté|écrit|mis en ligne|pubblic|scritto|postado|escrito|gepubliceerd|geplaatst|dodano|julkaistu|yayın|опублік|опублик|公開|投稿|发布|發布|發表|发表|입력|등록|نشر/giu;
+  /publi[sceéqk]|posted|written|created|released|ver(?:ö|oe)ffentl|erstellt|geschrieben|verfasst|gepostet|erschienen|publiziert|erscheinungsdatum|eingestellt|posté|écrit|mis en ligne|pubblic|scritto|postado|escrito|gepubliceerd|geplaatst|dodano|julkaistu|yayın|опублік|опублик|公開|投稿|发布|發布|發表|发表|입력|등록|نشر/giu;
 const MODIFIED =
   /updat|modifi|edited|revis(?:ed|ion)|reviewed|last change|aktualis|aktualiz|geändert|änderung|bearbeitet|überarbeitet|\bstand\b|mise? à jour|\bmàj|a[ct]+ualiza|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|güncelle|обновл|оновл|更新|수정|تحديث/giu;
 /** What stands before the date of something else. */
 const OTHER =
-  /(?:joined|since|registered|born|deadline|until|expires?|effective|accessed|retrieved|deliver\w*|registriert|seit|bis|abgerufen|termin|inscrit|jusqu.au)\W{0,3}(?:\w{1,4}\W{1,2})?$/i;
+  /(?:joined|since|registered|born|founded|deadline|until|expires?|effective|accessed|retrieved|deliver\w*|registriert|seit|bis|abgerufen|termin|inscrit|jusqu.au)\W{0,3}(?:\w{1,4}\W{1,2})?$/i;
+const COLOPHON = /^\s*(?:This entry was|(?:Dieser|Der) (?:Eintrag|Beitrag|Artikel) wurde)/;
+const DAY_ARCHIVE = /\/\d{4}\/\d\d\/\d\d\/?$/;
 const DATE_NAME = /date|datum|time|publish|posted|byline|meta|fecha/i;
+/** A report opens with `Bonn, 4 March 2020 –` or `(04.03.2020)`. A sentence has other words around its date. */
+const OPENING = {
+  before:
+    /^\s*(?:(?:\p{Lu}[\p{L}./-]*(?: [\p{L}./-]+){0,3} ?(?:,(?: den| le)?|[–—-]|(?=\())|Presse\p{L}+ vom) ?)?[([]?$/u,
+  after: /^(?:[)\]:]|\.? ?[–—|(/]|\.? - |\. \p{Lu}|\s*\n)/u,
+};
+const MAX_HREF_LENGTH = 200;
+const MAX_OPENING = 4;
 const LABEL_LENGTH = 40;
 /** How much else a line may hold: if nothing marks it as a dateline, and if something does. */
 const [MAX_REST, MAX_MARKED_REST] = [60, 250];
 /** How far from its place a date may stand if nothing marks it. */
 const NEAR = { above: 3, below: 12, end: 3 };
 
+const WITHOUT_YEAR =
+  /(?<![\d:.])\d\d?\.?\s*\p{L}{3,16}\.?|\p{L}{3,16}\.?\s*\d\d?(?:st|nd|rd|th)?(?![\d:]|\.\d|\.? \p{L}{3})|\b\d\d?\.\d\d?\.(?!\d)/u;
 /** The longest part of a date that is drawn as a calendar leaf, with a line for each part. */
 const MAX_PART = 10;
 
-export function shownDates(lines: Line[], language: () => string): ShownDate[] {
+/** `month` is that of the page's address, as `2020-03`. It gives its year to a day that is shown without one. */
+export function shownDates(lines: Line[], language: () => string, month: string): ShownDate[] {
   return lines.flatMap((line) => {
-    if (line.text.length > MAX_PART && !/\p{Nd}/u.test(line.text) && !line.runs.some(stampOf)) return [];
-    // A label may have a line of its own.
-    const label = neighbourOf(line, -1, lines)?.text ?? '';
-    const isLabel = label.length < LABEL_LENGTH / 2 && !/\d/.test(label);
-    return datesOf({ ...line, text: wholeText(line, lines) }, isLabel ? label : '', language);
+    const text = wholeText(line, lines);
+    if (mayHoldDay(text) || line.runs.some(stampOf)) {
+      // A label may have a line of its own.
+      const label = neighbourOf(line, -1, lines)?.text ?? '';
+      const isLabel = label.length < LABEL_LENGTH / 2 && !/\d/.test(label);
+      const dates = datesOf({ ...line, text }, isLabel ? label : '', language);
+      if (dates.length > 0) return dates;
+    }
+    const whole = text.length <= MAX_REST && /\d/.test(text) ? spelledOut(line, text, month) : text;
+    return whole !== text && mayHoldDay(whole) ? datesOf({ ...line, text: whole }, '', language) : [];
   });
+}
+
+/** A calendar leaf may have no spaces between its parts, and half a year or none. */
+function spelledOut(line: Line, text: string, month: string): string {
+  const spaced = text === line.text ? line.runs.map((run) => run.text.trim()).join(' ') : text;
+  if (/\d{4}/.test(spaced)) return spaced;
+  if (month) return spaced.replace(WITHOUT_YEAR, `$& ${month.slice(0, 4)} `);
+  return DATE_NAME.test(line.names)
+    ? spaced.replace(/(?<=^\s*\d\d?\.? +\p{L}{3,9}\.? +)(?=\d\d\s*$)/u, "'")
+    : spaced;
 }
 
 function wholeText(line: Line, lines: Line[]): string {
@@ -49,12 +80,14 @@ function wholeText(line: Line, lines: Line[]): string {
 }
 
 function stampOf({ box }: Run): string | undefined {
-  return box.datetime ?? box.parent.datetime;
+  const href = box.link?.href;
+  const inLink = href && href.length < MAX_HREF_LENGTH ? DAY_ARCHIVE.exec(href)?.[0] : undefined;
+  return box.datetime ?? box.parent.datetime ?? inLink;
 }
 
 function datesOf(line: Line, label: string, language: () => string): ShownDate[] {
   const { text, runs, place, distance } = line;
-  const days = /\p{Nd}{2}/u.test(text) ? daysIn(text.replaceAll('\n', ' '), language()) : [];
+  const days = mayHoldDay(text) ? daysIn(text.replaceAll('\n', ' '), language()) : [];
   const starts: number[] = [];
   let offset = 0;
   for (const run of runs) {
@@ -67,22 +100,29 @@ function datesOf(line: Line, label: string, language: () => string): ShownDate[]
   }
   days.sort((a, b) => a.start - b.start);
   const rest = days.reduce((length, day) => length - (day.end - day.start), text.length);
-  return days.flatMap(({ date, start }, at): ShownDate[] => {
+  return days.flatMap(({ date, start, end }, at): ShownDate[] => {
     const before =
       text.slice(Math.max(days[at - 1]?.end ?? 0, start - LABEL_LENGTH), start).trim() || (at ? '' : label);
     if (OTHER.test(before)) return [];
     const { box } = runs[starts.findLastIndex((one) => one <= start + 1)]!;
-    const names = `${box.tag.name} ${inlineNames(box)}`;
     const kind =
       kindOf(before) ??
-      kindOfNames(names) ??
-      (/veröffentlicht|publié|posted/i.test(text) ? 'published' : undefined);
-    const isMarked = kind !== undefined || DATE_NAME.test(names + line.names);
+      kindOfNames(box) ??
+      (/veröffentlicht|geschrieben|erstellt|publié|posted/i.test(text) ? 'published' : undefined);
+    const isMarked =
+      kind !== undefined || DATE_NAME.test(box.tag.name + line.names) || hasInlineName(box, DATE_NAME);
     const fits = isMarked
-      ? (rest <= MAX_MARKED_REST || (kind !== undefined && DATE_NAME.test(line.names))) &&
+      ? (rest <= MAX_MARKED_REST ||
+          (kind !== undefined && (DATE_NAME.test(line.names) || COLOPHON.test(text)))) &&
         (place === 'below' || kind !== undefined || distance <= 2 * NEAR[place])
       : rest <= MAX_REST && distance <= NEAR[place] && !isHeadline(line);
-    return fits ? [{ date, kind, line }] : [];
+    const opens =
+      place === 'below' &&
+      distance <= MAX_OPENING &&
+      !isHeadline(line) &&
+      OPENING.before.test(text.slice(0, start)) &&
+      OPENING.after.test(text.slice(end));
+    return fits || opens ? [{ date, kind, line, opens: !fits }] : [];
   });
 }
 
@@ -94,7 +134,7 @@ function kindOf(before: string): ShownDate['kind'] {
 }
 
 /** Blogs give a post's only date the class `updated`, for feed readers, beside another such as `entry-date`. */
-function kindOfNames(names: string): ShownDate['kind'] {
-  if (/publish|pubdate|created|entry-date/i.test(names)) return 'published';
-  return /modified|last-?_?updat/i.test(names) ? 'modified' : undefined;
+function kindOfNames(box: Box): ShownDate['kind'] {
+  if (hasInlineName(box, /publish|pubdate|created|entry-date/i)) return 'published';
+  return hasInlineName(box, /modified|last-?_?updat/i) ? 'modified' : undefined;
 }

@@ -1,74 +1,161 @@
-/** A page's own headline, without the name of its site. */
+/** A page's own headline, without the name of its site. It needs only the scan, so a title costs no main text. */
 import { headingLevel } from '../blocks/box.ts';
 import type { Choice } from '../main/choose.ts';
 import type { Measured } from '../main/features.ts';
+import type { Scan, ScannedHeading } from '../scan/collect.ts';
 
 export interface Headline {
   text: string;
-  /** Where the page shows it. */
-  paragraph?: Measured;
+  /** The letters of the heading that shows it, or else of the likeliest. */
+  shown: string[];
+}
+
+/** What the rest of a page's markup knows. */
+export interface Context {
+  url: string;
+  isSite: (name: string) => boolean;
+  mentionsSite: (name: string) => boolean;
+}
+
+interface Heading extends Pick<ScannedHeading, 'level' | 'names' | 'href'> {
+  text: string;
+  letters: string;
 }
 
 /** What stands between the parts of a title. */
 const SEPARATOR = /( [-–—·•»«›‹>:/~]{1,2} | ?[|｜] ?)/;
 const MAX_PARTS = 12;
 const MAX_LENGTH = 300;
-const MAX_HEADINGS = 40;
-const HOME = /^(?:(?:https?:)?\/\/[^/]+)?\/?(?:index\.\w+)?$/;
+const POST_TITLE = /(?:entry|post|article|story)[-_]?title/i;
+const VARIANT = /^(?:[^/]|\/?$|\/(?:index\.\w+|\d{1,3}|amp|print|(?:comment-)?page\W\d+)\/?$)/;
 const LOGO = /logo|brand|(?:site|blog)[-_]?(?:title|name)/i;
 
-/**
- * A heading that one of the page's `titles` repeats, or else the `h1` of its content, or else the first title. `isSite`
- * knows the names of the site.
- */
-export function headlineOf(
-  titles: string[],
-  choice: Choice | undefined,
-  isSite: (name: string) => boolean,
-): Headline {
-  const bare = titles.map((title) => withoutSite(title, isSite));
-  const shown = choice?.shown ?? [];
-  const parts = new Set([...new Set(bare)].flatMap(likelyParts).map(lettersOf));
-  const isTop = ({ box }: Measured): boolean => box.tag.name === 'h1';
-  const headings = shown
-    .values()
-    .filter(({ box, text }) => headingLevel(box.tag) > 0 && text.length <= MAX_LENGTH)
-    .take(MAX_HEADINGS)
-    .filter((one) => isTop(one) || parts.has(lettersOf(one.text)))
-    .filter((one) => lettersOf(one.text) !== '' && !isSite(one.text) && !isLogo(one, shown))
-    .toArray();
-  const repeated = headings.filter(({ text }) => parts.has(lettersOf(text)));
+/** A heading that one of the page's `titles` repeats, or else an `h1` on their topic, or else the first title. */
+export function headlineOf(titles: string[], scan: Scan, context: Context): Headline {
+  const { headings, logos } = headingsOf(scan, context.url);
+  const isSite = (name: string): boolean => context.isSite(name) || logos.has(lettersOf(name));
+  const bare = [...new Set(titles)].map((title) => withoutSite(title, isSite, context.mentionsSite));
+  const parts = new Set(bare.flatMap(likelyParts).map(lettersOf));
   const lastPart = lettersOf(bare[0]?.split(SEPARATOR).slice(1).at(-1) ?? '');
-  const tops = headings.filter((one) => isTop(one) && lettersOf(one.text) !== lastPart);
-  const titleWords = new Set(bare.filter((title) => !isSite(title)).flatMap(wordsOf));
-  const isStory = [...(choice?.tree.types ?? [])].some((type) => /(?:Article|Posting)$/.test(type));
-  // Pages that sell something often have a slogan for their `h1`.
-  const isOnTopic = ({ text }: Measured): boolean =>
-    isStory || titleWords.size === 0 || wordsOf(text).some((word) => titleWords.has(word));
-  const own = tops.filter((one) => (tops.length === 1 || choice!.content.includes(one)) && isOnTopic(one));
-  const inContent = (one: Measured): boolean => choice!.content.includes(one);
-  const repeatedTops = repeated.filter(isTop);
+  const repeated = headings.filter(({ text, letters }) => parts.has(letters) && !isSite(text));
+  const tops = headings.filter((one) => one.level === 1 && one.letters !== lastPart && !isSite(one.text));
+  const named = bare.filter((title) => !isSite(title));
+  const top = repeated.find(({ level }) => level === 1);
+  if (top && lastPart && !top.letters.includes(lastPart)) {
+    // Where the site's name comes first, a longer heading or the address repeats the last part.
+    const text = bare[0]!.split(SEPARATOR).at(-1)!;
+    const inPath = lettersOf(URL.parse(context.url)?.pathname ?? '');
+    const isShown =
+      text.length > 1.5 * top.text.length && headings.some(({ letters }) => letters === lastPart);
+    if (!isSite(text) && (isShown || (inPath.endsWith(lastPart) && !inPath.includes(top.letters))))
+      return { text, shown: [lastPart] };
+  }
   const heading =
-    repeatedTops.find(inContent) ?? repeatedTops[0] ?? own.find(inContent) ?? repeated[0] ?? own[0];
+    top ??
+    likeliest(tops, named, context.url, repeated[0]) ??
+    (named.length === 0 ? onlyPost(headings) : undefined);
   if (heading) {
-    // A heading may also hold a label, a date or a button.
-    const part = repeated.includes(heading)
-      ? undefined
-      : heading.runs.find(({ text }) => 2 * text.length > heading.text.length && parts.has(lettersOf(text)));
-    const text = (part ?? heading).text.replace(/\s+/g, ' ').replace(/ ?[¶§]$| #$|^# /, '');
-    return { text: withoutSite(text.trim(), isSite), paragraph: heading };
+    const text = (repeated.includes(heading) ? heading.text : withoutLabel(heading.text, named))
+      .replace(/\s+/g, ' ')
+      .replace(/ ?[¶§]$| #$|^# /, '');
+    return {
+      text: beforeBar(SEPARATOR.test(text) ? withoutSite(text.trim(), isSite) : text.trim()),
+      shown: [heading.letters, lettersOf(text)],
+    };
   }
   const [first = '', ...others] = bare;
   const shorter = others.find(
     (title) => title !== first && !isSite(title) && parts.has(lettersOf(title)) && first.includes(title),
   );
-  const text = shorter ?? beforeBar(bare.find((title) => !isSite(title)) ?? first);
-  const isSame = (one: Measured): boolean =>
-    one.text.length <= MAX_LENGTH &&
-    one.text.length > 10 &&
-    text.includes(one.text) &&
-    parts.has(lettersOf(one.text));
-  return { text, paragraph: choice?.content.find(isSame) ?? tops[0] };
+  const text = shorter ?? beforeBar(named[0] ?? first);
+  const own = likelyParts(text).filter((part) => part.length > 10);
+  return { text, shown: [...own.map(lettersOf), ...tops.slice(0, 1).map(({ letters }) => letters)] };
+}
+
+/** An `h1` that no title repeats may be a slogan, a logo or the heading of a dialog. Its words tell. */
+function likeliest(
+  tops: Heading[],
+  titles: string[],
+  url: string,
+  repeated: Heading | undefined,
+): Heading | undefined {
+  if (tops.length === 0) return repeated;
+  const known = new Set(titles.flatMap(wordsOf));
+  if (known.size === 0) return repeated ?? tops[0];
+  const path = URL.parse(url)?.pathname ?? '';
+  const inPath = new Set(wordsOf(path));
+  const least = repeated ? 0.5 : tops.length > 1 ? 0.3 : 0.01;
+  const isOnTopic = ({ text, href }: Heading): boolean => {
+    if (href && !href.startsWith('#') && URL.parse(href, url)?.pathname !== path) return false;
+    const words = wordsOf(text);
+    const count = (among: Set<string>): number => words.filter((word) => among.has(word)).length;
+    return count(known) / words.length >= least || count(inPath) >= 3;
+  };
+  return tops.find(isOnTopic) ?? repeated;
+}
+
+/** For a blog whose every page has the blog's name for its title. */
+function onlyPost(headings: Heading[]): Heading | undefined {
+  const posts = headings.filter(({ names }) => POST_TITLE.test(names));
+  return posts.length === 1 ? posts[0] : undefined;
+}
+
+/** A heading may also hold a label, a date or a button. */
+function withoutLabel(heading: string, titles: string[]): string {
+  const isCore = (title: string): boolean => {
+    const at = 2 * title.length > heading.length ? heading.indexOf(title) : -1;
+    return (
+      at >= 0 &&
+      /^$|[\d!\n] ?$/.test(heading.slice(0, at)) &&
+      /^(?:$|\n| \(\S+\.\S+\)|\p{Lu})/u.test(heading.slice(at + title.length))
+    );
+  };
+  return titles.find(isCore) ?? heading;
+}
+
+/** The paragraph that shows the headline. Breadcrumbs and lists of recent posts repeat it. */
+export function paragraphOf({ shown: wanted }: Headline, { content, shown }: Choice): Measured | undefined {
+  const longest = Math.max(0, ...wanted.map(({ length }) => length));
+  const isSame = ({ text }: Measured): boolean =>
+    text.length < 2 * longest + 10 && wanted.includes(lettersOf(text));
+  const isTop = (one: Measured): boolean => one.box.tag.name === 'h1' && isSame(one);
+  const isHeading = (one: Measured): boolean => headingLevel(one.box.tag) > 0 && isSame(one);
+  return (
+    content.find(isTop) ??
+    shown.find(isTop) ??
+    content.find(isHeading) ??
+    shown.find(isHeading) ??
+    content.slice(0, MAX_LENGTH).find(isSame) ??
+    content.find(({ box }) => box.tag.name === 'h1')
+  );
+}
+
+/** A logo has a class that says so, or links to a folder above the page. */
+function headingsOf(scan: Scan, url: string): { headings: Heading[]; logos: Set<string> } {
+  const headings: Heading[] = [];
+  const logos = new Set<string>();
+  for (const { start, end, level, names, href } of scan.headings) {
+    if (end - start > MAX_LENGTH) continue;
+    const text = scan.text.slice(start, end).trim();
+    const letters = lettersOf(text);
+    if (letters === '') continue;
+    const isLogo = level === 1 && (LOGO.test(names.slice(0, MAX_LENGTH)) || (href && leadsUp(href, url)));
+    if (isLogo) logos.add(letters);
+    else headings.push({ text, letters, level, names, href });
+  }
+  return { headings, logos };
+}
+
+const siteOf = ({ hostname }: URL): string => hostname.replace(/^www\./, '');
+
+function leadsUp(href: string, url: string): boolean {
+  const [target, page] = [URL.parse(href.slice(0, MAX_LENGTH), url), URL.parse(url)];
+  if (!page || !target || siteOf(target) !== siteOf(page) || target.search || href.startsWith('#'))
+    return false;
+  const folder = target.pathname.replace(/\/(?:index\.\w+)?$/, '');
+  // A post's further pages and other forms lie below it.
+  const isBelow = page.pathname.startsWith(folder) && !VARIANT.test(page.pathname.slice(folder.length));
+  return folder === '' || isBelow;
 }
 
 /** Headlines have dashes and colons, but what follows a bar is nearly always the site or one of its sections. */
@@ -87,14 +174,18 @@ function wordsOf(text: string): string[] {
   return words.map((word) => word.slice(0, 4));
 }
 
-function withoutSite(title: string, isSite: (name: string) => boolean): string {
+function withoutSite(title: string, isSite: (name: string) => boolean, mentionsSite = isSite): string {
   // Separators are at the odd places.
   const pieces = title.split(SEPARATOR);
   if (pieces.length > 2 * MAX_PARTS) return title;
   for (let at = 2; at < pieces.length; at += 2)
     if (isSite(pieces[at]!) || isSite(pieces.slice(at).join('')))
       return pieces.slice(0, at - 1).join('') || title;
-  return (isSite(pieces[0]!) && pieces.slice(2).join('')) || title;
+  if (isSite(pieces[0]!)) return pieces.slice(2).join('') || title;
+  const colon = title.indexOf(': ');
+  if (colon > 0 && isSite(title.slice(0, colon))) return title.slice(colon + 2);
+  const last = pieces.at(-1)!;
+  return (2 * last.length < title.length && mentionsSite(last) && pieces.slice(0, -2).join('')) || title;
 }
 
 /** A site's name, which comes last more often than first, may be a heading too. It is seldom the longer part. */
@@ -108,27 +199,6 @@ function likelyParts(title: string): string[] {
     }
   }
   return parts;
-}
-
-/** A heading that links to the home page, or that stands above the site's menu, is mostly its logo. */
-function isLogo(heading: Measured, shown: Measured[]): boolean {
-  const { box, runs } = heading;
-  const href = runs[0]!.box.link?.href;
-  if (href && href.length < MAX_LENGTH && HOME.test(href)) return true;
-  if (
-    [box, box.parent].some(({ classes, id }) =>
-      LOGO.test(`${classes.slice(0, MAX_LENGTH)} ${id.slice(0, MAX_LENGTH)}`),
-    )
-  )
-    return true;
-  const at = shown.indexOf(heading);
-  if (at > 0) return false;
-  const next = shown
-    .slice(1, 5)
-    .flatMap((one) => one.runs.slice(0, 5))
-    .filter((run) => run.text.trim())
-    .slice(0, 4);
-  return next.filter((run) => run.box.link).length >= 3;
 }
 
 export function lettersOf(text: string): string {

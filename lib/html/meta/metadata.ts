@@ -6,8 +6,8 @@ import type { Choice } from '../main/choose.ts';
 import { BOILERPLATE, COMMENTS, WIDGET } from '../main/hints.ts';
 import { bareNames, bylineNames, looksPersonal, namesBesideDate } from './authors.ts';
 import { shownDates, type ShownDate } from './dateline.ts';
-import { headlineOf, lettersOf, type Headline } from './headline.ts';
-import { linesAround, type Line } from './surroundings.ts';
+import { headlineOf, lettersOf, paragraphOf, type Headline } from './headline.ts';
+import { linesAround, linesWithYear, type Line } from './surroundings.ts';
 import { linkedDataOf, type LinkedData } from './linked-data.ts';
 import type { Scan, Span } from '../scan/collect.ts';
 
@@ -23,11 +23,12 @@ const PUBLICATION_DATES = `citation_publication_date citation_date citation_onli
 const OTHER_DATES = `dc.date dcterms.date dcterms.created date pubdate publishdate publish_date publish-date
   parsely-pub-date sailthru.date article:published article.published article_date_original published_time published_date
   published-date publication_date publish_time og:pubdate og:article:published_time cxenseparse:recs:publishtime
-  dc.date.created datecreated created uploaddate`.split(/\s+/);
+  dc.date.created datecreated created uploaddate published datum erstellt`.split(/\s+/);
 const CHANGE_DATES = `article:modified_time og:updated_time datemodified time:datemodified dcterms.modified
   dc.date.modified`.split(/\s+/);
 const DATE_NAME = /pub(?:lish(?:ed)?|lication)?[-_.]?(?:date|time|at)$/;
-const IN_SCRIPT = /ublish(?:ed|(?:ed)?_?(?:[Dd]ate|[Aa]t))\\?["']? ?: ?\\?["'](\d{4}-\d\d-\d\d)/g;
+const IN_SCRIPT =
+  /ubli(?:shed|(?:sh(?:ed)?|cation)_?(?:[Dd]ate|[Aa]t|[Tt]ime))(?:\\?["']|&quot;)? ?: ?(?:\\?["']|&quot;)(\d{4}-\d\d-\d\d)/g;
 const UNIVERSAL_TIME = /(?:Z|\+00:?00)$/;
 const DAY_MS = 86_400_000;
 const DAY_IN_URL = /(?<![\da-z])((?:19|20)\d\d)([-/_]?)(\d\d|[a-z]{3})\2(\d\d)(?![\da-z])/i;
@@ -35,6 +36,7 @@ const MONTH_IN_URL = /\/((?:19|20)\d\d)\/(0[1-9]|1[0-2])\//;
 
 const TAG_SEPARATOR = /[,;，；、،؛]/;
 const MAX_HEADLINE_LENGTH = 500;
+const MAX_SITE_NAMES = 10;
 const MAX_DATES = 20;
 const MAX_DATE_LENGTH = 80;
 
@@ -58,7 +60,8 @@ export const NO_READING: Reading = { choice: () => undefined, isListing: () => f
 /** Each field is worked out when it is read. */
 export class Metadata {
   private parsedData?: LinkedData;
-  private siteNames?: Set<string>;
+  private foundSiteNames?: string[];
+  private foundPath?: string;
   private foundHeadline?: Headline;
   private foundLines?: Line[];
   private foundDates?: ShownDate[];
@@ -94,6 +97,15 @@ export class Metadata {
         .filter((name) => !this.isSite(name) || (looksPersonal(name) && mayBeSite(name)));
     const shownIn = (lines: Line[]): string[] =>
       namesIn(bylineNames(lines, this.reading.choice()?.layout === 'thread'), () => true);
+    const unmarked = (lines: Line[]): string[] =>
+      namesIn(
+        namesBesideDate(
+          lines,
+          this.shownDates.map(({ line }) => line.index),
+        ),
+      );
+    let beside: string[] | undefined;
+    const byline = (): string[] => (beside ??= shownIn(this.lines.filter(isBesideHeadline)));
     const stated = namesIn(this.linkedData.authors);
     // A byline says more than the name of an account or a company.
     const isSure = stated.every(looksPersonal);
@@ -101,13 +113,19 @@ export class Metadata {
     const sources = [
       ...SCHOLARLY_AUTHORS.map((name) => () => this.all([name]).filter((value) => !this.isSite(value))),
       () => (isSure ? stated : []),
-      () => shownIn(this.lines.filter(isBesideHeadline)),
+      () => (byline().some((name) => looksPersonal(name) && !this.mentionsSite(name)) ? byline() : []),
+      () => (byline().length > 0 ? namesIn(this.all(['author'])).filter(looksPersonal) : []),
+      byline,
+      () => (stated.some(this.mentionsSite) ? unmarked(this.lines.filter(isBesideHeadline)) : []),
       () => stated,
       ...AUTHORS.map((name) => () => namesIn(this.all([name]))),
       () => namesIn(/\b(?:by|von|par|por|da|door)$/.test(label[0] ?? '') ? data : []),
       () => shownIn(this.lines.filter((line) => !isBesideHeadline(line))),
       () => namesIn(this.anchorsOf(/(?:^|\s)author(?:\s|$)/i).slice(0, 1)),
-      () => namesIn(namesBesideDate(this.lines.filter(isBesideHeadline))),
+      () =>
+        unmarked(
+          this.reading.choice()?.layout === 'article' ? this.lines : this.lines.filter(isBesideHeadline),
+        ),
     ];
     const names =
       sources
@@ -170,11 +188,16 @@ export class Metadata {
 
   /** A time in UTC may fall on another day than the page shows, and some systems give each rebuild as a publication. */
   private corrected(stated: string, isUniversal: boolean): string {
-    if (!isUniversal || stated.length < 10) return stated;
-    const shown = this.shownDates.find(({ kind, line }) => kind !== 'modified' && isBesideHeadline(line));
-    if (!shown) return stated;
-    const isNear = Math.abs(Date.parse(shown.date) - Date.parse(stated)) <= DAY_MS;
-    return isNear || (shown.kind === 'published' && shown.date < stated) ? shown.date : stated;
+    if (stated.length < 10) return stated;
+    const dates = this.shownDates.filter(
+      ({ kind, line, opens }) => kind !== 'modified' && !opens && isBesideHeadline(line),
+    );
+    const [shown] = dates;
+    if (!shown || dates.some(({ date }) => date === stated)) return stated;
+    if (Math.abs(Date.parse(shown.date) - Date.parse(stated)) <= DAY_MS)
+      return isUniversal ? shown.date : stated;
+    const isPlain = shown.kind === 'published' || (shown.line.distance <= 2 && this.modified === stated);
+    return isPlain && shown.date < stated ? shown.date : stated;
   }
 
   /** From the data of the page's scripts, if they know of one date only. */
@@ -189,23 +212,34 @@ export class Metadata {
 
   /** For a page whose markup has no plain date of publication. */
   private get unstatedDate(): string | undefined {
-    const path = URL.parse(this.page.url)?.pathname ?? '';
+    const { path, monthInUrl } = this;
     const [, year, , month, day] = DAY_IN_URL.exec(path) ?? [];
     const inUrl = year && dateIn(`${year}-${month}-${day}`);
-    const monthInUrl = MONTH_IN_URL.exec(path)?.slice(1).join('-') ?? '';
     const shown = this.shownDates.filter(
       ({ kind, date }) => kind !== 'modified' && date.startsWith(monthInUrl),
     );
     return (
       shown.find(({ kind, line }) => kind === 'published' && isBesideHeadline(line))?.date ??
       (inUrl?.length === 10 ? inUrl : undefined) ??
-      shown.find(({ line }) => isBesideHeadline(line))?.date ??
+      shown.find(({ line, opens }) => !opens && isBesideHeadline(line))?.date ??
       this.firstDate(this.all(OTHER_DATES)) ??
       (shown.find(({ kind }) => kind === 'published') ?? shown[0])?.date ??
       this.firstTime ??
       this.firstDate(this.all([...this.scan.meta.keys()].filter((name) => DATE_NAME.test(name)))) ??
-      this.scriptedDate
+      this.scriptedDate ??
+      this.loneDate
     );
+  }
+
+  /** Where the headline or the end of the text was missed, a page's only dateline is still its own. */
+  private get loneDate(): string | undefined {
+    const choice = this.reading.choice();
+    if (choice?.layout !== 'article') return undefined;
+    let locale: string | undefined;
+    const dates = shownDates(linesWithYear(choice), () => (locale ??= this.locale), '');
+    const days = new Set(dates.filter(({ kind }) => kind !== 'modified').map(({ date }) => date));
+    const [day] = days;
+    return days.size === 1 && day !== this.modified && day!.startsWith(this.monthInUrl) ? day : undefined;
   }
 
   /** Replies come later than what they answer. A first `<time>` that is not the earliest may be that of a teaser. */
@@ -247,33 +281,56 @@ export class Metadata {
   }
 
   private get headline(): Headline {
-    const titles = [this.scan.title, ...this.all(TITLES).slice(0, TITLES.length)].filter(Boolean);
-    return (this.foundHeadline ??= headlineOf(titles, this.reading.choice(), this.isSite));
+    return (this.foundHeadline ??= headlineOf(
+      [this.scan.title, ...this.all(TITLES).slice(0, TITLES.length)].filter(Boolean),
+      this.scan,
+      { url: this.page.url, isSite: this.isSite, mentionsSite: this.mentionsSite },
+    ));
   }
 
   private get lines(): Line[] {
     if (this.foundLines) return this.foundLines;
     const choice = this.reading.choice();
-    const anchor = this.headline.paragraph ?? choice?.main[0];
+    const anchor = choice && (paragraphOf(this.headline, choice) ?? choice.main[0]);
     return (this.foundLines = choice && anchor ? linesAround(choice, anchor) : []);
   }
 
   private get shownDates(): ShownDate[] {
     let locale: string | undefined;
-    return (this.foundDates ??= shownDates(this.lines, () => (locale ??= this.locale)));
+    return (this.foundDates ??= shownDates(this.lines, () => (locale ??= this.locale), this.monthInUrl));
+  }
+
+  /** The path that holds a date. A page that was reached by a short link names its full address. */
+  private get path(): string {
+    if (this.foundPath !== undefined) return this.foundPath;
+    const paths = [this.page.url, ...this.all(['link:canonical', 'og:url']).slice(0, 2)].map(
+      (url) => URL.parse(url)?.pathname ?? '',
+    );
+    return (this.foundPath = paths.find((path) => DAY_IN_URL.test(path) || MONTH_IN_URL.test(path)) ?? '');
+  }
+
+  private get monthInUrl(): string {
+    return MONTH_IN_URL.exec(this.path)?.slice(1).join('-') ?? '';
   }
 
   private get host(): string {
     return (URL.parse(this.page.url)?.hostname ?? '').replace(/^www\./, '');
   }
 
-  private readonly isSite = (name: string): boolean => {
-    if (!this.siteNames) {
-      const { host } = this;
-      const stated = [...this.all(['og:site_name', 'application-name']), ...this.linkedData.sites.map(tidy)];
-      this.siteNames = new Set([...stated, host, ...host.split('.').slice(-3, -1)].map(lettersOf));
-    }
-    return this.siteNames.has(lettersOf(name));
+  private get siteNames(): string[] {
+    if (this.foundSiteNames) return this.foundSiteNames;
+    const { host } = this;
+    const stated = [...this.all(['og:site_name', 'application-name']), ...this.linkedData.sites.map(tidy)];
+    const names = [host, ...host.split('.').slice(-3, -1), ...stated.slice(0, MAX_SITE_NAMES)];
+    return (this.foundSiteNames = names.map(lettersOf));
+  }
+
+  private readonly isSite = (name: string): boolean => this.siteNames.includes(lettersOf(name));
+
+  /** As `Moths Forum` does at moths.example. */
+  private readonly mentionsSite = (name: string): boolean => {
+    const letters = lettersOf(name);
+    return this.siteNames.some((site) => site.length > 4 && letters.includes(site));
   };
 
   private get scan(): Scan {

@@ -1,6 +1,6 @@
 /** The lines around a page's headline and at the end of its text, where a reader looks for its date and author. */
-import { headingLevel, type Box } from '../blocks/box.ts';
-import type { Paragraph } from '../blocks/tree.ts';
+import { headingLevel, pathFrom, type Box } from '../blocks/box.ts';
+import type { Paragraph, Run } from '../blocks/tree.ts';
 import type { Choice } from '../main/choose.ts';
 
 export interface Line extends Paragraph {
@@ -14,9 +14,21 @@ export interface Line extends Paragraph {
   names: string;
 }
 
+interface Setting {
+  names: string;
+  isAside: boolean;
+  isForeign: boolean;
+  isComment: boolean;
+}
+const PLAIN: Setting = { names: '', isAside: false, isForeign: false, isComment: false };
+
 /** How many lines are read on each side. */
-const [ABOVE, BELOW, BEFORE_END, AFTER_END] = [8, 40, 4, 20];
+const [ABOVE, BELOW, BEFORE_END, AFTER_END] = [8, 40, 8, 20];
+/** So many lines are the headline's, however short the text is. */
+const FIRST_BELOW = 8;
 const MAX_LINE_LENGTH = 400;
+const YEAR = /(?:19|20)\d\d/;
+const MAX_DATELINE_RUNS = 20;
 const MAX_RUNS = 60;
 const MAX_DEPTH = 12;
 const MAX_NAME_LENGTH = 200;
@@ -26,8 +38,10 @@ const FOREIGN =
   /recent|latest|teaser|sidebar|navbar|navigation|\bnav\b|menu|topbar|site-?footer|cookie|newsletter/i;
 /** The same, even straight under the headline. */
 const ASIDE =
-  /related|similar|recommend|popular|trending|breadcrumb|caption|credit|copyright|tweet|blockquote/i;
+  /related|similar|recommend|popular|trending|breadcrumb|caption|(?:photo|image|img|media)\W{0,2}credit|copyright|tweet|blockquote/i;
 const COMMENT = /comment(?!ary|s?[-_]?(?:link|count|open|closed))|kommentar|\breview(?:s|\b)/i;
+/** The heading of the comments, whose boxes may have no telling names. */
+const REPLIES = /^\s*(?:\d+|one|eine?) (?:comment|response|repl|thought|kommentar|antwort|gedanke|reaktion)/i;
 /** Classes that name a post's topics or state. */
 const INCIDENTAL = /(?<![\w-])(?:tag|category|has|no|with|is)-\S*/g;
 
@@ -41,42 +55,81 @@ export function linesAround({ tree, main, layout }: Choice, anchor: Paragraph): 
   const top = placeOf(anchor);
   if (top < 0) return [];
   const end = main.length > 0 ? placeOf(main.at(-1)!) : -1;
-  const shared = new Set<Box>();
-  for (const own of [anchor, main[main.length >> 1] ?? anchor])
-    for (let { box } = own; box.depth > 0; box = box.parent) shared.add(box);
-
+  const settingOf = settingsOutside([anchor, main[main.length >> 1] ?? anchor]);
   const lines: Line[] = [];
-  const add = (at: number, place: Line['place'], distance: number): void => {
-    const paragraph = paragraphs[at];
-    if (!paragraph || paragraph.box.pre) return;
-    let names = '';
-    for (
-      let { box } = paragraph, steps = 0;
-      !shared.has(box) && box.depth > 0 && steps++ < MAX_DEPTH;
-      box = box.parent
-    )
-      names += ` ${box.tag.name} ${namesOf(box)}`;
-    const isNext = place === 'below' && distance <= 2 && !ASIDE.test(names);
-    if (
-      (!isNext && (ASIDE.test(names) || FOREIGN.test(names))) ||
-      (layout !== 'thread' && COMMENT.test(names))
-    )
-      return;
-    const runs = paragraph.runs.slice(0, MAX_RUNS);
-    const text = runs.reduce(
-      (all, run) => all + run.text.slice(0, Math.max(0, MAX_LINE_LENGTH - all.length)),
-      '',
-    );
-    lines.push({ box: paragraph.box, runs, text, index: at, place, distance, names });
+  const first = paragraphs.findIndex((one, at) => at > top + FIRST_BELOW / 2 && isRepliesHeading(one));
+  const replies = first < 0 || layout === 'thread' ? paragraphs.length : first;
+  const add = (index: number, place: Line['place'], distance: number): void => {
+    const one = index < replies && paragraphs[index];
+    const line = one && lineOf(one, settingOf(one.box), { index, place, distance }, layout);
+    if (line) lines.push(line);
   };
   for (let step = 0; step <= BELOW; step++) {
-    if (end <= top || top + step < end - BEFORE_END || step < ABOVE) add(top + step, 'below', step);
+    if (end <= top || top + step < end - BEFORE_END || step < FIRST_BELOW) add(top + step, 'below', step);
     if (step > 0 && step <= ABOVE) add(top - step, 'above', step);
   }
   if (end > top && layout !== 'thread')
-    for (let at = Math.max(top + ABOVE, end - BEFORE_END); at <= end + AFTER_END; at++)
+    for (let at = Math.max(top + FIRST_BELOW, end - BEFORE_END); at <= end + AFTER_END; at++)
       add(at, 'end', Math.max(0, at - end));
   return lines;
+}
+
+/** Short lines anywhere in the page that may hold a date. They count as far from its end. */
+export function linesWithYear({ tree, main, layout }: Choice): Line[] {
+  const settingOf = settingsOutside(main.slice(main.length >> 1, (main.length >> 1) + 1));
+  const { paragraphs } = tree;
+  const lines: Line[] = [];
+  for (let index = 0; index < paragraphs.length && lines.length < BELOW; index++) {
+    const one = paragraphs[index]!;
+    if (isRepliesHeading(one)) break;
+    if (one.runs.length > MAX_DATELINE_RUNS || one.box.pre || !one.runs.some(mayBeDate)) continue;
+    const line = lineOf(one, settingOf(one.box), { index, place: 'end', distance: 6 }, layout);
+    if (line) lines.push(line);
+  }
+  return lines;
+}
+
+function mayBeDate({ text }: Run): boolean {
+  return text.length < MAX_NAME_LENGTH / 2 && YEAR.test(text);
+}
+
+function isRepliesHeading({ box, runs }: Paragraph): boolean {
+  return headingLevel(box.tag) > 0 && !runs[0]!.box.link && REPLIES.test(runs[0]!.text);
+}
+
+/** What the boxes around a line say of it, short of those that also hold `own`. Lines share most of them. */
+function settingsOutside(own: Paragraph[]): (box: Box) => Setting {
+  const known = new Map(own.flatMap(({ box }) => pathFrom(box)).map((box) => [box, PLAIN]));
+  const settingOf = (box: Box, steps = 0): Setting => {
+    if (box.depth === 0 || steps === MAX_DEPTH) return PLAIN;
+    return known.getOrInsertComputed(box, () => {
+      const outer = settingOf(box.parent, steps + 1);
+      const names = ` ${box.tag.name} ${namesOf(box)}`;
+      return {
+        names: names + outer.names.slice(0, MAX_DEPTH * MAX_NAME_LENGTH),
+        isAside: outer.isAside || ASIDE.test(names),
+        isForeign: outer.isForeign || FOREIGN.test(names),
+        isComment: outer.isComment || COMMENT.test(names),
+      };
+    });
+  };
+  return settingOf;
+}
+
+/** Undefined for a paragraph that does not speak of this page. */
+function lineOf(
+  paragraph: Paragraph,
+  { names, isAside, isForeign, isComment }: Setting,
+  { index, place, distance }: Pick<Line, 'index' | 'place' | 'distance'>,
+  layout: Choice['layout'],
+): Line | undefined {
+  const { box } = paragraph;
+  const isNext = place === 'below' && distance <= 3;
+  if (box.pre || isAside || (isComment && layout !== 'thread') || (isForeign && !isNext)) return undefined;
+  const runs = paragraph.runs.slice(0, MAX_RUNS);
+  let text = '';
+  for (const run of runs) text += run.text.slice(0, MAX_LINE_LENGTH - text.length);
+  return { box, runs, text, index, place, distance, names };
 }
 
 export function neighbourOf(line: Line, step: number, lines: Line[]): Line | undefined {
@@ -88,14 +141,17 @@ export function isHeadline({ place, distance, box }: Line): boolean {
 }
 
 export function namesOf({ classes, id, role }: Box): string {
+  if (!classes && !id && !role) return '';
   const own = classes.slice(0, MAX_NAME_LENGTH).replace(INCIDENTAL, '');
   return `${own} ${id.slice(0, MAX_NAME_LENGTH)} ${role.slice(0, MAX_NAME_LENGTH)}`;
 }
 
-/** The names of a box and of the nearest around it, as far as its block. */
-export function inlineNames(inner: Box): string {
-  let names = namesOf(inner);
-  for (let box = inner, steps = 0; box !== box.block && steps < 4; steps++)
-    names += ` ${namesOf((box = box.parent))}`;
-  return names;
+/** Whether a box, or one of the nearest around it as far as its block, has such a name. */
+export function hasInlineName(inner: Box, name: RegExp): boolean {
+  for (let box = inner, steps = 0; steps <= 4; steps++, box = box.parent) {
+    const names = namesOf(box);
+    if (names && name.test(names)) return true;
+    if (box === box.block) break;
+  }
+  return false;
 }

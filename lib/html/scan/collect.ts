@@ -18,24 +18,33 @@ export interface ScannedLink extends Span {
   role?: 'button' | 'sender';
 }
 
+export interface ScannedHeading extends Span {
+  level: number;
+  /** Its classes and id. */
+  names: string;
+  /** The first link around it or in it. */
+  href?: string;
+}
+
 export interface Scan {
   /** The text of `<title>`. */
   title: string;
-  /** The visible text, a line for each block. A scan for links alone holds only anchors and `h1` headings. */
+  /** The visible text, a line for each block. A scan for links alone holds only anchors and `headings`. */
   text: string;
   links: ScannedLink[];
   /** The `href` of the first `<base>`. */
   base?: string;
   /** The directives of `<meta name=robots>`. */
   robots: string;
-  /** Each `h1`. */
-  headings: Span[];
+  /** The first of levels 1 to 3. */
+  headings: ScannedHeading[];
   /** The values of each `<meta>` by its name in lower case, and of `html:lang`, `link:canonical`, `link:feed`, `time:*` and `item:*`. */
   meta: Map<string, string[]>;
   /** The source of each JSON-LD script. */
   linkedData: string[];
 }
 
+const MAX_HEADINGS = 40;
 const FEED_TYPE = /^\s*application\/(?:(?:rss|atom|rdf)\+xml|feed\+json)/i;
 
 export class Collector {
@@ -50,7 +59,7 @@ export class Collector {
     linkedData: [],
   };
   private link?: ScannedLink;
-  private heading?: Span;
+  private heading?: ScannedHeading;
 
   constructor(private readonly text: TextBuilder) {}
 
@@ -64,13 +73,14 @@ export class Collector {
     this.close('a');
     this.link = this.addLink(tag, 'href', 'title');
     if (this.link) this.link.role = roleOf(tag);
+    if (this.heading) this.heading.href ??= this.link?.href;
   }
 
   close(element: string): void {
     if (element === 'a' && this.link) {
       this.link.end = this.text.length;
       this.link = undefined;
-    } else if (element === 'h1' && this.heading) {
+    } else if (this.heading && /^h\d/.test(element)) {
       this.heading.end = this.text.length;
       this.heading = undefined;
     }
@@ -106,9 +116,20 @@ export class Collector {
       case 'time':
         return this.addMeta(`time:${tag.attribute('itemprop') ?? ''}`, tag.attribute('datetime'));
       case 'h1':
-        this.close('h1');
-        this.scan.headings.push((this.heading = { start: this.text.length, end: this.text.length }));
+      case 'h2':
+      case 'h3':
+        this.close(element);
+        this.openHeading(Number(element[1]), tag);
     }
+  }
+
+  private openHeading(level: number, tag: Tape): void {
+    const { headings } = this.scan;
+    // Menus may have many lesser headings before the headline.
+    if (headings.length >= (level === 1 ? 2 : 1) * MAX_HEADINGS) return;
+    const names = `${tag.raw('class') ?? ''} ${tag.raw('id') ?? ''}`;
+    const start = this.text.length;
+    headings.push((this.heading = { start, end: start, level, names, href: this.link?.href }));
   }
 
   private noteLink(tag: Tape): void {

@@ -36,7 +36,7 @@ const SPACED = namesOf('button img input select td text textarea th');
 const ENDS_AT_SIBLING = namesOf('dd dt li option p rp rt td th tr');
 const KEEPS_SPACES = namesOf('listing plaintext pre textarea xmp');
 const FOREIGN = namesOf('math svg');
-const COLLECTED = namesOf('a area base frame h1 html iframe img link meta time');
+const COLLECTED = namesOf('a area base frame h1 h2 h3 html iframe img link meta time');
 const RESPELLED = namesOf('img math pre script sub sup');
 
 function describe(name: string): Tag {

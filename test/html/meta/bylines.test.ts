@@ -19,6 +19,24 @@ const page = ({ lang = 'en', path = 'hawks', head = '', top = '', under = '', en
 });
 
 const CASES: [Parameters<typeof page>[0], object][] = [
+  [{ lang: 'de', under: `<p>Bonn, 4. März 2020 – ${PROSE.de.repeat(4)}</p>` }, { date: DAY }],
+  [{ lang: 'de', under: `<p>Am 4. März 2020 geschah es. ${PROSE.de.repeat(4)}</p>` }, {}],
+  [{ head: published(DAY), under: `<p>BONN (March 1, 2020) — ${PROSE.en}</p>` }, { date: DAY }],
+  [{ lang: 'de', path: '2020/03/falter/', under: '<p><b>Mrz</b> <b>04</b></p>' }, { date: DAY }],
+  [{ lang: 'de', under: '<p><b>Mrz</b><b>04</b><b>2020</b></p>' }, { date: DAY }],
+  [{ lang: 'de', under: '<p class=date>04 Mrz 20</p>' }, { date: DAY }],
+  [
+    { lang: 'de', under: '<p>Von Dr. med. Anke Roth am 4.3.20</p>' },
+    { author: 'Dr. med. Anke Roth', date: DAY },
+  ],
+  [{ under: '<p><a href=/2020/03/04/>Wednesday</a></p>' }, { date: DAY }],
+  [{ under: `<p><span itemprop=datePublished content=${DAY}>Long ago</span></p>` }, { date: DAY }],
+  [{ head: '<link rel=canonical href=https://nightlife.example/2020/03/04/hawks>' }, { date: DAY }],
+  [{ end: `${'<p><a href=/s>Share</a></p>'.repeat(40)}<p>Posted on 4 March 2020</p>` }, { date: DAY }],
+  [{ lang: 'de', after: '<h3>2 Antworten</h3><p>Bea sagt:</p><p>5. März 2020</p>' }, {}],
+  [{ under: '<p>Aki Ito</p><p>4 March 2020</p>' }, { author: 'Aki Ito', date: DAY }],
+  [{ under: '<p class=topic>Field Notes</p><p>4 March 2020</p>' }, { date: DAY }],
+  [{ under: '<p>By <a href=/u>Aki Ito</a> Night Gardener</p>' }, { author: 'Aki Ito' }],
   [{ under: '<p>By Aki Ito, Staff Writer | March 4, 2020</p>' }, { author: 'Aki Ito', date: DAY }],
   [
     { under: '<p>By Aki Ito and Bea van Roy on 4 March 2020</p>' },
@@ -83,4 +101,24 @@ t.test('what a reader finds beside the headline', async (t) => {
   const { records } = await sh('extract --fields title,author,date,modified', { input });
   for (const [at, [parts, facts]] of CASES.entries())
     t.same(records[at], { title: 'Hawk moths', ...facts }, JSON.stringify(parts));
+});
+
+t.test('the title is the same whichever fields and text are asked for', async (t) => {
+  const bodies = [
+    '<title>Night Life: Hawk moths</title><h1><a href=/blog/>Night Life</a></h1><h3>Hawk moths</h3>',
+    '<title>Dusk » Blog Archive » Hawk moths</title><h1>Dusk</h1><h2>Hawk moths</h2>',
+    '<title>Night Life</title><h2>Search</h2><h2 class=entry-title>Hawk moths</h2>',
+    '<title>Hawk moths - Nightlife</title><h1><a href=/other>More moths</a></h1>',
+    '<title>Hawk moths</title><h1>Hawk moths<br>4 March</h1>',
+    '<title>Hawk moths at the lamp - The Nightlife Forum</title>',
+  ];
+  const url = 'https://nightlife.example/blog/hawks';
+  const input = ndjson(bodies.map((body) => ({ url, content_type: 'text/html', body })));
+  for (const options of ['', '--fields title', '--text full --fields title,text']) {
+    const { records } = await sh(`extract ${options}`, { input });
+    t.same(
+      records.map(({ title }) => title),
+      [...Array(5).fill('Hawk moths'), 'Hawk moths at the lamp'],
+    );
+  }
 });

@@ -20,14 +20,16 @@ t.test('the title loses the name of its site only on evidence', async (t) => {
     ['Hawks - Night Life', '<meta property="og:site_name" content="Night Life">', 'Hawks'],
     ['Hawks - Night Life', '<h1>Hawks<a href="#h">¶</a></h1>', 'Hawks'],
     ['Hawk moths - Night', '<h1>Night</h1>', 'Hawk moths - Night'],
-    ['Night - Hawks', '<h1><a href="/">Night</a></h1>', 'Night - Hawks'],
-    ['Night - Hawks', `<h1>Night</h1>${'<a href=/a>Menu</a> '.repeat(3)}`, 'Night - Hawks'],
+    ['Night - Hawks', '<h1><a href="/">Night</a></h1>', 'Hawks'],
     ['Moths', '', 'Moths'],
     ['', '<h1>Hawks</h1>', 'Hawks'],
     ['Journal', meta('citation_title', 'On hawks'), 'On hawks'],
   ]) {
     t.equal(of(`<title>${title}</title>${rest}`).title, expected, `${title} ${rest}`);
   }
+  t.equal(of('<title>Night - Hawks</title><h1>Night</h1>', 'https://moths.example/hawks/').title, 'Hawks');
+  const second = '<title>Hawks - Night</title><h1><a href=/hawks/>Hawks</a></h1>';
+  t.equal(of(second, 'https://moths.example/hawks/2/').title, 'Hawks');
 });
 
 t.test('tags', async (t) => {
