@@ -13,6 +13,7 @@ const GENRES: Record<string, string> = {
 };
 
 export interface Labelled {
+  id: string;
   url: string;
   body: string;
   site: string;
@@ -36,6 +37,7 @@ export function labelledPages(corpus: string): Labelled[] {
     const { type = 'article' } = label;
     const isSetAside = createHash('sha256').update(site).digest()[0]! % 3 === 0;
     return {
+      id,
       url,
       body: unzipped(`${id}.html`),
       site,

@@ -1,51 +1,43 @@
 /** Scores `extract` on labelled pages, by the metric in each corpus's SOURCES.md. */
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import t from 'tap';
 import { ndjson, sh } from '../support/run.ts';
+import { labelledPages } from './genre-pages.ts';
 
 /** Just under what is reached, for the tuned and the set-aside part. */
 const ARTICLE_FLOORS = [0.973, 0.983];
+const ALL_FLOORS = [0.875, 0.889];
 const PAGE_TYPES: Record<string, { peer: number; floors: number[] }> = {
-  article: { peer: 0.932, floors: [0.968, 0.93] },
-  documentation: { peer: 0.932, floors: [0.954, 0.938] },
-  service: { peer: 0.844, floors: [0.838, 0.868] },
-  forum: { peer: 0.808, floors: [0.857, 0.729] },
-  collection: { peer: 0.716, floors: [0.806, 0.715] },
-  listing: { peer: 0.707, floors: [0.777, 0.799] },
-  product: { peer: 0.641, floors: [0.641, 0.753] },
+  article: { peer: 0.932, floors: [0.953, 0.945] },
+  documentation: { peer: 0.932, floors: [0.93, 0.945] },
+  service: { peer: 0.844, floors: [0.84, 0.832] },
+  forum: { peer: 0.808, floors: [0.762, 0.833] },
+  collection: { peer: 0.716, floors: [0.742, 0.754] },
+  listing: { peer: 0.707, floors: [0.776, 0.783] },
+  product: { peer: 0.641, floors: [0.68, 0.747] },
 };
 
 interface Scored {
-  id: string;
-  type?: string;
+  type: string;
+  /** Whoever tunes the extractor does not look at these pages, nor at their errors. */
+  isSetAside: boolean;
   truth: string;
   text: string;
 }
 
-/** Whoever tunes the extractor does not look at these pages, nor at their errors. */
-const isSetAside = ({ id }: Scored) => createHash('sha256').update(id).digest()[0]! % 3 === 0;
-
 async function extractCorpus(name: string): Promise<Scored[]> {
-  const folder = join(process.env.SHARED!, 'corpora', name);
-  const labels = Object.entries<Record<string, string>>(
-    JSON.parse(readFileSync(join(folder, 'truth.json'), 'utf8')),
-  );
-  const pages = labels.map(([id, { url }]) => {
-    const body = gunzipSync(readFileSync(join(folder, `${id}.html.gz`))).toString();
-    return { url, status: 200, content_type: 'text/html', body };
-  });
-  const { records, status } = await sh('extract --fields url,text', { input: ndjson(pages) });
+  const pages = labelledPages(name);
+  const input = ndjson(pages.map(({ url, body }) => ({ url, status: 200, content_type: 'text/html', body })));
+  const { records, status } = await sh('extract --fields url,text', { input });
   t.same(
     [status, records.map(({ url }) => url)],
     [0, pages.map(({ url }) => url)],
     `${name}: a record for each page`,
   );
-  return labels.map(([id, label], at) => ({
-    id,
-    type: label.type,
+  return pages.map(({ id, type, label, isSetAside }, at) => ({
+    type,
+    // The articles are split by page, and the others by site.
+    isSetAside: name === 'articles' ? createHash('sha256').update(id).digest()[0]! % 3 === 0 : isSetAside,
     truth: label.articleBody ?? label.text ?? '',
     text: records[at].text ?? '',
   }));
@@ -88,7 +80,10 @@ function check(
   peer: number,
   floors: number[],
 ) {
-  const parts = { tuned: pages.filter((page) => !isSetAside(page)), 'set aside': pages.filter(isSetAside) };
+  const parts = {
+    tuned: pages.filter((page) => !page.isSetAside),
+    'set aside': pages.filter((page) => page.isSetAside),
+  };
   Object.entries(parts).forEach(([part, some], at) => {
     const score = f1(some);
     t.ok(
@@ -100,7 +95,8 @@ function check(
 }
 
 check('articles', await extractCorpus('articles'), shingleF1, 0.975, ARTICLE_FLOORS);
-const typedPages = await extractCorpus('page-types');
+const typedPages = [...(await extractCorpus('page-types')), ...(await extractCorpus('page-types-more'))];
+check('page-types, all', typedPages, tokenF1, 0.859, ALL_FLOORS);
 for (const [type, { peer, floors }] of Object.entries(PAGE_TYPES)) {
   check(
     `page-types ${type}`,

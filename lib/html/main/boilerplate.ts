@@ -10,22 +10,25 @@ const CONTENT_SHARE = 0.4;
 /** Text in what is named as boilerplate or comments counts for this much. */
 export const BOILERPLATE_TRUST = 0.15;
 
+const hasHidingClass = ({ classes }: Box): boolean =>
+  /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/[:@]|d-\w\w-/.test(classes);
+
 const isFoldTitle = (stats: PageStats, box: Box): boolean =>
   box.tag.name === 'button' && (/^(?:h\d|dt)$/.test(box.block.tag.name) || stats.isIn(box, PANEL));
 
 export function dropHidden(stats: PageStats): void {
   const { root, prose } = stats;
+  const isHidden = stats.within((box) => box.hides || hasHidingClass(box));
   const offered = stats.sum(({ box, size }) => (stats.isIn(box, BOILERPLATE | CONTROL) ? 0 : size));
   const shown = stats.sum(({ box, size }) =>
-    box.isHidden || stats.isIn(box, BOILERPLATE | CONTROL) ? 0 : size,
+    isHidden(box) || stats.isIn(box, BOILERPLATE | CONTROL) ? 0 : size,
   )(root);
 
   const isFoldedText = (box: Box): boolean =>
     (stats.is(box, PANEL) || stats.is(box.parent, PANEL)) && prose(box) > 0;
   /** Some pages hide all their content until a script has run, or give it in `noscript`. */
-  const isThePage = (box: Box): boolean => offered(box) > Math.max(shown > 0 ? 500 : 200, 5 * shown);
-  const hasHidingClass = ({ classes }: Box): boolean =>
-    /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/:|d-\w\w-/.test(classes);
+  const isThePage = (box: Box): boolean =>
+    offered(box) > Math.max(shown > 0 ? 500 : 200, (box.hides ? 5 : 30) * shown);
 
   /** The name of a glyph in an icon font. */
   const isDrawing = (box: Box): boolean => box.isDecoration && /icon|symbol/.test(box.classes);

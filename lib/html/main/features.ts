@@ -66,7 +66,9 @@ export class PageStats {
 
   /** For each box, the sum over itself and the boxes in it. */
   sumBoxes(valueOf: TextCounts): TextCounts {
-    return this.sumUp(new Float64Array(this.boxes.map(valueOf)));
+    const values = new Float64Array(this.boxes.length);
+    for (const box of this.boxes) values[box.index] = valueOf(box);
+    return this.sumUp(values);
   }
 
   /** A test for the boxes that match, and those in them. */
@@ -86,11 +88,26 @@ export class PageStats {
     this.recount();
   }
 
+  /** All four in one pass, as this is done after every drop. */
   private recount(): void {
-    this.size = this.sum((paragraph) => paragraph.size);
-    this.linked = this.sum((paragraph) => paragraph.linked);
-    this.prose = this.sum((paragraph) => paragraph.prose);
-    this.count = this.sum(() => 1);
+    const { boxes } = this;
+    const sums = new Float64Array(4 * boxes.length);
+    for (const { box, size, linked, prose } of this.paragraphs) {
+      const at = 4 * box.index;
+      sums[at]! += size;
+      sums[at + 1]! += linked;
+      sums[at + 2]! += prose;
+      sums[at + 3]!++;
+    }
+    for (let index = boxes.length - 1; index > 0; index--) {
+      if (sums[4 * index + 3] === 0) continue;
+      const parent = 4 * boxes[index]!.parent.index;
+      for (let part = 0; part < 4; part++) sums[parent + part]! += sums[4 * index + part]!;
+    }
+    this.size = (box) => sums[4 * box.index]!;
+    this.linked = (box) => sums[4 * box.index + 1]!;
+    this.prose = (box) => sums[4 * box.index + 2]!;
+    this.count = (box) => sums[4 * box.index + 3]!;
   }
 
   private sumUp(values: Float64Array, parentShare?: TextCounts): TextCounts {

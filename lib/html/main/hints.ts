@@ -1,4 +1,4 @@
-/** What an element's tag, role, classes and id say of it. Authors name their markup in English on most sites. */
+/** What an element's tag, role, classes and id say of it. Most names are English, in any country. */
 import type { Box } from '../blocks/box.ts';
 
 /** Surrounds the content on every page: menus, footers, dialogs. */
@@ -18,6 +18,10 @@ export const BODY = 128;
 /** A tab or a fold, whose hidden text is one click away. */
 export const PANEL = 256;
 export const ARTICLE = 512;
+/** In a thread, what is told of a member or counted of a post. */
+export const STANDING = 1024;
+/** In a shop, what comes with every product: ratings, colours to pick, terms of delivery. */
+export const SALES = 2048;
 
 function table(lists: Record<number, string>): Map<string, number> {
   const entries = Object.entries(lists);
@@ -45,33 +49,48 @@ const ROLES = table({
 
 const WORDS = table({
   [BOILERPLATE]: `navbar breadcrumb breadcrumbs crumbs footer masthead topbar
-    copyright cookie cookies consent gdpr modal popup popover dialog offcanvas minicart`,
+    copyright cookie cookies consent gdpr modal popup popover dialog offcanvas minicart
+    fusszeile fussbereich fuss kopfzeile brotkrumen brotkrume brotkruemel ariane migas rodape voettekst stopka`,
   [WIDGET]: `nav navigation menu menus sidebar toolbar pagination pager paging toc skip jump overlay drawer dropdown tooltip
     share sharing sharedaddy social newsletter subscribe subscription signup login signin optin
     ad ads advert advertisement advertising adsense sponsor sponsored promo
     related relatedposts similar recommended recommendations popular trending recent upsell prev previous
     filter filters facet facets sort cart wishlist search feedback signature actions controls
     btn button buttons cta disclaimer disclosure announcement bio respond postprofile userinfo reactions
-    noprint catlinks`,
-  [BYLINE]:
-    'byline author meta metadata date dateline timestamp caption credit credits tags tag gallery slideshow print',
-  [COMMENTS]: 'comment comments commentlist disqus reviews',
+    notices noprint catlinks shariff sociable addtoany addthis yarpp nocomments
+    navi seitenleiste randspalte marginalspalte werbung teilen weiterlesen verwandte aehnliche suche blaettern
+    publicite partage partager publicidad publicidade compartir compartilhar relacionados relacionadas
+    pubblicita condividi correlati reklama reklam gerelateerd`,
+  [BYLINE]: `byline author meta metadata date dateline timestamp caption credit credits tags tag gallery slideshow print
+    postmeta postmetadata postinfo entrymeta autor autorin datum bildunterschrift bildquelle schlagworte schlagwoerter
+    auteur legende fecha etiquetas autore didascalia`,
+  [COMMENTS]: `comment comments commentlist commentform commentbox disqus reviews
+    kommentare kommentarliste kommentarbereich kommentarer commentaires comentarios commenti reacties komentarze`,
+  [STANDING]: `rank usertitle badge badges stats karma reputation flair likes vote votes voting joined status online offline
+    extras banner group`,
+  [SALES]: 'stars rating swatch swatches delivery shipping pickup alert versand',
   [HEADER]: 'header',
   [PANEL]: 'accordion faq faqs answer collapse collapsible expander toggle tabpanel',
 });
 
 /** Classes that hide text from the eye, or that mark the link beside a heading. */
 const HIDING_CLASS =
-  /^(?:sr-only|visually-?hidden|screen-reader-text|screen-reader-only|headerlink|mw-editsection|linenos?)$/i;
+  /^(?:sr-only|visually-?hidden|screen-reader-text|screen-reader-only|assistive-text|unsichtbar|headerlink|mw-editsection|linenos?)$/i;
 /** Classes that tell of a state, a topic or a style, and not of what the element is. */
 const INCIDENTAL =
   /^(?:has|is|no|not|with|without|show|hide|tag|category|author)-|[-_](?:has|with|no)[-_]|[:[(/]/;
 /** DocBook marks the name of a program's menu as `guimenu`. */
-const COMPOUND = /(?:nav|(?<!^gui|^guisub)menu|footer)$|^nav(?:head|link|list|box)/;
-const BODY_NAME = /(?:article|entry|post|story|blog)[-_]{0,2}(?:body|content|text)$/i;
+const COMPOUND = /(?:nav|(?<!^gui|^guisub)menue?|footer|navi|navigation)$|^nav(?:head|link|list|box)/;
+const WIDGET_COMPOUND =
+  /^(?:share|social|related|sidebar|newsletter)(?:bar|box|links?|media|icons?|buttons?|left|right)/;
+const BODY_NAME =
+  /(?:article|entry|post|story|blog|artikel|beitrags?)[-_]{0,2}(?:body|content|text|inhalt)$/i;
 /** A line about the site, which some themes put under every headline. */
 const TAGLINE_NAME = /^site[-_]?(?:sub|subtitle|tagline|slogan|notice)$/i;
-const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main)$/i;
+/** What a search found is a shop's content, and so are a product's details, though they open in a dialog. */
+const CONTENT_NAME = /search[-_]*(?:results?|grid)|(?:details|description)[-_]*(?:modal|drawer)/i;
+const STANDING_NAME = /(?:user|member)[-_]?title/i;
+const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main|hauptinhalt)$/i;
 
 const MAX_CACHED = 50_000;
 const kindsCache = new Map<string, number>();
@@ -109,14 +128,18 @@ function kindsOfName(name: string): number {
   if (HIDING_CLASS.test(name)) return CONTROL;
   if (TAGLINE_NAME.test(name)) return WIDGET;
   if (MAIN_NAME.test(name)) return MAIN;
+  if (CONTENT_NAME.test(name)) return 0;
+  if (STANDING_NAME.test(name)) return STANDING;
   // What follows `--` is a variant, as in `card--social`.
   const words = name.split('--', 1)[0]!.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
-  return [...words].reduce(
+  const kinds = [...words].reduce(
     (all, word) => all | kindsOfWord(word.toLowerCase()),
     BODY_NAME.test(name) ? BODY : 0,
   );
+  // An `accordion-drawer` is a part of its accordion.
+  return kinds & PANEL && /accordion|faq/i.test(name) ? kinds & ~WIDGET : kinds;
 }
 
 function kindsOfWord(word: string): number {
-  return WORDS.get(word) ?? (COMPOUND.test(word) ? BOILERPLATE : 0);
+  return WORDS.get(word) ?? (COMPOUND.test(word) ? BOILERPLATE : WIDGET_COMPOUND.test(word) ? WIDGET : 0);
 }

@@ -1,6 +1,6 @@
 /** What a box looks like, whatever it is named. */
 import { isCell, type Box } from '../blocks/box.ts';
-import { isLink, type PageStats } from './features.ts';
+import { isLink, type Measured, type PageStats } from './features.ts';
 
 interface Shapes {
   /** A picture, a link and a few words, which lead to another page. */
@@ -18,8 +18,17 @@ const MIN_SENTENCE_LENGTH = 30;
 const EMPHASIS = /^(?:i|em|cite)$/;
 export const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|[円元원]|zł|kr\b|Kč)/u;
 
+/** The shapes that were found last, which hold until paragraphs are dropped. */
+const known = new WeakMap<Measured[], Shapes>();
+
 /** With `byPrice`, a price marks a card as well as a link does: shops often leave the link to a script. */
 export function shapesOf(stats: PageStats, { byPrice = false } = {}): Shapes {
+  return byPrice
+    ? findShapes(stats, true)
+    : known.getOrInsertComputed(stats.paragraphs, () => findShapes(stats, false));
+}
+
+function findShapes(stats: PageStats, byPrice: boolean): Shapes {
   const { boxes, size, count } = stats;
   const images = stats.sumBoxes((box) => box.images);
   const links = stats.sum((paragraph) => Number(isLink(paragraph)));
@@ -33,7 +42,8 @@ export function shapesOf(stats: PageStats, { byPrice = false } = {}): Shapes {
 
   const cards = new Uint32Array(boxes.length);
   const sizeInCards = new Float64Array(boxes.length);
-  for (const card of boxes.slice(1).filter(isCard)) {
+  for (const card of boxes) {
+    if (card.depth === 0 || !isCard(card)) continue;
     cards[card.parent.index]!++;
     sizeInCards[card.parent.index]! += size(card);
   }

@@ -1,8 +1,8 @@
 /** Takes out of the content's region what does not belong to a page of its genre. */
 import { headingLevel, isOn, type Box } from '../blocks/box.ts';
 import type { Genre } from './genre.ts';
-import { BODY, MAIN, BYLINE } from './hints.ts';
-import { shapesOf } from './shapes.ts';
+import { BODY, MAIN, BYLINE, SALES, STANDING } from './hints.ts';
+import { PRICE, shapesOf } from './shapes.ts';
 import { isHeadline, isLink, isSentence, type Measured, type PageStats } from './features.ts';
 
 /** Links in these are the author's own, as in a list of references. */
@@ -21,7 +21,15 @@ export function dropAsides(stats: PageStats, path: Box[], region: Box, genre: Ge
   const isLinks = (box: Box, share: number): boolean =>
     box.block === box && !box.table && !isOneSentence(box) && linked(box) > share * size(box);
   /** A forum's statistics about a post's author. */
-  const isProfile = (box: Box): boolean => box.tag.name === 'dl' && stats.prose(box) === 0;
+  const isProfile = (box: Box): boolean =>
+    (box.tag.name === 'dl' || stats.is(box, STANDING)) && stats.prose(box) === 0;
+  const prices = stats.sum(({ text }) => Number(genre !== 'article' && PRICE.test(text)));
+  const isSales = (box: Box): boolean =>
+    stats.is(box, SALES) &&
+    prices(stats.root) > 0 &&
+    prices(box) === 0 &&
+    stats.prose(box) < 100 &&
+    size(box) < 0.1 * size(region);
   const isBesideCore = (box: Box): boolean =>
     isOn(path, box.parent) && !isInCore(box) && !stats.isIn(box, MAIN);
   const isIntroducedList = (box: Box): boolean => box.index > core.index && size(box) > size(core);
@@ -42,8 +50,10 @@ export function dropAsides(stats: PageStats, path: Box[], region: Box, genre: Ge
       isMinor(box) &&
       (isProfile(box) || (count(box) > 3 && isLinks(box, 0.6) && !PROSE_TAGS.test(box.tag.name))),
     product: (box) =>
-      (isGrid(box) && size(box) < size(region) / 2) || (count(box) > 3 && isLinks(box, 0.8) && isMinor(box)),
-    overview: () => false,
+      isSales(box) ||
+      (isGrid(box) && size(box) < size(region) / 2) ||
+      (count(box) > 3 && isLinks(box, 0.8) && isMinor(box)),
+    overview: isSales,
   };
   stats.drop((box) => (isMenu(box) || isAside[genre](box)) && !isOn(path, box) && !isPhrase(box));
 }

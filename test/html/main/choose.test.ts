@@ -235,3 +235,41 @@ t.test('a short page has none of the lines that its theme puts around it', async
     <div><p>Posted</p><div class=post-date>March 26, 2021</div><p>in</p>${links('Birds')}</div></main>`;
   for (const html of [wiki, post]) t.same(linesOf(html), ['Heron', sentence(1)]);
 });
+
+t.test('parts that are named or labelled in another language', async (t) => {
+  const remark = paragraphs([sentence(20), sentence(21)]);
+  for (const around of [
+    `<div id=kommentare>${remark}</div>`,
+    `<div class=seitenleiste>${remark}</div><div class=fusszeile>${remark}</div>`,
+    `<div class=a><h3>2 Kommentare</h3><div class=b>${paragraphs([sentence(20)])}</div></div>`,
+    `<div class=a><h3>Das könnte Sie auch interessieren:</h3><div class=b>${sentence(20)}</div></div>`,
+    `<p>Anzeige<p>Foto: Ito<p>Schlagworte: ${links('Fluss', 'Tal')}<p>Kommentare sind geschlossen.`,
+    `<p>Lire aussi : ${links('La crue')} de mars`,
+  ])
+    t.same(linesOf(`<div>${IS_ARTICLE}${paragraphs(story)}${around}</div>`), story, around);
+  const section = `${paragraphs(story)}<h2>Kommentare</h2>${paragraphs([sentence(7)])}`;
+  t.same(
+    linesOf(`${IS_ARTICLE}<div>${section}</div>`),
+    [...story, 'Kommentare', sentence(7)],
+    'a section of the text itself',
+  );
+});
+
+t.test('a thread loses ranks and counts, and a shop its ratings and terms', async (t) => {
+  const posts = story.map(
+    (post) =>
+      `<div><div>ann</div><div class=userTitle>Member</div><p>${post}</p><div class=likes>2</div></div>`,
+  );
+  t.same(
+    linesOf(`<div>${posts.join('')}</div>`, 'https://example.org/forum/7'),
+    story.flatMap((post) => ['ann', post]),
+  );
+  const product = `<meta property=og:type content=product><main><h1>Oar</h1><p>€5</p>
+    <div class=stars>4.5 of 5</div><div class=delivery>Ships in 2 days</div>${paragraphs(story)}
+    <div class=product-details-modal><p>Made of ash.</p></div></main>`;
+  t.same(linesOf(product), ['Oar', '€5', ...story, 'Made of ash.']);
+});
+
+t.test('a page that a class hides until its scripts have run', async (t) => {
+  t.same(linesOf(`<p>Loading</p><div class="root hide">${paragraphs(story)}</div>`), story);
+});

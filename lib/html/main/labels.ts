@@ -1,0 +1,95 @@
+/** The words with which sites label what stands around an article, for pages whose markup does not name it. */
+import { headingLevel, type Box } from '../blocks/box.ts';
+import type { Measured } from './features.ts';
+
+const anyOf = (list: string): string =>
+  `(?:${list
+    .trim()
+    .split(/\s*[,\n]\s*/)
+    .join('|')})`;
+
+/** Each heads comments, or links to other pages. */
+const CLOSING = anyOf(`
+  (?:\\d+|no|one|keine?|eine?) (?:comments?|responses?|replies|kommentare?|antwort(?:en)?|gedanken?|reaktion(?:en)?)(?: (?:to|on|zu|auf) .*)?
+  \\d+ (?:commentaires?|comentarios?|comentários?|commenti|reacties?|komentarzy)
+  kommentarer?, commentaires, comentarios, comentários, commenti, reacties, komentarze, комментарии
+  leave a (?:reply|comment), (?:schreibe?n?|hinterlasse?n?) (?:sie )?eine?n? (?:kommentar|antwort).*
+  kommentar (?:verfassen|schreiben|hinterlassen|hinzufügen), laisser un commentaire, deja un comentario
+  related (?:posts|articles|stories), you (?:may|might) also like, share this, like this, most (?:read|popular)
+  (?:ähnliche|verwandte|weitere|neueste|letzte|passende) (?:beiträge|artikel|posts|meldungen|nachrichten|themen|news)
+  (?:das )?könnte (?:sie|dich|dir|euch|ihnen) (?:auch|ebenfalls) (?:interessieren|gefallen), auch interessant
+  mehr zum thema, mehr zu diesem thema, meistgelesen, teilen mit, gefällt mir, (?:artikel|beitrag) teilen
+  über (?:den autor|die autorin), articles (?:similaires|liés), sur le même (?:sujet|thème), [àa] lire aussi
+  (?:artículos|noticias|entradas) relacionad[oa]s, te puede interesar, articoli correlati, leia também, zobacz także`);
+
+/** Each is a whole line. */
+const LABEL = anyOf(`
+  advertisement, anzeige, werbung, publicité, publicidad, publicidade, pubblicità, reklama, advertentie, реклама
+  teilen, drucken, weiterlesen, merken, twittern, nach oben, zurück(?: zur übersicht)?, partager, compartir, condividi
+  (?:kommentare sind|kommentieren ist) .*(?:geschlossen|deaktiviert|nicht möglich), comments are closed`);
+
+/** Each opens a line of links. */
+const POINTER = anyOf(`
+  tags, tagged, filed under, posted in, read (?:more|also), also read, related
+  schlagw(?:orte|örter), stichw(?:orte|örter), kategorien?, themen, (?:veröffentlicht|abgelegt) (?:in|unter)
+  dieser (?:beitrag|eintrag|artikel) wurde, lesen sie (?:auch|hier|dazu|mehr), lies auch, lesetipp, auch interessant, mehr zum thema
+  (?:[àa] )?lire (?:aussi|également), mots-clés, étiquettes, etiquetas, lee también, te puede interesar, leggi anche
+  leia (?:também|mais), lees ook, czytaj (?:też|także), baca juga, читайте также`);
+
+const IS_CLOSING = new RegExp(`^${CLOSING}[\\s:.…!]*$`, 'i');
+const IS_LABEL = new RegExp(`^[-–\\s]*${LABEL}[-–\\s:.…]*$`, 'i');
+const IS_POINTER = new RegExp(`^${POINTER}(?:\\s?:|(?<=in|under|unter|wurde) )`, 'i');
+/** A picture's credit. */
+const IS_CREDIT = /^\(?(?:©|(?:fotos?|bild(?:er|quelle)?|titelbild|beitragsbild|photo|crédit photo)\s?:)/i;
+
+const MAX_LABEL_SIZE = 120;
+const MAX_POINTER_SIZE = 400;
+const MIN_ARTICLE_PROSE = 1000;
+
+const isClosing = ({ box, text, size }: Measured): boolean =>
+  size < MAX_LABEL_SIZE && !box.pre && box.tag.name !== 'li' && !box.table && IS_CLOSING.test(text);
+
+export function withoutLabelled(paragraphs: Measured[]): Measured[] {
+  const isLabel = ({ box, text, size, linked }: Measured): boolean =>
+    !box.pre &&
+    !box.table &&
+    ((size < MAX_LABEL_SIZE &&
+      box.tag.name !== 'li' &&
+      ((headingLevel(box.tag) === 0 && IS_LABEL.test(text)) || IS_CREDIT.test(text))) ||
+      (size < MAX_POINTER_SIZE && linked > 0.15 * size && IS_POINTER.test(text)));
+  return paragraphs.slice(0, endOf(paragraphs)).filter((paragraph) => !isLabel(paragraph));
+}
+
+/** Names a box's place in the page's template, which its like share. */
+function placeOf(box: Box): string {
+  const named = box.classes ? box : box.parent.classes ? box.parent : box.parent.parent;
+  return `${box.tag.name} ${box.depth} ${named.classes.slice(0, 20)}`;
+}
+
+/** A closing heading ends the article, unless its running text goes on in the box that it began in. */
+function endOf(paragraphs: Measured[]): number {
+  if (!paragraphs.some(isClosing)) return paragraphs.length;
+  const lastProse = new Map(
+    paragraphs.flatMap(({ box, prose }, at) => (prose > 0 ? [[box.parent, at] as const] : [])),
+  );
+  // After only a lead, the heading is that of a box set into the article. Comments may be the longer part, though.
+  const total = paragraphs.reduce((sum, { prose }) => sum + prose, 0);
+  const enough = Math.min(0.7 * total, Math.max(MIN_ARTICLE_PROSE, 0.3 * total));
+  /** Some sites give each part of a story a box of its own, and all of them one class. */
+  const body = paragraphs.reduce(
+    (best, one, at) => (at < 5 && one.prose > best.prose ? one : best),
+    paragraphs[0]!,
+  );
+  const lastOfBody = paragraphs.findLastIndex(
+    ({ box, prose }) => prose > 0 && placeOf(box) === placeOf(body.box),
+  );
+  const goesOn = (at: number): boolean => lastOfBody > at;
+  let [reach, before] = [-1, 0];
+  for (const [at, paragraph] of paragraphs.entries()) {
+    const { box, prose } = paragraph;
+    if (isClosing(paragraph) && reach < at && before > enough && !goesOn(at)) return at;
+    before += prose;
+    if (prose > 0) reach = Math.max(reach, lastProse.get(box.parent)!);
+  }
+  return paragraphs.length;
+}
