@@ -58,6 +58,8 @@ export function withoutLogins(json: string): string {
 /** A row that has been handed out. */
 export interface Lease extends Pick<Row, 'id' | 'key' | 'host' | 'depth' | 'sameAs' | 'deaths'> {
   record: UrlRecord;
+  /** The record as it was queued. */
+  link: UrlRecord;
   note: Note;
 }
 
@@ -72,12 +74,18 @@ export function noteOf({ note }: Pick<Row, 'note'>): Note {
 
 export function leaseOf(row: Omit<Row, 'state' | 'time' | 'due'>): Lease {
   const { id, key, host, depth, sameAs, deaths } = row;
-  let record = parseOwn<UrlRecord>(row.record);
+  const link = parseOwn<UrlRecord>(row.record);
   const note = noteOf(row);
+  let record = link;
+  // The date that came with the link was that of the page's first version.
+  if (link.parent !== undefined && (note.lastmod ?? note.digest ?? note.wasWritten)) {
+    const { lastmod, ...rest } = link;
+    record = note.lastmod ? { ...link, lastmod: note.lastmod } : rest;
+  }
   // Even without validators, this tells the fetcher that a cached answer will not do.
   if (note.validators ?? note.final_url ?? note.digest ?? note.redirects)
     record = withFields(record, { revisit: (!note.reread && note.validators) || {} });
-  return { id, key, host, depth, sameAs, deaths, record, note };
+  return { id, key, host, depth, sameAs, deaths, record, link, note };
 }
 
 /** As `deaths`, far above any count: its request, which must not be sent twice, was going out. Only its outcome takes this away. */

@@ -12,6 +12,7 @@ import { settle } from './commit.ts';
 import { AFTER_WAITING, type Result } from './outcomes.ts';
 import { compareFeed } from './revisit/feeds.ts';
 import { Revisit } from './revisit/index.ts';
+import { Probes } from './revisit/probes.ts';
 import { describeSkipped } from './skipped-counts.ts';
 import type { FrontierStore } from './store.ts';
 import { Suspects, verdictOn } from './suspects.ts';
@@ -94,10 +95,12 @@ export class Loop {
   private readonly feeder: Feeder;
   private readonly results: Result[] = [];
   private readonly suspects: Suspects;
+  private readonly probes: Probes;
   private readonly revisit?: Revisit;
   private failed?: { error: unknown; isDeath: boolean };
   private isSettling = false;
   private isCapped = false;
+  private isDrained = false;
   private isPaused = false;
   private unsettledLength = 0;
   private wakeUp = (): void => {};
@@ -110,8 +113,11 @@ export class Loop {
     private restart?: Restart,
   ) {
     this.feeder = new Feeder(store);
+    this.probes = new Probes(store, () => this.engine);
     if (options.revisit !== undefined)
-      this.revisit = new Revisit(store, destination, this.tally, (host) => this.feeder.wake(host));
+      this.revisit = new Revisit(store, destination, this.tally, this.probes, (host) =>
+        this.feeder.wake(host),
+      );
     this.suspects = new Suspects(store, (ms) => this.sleep(ms));
     this.engine = createEngine({
       deliver: (result) => this.receive(result),
@@ -127,7 +133,7 @@ export class Loop {
   async run(): Promise<void> {
     const { signal } = this.options;
     const startedAt = Date.now();
-    const onAbort = (): void => this.wakeUp();
+    const onAbort = (): void => this.interrupt();
     signal?.addEventListener('abort', onAbort);
     try {
       await (this.restart ? this.startOver(this.restart) : this.requeueDue(startedAt));
@@ -146,6 +152,8 @@ export class Loop {
       );
       if (!this.failed) this.tally.doubted = await this.revisit?.finish();
       await this.engine.finish?.();
+      // Another worker may yet find that a page in this one's file is gone.
+      if (this.isDrained && this.revisit && this.destination.place) await this.store.outlastOthers?.(signal);
     }
     if (this.failed && !signal?.aborted) throw this.failed.error;
   }
@@ -166,7 +174,9 @@ export class Loop {
     while (!this.isStopped) {
       await this.handOut();
       if (this.revisit?.heldCount && (this.revisit.heldCount === this.feeder.size || this.suspects.isBusy)) {
-        await this.settle(await this.revisit.decide());
+        // A suspect must be alone under way, so no witness is asked beside it.
+        const decided = await this.revisit.decide(!this.suspects.isBusy);
+        if (!this.isStopped) await this.settle(decided);
       } else if (this.feeder.size > 0) {
         if (this.results.length === 0) await this.sleep(IDLE_WAIT_MS);
         if (!this.isBatchFull()) await this.sleep(BATCH_WAIT_MS);
@@ -178,7 +188,7 @@ export class Loop {
         hasAskedAgain = true;
       } else if (await this.feeder.expectsMore()) await this.sleep(OTHERS_WAIT_MS);
       else if (await this.findMoreWork()) this.tally.queued = (await this.store.counts()).todo;
-      else return;
+      else return void (this.isDrained = true);
     }
   }
 
@@ -260,6 +270,7 @@ export class Loop {
   }
 
   private receive(result: Result): void {
+    if (this.probes.receive(result)) return;
     const count = this.results.push(result);
     this.unsettledLength += result.visit?.line?.length ?? 0;
     if (!this.isPaused && (count >= MAX_UNSETTLED || this.unsettledLength >= MAX_UNSETTLED_LENGTH))
@@ -269,13 +280,21 @@ export class Loop {
 
   private fail(error: unknown, isDeath = false): void {
     this.failed ??= { error, isDeath };
+    this.interrupt();
+  }
+
+  private interrupt(): void {
+    this.probes.stop();
     this.wakeUp();
   }
 
   private async findWritten(keys: string[]): Promise<Set<string>> {
     while (this.results.length > 0 || this.isSettling) await delay(BATCH_WAIT_MS, undefined, { ref: false });
+    const held = new Set(this.revisit?.heldPages());
     const rows = await this.store.find(keys);
-    return new Set(rows.filter((row) => noteOf(row).digest !== undefined).map(({ key }) => key));
+    return new Set(
+      rows.filter((row) => noteOf(row).digest !== undefined || held.has(row.key)).map(({ key }) => key),
+    );
   }
 
   private isBatchFull(): boolean {

@@ -55,6 +55,8 @@ export interface Note {
   content?: string;
   /** Undefined if nothing has told the page's genre. */
   kind?: 'sitemap' | 'feed' | 'listing' | 'page';
+  /** The date by which a sitemap or feed has called for this visit. */
+  lastmod?: string;
   /** It is read for its links, which are new if their rows have a later id than this. */
   horizon?: number;
   /** It is not written until its canonical has been seen. */
@@ -67,7 +69,7 @@ export interface Note {
   outside?: string;
   /** The links that were left out of this page are known. */
   noted?: true;
-  /** It is asked for again in full for a wider scope, and written only if it never was. */
+  /** It is asked for again in full for another scope. Outside a revisit, it is written only if it never was. */
   reread?: true;
 }
 
@@ -200,6 +202,8 @@ export interface FrontierStore {
   beginRun(): Promise<void>;
   /** Only a store that several runs can share has this. */
   workerStats?(): Promise<WorkerStats>;
+  /** The same. It ends this run, and waits for the others to end. */
+  outlastOthers?(signal?: AbortSignal): Promise<void>;
   /** Returns the number of new rows. */
   commit(changes: Changes): Promise<number>;
   bulk?(): Bulk;

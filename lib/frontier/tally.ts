@@ -14,7 +14,7 @@ export interface Tally {
   /** How many URLs were newly found to lead to each page for the time being. */
   detours: Map<string, number>;
   /** What a revisit has found. A first run has none. */
-  news?: { new: number; changed: number; gone: number };
+  news?: { new: number; changed: number; gone: number; upgraded: number };
   /** Pages that were not found on a site that seems to be down. */
   doubted?: number;
   /** A site refused us or fell over, and a later run has something to try. */
@@ -61,6 +61,8 @@ export function warningsOf({ dropped, trap, detours, news, doubted }: Tally): st
     trap && `left a trap at ${trap}; --trap-depth 0 follows it`,
     doubted &&
       `kept ${doubted} that ${doubted === 1 ? 'is' : 'are'} missing, since the site may be down; the next run asks again`,
+    news?.upgraded &&
+      `${news.upgraded} written anew in the place of what release 0.1.0 wrote, changed or not`,
     news && `${news.new} new, ${news.changed} changed, ${news.gone} gone`,
   ].filter((line): line is string => Boolean(line));
 }

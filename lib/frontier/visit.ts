@@ -79,7 +79,7 @@ export function visitOf(
 
 /** The same for two visits that found the same content, whatever else in the markup changed. */
 function digestOf(record: DocumentRecord): string {
-  const { text, body, body_base64: encoded, ...rest } = record;
+  const { text, body, body_base64: encoded, lastmod, ...rest } = record;
   const content = [text, body, encoded].find((value) => typeof value === 'string') ?? '';
   return hash('sha1', JSON.stringify(withoutResponse(rest)) + content, 'base64').slice(0, 16);
 }

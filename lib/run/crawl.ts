@@ -1,7 +1,7 @@
 /** A crawl: frontier, fetch, links and extract in one process. */
 import { InputError, UsageError } from '../base/errors.ts';
 import type { Destination } from '../frontier/destination.ts';
-import { leaseOf, entryOf, NO_HOST } from '../frontier/entry.ts';
+import { leaseOf, noteOf, entryOf, NO_HOST } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
 import type { Door } from '../http/types.ts';
@@ -118,6 +118,9 @@ async function hasFailedPost(store: FrontierStore): Promise<boolean> {
 async function checkStarted(store: FrontierStore): Promise<void> {
   const { done, dropped, todo, taken, failed, retryable } = await store.counts();
   if (done + dropped + todo + taken > 0) return;
+  // A revisit may find every page failing, but its crawl has started long ago.
+  for await (const rows of store.list(['failed', 'retryable']))
+    if (rows.some((row) => noteOf(row).digest !== undefined)) return;
   for await (const [row] of store.list(['failed', 'retryable'])) {
     const { record, note } = leaseOf(row!);
     const others = failed + retryable > 1 ? `all ${failed + retryable} start URLs failed; ` : '';

@@ -30,6 +30,12 @@ for (const seed of [1, 2, 3, 4, 5]) {
       });
       const nothing = () => undefined;
       return {
+        scope: {
+          apply: async () => false,
+          refusalOf: nothing,
+          findMoreWork: async () => 0,
+          otherHostsOption: '',
+        },
         submit: (leases) => void held.push(...leases),
         setPaused: nothing,
         waitingFor: nothing,

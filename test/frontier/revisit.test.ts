@@ -1,19 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { blog } from '../support/blog.ts';
+import { blog, named, ONLY_POSTS } from '../support/blog.ts';
 import { loopOn, RUNNERS } from '../support/loops.ts';
 import { parseNdjson, sh } from '../support/run.ts';
 import { NOT_FOUND, serve } from '../support/server.ts';
 import { page, pathsOf } from '../support/site.ts';
 
 t.jobs = 2;
-
-const ONLY_POSTS = "--only-url '/(post|new)[0-9]'";
-const named = (lines: string) =>
-  parseNdjson(lines)
-    .map(({ url, title }) => `${new URL(url).pathname} ${title}`)
-    .sort();
 
 for (const runner of RUNNERS) {
   t.test(`${runner}: after each night the file is the site`, async (t) => {

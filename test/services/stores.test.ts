@@ -9,6 +9,7 @@ await Promise.all([
   import('../frontier/changing-site.test.ts'),
   import('../frontier/redirects.test.ts'),
   import('../frontier/revisit.test.ts'),
+  import('../frontier/outages.test.ts'),
   import('../frontier/history.test.ts'),
   import('../frontier/output.test.ts'),
   import('../frontier/deaths.test.ts'),

@@ -1,8 +1,17 @@
 /** A blog that a test changes between runs. */
+import { parseNdjson } from './run.ts';
 import { NOT_FOUND, redirect, type Handler, type Reply } from './server.ts';
 
 const PER_PAGE = 10;
 const xml = (body: string): Reply => ({ headers: { 'content-type': 'application/xml' }, body });
+
+export const ONLY_POSTS = "--only-url '/(post|new)[0-9]'";
+
+/** The records of a file, in the form of a blog's `now`. */
+export const named = (lines: string) =>
+  parseNdjson(lines)
+    .map(({ url, title }) => `${new URL(url).pathname} ${title}`)
+    .sort();
 
 /** Its listings are `/` and `/page/N`, newest first, each with the latest post in a sidebar. */
 export function blog(size: number, { hasSitemap = true } = {}) {

@@ -1,4 +1,5 @@
 /** A frontier in PostgreSQL, for any number of runs at once. */
+import { setTimeout } from 'node:timers/promises';
 import { InputError, TryLaterError } from '../../base/errors.ts';
 import type { ServerAddress } from '../../store/address.ts';
 import { Postgres, type Sql } from '../../store/postgres.ts';
@@ -13,6 +14,7 @@ import type { OpenOptions, Requeue, Row, Setting, State } from '../store.ts';
 
 const ROW = `id, encode(key, 'hex') AS key, host, depth, state, time, same_as AS "sameAs", record, note, due, deaths`;
 const LIST_BATCH = 1000;
+const OTHERS_WAIT_MS = 200;
 
 const HOSTS_WITH_WORK = `
   WITH RECURSIVE walk (host) AS (
@@ -60,6 +62,16 @@ export class PostgresFrontier implements FrontierStore {
 
   async beginRun(): Promise<void> {
     this.worker = await Worker.join(this.database);
+  }
+
+  async outlastOthers(signal?: AbortSignal): Promise<void> {
+    await this.worker?.leave();
+    while (!signal?.aborted) {
+      const { workers } = await this.workerStats();
+      if (workers === 0) return;
+      await setTimeout(OTHERS_WAIT_MS);
+      await this.database.transaction((sql) => removeDead(sql));
+    }
   }
 
   async workerStats(): Promise<WorkerStats> {

@@ -27,10 +27,13 @@ export async function compareFeed(
     // A page that was read on the day of its date may have changed later that day.
     return start <= visited && visited < end && end <= Date.now();
   }
+  function withDate(row: Row): Row {
+    return { ...row, note: JSON.stringify({ ...noteOf(row), lastmod: now.get(row.key) || undefined }) };
+  }
   // A feed drops its old items, and a sitemap that is cut short says nothing of the rest.
   const keys = [...new Set([...now.keys(), ...(feed === 'sitemap' ? before.keys() : [])])];
   for (let start = 0; ask && start < keys.length; start += BATCH_SIZE)
-    await ask((await store.find(keys.slice(start, start + BATCH_SIZE))).filter(isWanted));
+    await ask((await store.find(keys.slice(start, start + BATCH_SIZE))).filter(isWanted).map(withDate));
   const entries = JSON.stringify(feed === 'cut' ? [...new Map([...before, ...now])] : listed);
   if (entries !== stored) await store.ledger.saveFeed(key, entries);
 }

@@ -7,9 +7,11 @@ import { isFinished, STATES, type FrontierStore, type Note, type Row } from '../
 import type { Tally } from '../tally.ts';
 import { compareFeed } from './feeds.ts';
 import { isPagination, Plan } from './plan.ts';
-import { SiteCheck, type Site } from './site-check.ts';
+import type { Probes } from './probes.ts';
+import { isSame, SiteCheck, type Answer, type Site } from './site-check.ts';
 
-const WITNESSES = 2;
+/** So many witnesses are heard, of so many that are kept in case some cannot be asked. */
+const [WITNESSES, CANDIDATES] = [2, 12];
 const BATCH_SIZE = 1000;
 /** Asking again would fail in the same way, or kill the run. */
 const FINAL_CODES = ['trap', 'crashed'];
@@ -21,7 +23,12 @@ export class Revisit {
   private readonly seenAbove = new Map<string, Set<string>>();
   /** By host, the written pages that this run did not find, or found unfit to write. */
   private readonly missing = new Map<string, Pick<Lease, 'key' | 'record'>[]>();
+  /** Those that the user's options leave out, which is not the doing of a site that is down. */
+  private readonly unwanted: Pick<Lease, 'key' | 'record'>[] = [];
+  /** The hosts that have had a missing page again when it was asked for a second time. */
+  private readonly wasBack = new Map<string, boolean>();
   private readonly newTexts = new Set<string>();
+  private readonly recalled = new Set<Site>();
   private startedAt = 0;
 
   /** `wake` says that a host has new work. */
@@ -29,11 +36,18 @@ export class Revisit {
     private readonly store: FrontierStore,
     private readonly destination: Destination,
     private readonly tally: Tally,
+    private readonly probes: Probes,
     private readonly wake: (host: string) => void,
   ) {}
 
   get heldCount(): number {
     return this.check.heldCount;
+  }
+
+  /** The keys of the pages that are to be written once their site is known to be up. */
+  heldPages(): string[] {
+    const held = [...this.check.sites.values()].flatMap((site) => site.held);
+    return held.filter(({ visit }) => visit.line !== undefined).map(({ lease }) => lease.key);
   }
 
   /** Makes todo what shows the site's news, and all that was visited more than `age` seconds ago. */
@@ -47,14 +61,16 @@ export class Revisit {
       for (const row of rows) {
         const note = noteOf(row);
         plan.consider(row, note);
-        if (row.state === 'done' || note.digest) this.tally.news ??= { new: 0, changed: 0, gone: 0 };
+        if (row.state === 'done' || note.digest)
+          this.tally.news ??= { new: 0, changed: 0, gone: 0, upgraded: 0 };
         if (row.state === 'failed' && row.time! <= until && !FINAL_CODES.includes(note.error!.code))
           failed.push(row);
         if (!note.digest || row.state === 'alias') continue;
         if (this.destination.unnamedPage && !note.content) unplaced.push(row);
         const site = this.check.siteOf(row.host);
         site.pages++;
-        if (row.depth > 0 && !note.error && site.witnesses.length < WITNESSES) site.witnesses.push(row.key);
+        const isSound = row.state === 'done' && !note.redirects && !note.tries;
+        if (row.depth > 0 && isSound && site.witnesses.length < CANDIDATES) site.witnesses.push(row.key);
       }
       await this.reopen(failed);
       await this.reopen(unplaced, { digest: STALE, validators: undefined });
@@ -71,6 +87,11 @@ export class Revisit {
   /** The results that can be committed. What they call for is queued first, so that no kill can lose it. */
   async screen(results: readonly Result[]): Promise<Result[]> {
     const passed = results.flatMap((result) => this.check.screen(result));
+    // The links of a held page are followed meanwhile, since they may be all that can show how its site is.
+    const leaving = new Set(passed.map(({ lease }) => lease));
+    const entries = results.flatMap(({ lease, visit }) => (leaving.has(lease) ? [] : (visit?.entries ?? [])));
+    if (entries.length > 0) this.tally.queued += await this.store.commit({ entries });
+    for (const { host } of entries) this.wake(host);
     for (const result of passed) {
       const { lease, visit } = result;
       if (visit?.listed) await compareFeed(this.store, lease.key, visit, (rows) => this.ask(rows));
@@ -79,25 +100,25 @@ export class Revisit {
     return passed;
   }
 
-  /** Call when only held pages are out. Those of a site that has yet to be tested stay held. */
-  async decide(): Promise<Result[]> {
-    const decided: Result[] = [];
-    for (const site of this.check.sites.values())
-      if (site.held.length > 0 && !(await this.callWitnesses(site)))
-        decided.push(...this.check.release(site));
-    return decided;
+  /** Call when only held pages are out. */
+  async decide(mayAsk: boolean): Promise<Result[]> {
+    const sites = [...this.check.sites.values()].filter(({ held }) => held.length > 0);
+    if (mayAsk) await Promise.all(sites.map((site) => this.callWitnesses(site)));
+    return sites.flatMap((site) => this.check.release(site));
   }
 
   note({ lease, visit, state, isWritten }: Settled): void {
     const { news } = this.tally;
     const { key, record, note, host } = lease;
     if (!news) return;
-    if (isWritten) news[note.digest ? 'changed' : 'new']++;
+    // 0.1.0 kept no digest of a page's text, and its records have other fields than today's.
+    if (isWritten) news[note.digest ? (note.content ? 'changed' : 'upgraded') : 'new']++;
     if (isWritten && !note.digest && visit!.content) this.newTexts.add(visit!.content);
     const isMissing =
       state === 'failed' ? visit?.error?.code === 'not_found' : state === 'done' && visit?.skipReason;
-    if (note.digest && isMissing && !visit!.isTemporary)
-      this.missing.getOrInsert(host, []).push({ key, record });
+    if (!note.digest || !isMissing || visit!.isTemporary) return;
+    const isCertain = isMissing === 'only-url' || (state === 'done' && note.reread);
+    (isCertain ? this.unwanted : this.missing.getOrInsert(host, [])).push({ key, record });
   }
 
   /** Call when nothing is left to do. Returns whether something is now. */
@@ -109,37 +130,49 @@ export class Revisit {
         await this.ask(rows.filter((row) => this.newTexts.has(noteOf(row).content!)));
       this.newTexts.clear();
     }
-    for (const host of this.missing.keys()) await this.callWitnesses(this.check.siteOf(host));
+    const inDoubt = [...this.check.sites.values()].filter(({ now, unsure }) => !now && unsure.length > 0);
+    await Promise.all(inDoubt.map((site) => this.callWitnesses(site)));
+    await Promise.all(this.missing.keys().map((host) => this.askAfterMissing(host)));
     return this.asked.size > before;
   }
 
   /** Ends the versions of the pages that are gone. Returns how many more are missing from sites that seem down. */
   async finish(): Promise<number> {
-    let doubted = 0;
+    let doubted = await this.endGone(this.unwanted, true);
     for (const [host, missing] of this.missing) {
       const isBelieved = this.check.believes(this.check.siteOf(host), missing.length);
-      const records = new Map(missing.map(({ key, record }) => [key, record]));
-      const rows = (await this.store.find([...records.keys()])).filter(
-        ({ state }) => state === 'failed' || state === 'done',
-      );
-      const gone = rows.filter((row) => isBelieved || (noteOf(row).tries ?? 0) >= MAX_RUNS);
-      const ended = gone.map((row) => {
-        const { final_url: url } = noteOf(row);
-        return { page: url ? keyOf(url, records.get(row.key)) : row.key, ending: 'gone' as const };
-      });
-      const amended = gone.map((row) => ({
-        ...row,
-        due: row.state === 'failed' ? row.due : null,
-        note: JSON.stringify({ ...noteOf(row), digest: undefined, validators: undefined, wasWritten: true }),
-      }));
-      await this.destination.index?.();
-      if (gone.length > 0)
-        await this.store.commit({ ledger: { ended: this.destination.place && ended, amended } });
-      this.tally.news!.gone += gone.length;
-      doubted += rows.length - gone.length;
+      doubted += await this.endGone(missing, isBelieved && !this.wasBack.get(host));
+    }
+    // A new page that was missed while its site was down is not left until it is old.
+    for (const { now, unsure } of this.check.sites.values()) {
+      if (now !== 'down') continue;
+      const rows = (await this.store.find(unsure)).filter((row) => isSettled(row) && row.due === null);
+      await this.store.commit({ ledger: { amended: rows.map((row) => ({ ...row, due: Date.now() })) } });
     }
     if (doubted === 0) await this.endUnnamed();
     return doubted;
+  }
+
+  /** Returns how many are left in doubt. */
+  private async endGone(missing: Pick<Lease, 'key' | 'record'>[], isBelieved: boolean): Promise<number> {
+    if (missing.length === 0) return 0;
+    const records = new Map(missing.map(({ key, record }) => [key, record]));
+    const rows = (await this.store.find([...records.keys()])).filter(isSettled);
+    const gone = rows.filter((row) => isBelieved || (noteOf(row).tries ?? 0) >= MAX_RUNS);
+    const ended = gone.map((row) => {
+      const { final_url: url } = noteOf(row);
+      return { page: url ? keyOf(url, records.get(row.key)) : row.key, ending: 'gone' as const };
+    });
+    const amended = gone.map((row) => ({
+      ...row,
+      due: row.state === 'failed' ? row.due : null,
+      note: JSON.stringify({ ...noteOf(row), digest: undefined, validators: undefined, wasWritten: true }),
+    }));
+    await this.destination.index?.();
+    if (gone.length > 0)
+      await this.store.commit({ ledger: { ended: this.destination.place && ended, amended } });
+    this.tally.news!.gone += gone.length;
+    return rows.length - gone.length;
   }
 
   /** Lines that name no URL give way once every page has been written anew. */
@@ -170,10 +203,36 @@ export class Revisit {
     await this.ask(onward, { horizon });
   }
 
-  private async callWitnesses(site: Site): Promise<boolean> {
-    const before = this.asked.size;
-    if (!site.isUp) await this.ask(await this.store.find(site.witnesses));
-    return this.asked.size > before;
+  private async callWitnesses(site: Site): Promise<void> {
+    // One that is held or has failed can tell nothing new.
+    const rows = (await this.store.find(site.witnesses)).filter(
+      (row) => row.state === 'done' && !noteOf(row).tries,
+    );
+    const [answers, stale]: [Answer[], Row[]] = [[], []];
+    let isClear = false;
+    for (const row of rows) {
+      const answer = await this.probes.send(row);
+      if (!answer) continue;
+      answers.push(answer);
+      if (!isSame(answer)) stale.push(row);
+      isClear = this.check.hear(site, answers);
+      if (isClear || answers.length === WITNESSES) break;
+    }
+    if (!isClear) this.check.conclude(site, answers);
+    // A witness that is itself gone must not be called night after night.
+    if (site.standIn === undefined && !this.recalled.has(site)) {
+      this.recalled.add(site);
+      await this.ask(stale);
+    }
+  }
+
+  /** A site that is up at the end may have been down for a while. */
+  private async askAfterMissing(host: string): Promise<void> {
+    const missing = this.missing.get(host)!;
+    if (missing.length < 2 || this.wasBack.has(host) || this.check.siteOf(host).now !== 'up') return;
+    const [row] = await this.store.find([missing[missing.length >> 1]!.key]);
+    const visit = (await this.probes.send(row!))?.visit;
+    this.wasBack.set(host, visit !== undefined && !visit.error && !visit.skipReason);
   }
 
   /** Makes todo those that this run has not visited. */
@@ -207,6 +266,8 @@ export class Revisit {
     );
   }
 }
+
+const isSettled = ({ state }: Row): boolean => state === 'failed' || state === 'done';
 
 /** An alias without a redirect of its own is asked for through its owner, and a retryable failure when it is due. */
 function mayBeAsked(row: Row): boolean {

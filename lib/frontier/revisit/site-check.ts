@@ -1,29 +1,40 @@
 /**
  * Tells a site that has changed from one that is down and gives the same answer for every URL.
  *
- * Pages that come back changed are held until their host has shown that it still tells its pages apart. A start page
- * shows nothing, because it is often served from a cache.
+ * A site may go down at any moment, so a page that comes back new or changed is held until a later answer has shown
+ * that its host still tells its pages apart. A start page shows nothing, because it is often served from a cache.
  */
-import { failure, MAX_RUNS } from '../../records/failures.ts';
+import { failure, MAX_RUNS, wasUntried } from '../../records/failures.ts';
+import type { Lease } from '../entry.ts';
 import type { Result } from '../outcomes.ts';
+import type { Visit } from '../visit.ts';
 
 /** So many pages that turn into the same text, or go missing together, are no coincidence. */
 const ALIKE = 3;
+
+export type Answer = Result & { visit: Visit };
 
 export interface Site {
   /** How many of its pages are in the output. */
   pages: number;
   /** The keys of a few of those, to be asked for if nothing else shows whether the site is up. */
   witnesses: string[];
-  isUp?: boolean;
+  /** It has told its pages apart at some time in this run. */
+  wasUp?: boolean;
+  /** What is known of it since the last page went missing. */
+  now?: 'up' | 'down';
   hasAnswered?: boolean;
   /** Pages in the output that have failed in this run. */
   failed: number;
-  held: Result[];
+  held: Answer[];
+  /** The keys that were not found, or found unfit to write, since it was last seen to be up. */
+  unsure: string[];
   /** The text that it gives in the place of its pages. */
   standIn?: string;
-  /** The text that the last changed pages have had, and how many they were. */
-  streak?: { content?: string; count: number };
+  /** For a text, the earlier texts of the pages that have turned into it. */
+  turned: Map<string | undefined, Set<string>>;
+  /** For a text, how many written pages are led to it for the time being. */
+  detours: Map<string | undefined, number>;
 }
 
 export class SiteCheck {
@@ -32,7 +43,15 @@ export class SiteCheck {
   private readonly judged = new WeakSet<Result>();
 
   siteOf(host: string): Site {
-    return this.sites.getOrInsertComputed(host, () => ({ pages: 0, witnesses: [], failed: 0, held: [] }));
+    return this.sites.getOrInsertComputed(host, () => ({
+      pages: 0,
+      witnesses: [],
+      failed: 0,
+      held: [],
+      unsure: [],
+      turned: new Map(),
+      detours: new Map(),
+    }));
   }
 
   /** The results that can be committed now: this one unless it is held, and those that it has decided. */
@@ -42,67 +61,100 @@ export class SiteCheck {
     const [site, { note }] = [this.siteOf(lease.host), lease];
     if (visit.error) {
       if (note.digest) site.failed++;
+      if (visit.error.code === 'not_found') doubt(site, lease);
       return [result];
     }
-    if (
-      (note.kind === 'feed' || note.kind === 'sitemap') &&
-      visit.status !== 304 &&
-      !visit.feed &&
-      (note.tries ?? 0) < MAX_RUNS
-    )
+    const wasFeed = note.kind === 'feed' || note.kind === 'sitemap';
+    if (wasFeed && visit.status !== 304 && !visit.feed && (note.tries ?? 0) < MAX_RUNS)
       return [this.refused(result)];
+    if (visit.feed || visit.skipReason === 'only-url') return [result];
     // What was written stands anyway while its URL is led elsewhere for a time.
-    if (visit.feed || (visit.isTemporary && !note.final_url)) return [result];
-    if (site.standIn !== undefined && visit.content === site.standIn) return [this.refused(result)];
-    if (!(note.digest ?? note.kind)) return [result];
-
-    const isSame = visit.status === 304 || visit.digest === note.digest || visit.content === note.content;
-    if (isSame) {
+    if (visit.isTemporary && note.digest && !note.final_url) {
+      site.detours.set(visit.content, (site.detours.get(visit.content) ?? 0) + 1);
+      return [result];
+    }
+    if (isSame({ lease, visit })) {
       site.hasAnswered = true;
       if (!note.digest || lease.depth === 0) return [result];
-      site.isUp = true;
+      markUp(site);
       return [...this.release(site), result];
     }
-    if (site.isUp) return [this.goesDown(site, result) ? this.refused(result) : result];
-    result.reservation?.release();
-    site.held.push({ ...result, reservation: undefined });
-    this.heldCount++;
-    const inner = site.held.filter(({ lease }) => lease.depth > 0 || site.witnesses.length === 0);
-    site.isUp = new Set(inner.map(({ visit }) => visit!.content)).size > 1;
-    return site.isUp || site.held.length >= ALIKE ? this.release(site) : [];
+    if (site.standIn !== undefined && visit.content === site.standIn) return [this.refused(result)];
+    if (!isKnown(lease) && site.witnesses.length === 0) return [result];
+    if (visit.skipReason) doubt(site, lease);
+    return this.screenChanged(site, { lease, visit, reservation: result.reservation });
   }
 
-  /** Judges a site's held pages by what is known now. */
-  release(site: Site): Result[] {
-    const held = site.held.splice(0);
+  private screenChanged(site: Site, answer: Answer): Result[] {
+    const { lease, visit } = answer;
+    // Listings may well be alike. A page that is left out has no text to go by, here or below.
+    if (isKnown(lease) && visit.kind !== 'listing' && !visit.skipReason && !hasMoved(answer))
+      site.turned.getOrInsert(visit.content, new Set()).add(formerText(lease));
+    const isInner = (each: Answer): boolean =>
+      (each.lease.depth > 0 || site.witnesses.length === 0) &&
+      !each.visit.isTemporary &&
+      !each.visit.skipReason;
+    const isOther = (each: Answer): boolean => each.visit.content !== visit.content;
+    site.wasUp ||= isInner(answer) && site.held.filter(isInner).some(isOther);
+    const decided = site.wasUp && isInner(answer) ? this.release(site, isOther) : [];
+    const isAtStake = visit.line !== undefined || lease.note.digest || (isKnown(lease) && !site.wasUp);
+    if (!isAtStake) return [...decided, answer];
+    answer.reservation?.release();
+    site.held.push({ lease, visit });
+    this.heldCount++;
+    return decided;
+  }
+
+  /** Takes what witnesses have just answered, and returns whether that has settled how the site is. */
+  hear(site: Site, answers: Answer[]): boolean {
+    const pages = answers.filter(({ visit }) => !visit.error);
+    const [first, second] = pages.map(({ visit }) => visit.content);
+    const areTwins = new Set(pages.map(({ lease }) => formerText(lease))).size === 1;
+    if (pages.some(isSame) || (pages.length > 1 && first !== second)) markUp(site);
+    else if (pages.length > 1 && !areTwins) [site.standIn, site.now] = [first, 'down'];
+    else return false;
+    return true;
+  }
+
+  /** The same, when the answers have settled nothing and no other witness can be asked. */
+  conclude(site: Site, answers: Answer[]): void {
+    const failed = answers.filter(({ visit }) => visit.error && !wasUntried(visit.error));
+    site.failed += failed.length;
+    const isLikeHeld = (answer: Answer): boolean =>
+      !hasMoved(answer) &&
+      site.held.some(
+        ({ lease, visit }) =>
+          visit.content === answer.visit.content && formerText(lease) !== formerText(answer.lease),
+      );
+    const page = answers.find(({ visit }) => !visit.error);
+    if (page && isLikeHeld(page)) [site.standIn, site.now] = [page.visit.content, 'down'];
+    else if (!page && failed.length > 0) site.now = 'down';
+  }
+
+  /** Judges a site's held pages, or some of them, by what is known now. */
+  release(site: Site, isDecided: (answer: Answer) => boolean = () => true): Result[] {
+    const held = site.held.filter(isDecided);
+    site.held = site.held.filter((answer) => !isDecided(answer));
     this.heldCount -= held.length;
-    const texts = held.map(({ visit }) => visit!.content);
-    if (!site.isUp) {
-      site.standIn ??= texts.find((text, index) => texts.indexOf(text) < index);
-      if (site.failed >= ALIKE - 1) site.standIn ??= texts[0];
+    if (!site.wasUp) {
+      const known = held.filter(({ lease }) => isKnown(lease));
+      const isLike = (one: Answer, other: Answer): boolean =>
+        one.visit.content === other.visit.content && formerText(one.lease) !== formerText(other.lease);
+      site.standIn ??= known.find((one) => known.some((other) => isLike(one, other)))?.visit.content;
+      if (site.failed >= ALIKE - 1) site.standIn ??= known[0]?.visit.content;
     }
-    return held.map((result) => {
-      const isRefused = site.standIn !== undefined && result.visit!.content === site.standIn;
-      if (isRefused) return this.refused(result);
+    return held.map((answer) => {
+      if (isStandIn(site, answer)) return this.refused(answer);
       site.hasAnswered = true;
-      this.judged.add(result);
-      return result;
+      this.judged.add(answer);
+      return answer;
     });
   }
 
   /** Whether the pages that a site has not found in this run are to be believed gone. */
   believes(site: Site, missing: number): boolean {
-    if (missing < ALIKE) return Boolean(site.isUp || (site.hasAnswered && site.standIn === undefined));
-    return site.isUp === true && missing <= site.pages / 2;
-  }
-
-  /** A site may also go down in the middle of a run. */
-  private goesDown(site: Site, { lease, visit }: Result): boolean {
-    const { content, final_url: finalUrl } = visit!;
-    if (finalUrl !== lease.note.final_url || (lease.note.tries ?? 0) >= MAX_RUNS) return false;
-    const count = site.streak && site.streak.content === content ? site.streak.count + 1 : 1;
-    site.streak = { content, count };
-    return count >= ALIKE;
+    if (site.now === 'up') return missing < ALIKE || missing <= site.pages / 2;
+    return missing < ALIKE && site.now !== 'down' && site.hasAnswered === true && site.standIn === undefined;
   }
 
   private refused({ lease, reservation }: Result): Result {
@@ -111,4 +163,37 @@ export class SiteCheck {
     this.judged.add(result);
     return result;
   }
+}
+
+const isKnown = ({ note }: Lease): boolean => Boolean(note.digest ?? note.kind ?? note.final_url);
+
+const formerText = ({ note, key }: Lease): string => note.content ?? key;
+
+const hasMoved = ({ lease, visit }: Answer): boolean =>
+  visit.final_url !== undefined && visit.final_url !== lease.note.final_url && !visit.isTemporary;
+
+export function isSame({ lease: { note }, visit }: Answer): boolean {
+  if (visit.status === 304) return true;
+  return (
+    (note.digest !== undefined && visit.digest === note.digest) ||
+    (note.content !== undefined && visit.content === note.content)
+  );
+}
+
+/** Pages that stay alike for run after run, on a site that is up, have really changed. */
+function isStandIn(site: Site, { lease: { note }, visit: { content } }: Answer): boolean {
+  if (site.standIn !== undefined && content === site.standIn) return true;
+  if ((note.tries ?? 0) >= MAX_RUNS) return false;
+  const detours = note.digest ? 0 : (site.detours.get(content) ?? 0);
+  return Math.max(site.turned.get(content)?.size ?? 0, detours) >= ALIKE;
+}
+
+function markUp(site: Site): void {
+  [site.wasUp, site.now, site.unsure] = [true, 'up', []];
+}
+
+function doubt(site: Site, { key }: Lease): void {
+  if (site.pages === 0) return;
+  if (site.now === 'up') site.now = undefined;
+  site.unsure.push(key);
 }

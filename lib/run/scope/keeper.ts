@@ -7,7 +7,7 @@ import { chunksOf, skippedEntryOf } from '../../frontier/skipped.ts';
 import type { FrontierStore } from '../../frontier/store.ts';
 import { MARKS, type LeftLink } from '../../records/types.ts';
 import { ScopeJudge } from './judge.ts';
-import { isUnnoted, nowWanted, reread, type RowTest } from './reread.ts';
+import { judgeAnew, isUnnoted, nowWanted, reread, wantsFewer, type RowTest } from './reread.ts';
 import {
   hasMoreHosts,
   hasOther,
@@ -107,13 +107,14 @@ export class ScopeKeeper implements LoopScope {
     }
     const isWanted = only && before.only && nowWanted(only, before.only);
     if (isWanted) await reread(this.store, isWanted);
+    if (only && before.only && wantsFewer(only, before.only)) await judgeAnew(this.store);
     if (before.isOld && this.source.isRevisit) await reread(this.store, isUnnoted, ['todo']);
     await this.save({ isOld: before.isOld, links, only, starts, pipeline, lastId, widest, sample });
     return true;
   }
 
-  refusalOf({ id, record }: Lease): Promise<string | undefined> | undefined {
-    return id <= this.noted.lastId ? this.judge?.ofQueued(record) : undefined;
+  refusalOf({ id, link }: Lease): Promise<string | undefined> | undefined {
+    return id <= this.noted.lastId ? this.judge?.ofQueued(link) : undefined;
   }
 
   /** A run that has nothing to do was likely started for a wider scope, so it looks at a sample. */

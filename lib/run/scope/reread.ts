@@ -27,6 +27,22 @@ export async function reread(store: FrontierStore, isWanted: RowTest, states = V
   return count;
 }
 
+/** The next visit of each written page brings its body, by which it can be judged anew. */
+export async function judgeAnew(store: FrontierStore): Promise<void> {
+  for await (const rows of store.list(VISITED)) {
+    const amended = rows.flatMap((row) => {
+      const note = noteOf(row);
+      return note.digest ? { ...row, note: JSON.stringify({ ...note, reread: true }) } : [];
+    });
+    if (amended.length > 0) await store.commit({ ledger: { amended } });
+  }
+}
+
+/** Whether a page that was written may be unwanted now. */
+export function wantsFewer(now: OnlyScope, before: OnlyScope): boolean {
+  return nowWanted(before, now) !== undefined;
+}
+
 /** A page that was read without a note of the links that were left out. */
 export const isUnnoted: RowTest = (row, note) =>
   !note.noted && (row.state === 'done' || note.digest !== undefined) && !/\.pdf$/i.test(urlOf(row, note));

@@ -1,0 +1,120 @@
+/** What a revisit must not take for news: a site that goes down under it, or a change of the user's own mind. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { blog, named, ONLY_POSTS } from '../support/blog.ts';
+import { loopOn } from '../support/loops.ts';
+import { parseNdjson } from '../support/run.ts';
+import { NOT_FOUND, redirect, type Handler, type Reply } from '../support/server.ts';
+import { page } from '../support/site.ts';
+
+t.jobs = 2;
+
+const MAINTENANCE = page('maintenance');
+
+/** A crawled blog, and a way to take it down at one path and bring it up at another. */
+async function crawledBlog(t, runner: Parameters<typeof loopOn>[1] = 'crawl', extract = ONLY_POSTS) {
+  const model = blog(9);
+  let outage: { reply?: Reply; from?: string; until?: string } = {};
+  const handler: Handler = (request, ...rest) => {
+    if (request.url === outage.from) model.state.outage = outage.reply;
+    if (request.url === outage.until) [model.state.outage, outage] = [undefined, {}];
+    return request.url === '/maintenance' && model.state.outage
+      ? MAINTENANCE
+      : model.handler(request, ...rest);
+  };
+  const loop = await loopOn(t, runner, handler);
+  await loop.frontier('add', `${loop.site.origin}/ ${loop.site.origin}/sitemap.xml`);
+  async function night(age: string, trouble: typeof outage = {}, options = {}) {
+    [outage, model.state.outage, loop.site.requests.length] = [trouble, undefined, 0];
+    const { stderr } = await loop.run({
+      loop: `--revisit ${age}`,
+      fetch: '--per-host 1',
+      extract,
+      ...options,
+    });
+    return /\d+ new.*/.exec(stderr)?.[0];
+  }
+  await night('0');
+  return { ...loop, model, night, hasHistory: () => existsSync(join(loop.cwd, 'c.ndjson.history')) };
+}
+
+t.test('an outage that begins in the middle of a run replaces nothing', async (t) => {
+  const { night, read, hasHistory } = await crawledBlog(t, 'crawl', '');
+  const before = read();
+  for (const outage of [
+    { reply: MAINTENANCE, from: '/post4' },
+    { reply: MAINTENANCE, from: '/post0' },
+    { reply: MAINTENANCE, from: '/post6', until: '/post2' },
+    { reply: NOT_FOUND, from: '/post2' },
+    { reply: NOT_FOUND, from: '/post5', until: '/post2' },
+    { reply: redirect('/maintenance'), from: '/post4' },
+  ]) {
+    const news = await night('0', outage);
+    t.strictSame([news, read(), hasHistory()], ['0 new, 0 changed, 0 gone', before, false], { outage });
+  }
+});
+
+t.test('a maintenance page that is left out at one URL does not vouch for itself at another', async (t) => {
+  const paths = ['/about', '/in?action=login', '/one', '/two'];
+  let isDown = false;
+  const { run, read } = await loopOn(t, 'crawl', ({ url }) => {
+    if (url === '/robots.txt') return NOT_FOUND;
+    if (isDown)
+      return '<h1>Back soon</h1><p>We are working on the site, and thank you for your patience.</p>';
+    return `<h1>${url}</h1><p>All about ${url}, at some length.</p>${paths.map((path) => `<a href="${path}"></a>`).join('')}`;
+  });
+  const options = { loop: '--revisit 0', fetch: '--per-host 1', extract: '--only-content' };
+  await run(options);
+  const before = read();
+  isDown = true;
+  t.strictSame([(await run(options)).status, read()], [75, before]);
+});
+
+for (const [runner, reply] of [
+  ['crawl', NOT_FOUND],
+  ['frontier run', MAINTENANCE],
+] as const) {
+  t.test(`${runner}: the news of a night on which the site went down comes the next night`, async (t) => {
+    const { model, night, read } = await crawledBlog(t, runner);
+    const before = read();
+    model.write('new1');
+    await night('7d', { reply, from: '/new1' });
+    t.equal(read(), before);
+    t.strictSame([await night('7d'), named(read())], ['1 new, 0 changed, 0 gone', model.now()]);
+  });
+}
+
+t.test('a page that is written again has the date that called for it, or none', async (t) => {
+  const { model, night, read, site } = await crawledBlog(t);
+  const dateOf = (title: string) => parseNdjson(read()).find((record) => record.title === title).lastmod;
+  model.write('post3', 'rewritten');
+  await night('7d');
+  t.equal(dateOf('rewritten'), '2020-01-01T09:00:00.000Z');
+  t.strictSame(site.paths(), ['/', '/sitemap.xml', '/post3', '/post8'], 'and costs one witness');
+  model.write('post3', 'rewritten');
+  t.equal(await night('7d'), '0 new, 0 changed, 0 gone', 'a new date alone is no change');
+});
+
+t.test('an excluded page is neither gone nor a witness', async (t) => {
+  const { model, night, read, site } = await crawledBlog(t);
+  const links = "--exclude 'post[3-8]'";
+  t.strictSame([await night('0', {}, { links }), named(read())], ['0 new, 0 changed, 0 gone', model.now()]);
+  model.withdraw('post1');
+  t.strictSame([await night('7d', {}, { links }), named(read())], ['0 new, 0 changed, 1 gone', model.now()]);
+  t.strictSame(site.paths(), ['/', '/sitemap.xml', '/post1', '/post2']);
+});
+
+t.test('pages that a new --only- option leaves out are gone at once, however many', async (t) => {
+  const text = (lang: string, name: string) => `<html lang=${lang}><title>${name}</title><p>${name}</p>`;
+  const { run, titles } = await loopOn(t, 'crawl', ({ url, headers }) => {
+    if (url === '/robots.txt') return NOT_FOUND;
+    if (headers['if-none-match']) return { status: 304 };
+    const links = ['de1', 'de2', 'de3', 'de4', 'en1'].map((name) => `<a href="/${name}"></a>`).join('');
+    const body = url === '/' ? text('en', 'en') + links : text(url!.slice(1, 3), url!.slice(1));
+    return { headers: { etag: '"1"' }, body };
+  });
+  await run();
+  const { stderr } = await run({ loop: '--revisit 0', extract: '--only-lang en' });
+  t.strictSame([stderr, titles()], ['crawl: 0 new, 0 changed, 4 gone\n', ['en', 'en1']]);
+});
