@@ -11,7 +11,7 @@ const CONTENT_SHARE = 0.4;
 export const BOILERPLATE_TRUST = 0.15;
 
 const hasHidingClass = ({ classes }: Box): boolean =>
-  /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/[:@]|d-\w\w-/.test(classes);
+  classes !== '' && /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/[:@]|d-\w\w-/.test(classes);
 
 const isFoldTitle = (stats: PageStats, box: Box): boolean =>
   box.tag.name === 'button' && (/^(?:h\d|dt)$/.test(box.block.tag.name) || stats.isIn(box, PANEL));
@@ -42,7 +42,7 @@ export function dropHidden(stats: PageStats): void {
   stats.drop((box) => {
     if (isDrawing(box)) return true;
     if (stats.is(box, CONTROL)) return !isFoldTitle(stats, box) && !isLabelledText(box);
-    return (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
+    return isHidden(box) && (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
   });
 }
 
