@@ -4,7 +4,6 @@ import type { Destination } from '../frontier/destination.ts';
 import { leaseOf, noteOf, entryOf, NO_HOST } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
-import type { Door } from '../http/types.ts';
 import { isSentOnce } from '../records/request.ts';
 import { givesRows } from '../records/rows.ts';
 import type { UrlRecord } from '../records/types.ts';

@@ -82,10 +82,10 @@ t.test('word-list.sh grows its list with each timed run', async (t) => {
 t.test('corpus.sh', async (t) => {
   const { origin } = await serve(t, exampleSite);
   const cwd = tempDir();
-  t.match(
-    await sh(`${EXAMPLES}/corpus.sh ${origin}/ && ${EXAMPLES}/corpus.sh ${origin}/`, { cwd }),
-    QUIET_SUCCESS,
-  );
+  t.match(await sh(`${EXAMPLES}/corpus.sh ${origin}/ && ${EXAMPLES}/corpus.sh ${origin}/`, { cwd }), {
+    status: 0,
+    stderr: /^crawl: 0 new, 0 changed, 0 gone\n$/,
+  });
   const languages = new Database(join(cwd, 'corpus.db'))
     .prepare('SELECT lang, count(*) FROM pages GROUP BY lang')
     .raw()

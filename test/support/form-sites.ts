@@ -11,7 +11,7 @@ export const namesFor = (query: string) =>
  * A search with a postback pager. As in ASP.NET, its state differs at each visit and is good for one session alone. The
  * question is kept in that session. `onPage` may hold an answer back.
  */
-export async function serveCatalogue(t, onPage = async (_page: number) => {}) {
+export async function serveCatalogue(t, onPage: (page: number) => unknown = () => {}) {
   const states = new Map<string, { session: string; page: number }>();
   const questions = new Map<string, string>();
   const posts: Record<string, string>[] = [];

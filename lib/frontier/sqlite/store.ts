@@ -62,9 +62,9 @@ export class SqliteFrontier implements FrontierStore {
     store.database.pragma(`cache_size = -${CACHE_KIB}`);
     store.database.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     // Only a run that is alive holds the lock.
-    const unlock =
-      !isRun && store.sql(`SELECT 1 FROM urls WHERE ${HELD_BY_A_RUN}`).get() && (await tryLock(path));
-    if (typeof unlock === 'function') {
+    const isHeld = !isRun && store.sql(`SELECT 1 FROM urls WHERE ${HELD_BY_A_RUN}`).get() !== undefined;
+    const unlock = isHeld && (await tryLock(path));
+    if (unlock) {
       store.write(() => store.sql(FREE_DEAD_RUN).run());
       unlock();
     }

@@ -50,24 +50,39 @@ export class RobotsTxt {
     if (!text.includes(':')) return;
     this.lines = text.split(/\r\n?|\n/).map((line) => line.split('#', 1)[0]!.trim());
     const agents = new Set<string>();
+    // A Crawl-delay is no rule of the RFC and ends no group, but it holds only for the agents just before it.
+    const latestAgents = new Set<string>();
+    const delays = new Map<string, number>();
+    let isAfterRule = false;
     const forParser = this.lines.map((line) => {
       const [, field = '', value = ''] = /^([a-z-]+)\s*:\s*(.*)/is.exec(line) ?? [];
       if (/^sitemap$/i.test(field) && value) this.sitemaps.push(value);
       if (!/^user-agent$/i.test(field)) {
         const rule = plainRule(field.toLowerCase(), value);
-        if (rule) agents.clear();
+        const isDelay = rule.startsWith('crawl-delay');
+        if (rule && !isDelay) agents.clear();
+        for (const agent of rule ? latestAgents : []) {
+          delays.set(
+            agent,
+            (isDelay ? parseFloat(value.replace(',', '.')) : NaN) || (delays.get(agent) ?? 0),
+          );
+        }
+        isAfterRule ||= rule !== '';
         if (rule.includes('*')) this.wildcardRules++;
         return rule;
       }
       // The parser copies each rule for each agent of its group, and cuts a name at its first digit.
       const named = /^\*(?!\S)|^[\w-]+/.exec(value)?.[0].toLowerCase();
       const agent = named === '*' ? named : named === token ? US : 'others';
+      if (isAfterRule) latestAgents.clear();
+      latestAgents.add(agent);
+      isAfterRule = false;
       if (agents.has(agent)) return '';
       agents.add(agent);
       return `user-agent: ${agent}`;
     });
     this.parser = robotsParser(`${ANY_ORIGIN}/robots.txt`, forParser.join('\n'));
-    this.crawlDelay = Math.min(Math.max(this.parser.getCrawlDelay(US) ?? 0, 0), MAX_CRAWL_DELAY);
+    this.crawlDelay = Math.min(Math.max(delays.get(US) ?? delays.get('*') ?? 0, 0), MAX_CRAWL_DELAY);
   }
 
   /** All that it says about a URL, for a user whose own delay is `delay`. */
@@ -99,7 +114,7 @@ export class RobotsTxt {
 
 /** Leaves the parser only what it reads rightly: other lines would end a group's list of agents. */
 function plainRule(field: string, value: string): string {
-  if (field === 'crawl-delay') return `${field}: ${parseFloat(value.replace(',', '.'))}`;
+  if (field === 'crawl-delay') return `${field}: 0`;
   return field === 'allow' || field === 'disallow'
     ? `${field}: ${value && AS_QUERY + comparable(value)}`
     : '';

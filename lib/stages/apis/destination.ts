@@ -4,7 +4,6 @@ import { codeOf, InputError } from '../../base/errors.ts';
 import { createEncoder, fileStart, type Encoding } from '../../records/write/encode.ts';
 import { OutFile, type OutMark } from '../../store/out-file.ts';
 import { setAsideIfDamaged } from '../../store/sqlite.ts';
-import type { JsonRecord } from '../../records/types.ts';
 import type { HarvestOutput } from './harvest.ts';
 import { digestOf, Ledger } from './ledger.ts';
 

@@ -136,3 +136,10 @@ t.test('a user agent whose name has a digit gets its own rules and no others', a
   const { fetchAll } = await testDoor(t, { userAgent: '4moths (me@example.org)' });
   t.same(outcomes(await fetchAll([origin, `${origin}/x`])), [200, 'robots_disallowed']);
 });
+
+t.test('a Crawl-delay holds for the agents just before it, however many stand in one group', async (t) => {
+  const groups = 'User-agent: *\nCrawl-delay: 1,5\nUser-agent: other\nCrawl-delay: 9\n'.repeat(5000);
+  const robots = new RobotsTxt(groups + 'Disallow: /a\n'.repeat(20_000), 'mothlist');
+  t.same([robots.crawlDelay, robots.check(new URL('http://127.0.0.1/a')).allowed], [1.5, false]);
+  t.equal(new RobotsTxt(`${groups}User-agent: mothlist\nDisallow: /b`, 'mothlist').crawlDelay, 0);
+});
