@@ -5,10 +5,10 @@ import { labelledPages } from './genre-pages.ts';
 
 /** The share that must be right: just under what is reached on the weaker part. */
 const LEAST = {
-  dates: { date: 0.88 },
-  'page-types-more': { date: 0.79, author: 0.68, title: 0.79 },
+  dates: { date: 0.9 },
+  'page-types-more': { date: 0.8, author: 0.7, title: 0.8 },
 };
-const MIN_RIGHT_AMONG_GIVEN = 0.94;
+const MIN_RIGHT_AMONG_GIVEN = 0.95;
 
 const letters = (text = '') => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 

@@ -54,7 +54,8 @@ export function shownDates(lines: Line[], language: () => string, month: string)
       if (dates.length > 0) return dates;
     }
     const whole = text.length <= MAX_REST && /\d/.test(text) ? spelledOut(line, text, month) : text;
-    return whole !== text && mayHoldDay(whole) ? datesOf({ ...line, text: whole }, '', language) : [];
+    if (whole === text || !mayHoldDay(whole)) return [];
+    return datesOf({ ...line, text: whole }, '', language).filter(({ date }) => date.startsWith(month));
   });
 }
 

@@ -34,6 +34,9 @@ const DAY_MS = 86_400_000;
 const DAY_IN_URL = /(?<![\da-z])((?:19|20)\d\d)([-/_]?)(\d\d|[a-z]{3})\2(\d\d)(?![\da-z])/i;
 const MONTH_IN_URL = /\/((?:19|20)\d\d)\/(0[1-9]|1[0-2])\//;
 
+/** A blog's post has its month and its name in its address, whatever it looks like. Its archives have no name. */
+const POST_PATH = /\/(?:19|20)\d\d\/\d\d\/(?:\d\d\/)?(?!page|index|feed|archiv)[^/\d][^/]{3}/;
+
 const TAG_SEPARATOR = /[,;，；、،؛]/;
 const MAX_HEADLINE_LENGTH = 500;
 const MAX_SITE_NAMES = 10;
@@ -141,7 +144,7 @@ export class Metadata {
     const stamps = [...this.all(PUBLICATION_DATES), ...this.linkedData.dates];
     const stated = this.firstDate(stamps);
     const date = stated ? this.corrected(stated, UNIVERSAL_TIME.test(stamps[0]!)) : this.unstatedDate;
-    return date && this.reading.isListing() ? undefined : date;
+    return date && !POST_PATH.test(this.path) && this.reading.isListing() ? undefined : date;
   }
 
   /** The day of the last change. */

@@ -24,6 +24,7 @@ const CASES: [Parameters<typeof page>[0], object][] = [
   [{ head: published(DAY), under: `<p>BONN (March 1, 2020) — ${PROSE.en}</p>` }, { date: DAY }],
   [{ lang: 'de', path: '2020/03/falter/', under: '<p><b>Mrz</b> <b>04</b></p>' }, { date: DAY }],
   [{ lang: 'de', under: '<p><b>Mrz</b><b>04</b><b>2020</b></p>' }, { date: DAY }],
+  [{ path: '2020/03/hawks/', under: '<p>Updated May 5</p>' }, {}],
   [{ lang: 'de', under: '<p class=date>04 Mrz 20</p>' }, { date: DAY }],
   [
     { lang: 'de', under: '<p>Von Dr. med. Anke Roth am 4.3.20</p>' },

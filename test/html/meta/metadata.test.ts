@@ -91,3 +91,13 @@ t.test('weaker signs', async (t) => {
   t.equal(of('<time datetime=2024-01-01></time><time datetime=2018-02-03></time>').date, undefined);
   t.equal(of('', 'https://a.example/2017/08/09/hawks').date, '2017-08-09');
 });
+
+t.test('a post that is taken for a listing keeps its date if its address is that of a post', async (t) => {
+  const body = meta('date', '2020-03-04');
+  const reading = { choice: () => undefined, isListing: () => true, language: () => 'en' };
+  const dates = ['hawks/', '04/hawks.html', '', '04/', 'page/2/'].map((rest) => {
+    const url = `https://moths.example/2020/03/${rest}`;
+    return new Metadata(new Page({ url, content_type: 'text/html', body }), reading).date;
+  });
+  t.same(dates, ['2020-03-04', '2020-03-04', undefined, undefined, undefined]);
+});
