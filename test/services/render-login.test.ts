@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import t from 'tap';
+import { extract, fetchPolite, render } from '../../lib/index.ts';
 import { json, page, textsOf } from '../support/rendering.ts';
 import { sh, tempDir } from '../support/run.ts';
 import { NOT_FOUND, redirect, serve, type Reply } from '../support/server.ts';
@@ -36,7 +37,10 @@ async function serveClub(t, refusal: Reply, { hasToken = false, markup = '' } = 
     }
     if (!isMember) return redirect('/login');
     const init = hasToken ? `{ method: 'POST', headers: { 'x-form': '${number}' } }` : '{}';
-    return page(`show(await get('/data${url}', ${init}).catch(() => 'Could not load'))`, markup);
+    return page(
+      `show(await get('/data${url}', ${init}).catch(() => 'Could not load'))`,
+      markup.replace('INIT', init),
+    );
   });
   const urls = NAMES.map((name) => `${site.origin}/${name}`).join(' ');
   return { ...site, sessions, urls, login: `--login ${site.origin}/login` };
@@ -69,6 +73,21 @@ t.test("in a loop, render goes on in the fetcher's session until it lapses", asy
     { env: { ...env, CRAWLPIPE_LOGIN: `${origin}/login` } },
   );
   t.same([textsOf(result), sessions.length], [TEXTS, 2], result.stderr);
+});
+
+t.test('a chain of calls shares its login, and a lapse does not stop the host', async (t) => {
+  const markup = '<script>for (let n = 0; n < 6; n++) fetch(`/data${n}`, INIT)</script>';
+  const { urls, origin, sessions } = await serveClub(t, { status: 403 }, { hasToken: true, markup });
+  const options = {
+    delay: 0,
+    stateDir: tempDir(),
+    login: `${origin}/login`,
+    loginAs: env.CRAWLPIPE_LOGIN_AS,
+    onWarning() {},
+  };
+  const pages = render(fetchPolite(urls.split(' '), options), options);
+  const records = await Array.fromAsync(extract(pages, { text: 'full' }));
+  t.same([textsOf({ records }), sessions.length], [TEXTS, 2]);
 });
 
 t.test('a render without the login names what is missing', async (t) => {

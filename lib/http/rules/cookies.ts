@@ -21,6 +21,8 @@ const library = (): typeof ToughCookie => (loaded ??= loadLibrary<typeof ToughCo
 type SiteJar = { site: string; id: string; jar: ToughCookie.CookieJar; stored: number };
 
 export class Cookies {
+  /** The accounts to which these cookies have logged in, for the sessions that share them. */
+  readonly accounts = new Set<string>();
   /** A jar for each site, so that a crawl of many can forget the oldest. */
   private readonly jars = new Recent<SiteJar>(SITES_KEPT);
   private isEmpty = true;

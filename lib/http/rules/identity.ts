@@ -84,12 +84,14 @@ export class Identity {
 
   noteLogin(): void {
     this.logins++;
+    this.cookies.accounts.add(this.accountName());
     this.cookies.rename(this.account!.url);
     this.save();
   }
 
   /** Takes up what other fetchers of the run have saved. */
   restore(): void {
+    if (this.cookies.accounts.has(this.accountName())) this.logins ||= 1;
     const { sessionFile } = this.options;
     if (!sessionFile || !existsSync(sessionFile)) return;
     const session = JSON.parse(readFileSync(sessionFile, 'utf8')) as Saved;
@@ -97,6 +99,10 @@ export class Identity {
     this.cookies.restoreSecrets(session.secretCookies);
     this.cookies.restore(session.cookies);
     if (!this.areOriginsNamed) for (const origin of session.origins) this.origins.add(origin);
+  }
+
+  private accountName(): string {
+    return JSON.stringify([this.account?.url, this.account?.user]);
   }
 
   offer(): SharedSession {

@@ -29,6 +29,7 @@ export function takeTurns(options: DoorOptions, scheduler: Scheduler, caller: Ca
       const outcome = await next(hop);
       caller.signal.throwIfAborted();
       ending = endingOf(outcome, hop);
+      if (mayBeLapse(outcome, hop, options)) ending.isNeutral = true;
       return outcome;
     } finally {
       turn.end(ending);
@@ -44,6 +45,11 @@ export function paceOf(hop: Hop, { delay, perHost }: DoorOptions): Pace {
 /** An API's own pace does not hold on another host to which it redirects. */
 export function apiPaceOf({ request, url, via }: Hop): Pace | undefined {
   return via.length === 0 || via[0]!.hostname === url.hostname ? request.api : undefined;
+}
+
+/** When a session ends, all the data that its pages ask for may be forbidden at once, by a host that has nothing against us. */
+function mayBeLapse({ error }: Outcome, { request: { forPage } }: Hop, { login }: DoorOptions): boolean {
+  return error?.code === 'forbidden' && forPage !== undefined && (login !== undefined || forPage.isStale());
 }
 
 function endingOf({ error, retryAt, latency, response }: Outcome, { isRetry, robots }: Hop): Ending {
