@@ -23,8 +23,10 @@ export class Revisit {
   private readonly seenAbove = new Map<string, Set<string>>();
   /** By host, the written pages that this run did not find, or found unfit to write. */
   private readonly missing = new Map<string, Pick<Lease, 'key' | 'record'>[]>();
-  /** Those that the user's options leave out, which is not the doing of a site that is down. */
-  private readonly unwanted: Pick<Lease, 'key' | 'record'>[] = [];
+  /** The same for those that new options leave out, which may well be most of a site. */
+  private readonly unwanted = new Map<string, Pick<Lease, 'key' | 'record'>[]>();
+  /** Those that are left out for their URL, whatever their site does. */
+  private readonly misnamed: Pick<Lease, 'key' | 'record'>[] = [];
   /** The hosts that have had a missing page again when it was asked for a second time. */
   private readonly wasBack = new Map<string, boolean>();
   private readonly newTexts = new Set<string>();
@@ -117,8 +119,8 @@ export class Revisit {
     const isMissing =
       state === 'failed' ? visit?.error?.code === 'not_found' : state === 'done' && visit?.skipReason;
     if (!note.digest || !isMissing || visit!.isTemporary) return;
-    const isCertain = isMissing === 'only-url' || (state === 'done' && note.reread);
-    (isCertain ? this.unwanted : this.missing.getOrInsert(host, [])).push({ key, record });
+    const byHost = state === 'done' && note.reread ? this.unwanted : this.missing;
+    (isMissing === 'only-url' ? this.misnamed : byHost.getOrInsert(host, [])).push({ key, record });
   }
 
   /** Call when nothing is left to do. Returns whether something is now. */
@@ -138,7 +140,11 @@ export class Revisit {
 
   /** Ends the versions of the pages that are gone. Returns how many more are missing from sites that seem down. */
   async finish(): Promise<number> {
-    let doubted = await this.endGone(this.unwanted, true);
+    let doubted = await this.endGone(this.misnamed, true);
+    for (const [host, unwanted] of this.unwanted) {
+      const { wasUp = false, now } = this.check.siteOf(host);
+      doubted += await this.endGone(unwanted, wasUp && now !== 'down');
+    }
     for (const [host, missing] of this.missing) {
       const isBelieved = this.check.believes(this.check.siteOf(host), missing.length);
       doubted += await this.endGone(missing, isBelieved && !this.wasBack.get(host));

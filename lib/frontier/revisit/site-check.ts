@@ -137,7 +137,7 @@ export class SiteCheck {
     site.held = site.held.filter((answer) => !isDecided(answer));
     this.heldCount -= held.length;
     if (!site.wasUp) {
-      const known = held.filter(({ lease }) => isKnown(lease));
+      const known = held.filter(({ lease, visit }) => isKnown(lease) && !visit.skipReason);
       const isLike = (one: Answer, other: Answer): boolean =>
         one.visit.content === other.visit.content && formerText(one.lease) !== formerText(other.lease);
       site.standIn ??= known.find((one) => known.some((other) => isLike(one, other)))?.visit.content;
