@@ -18,6 +18,8 @@ const DAY = String.raw`(?<day>\d\d?)(?:st|nd|rd|th|er|º|°|-?го)?`;
 const MONTH = String.raw`(?<month>\p{L}[\p{L}\p{M}]{1,15})`;
 const YEAR = String.raw`(?<year>\d{4})`;
 const TIME = String.raw`\d\d:[\d:]{2,5} (?:[a-z]{1,5} )?`;
+/** A form that holds one of these is tried only on a text that does, since each is costly to compile. */
+const SIGNS = [/[年년]/, /tháng/i, /['’‘]/, /(?:am|vom|den) /i];
 const DAY_FORMS = [
   String.raw`${YEAR}(?<mark>[-/.]) ?(?<month>\d\d?)\k<mark> ?(?<day>\d\d?)`,
   String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?)`,
@@ -31,7 +33,10 @@ const DAY_FORMS = [
   String.raw`(?<!\d:)${DAY}[.,]?[\s/-]?(?:de |of |d['’])?${MONTH}\.?,?[\s/-]?(?:del? )?${YEAR}`,
   String.raw`(?<![\p{L}\p{M}])${MONTH}\.?[\s/-]?${DAY}(?:\.? ?, ?|\.?[\s/-])(?:${TIME})?${YEAR}`,
   String.raw`${YEAR}(?:\.| m\.| gada)?[ -]${MONTH}\.?[ -](?<day>\d\d?)(?!:)`,
-].map((form) => new RegExp(String.raw`(?<!\d)${form}(?!\d)`, 'giu'));
+].map((form) => ({
+  form: new RegExp(String.raw`(?<!\d)${form}(?!\d)`, 'giu'),
+  sign: SIGNS.find(({ source }) => form.includes(source)),
+}));
 /** Every form has one of these. Most texts have none, and are spared the rest. */
 const ANY_YEAR =
   /(?<!\d)(?:1[5-9]|2[0-7])\d\d(?!\d)|\d\/\d\d?\/\d\d|\d\d\.\d\d\.\d\d|(?:am|vom|den) \d\d?\.\d| ['’‘]\d\d/;
@@ -59,16 +64,18 @@ export function dateIn(text: string, language = ''): string | undefined {
 
 /** A quick test that is true of every text in which `daysIn` finds a date. */
 export function mayHoldDay(text: string): boolean {
-  return ANY_YEAR.test(withPlainDigits(text));
+  const plain = withPlainDigits(text);
+  return ANY_YEAR.test(plain) && /(?<!\d)\d\d?(?!\d)/.test(plain);
 }
 
 /** Each date that has a day, a month and a year, in the text's order. */
 export function daysIn(text: string, language = ''): FoundDay[] {
   const plain = withPlainDigits(text);
-  if (!ANY_YEAR.test(plain)) return [];
+  if (!mayHoldDay(plain)) return [];
   const locale = localeOf(language);
   const days: FoundDay[] = [];
-  for (const form of DAY_FORMS) {
+  for (const { form, sign } of DAY_FORMS) {
+    if (sign && !sign.test(plain)) continue;
     for (let match; (match = form.exec(plain));) {
       const date = dateOf(match.groups!, locale);
       if (date) days.push({ date, start: match.index, end: form.lastIndex });
