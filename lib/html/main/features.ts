@@ -82,6 +82,8 @@ export class PageStats {
   drop(matches: (box: Box) => boolean): void {
     const isDropped = this.within(matches);
     const kept = keepRuns(this.paragraphs, (box) => !isDropped(box));
+    if (kept.length === this.paragraphs.length && kept.every((one, at) => one === this.paragraphs[at]))
+      return;
     this.paragraphs = kept.map((paragraph) =>
       'size' in paragraph ? (paragraph as Measured) : measure(paragraph),
     );

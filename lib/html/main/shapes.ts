@@ -32,7 +32,7 @@ function findShapes(stats: PageStats, byPrice: boolean): Shapes {
   const { boxes, size, count } = stats;
   const images = stats.sumBoxes((box) => box.images);
   const links = stats.sum((paragraph) => Number(isLink(paragraph)));
-  const prices = stats.sum(({ text }) => Number(byPrice && PRICE.test(text)));
+  const prices = byPrice ? stats.sum(({ text }) => Number(PRICE.test(text))) : () => 0;
   const isCard = (box: Box): boolean =>
     images(box) > 0 &&
     links(box) + prices(box) > 0 &&
@@ -42,7 +42,7 @@ function findShapes(stats: PageStats, byPrice: boolean): Shapes {
 
   const cards = new Uint32Array(boxes.length);
   const sizeInCards = new Float64Array(boxes.length);
-  for (const card of boxes) {
+  for (const card of images(stats.root) > 0 ? boxes : []) {
     if (card.depth === 0 || !isCard(card)) continue;
     cards[card.parent.index]!++;
     sizeInCards[card.parent.index]! += size(card);
@@ -50,7 +50,7 @@ function findShapes(stats: PageStats, byPrice: boolean): Shapes {
   const bareLength = new Uint32Array(boxes.length);
   for (const { box, runs } of stats.paragraphs) {
     for (const run of runs) {
-      const isBare = run.box === box || (EMPHASIS.test(run.box.tag.name) && run.box.parent === box);
+      const isBare = run.box === box || (run.box.parent === box && EMPHASIS.test(run.box.tag.name));
       if (isBare) bareLength[box.index]! += run.text.length;
     }
   }
