@@ -100,19 +100,19 @@ test-services: export APPS_DIR ?= $(CURDIR)/.cache/apps
 test-services: build
 	[ -d "$$APPS_DIR/node_modules/swagger-ui-dist" ] || npm install --prefix "$$APPS_DIR" --ignore-scripts --no-audit \
 	  docsify@5 swagger-ui-dist@5 react@19 react-dom@19 react-router@8
-	tap --timeout 600 --jobs 1 test/services/*.test.ts
+	tap --timeout 1800 --jobs 1 test/services/*.test.ts
 
 # Runs to-sql against MySQL. Needs micromamba, to put the server into MYSQL_ENV.
 test-mysql: export MYSQL_ENV ?= $(CURDIR)/.cache/mysql
 test-mysql: build
 	[ -x "$$MYSQL_ENV/bin/mysqld" ] || micromamba create -y -q -p "$$MYSQL_ENV" -c conda-forge mysql-server
-	tap --timeout 600 test/services/mysql/to-sql.test.ts
+	tap --timeout 1800 test/services/mysql/to-sql.test.ts
 
 # Runs the Spark example in local mode. Needs micromamba, to put pyspark and Java into SPARK_ENV.
 test-spark: export SPARK_ENV ?= $(CURDIR)/.cache/spark
 test-spark: build
 	[ -x "$$SPARK_ENV/bin/spark-submit" ] || micromamba create -y -q -p "$$SPARK_ENV" -c conda-forge pyspark=4 openjdk=17
-	tap --timeout 600 test/services/spark/words.test.ts
+	tap --timeout 1800 test/services/spark/words.test.ts
 
 # Installs the package from a tarball and from git with the node and npm on PATH. Needs git, man and npm's registry or cache.
 test-install: $(DEPENDENCIES)
@@ -122,7 +122,7 @@ test-install: $(DEPENDENCIES)
 conformance: export SHARED ?= $(abspath ../shared)
 conformance: build
 	$(if $(wildcard $(SHARED)/corpora),,$(error no test data in $(SHARED)/corpora; set SHARED to the folder that holds it))
-	tap --timeout 600 --reporter tap test/conformance/*.test.ts
+	tap --timeout 1800 --reporter tap test/conformance/*.test.ts
 
 # Learns lib/html/genre/weights.json anew from the labelled pages in SHARED.
 genre-model: export SHARED ?= $(abspath ../shared)

@@ -70,15 +70,21 @@ const request = { delay: 0, stateDir: tempDir() };
 for (const [typed, options, count, warning] of CASES) {
   t.test(`extract ${typed}`, async (t) => {
     const urls = ('select' in options ? HTML_ONLY : Object.keys(SITE)).map((path) => origin + path);
+    // A crawl says so if it leaves out a link of its start pages, and the others have no such thing to say.
+    const ownWarning = /^ended at its start pages/;
+    const alike = (result) => ({
+      ...result,
+      warnings: result.warnings.filter((line) => !ownWarning.test(line)),
+    });
     const expected = await byCommand(`fetch-polite ${urls.join(' ')} | extract ${typed}`);
     t.equal(expected.records.length, count);
     t.equal(expected.warnings.length, warning ? 1 : 0);
     if (warning) t.match(expected.warnings[0], warning);
     const chained = (heard) => extract(fetchPolite(urls, request), { ...options, ...heard });
     t.strictSame(await byLibrary(chained), expected, 'the library');
-    t.strictSame(await byCommand(`crawl ${urls.join(' ')} --max-depth 0 ${typed}`), expected, 'crawl');
+    t.strictSame(alike(await byCommand(`crawl ${urls.join(' ')} --max-depth 0 ${typed}`)), expected, 'crawl');
     const crawled = (heard) => crawl(urls, { ...request, ...options, ...heard, maxDepth: 0 });
-    t.strictSame(await byLibrary(crawled), expected, "the library's crawl");
+    t.strictSame(alike(await byLibrary(crawled)), expected, "the library's crawl");
   });
 }
 

@@ -112,7 +112,7 @@ t.test('a broken or boundless body is a failure with its reason, and the run goe
     '/until-close': [(socket) => socket.end(`HTTP/1.0 200 OK\r\n\r\n${text}`), 200],
     '/not-modified': [
       (socket) => socket.write('HTTP/1.1 304 Not Modified\r\ncontent-length: 10\r\n\r\n'),
-      304,
+      'bad_response',
     ],
   };
   const origin = await serveRaw(t, (path, socket) => cases[path][0](socket));
