@@ -1,6 +1,7 @@
 /** The filters, which use every core as their commands do. */
 import { pull } from '../base/pull.ts';
 import { checkPage, type PageBatch } from '../page/read.ts';
+import { describeFailures } from '../records/failures.ts';
 import type * as Records from '../records/types.ts';
 import { pickFields } from '../records/write/encode.ts';
 import { runExtract, type BestCopyOptions } from '../run/extract.ts';
@@ -120,12 +121,15 @@ function filter<Item extends object>(
 ): AsyncGenerator<Item> {
   return call(pages, options, (context) => {
     const encoding = { format: 'ndjson', mainField: 'url', fields: options.fields } as const;
-    return pull<object[]>((write) =>
-      run(pageBatchesOf(pages, context), {
+    return pull<object[]>(async (write) => {
+      const failures = new Map<string, number>();
+      await run(pageBatchesOf(pages, context), {
         ...context,
         output: { encoding, write: (records) => write(asWritten(records, options)) },
-      }),
-    );
+        onFailure: (code) => failures.set(code, (failures.get(code) ?? 0) + 1),
+      });
+      if (failures.size > 0) context.warn(describeFailures(failures));
+    });
   });
 }
 

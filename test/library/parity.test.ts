@@ -69,7 +69,9 @@ const request = { delay: 0, stateDir: tempDir() };
 
 for (const [typed, options, count, warning] of CASES) {
   t.test(`extract ${typed}`, async (t) => {
-    const urls = ('select' in options ? HTML_ONLY : Object.keys(SITE)).map((path) => origin + path);
+    const urls = ('select' in options || 'table' in options ? HTML_ONLY : Object.keys(SITE)).map(
+      (path) => origin + path,
+    );
     // A crawl says so if it leaves out a link of its start pages, and the others have no such thing to say.
     const ownWarning = /^ended at its start pages/;
     const alike = (result) => ({
@@ -107,6 +109,13 @@ const pages = await Array.fromAsync(
 // Enough work for the other cores to be given some.
 const many = Array.from({ length: 6000 }, (_, n) => ({ ...pages[n % 2], n }));
 writeFileSync(join(cwd, 'many.ndjson'), ndjson(many));
+
+t.test('a filter counts its failures, as a command and in the library', async (t) => {
+  const notes = await Array.fromAsync(fetchPolite(`${origin}/notes.txt`, request));
+  const expected = await byCommand(`fetch-polite ${origin}/notes.txt | extract --select a=a`);
+  t.same(expected.warnings, ['1 failed: 1 unsupported_type']);
+  t.strictSame(await byLibrary((heard) => extract(notes, { ...heard, select: ['a=a'] })), expected);
+});
 
 for (const [typed, run] of [
   ['extract --select url=a', (heard) => extract(many, { ...heard, select: ['url=a'] })],

@@ -76,7 +76,7 @@ t.test("a password in the URL is in no record, log or child's arguments", async 
   const pipeline = `${PIPELINE} | (read -r first; ${listChildren}; echo "$first"; cat)`;
   const script = `frontier add "$DB" ${START} && frontier run "$DB" --verbose --out out.ndjson "$P" 2> stderr`;
   t.equal((await sh(script, { cwd, env: { ...env, P: pipeline } })).status, 0);
-  t.match((await sh('cat children', { cwd })).stdout, /fetch-polite/);
+  t.match((await sh('cat children', { cwd })).stdout, /^node .*--keep --same-host/m);
   t.equal((await sh('grep -r s3cret .', { cwd })).stdout, '');
 });
 

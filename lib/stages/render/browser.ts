@@ -94,6 +94,8 @@ export async function startBrowser(path: string, onEnd: () => void): Promise<Bro
       `cannot start the browser ${quote(path, 200)}: ${reason}; name another with --browser`,
     );
   });
+  // Puppeteer stops listening to the pipes when it closes, and a browser that has not read all then resets them.
+  for (const pipe of browser.process()?.stdio ?? []) pipe?.on('error', () => {});
   browser.once('disconnected', onEnd);
   return {
     session: await browser.target().createCDPSession(),
