@@ -7,7 +7,6 @@ import json
 import os
 import shlex
 import sys
-from operator import add
 from pathlib import Path
 
 from pyspark import SparkContext
@@ -26,8 +25,8 @@ with SparkContext(appName="words") as spark:
         # Without checkCode and pipefail, Spark would take a failed command's output for all that there is.
         .pipe(f"bash -o pipefail -c {shlex.quote(COUNT)}", env={"PATH": os.environ["PATH"]}, checkCode=True)
         .map(json.loads)
-        .map(lambda record: (record["word"], record["count"]))
-        .reduceByKey(add, spark.defaultParallelism)
-        .map(lambda pair: json.dumps({"word": pair[0], "count": pair[1]}, ensure_ascii=False))
+        .map(lambda record: (record["word"], (record["count"], record["documents"])))
+        .reduceByKey(lambda a, b: (a[0] + b[0], a[1] + b[1]), spark.defaultParallelism)
+        .map(lambda pair: json.dumps({"word": pair[0], "count": pair[1][0], "documents": pair[1][1]}, ensure_ascii=False))
         .saveAsTextFile(output)
     )
