@@ -102,17 +102,22 @@ const CASES: [string, string, Outcome][] = [
   [
     'openalex/cursor-last-page',
     'openalex --filter x:y',
-    { count: 2, status: 1, stderr: 'got 2 results of the 25 announced' },
+    // A list that ends short is asked for again, which the cap on requests here prevents.
+    { count: 2, stderr: 'incomplete after 2 of 25 records: not tried' },
   ],
   [
     'openalex/select-page',
     'openalex --filter x:y --select ids',
-    { count: 1, status: 1, stderr: 'got 1 results of the 148174', first: { ids: { mag: '2162348455' } } },
+    {
+      count: 1,
+      stderr: 'incomplete after 1 of 148174 records: not tried',
+      first: { ids: { mag: '2162348455' } },
+    },
   ],
   [
     'openalex/group-by',
     'openalex --param group_by=type',
-    { count: 17, stderr: 'after 17 records', first: { key_display_name: 'article', count: 130804 } },
+    { count: 17, first: { key_display_name: 'article', count: 130804 } },
   ],
   [
     'openalex/bad-select-400',
