@@ -13,14 +13,20 @@ const read = (path: string) => {
   return new TextDecoder().decode(path.endsWith('.gz') ? gunzipSync(bytes) : bytes);
 };
 
-/** The stock adapter takes `xlink:href` for `href`, which a browser does not. */
+/** The stock adapter keeps attributes in an object, where names that are numbers come first unless they are marked. */
+const MARK = 'a-name-that-is-a-number-';
+
+/** It also takes `xlink:href` for `href`, which a browser does not. */
 const treeAdapter: typeof adapter = {
   ...adapter,
   createElement: (tagName, namespace, attributes) =>
     adapter.createElement(
       tagName,
       namespace,
-      attributes.map(({ prefix, name, value }) => ({ name: prefix ? `${prefix}:${name}` : name, value })),
+      attributes.map(({ prefix, name, value }) => ({
+        name: prefix ? `${prefix}:${name}` : name.replace(/^\d+$/, `${MARK}$&`),
+        value,
+      })),
     ),
 };
 
@@ -54,7 +60,9 @@ t.test('--select agrees with parse5 and css-select', async (t) => {
       const tree = parse(body, { treeAdapter });
       for (const [index, css] of SELECTORS.entries()) {
         const found = selectAll(css, tree, { quirksMode: tree['x-mode'] === 'quirks' });
-        const expected = found.map((element) => serializeOuter(element, { treeAdapter }));
+        const expected = found.map((element) =>
+          serializeOuter(element, { treeAdapter }).replaceAll(MARK, ''),
+        );
         matches[index]! += found.length;
         if (JSON.stringify(records[place][index]) !== JSON.stringify(expected)) differences.push([url, css]);
       }
