@@ -21,6 +21,8 @@ export const pagesOf = async (site: SiteName) =>
  * this machine, and each gets links to others. Undefined without that data.
  */
 export async function heavySite() {
+  // Else the few pages that are empty without their scripts would fail, and the crawlers' counts differ.
+  const TEXT = `<p>${'A sentence that every page has. '.repeat(8)}</p>`;
   const corpora = join(process.env.SHARED ?? join(root, '../shared'), 'corpora');
   const files = globSync(`${corpora}/{articles,dates}/**/*.html.gz`).sort().slice(0, 500);
   const folder = join(home, 'sites/heavy');
@@ -36,7 +38,7 @@ export async function heavySite() {
       );
       writeFileSync(
         join(folder, `${n || 'index'}.html`),
-        html.replace(/<body[^>]*>|$/i, (tag) => `${tag}<nav>${links.join(' ')}</nav>`),
+        html.replace(/<body[^>]*>|$/i, (tag) => `${tag}<nav>${links.join(' ')}</nav>${TEXT}`),
         'latin1',
       );
     }

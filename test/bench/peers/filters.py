@@ -70,7 +70,7 @@ def paragraphs():
 def table():
     for page in pages:
         for element in tree(page).iter("table"):
-            rows = [[" ".join("".join(cell.itertext()).split()) for cell in row] for row in element.iter("tr")]
+            rows = [[" ".join("".join(cell.itertext()).split()) for cell in row.iterchildren("th", "td")] for row in element.iter("tr")]
             for row in rows[1:]:
                 write({"url": page["url"], **dict(zip(rows[0], row))})
 
