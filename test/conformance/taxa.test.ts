@@ -7,6 +7,7 @@ import { splitCitation } from '../../lib/stages/taxa/citation.ts';
 import { parseName } from '../../lib/stages/taxa/name.ts';
 import { parseNdjson, root, sh, start, tempDir, until } from '../support/run.ts';
 import { NOT_FOUND, serve } from '../support/server.ts';
+import { QUIET_AFTER_KILL } from '../support/site.ts';
 
 const corpus = join(process.env.SHARED!, 'corpora/taxa');
 const spec = `--spec ${corpus}/balistidae.yaml`;
@@ -104,7 +105,8 @@ t.test('Balistidae, killed and resumed', async (t) => {
   await finished;
   t.match((await sh(`${table} pages`, { cwd })).stderr, 'incomplete');
   stallsAt = '';
-  t.has(await sh(`${crawl} --quiet && ${table} pages`, { cwd }), { stdout: expected, stderr: '' });
+  t.match(await sh(`${crawl} --quiet`, { cwd }), QUIET_AFTER_KILL);
+  t.has(await sh(`${table} pages`, { cwd }), { stdout: expected, stderr: '' });
 });
 
 t.test('the Wikispecies example', async (t) => {

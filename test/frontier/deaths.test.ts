@@ -6,7 +6,7 @@ import { withFrontier } from '../../lib/frontier/open.ts';
 import { loopOn } from '../support/loops.ts';
 import { root, sh, tempDir, until } from '../support/run.ts';
 import { serve } from '../support/server.ts';
-import { page, treeSite } from '../support/site.ts';
+import { page, QUIET_AFTER_KILL, treeSite } from '../support/site.ts';
 import { newFrontier } from '../support/stores.ts';
 
 t.jobs = 4;
@@ -75,7 +75,7 @@ t.test('runs that are killed while they wait for a server make no page fail', as
     await finished;
   }
   hangs = false;
-  t.match(await run(), { status: 0, stderr: /^$/ });
+  t.match(await run(), QUIET_AFTER_KILL);
   t.equal(titles().length, 5);
 });
 
@@ -95,6 +95,6 @@ t.test('nor do those that die just as a page is read, if a run that reads nothin
   process.kill(-idle.child.pid!, 'SIGKILL');
   await idle.finished;
   await run(whileReading);
-  t.match(await run(), { status: 0, stderr: /^$/ });
+  t.match(await run(), QUIET_AFTER_KILL);
   t.strictSame(titles(), ['a', 'b', 'poison', 'start']);
 });

@@ -5,7 +5,15 @@ import t from 'tap';
 import { startPostgres } from '../support/databases.ts';
 import { sh, start, tempDir, until } from '../support/run.ts';
 import { NOT_FOUND, redirect, serve } from '../support/server.ts';
-import { page, pathsOf, PIPELINE, recordsIn, treePaths, treeSite } from '../support/site.ts';
+import {
+  page,
+  pathsOf,
+  PIPELINE,
+  QUIET_AFTER_KILL,
+  recordsIn,
+  treePaths,
+  treeSite,
+} from '../support/site.ts';
 
 const QUIET_SUCCESS = { status: 0, stderr: /^$/ };
 const server = await startPostgres(t);
@@ -46,7 +54,7 @@ t.test('four workers crawl 50 hosts while one is killed and the database restart
   for (const { finished } of survivors) t.match(await finished, QUIET_SUCCESS);
 
   // This cuts off what the dead worker wrote but had not committed.
-  t.match(await sh('frontier done "$DB" --out out.ndjson', { cwd: victim.cwd, env }), QUIET_SUCCESS);
+  t.match(await sh('frontier done "$DB" --out out.ndjson', { cwd: victim.cwd, env }), QUIET_AFTER_KILL);
   t.strictSame(
     workers.flatMap(({ pages }) => pages().map(({ url }) => url)).sort(),
     sites.flatMap(({ origin }) => treePaths(PAGES).map((path) => origin + path)).sort(),
@@ -154,14 +162,14 @@ t.test('a crawl is moved to PostgreSQL after a kill, and goes on there', async (
   await local.finished;
 
   const [status] = (await sh('frontier status out.ndjson.state', { cwd })).records;
-  t.match(await move(), { ...QUIET_SUCCESS, records: [{ moved: status.total }] });
+  t.match(await move(), { ...QUIET_AFTER_KILL, records: [{ moved: status.total }] });
   t.strictSame((await sh('frontier status "$DB"', { env })).records, [status]);
   t.same((await sh('fetch-hosts --state-dir "$DB" --stopped --plain', { env })).lines, [
     new URL(refusing.origin).host,
   ]);
   const other = worker(t, `${CRAWL} --max-pages 20`, env);
   t.match(await other.finished, QUIET_SUCCESS);
-  t.match(await sh(CRAWL, { cwd, env }), QUIET_SUCCESS);
+  t.match(await sh(CRAWL, { cwd, env }), QUIET_AFTER_KILL);
   t.strictSame(pathsOf([...local.pages(), ...other.pages()]), treePaths(300));
 
   t.match(await sh('crawl --out out.ndjson $STARTS', { cwd, env }), {

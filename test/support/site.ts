@@ -26,3 +26,9 @@ export const pathsOf = (records: { url: string }[]) =>
   records.map(({ url }) => url.replace(/^\w+:\/\/[^/]+/, '')).sort();
 
 export const PIPELINE = 'fetch-polite | links --keep --same-host | extract';
+
+/** A run that follows a kill says nothing, unless the kill came between a write and its commit. */
+export const QUIET_AFTER_KILL = {
+  status: 0,
+  stderr: /^(?:\w+: moved the last \d+ bytes? of .*, which no run had committed, to .*\n)?$/,
+};
