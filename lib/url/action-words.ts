@@ -54,33 +54,17 @@ function kindOfWord(word: string): WordKind | undefined {
   return kinds.get(word);
 }
 
-let beginning: RegExp | undefined;
-
-/** Most names and anchors begin like no word of ours, which is much quicker to tell than squeezing them. */
-function mayHaveKind(text: string): boolean {
-  if (!beginning) {
-    const starts = listOf(`${Object.values(WORDS).join(' ')} ${OBJECTS_BEFORE}`).map((word) =>
-      [...word].slice(0, 4).join('[\\W_]*'),
-    );
-    beginning = new RegExp(`^[\\W_]*(?:${[...new Set(starts)].join('|')})`, 'i');
-  }
-  return beginning.test(text);
-}
-
 export function kindOfAnchorText(text: string): WordKind | undefined {
   // As in `Log out [ada]`.
-  return mayHaveKind(text) ? kindOfWord(squeezed(text.replace(/(?<=\p{L}) [[(].*/u, ''))) : undefined;
+  return kindOfWord(squeezed(text.includes(' ') ? text.replace(/(?<=\p{L}) [[(].*/u, '') : text));
 }
 
-const OBJECTS_BEFORE = 'do user page post comment cart';
 /** What may stand beside a verb in a name such as `delete_comment` or `editpost`. */
-const OBJECT = new RegExp(
-  `^(?:${listOf(OBJECTS_BEFORE).join('|')})(?=.)|(?<=.)(?:page|post|comment|item|entry|topic|thread|article)$`,
-);
+const OBJECT =
+  /^(?:do|user|page|post|comment|cart)(?=.)|(?<=.)(?:page|post|comment|item|entry|topic|thread|article)$/;
 
 /** The kind of a path segment or a parameter's value. */
 export function kindOfName(name: string): WordKind | undefined {
-  if (!mayHaveKind(name)) return undefined;
   const word = squeezed(name);
   return kindOfWord(word) ?? kindOfWord(word.replace(OBJECT, ''));
 }

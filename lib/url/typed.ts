@@ -3,7 +3,7 @@ import { InputError, quote } from '../base/errors.ts';
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 const HOST_FIRST =
-  /^(?:\/\/)?(localhost|\[[\da-f:.]+\]|[\p{L}\p{N}\p{M}-]+(?:\.[\p{L}\p{N}\p{M}-]+)+\.?)(?::\d+)?(?:[/?#]|$)/iu;
+  /^(?:\/\/)?(?:(?i:localhost|\[[\da-f:.]+\])|[\p{L}\p{N}\p{M}-]+(?:\.[\p{L}\p{N}\p{M}-]+)+\.?)(?::\d+)?(?:[/?#]|$)/u;
 /** What a file of URLs is called, when it is given in the place of a URL. */
 const FILE_NAME = /^[^/]+\.(?:txt|csv|tsv|ndjson|jsonl?|gz|html?)$/i;
 
@@ -13,7 +13,7 @@ export function isAddress(text: string): boolean {
 
 /** Puts a scheme before an address that begins with a host name: https, or http for this machine. */
 export function withScheme(text: string): string {
-  if (!HOST_FIRST.test(text) || FILE_NAME.test(text)) return text;
+  if (/^https?:\/\//i.test(text) || !HOST_FIRST.test(text) || FILE_NAME.test(text)) return text;
   const address = text.replace(/^\/\//, '');
   return `${/^(?:localhost|127\.[\d.]+|\[::1\])(?:[:/?#]|$)/i.test(address) ? 'http' : 'https'}://${address}`;
 }
@@ -22,7 +22,7 @@ export function withScheme(text: string): string {
 export function typedUrl(typed: string): string {
   const text = typed.trim();
   const url = HAS_SCHEME.test(text) ? text : withScheme(text);
-  const shown = (): string => quote(withoutLogin(text));
+  const shown = (): string => quote(withoutTypedLogin(text));
   if (url.includes('\t') || url.includes('\r')) {
     throw new InputError(`not one URL: ${shown()}; a table needs a header that names its url column`);
   }
@@ -35,7 +35,7 @@ export function typedUrl(typed: string): string {
 }
 
 /** A password with a `/` or `#` in it is one of the things that spoil a URL, so all up to the last `@` goes. */
-function withoutLogin(text: string): string {
+function withoutTypedLogin(text: string): string {
   const end = text.lastIndexOf('@') + 1;
   const start = text.slice(0, end).search(/(?<=^|\/\/)[^/:]*:(?!\/\/)/);
   return start < 0 ? text : text.slice(0, start) + text.slice(end);

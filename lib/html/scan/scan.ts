@@ -4,6 +4,7 @@ import { tapeOf, type Tape, type TapeReader } from '../tokens/tape.ts';
 import { Collector, type Scan } from './collect.ts';
 import type { Notation } from '../tokens/notation.ts';
 import { isHidden, type Tag } from '../tokens/tags.ts';
+import { PRIMERS } from '../tokens/primer.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 
 export type { Scan, ScannedLink } from './collect.ts';
@@ -13,7 +14,9 @@ const MAX_HIDDEN_DEPTH = 256;
 
 const text = new TextBuilder();
 
+let pages = 0;
 export function scanHtml(html: string, wantsText: boolean): Scan {
+  if (pages++ === 0) for (const primer of PRIMERS) scanHtml(primer, wantsText);
   text.clear();
   const tape = tapeOf(html);
   const scanner = new Scanner(tape, wantsText);

@@ -44,7 +44,7 @@ export class CellPlacer {
 }
 
 /** Stray text can cut a row into many pieces. Only the first is filled to its whole width. */
-const firstCells = new WeakMap<object, CellPlace>();
+const firstColumns = new WeakMap<object, number>();
 
 /** Rows from the texts of one table's cells. A row ends at its last cell. A span's text stands in all that it covers. */
 export function cellGrid(texts: [CellPlace, string][], { fillsSpans = true } = {}): string[][] {
@@ -60,7 +60,8 @@ export function cellGrid(texts: [CellPlace, string][], { fillsSpans = true } = {
     if (place.row !== previous?.row) {
       rows.push((row = []));
       starts.push(place);
-      maxFilled = firstCells.getOrInsert(place.row, place) === place ? Infinity : MAX_ALIGNED_COLUMNS;
+      maxFilled =
+        firstColumns.getOrInsert(place.row, place.column) === place.column ? Infinity : MAX_ALIGNED_COLUMNS;
     }
     while (row.length < Math.min(place.column, maxFilled)) row.push('');
     row.push(place === previous ? `${row.pop()} ${line}` : line);

@@ -71,7 +71,8 @@ export async function createDocumentReader(options: DocumentOptions, only: Only)
     const text = once(() => (isFull ? page.scanWithText().text : blocksToText(blocks())));
     const lang = once((): string => detectLanguage(text(), facts.declaredLanguage));
     const reading = { choice, isListing: () => genre() === 'listing', language: lang };
-    const facts = new Metadata(page, fitsTree(page.html) ? reading : NO_READING);
+    // With selectors there may be no fact to read, and then the page need not be tokenized to be measured.
+    const facts = new Metadata(page, wantedFacts.length === 0 || fitsTree(page.html) ? reading : NO_READING);
     return { facts, genre, lang, text, blocks };
   }
 

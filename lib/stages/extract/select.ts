@@ -60,9 +60,9 @@ export function createPicker(options: SelectOptions & { fields?: string[] }): Pi
           return [name, isList ? values : (values[0] ?? null)];
         }),
       );
-    const tree = parseDom(page.html, items ? undefined : stopTestFor(fields, page));
-    if (!items) return rowOf(tree);
-    const found = selectAll(items, tree);
+    if (!items) return rowOf(parseDom(page.html, stopTestFor(fields, page)));
+    const mayMatch = items.needs.test(page.html) && (table === undefined || /<table/i.test(page.html));
+    const found = mayMatch ? selectAll(items, parseDom(page.html)) : [];
     if (table === undefined) return { rows: noted(quote(items.css), found).map(rowOf) };
     const tables = noted(
       `${quote(table)} with a table of data`,

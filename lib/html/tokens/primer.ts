@@ -1,0 +1,13 @@
+/**
+ * A page with every kind of markup. V8 compiles a loop for the branches that it has seen, and compiles it again at each
+ * new one, which cost a short run a tenth of its time. After this page there are no new ones.
+ */
+const MARKUP = `<!doctype html><?x?><!x><html lang=en><title>a<b &amp;</title><base href=/><meta name=robots content=a>
+<meta property=a content='b'><link rel=next href=a><link rel="canonical" href = "a"/><style>a<b</style><!-- a - b --><!-->
+<script type="application/ld+json">a<b</s</script><noscript><noframes></noframes></noscript><textarea>a</textarea >
+<iframe src=a></iframe><h1 class="" id=a>a &#160;&nbsp;&x \u00a0\r\n<a href="?a&amp;b" role=button><img alt=a></a></h1>
+<svg><![CDATA[a]]><path / ></svg><div hidden><p style="display:none">a<br/><p></div a="b" c='d' e=f><pre>1\r\n\n<b>a</b></pre>
+<table><tr><td class=a>a<sup>2</sup> < b</ ></><time datetime=a></table><span aria-hidden=true data-a></span><A\nhref=a></A>`;
+
+/** V8 keeps text of one byte a character apart from other text, and takes no notes of a function's first few calls. */
+export const PRIMERS = [MARKUP.repeat(4), `${MARKUP}’`.repeat(4)];
