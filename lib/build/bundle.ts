@@ -13,11 +13,14 @@ import { undiciClientOnly } from './undici.ts';
 /** Libraries that nearly every run needs. Inlining them saves start-up time; the rest load on first use. */
 const INLINED = new Set([
   'encoding-sniffer/sniffer',
+  'css-select',
   'entities',
   'fastest-levenshtein',
   'htmlparser2',
   'ipaddr.js',
   'minimist',
+  'nth-check',
+  'parse5',
   'robots-parser',
   'undici',
 ]);

@@ -6,8 +6,9 @@ let last: { address: string; range?: string } = { address: '' };
 /** The range that an IP address lies in, or undefined for text that is no IP address. */
 function rangeOf(address: string): string | undefined {
   if (address === last.address) return last.range;
+  if (!/^[\d.]+$|:/.test(address)) return undefined;
   const bare = address.replace(/^\[(.*)\]$/, '$1');
-  const range = /^[\d.]+$|:/.test(bare) && ipaddr.isValid(bare) ? ipaddr.process(bare).range() : undefined;
+  const range = ipaddr.isValid(bare) ? ipaddr.process(bare).range() : undefined;
   last = { address, range };
   return range;
 }

@@ -4,7 +4,7 @@ import { tapeOf, type Tape, type TapeReader } from '../tokens/tape.ts';
 import { Collector, type Scan } from './collect.ts';
 import type { Notation } from '../tokens/notation.ts';
 import { isHidden, type Tag } from '../tokens/tags.ts';
-import { PRIMERS } from '../tokens/primer.ts';
+import { createPrimer } from '../tokens/primer.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 
 export type { Scan, ScannedLink } from './collect.ts';
@@ -13,10 +13,10 @@ export type { Scan, ScannedLink } from './collect.ts';
 const MAX_HIDDEN_DEPTH = 256;
 
 const text = new TextBuilder();
+const prime = createPrimer((html) => scanHtml(html, true));
 
-let pages = 0;
 export function scanHtml(html: string, wantsText: boolean): Scan {
-  if (pages++ === 0) for (const primer of PRIMERS) scanHtml(primer, wantsText);
+  prime(html);
   text.clear();
   const tape = tapeOf(html);
   const scanner = new Scanner(tape, wantsText);

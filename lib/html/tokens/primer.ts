@@ -9,5 +9,16 @@ const MARKUP = `<!doctype html><?x?><!x><html lang=en><title>a<b &amp;</title><b
 <svg><![CDATA[a]]><path / ></svg><div hidden><p style="display:none">a<br/><p></div a="b" c='d' e=f><pre>1\r\n\n<b>a</b></pre>
 <table><tr><td class=a>a<sup>2</sup> < b</ ></><time datetime=a></table><span aria-hidden=true data-a></span><A\nhref=a></A>`;
 
-/** V8 keeps text of one byte a character apart from other text, and takes no notes of a function's first few calls. */
-export const PRIMERS = [MARKUP.repeat(4), `${MARKUP}’`.repeat(4)];
+/** A run that reads less than this is over before anything is compiled. */
+const WORTH_PRIMING_LENGTH = 60_000;
+
+/** Returns what to call before each page. Once in a thread's life, it has `read` go over the markup above. */
+export function createPrimer(read: (html: string) => unknown): (next: string) => void {
+  let lengthLeft = WORTH_PRIMING_LENGTH;
+  return (next) => {
+    if (lengthLeft < 0 || (lengthLeft -= next.length) >= 0) return;
+    // V8 takes no notes of a function's first few calls, and keeps text of one byte a character apart from other text.
+    read(MARKUP.repeat(4));
+    read(`${MARKUP}’`.repeat(4));
+  };
+}
