@@ -5,6 +5,7 @@ import { isElement, type Element } from '../dom/nodes.ts';
 import { compileSelector, selectAll, textOf } from '../dom/select.ts';
 import { isHidden, tagNamed } from '../tokens/tags.ts';
 import { cellGrid, CellPlacer, laysOutPage, type CellPlace } from '../tokens/tables.ts';
+import { countHeaderRows, hasBoldHeader, isHeaderCell, type Row } from './table-header.ts';
 
 const [TABLE, PAGE_PART] = [compileSelector('table'), compileSelector('table, h1, nav')];
 
@@ -27,42 +28,22 @@ export function tablesAmong(elements: Element[]): Element[] {
 export function tableRecords(table: Element): { record: JsonRecord; columns: string[]; element: Element }[] {
   const sections = [/^thead$/, /^tbody$/, /^tfoot$/].flatMap((name) => shownChildren(table, name));
   const rows = sections.flatMap((section) =>
-    shownChildren(section, /^tr$/).map((element) => ({
+    shownChildren(section, /^tr$/).map((element): Row => ({
       element,
       section,
       cells: shownChildren(element, /^t[dh]$/),
     })),
   );
   const filled = rows.filter(({ cells }) => cells.length > 0);
-  const isHeaderCell = (cell: Element): boolean => cell.tagName === 'th';
-  const firstData = filled.findIndex(
-    ({ section, cells }) =>
-      section.tagName !== 'thead' &&
-      !(cells.some(isHeaderCell) && cells.every((cell) => isHeaderCell(cell) || textOf(cell) === '')),
-  );
-  // In a table of nothing but `th`, the first row is the header.
-  let headerCount =
-    firstData < 0
-      ? Math.max(1, filled.filter(({ section }) => section.tagName === 'thead').length)
-      : firstData;
-  // One cell across the table, below the names of the columns, is the first of the headings that group its rows.
-  const isGroupHeading = ({ section, cells }: (typeof rows)[number]): boolean =>
-    section.tagName !== 'thead' &&
-    cells.length === 1 &&
-    Number(cells[0]!.attribute('colspan')) >= filled[headerCount - 2]!.cells.length;
-  if (
-    headerCount > 1 &&
-    filled[headerCount - 2]!.cells.length > 1 &&
-    isGroupHeading(filled[headerCount - 1]!)
-  )
-    headerCount--;
+  const markedCount = countHeaderRows(filled);
   const isLayout = laysOutPage({
     isPresentation: /^(?:presentation|none)$/.test(table.attribute('role') ?? ''),
-    hasHeader: headerCount > 0 && filled[headerCount - 1]?.cells.length !== 1,
+    hasHeader: markedCount > 0 && filled[markedCount - 1]?.cells.length !== 1,
     holdsPage: selectAll(PAGE_PART, table, 1).length > 0,
-    hasColumns: filled.length > 1 && (headerCount > 0 || filled.some(({ cells }) => cells.length > 1)),
+    hasColumns: filled.length > 1 && (markedCount > 0 || filled.some(({ cells }) => cells.length > 1)),
   });
   if (isLayout) return [];
+  const headerCount = markedCount || Number(hasBoldHeader(filled));
 
   const placer = new CellPlacer();
   const span = (cell: Element, name: string): number => Number.parseInt(cell.attribute(name) ?? '1');
@@ -87,7 +68,7 @@ export function tableRecords(table: Element): { record: JsonRecord; columns: str
     if (
       index < headerCount ||
       !cells.some(Boolean) ||
-      (own.every(isHeaderCell) && repeats.has(cells.join('\t')))
+      ((markedCount === 0 || own.every(isHeaderCell)) && repeats.has(cells.join('\t')))
     )
       return [];
     return {

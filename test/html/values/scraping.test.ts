@@ -63,6 +63,24 @@ t.test('endings, alone and chained, on CSS and XPath', async (t) => {
     await t.rejects(read(body, { select: [`a=${bad}`] }), { name: 'UsageError' }, bad);
 });
 
+t.test('a first row in bold is the header of a table that marks none', async (t) => {
+  const rowsOf = (rows: string) => read(`<table>${rows}</table>`, { table: 'table' });
+  const header = '<tr><td><font><b>Name</b></font> <td><span style="font-weight:700">Span</span>';
+  t.strictSame(await rowsOf(`${header}<tr><td>caja<td>45${header}<tr><td>villica<td>50`), [
+    { table: 1, Name: 'caja', Span: '45' },
+    { table: 1, Name: 'villica', Span: '50' },
+  ]);
+  for (const rows of [
+    '<tr><td><b>a</b><td>b<tr><td>c<td>d',
+    '<tr><td><b>a</b><td><b>b</b><tr><td><b>c</b><td>d',
+    '<tr><td><b>a</b><td><b>b</b><tr><td><b>c</b><td><b>d</b>',
+  ])
+    t.strictSame(await rowsOf(rows), [
+      { table: 1, column_1: 'a', column_2: 'b' },
+      { table: 1, column_1: 'c', column_2: 'd' },
+    ]);
+});
+
 const TABLE = `<table><tr><th colspan=4>Moths<tr><th rowspan=2>Family<th rowspan=2>Name<th colspan=2>Span<sup>[a]</sup><tr><th>min<th>max
   <tr><td rowspan=2>Erebidae<td><a href=/caja>caja</a><td>45<td>65<tr><td>villica<td colspan=2>50</table>`;
 
