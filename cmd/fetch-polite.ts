@@ -2,10 +2,7 @@ import { defineCommand } from '../lib/cli/command.ts';
 import { doorOptions } from '../lib/cli/options/http.ts';
 import { withDoor, writeFetched } from '../lib/cli/door.ts';
 import { flag } from '../lib/cli/options/kinds.ts';
-import { urlsFromOperands } from '../lib/records/read/lists.ts';
-import { withEach } from '../lib/base/with-each.ts';
-import { offerCookies } from '../lib/run/shell/shared-cookies.ts';
-import { fetchPages } from '../lib/stages/fetch/index.ts';
+import { fetchGiven } from '../lib/cli/pages.ts';
 
 export default defineCommand({
   name: 'fetch-polite',
@@ -25,14 +22,7 @@ export default defineCommand({
     refetch: flag('Also fetch input records that are pages already, or failures that no retry can cure.'),
   },
   run: (context) =>
-    withDoor(context, (door, loop) => {
-      const pages = fetchPages(
-        urlsFromOperands(context.operands, context),
-        door,
-        context.options,
-        Boolean(loop),
-      );
-      const offer = (): void => offerCookies(door);
-      return writeFetched(loop ? withEach(pages, offer) : pages, context, door, loop);
-    }),
+    withDoor(context, (door, loop) =>
+      writeFetched(fetchGiven(context, door, loop, context.options), context, door, loop),
+    ),
 });

@@ -3,19 +3,17 @@
  * is the same, but a page is never written as JSON, and its HTML is read once.
  */
 import type { PageBatch } from '../page/read.ts';
-import { urlsFromOperands } from '../records/read/lists.ts';
 import { runFilter } from '../run/filter.ts';
 import { linkScopeOf } from '../run/scope/settings.ts';
 import { tellLoop } from '../run/shell/control-client.ts';
-import { offerCookies } from '../run/shell/shared-cookies.ts';
 import extract from '../stages/extract/stage.ts';
-import { fetchPages } from '../stages/fetch/index.ts';
 import links from '../stages/links/stage.ts';
 import { using } from '../stages/stage.ts';
 import { defineCommand } from './command.ts';
 import { withDoor } from './door.ts';
 import { prepareExtract } from './extract.ts';
 import { TABLES } from './fuse.ts';
+import { fetchGiven } from './pages.ts';
 
 export default defineCommand({
   name: 'extract',
@@ -30,8 +28,7 @@ export default defineCommand({
     await Promise.all([tellLoop({ scope: { links: linkScopeOf(options) } }), prepareExtract(context)]);
     await withDoor(context, (door, loop) => {
       async function* batches(): AsyncGenerator<PageBatch> {
-        for await (const records of fetchPages(urlsFromOperands([], context), door, {}, true)) {
-          offerCookies(door);
+        for await (const records of fetchGiven(context, door, loop)) {
           loop?.note(records);
           yield { records };
         }

@@ -1,15 +1,13 @@
 /** The loop: hand out todo URLs, take back what came of them, until none is left. */
 import { setTimeout as delay } from 'node:timers/promises';
-import { InputError } from '../base/errors.ts';
 import { failure } from '../records/failures.ts';
-import { isMissing } from '../records/read/lists.ts';
-import type { UrlRecord } from '../records/types.ts';
 import { trapReason } from '../url/traps.ts';
 import type { Destination } from './destination.ts';
-import { blankRowFailure, entryOf, leaseOf, noteOf, type Lease } from './entry.ts';
+import { blankRowFailure, noteOf, type Lease } from './entry.ts';
 import { Feeder } from './feeder.ts';
 import { settle } from './commit.ts';
 import { AFTER_WAITING, type Result } from './outcomes.ts';
+import { tryStart, withNewLeases, type Restart } from './restart.ts';
 import { compareFeed } from './revisit/feeds.ts';
 import { Revisit } from './revisit/index.ts';
 import { Probes } from './revisit/probes.ts';
@@ -59,14 +57,6 @@ export interface EngineEvents {
   findWritten: (keys: string[]) => Promise<Set<string>>;
 }
 
-/** `--restart`, which destroys nothing until a page has come through. */
-export interface Restart {
-  /** The URLs among which to look for that page. */
-  urls: readonly UrlRecord[];
-  /** Empties the output, and leaves a frontier in which these URLs are todo. */
-  apply(): Promise<void>;
-}
-
 export interface LoopOptions {
   /** Stop after writing this many pages in this run. */
   maxPages?: number;
@@ -86,8 +76,6 @@ const MAX_UNSETTLED_LENGTH = 16e6;
 const IDLE_WAIT_MS = 1000;
 /** The same, for a worker that has nothing while others work. */
 const OTHERS_WAIT_MS = 200;
-/** A restart is refused after so many failures. */
-const MAX_RESTART_TRIES = 20;
 
 export class Loop {
   readonly tally: Tally = emptyTally();
@@ -202,31 +190,17 @@ export class Loop {
       this.tally.queued = (await this.store.counts()).todo + this.feeder.size;
   }
 
-  /** A mistake in an option, a pipeline or a start URL shows on the first page, while the old output is still whole. */
   private async startOver(restart: Restart): Promise<void> {
-    const tried: Result[] = [];
-    const isMissed = ({ visit }: Result): unknown => visit?.error ?? visit?.isDropped;
-    const urls = this.options.maxPages === 0 ? [] : restart.urls.filter(({ url }) => !isMissing(url));
-    // The tries are spread over the list, since a long one may begin with dead URLs.
-    const stride = Math.ceil(urls.length / MAX_RESTART_TRIES);
-    for (const record of urls.filter((_, index) => index % stride === 0)) {
-      this.engine.submit([leaseOf({ ...entryOf(record), id: 0, sameAs: null, note: null, deaths: 0 })]);
+    const tried = await tryStart(this.options.maxPages === 0 ? [] : restart.urls, async (lease) => {
+      this.engine.submit([lease]);
       while (this.results.length === 0 && !this.isStopped) await this.sleep(IDLE_WAIT_MS);
-      if (this.isStopped) return;
-      tried.push(...this.results.splice(0));
-      if (!tried.every(isMissed)) break;
-    }
-    if (tried[0] && tried.every(isMissed)) {
-      const { lease, visit } = tried[0];
-      const reason = visit?.error?.message ?? 'the pipeline dropped it';
-      throw new InputError(`cannot start from ${lease.record.url}: ${reason}; nothing was emptied`);
-    }
+      return this.isStopped ? undefined : this.results.splice(0);
+    });
+    if (!tried) return;
     await restart.apply();
     this.restart = undefined;
     this.tally.queued = (await this.store.counts()).todo;
-    const byKey = new Map(tried.map((result) => [result.lease.key, result]));
-    const rows = await this.store.find([...byKey.keys()]);
-    await this.settle(rows.map((row) => ({ ...byKey.get(row.key), lease: leaseOf(row) })));
+    await this.settle(await withNewLeases(tried, this.store));
   }
 
   private async requeueDue(now: number): Promise<void> {
