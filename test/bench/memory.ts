@@ -33,7 +33,8 @@ export async function largePages() {
   for (const kind of ['length', 'chunks', 'gzip'])
     writeFileSync(`${home}/${kind}.urls`, origins.map((origin) => `${origin}/${kind}\n`).join(''));
 
-  const reader = `(sleep ${STALL_SECONDS}; LC_ALL=C grep -cvF '"error":' > $S/count)`;
+  // A failure's record is short, and grep is slow on lines of 40 MB.
+  const reader = `(sleep ${STALL_SECONDS}; cut -b -2000 | grep -cvF '"error":' > $S/count)`;
   const scripts = {
     '`fetch-polite`, with lengths': 'fetch-polite < length.urls',
     '`fetch-polite`, in chunks': 'fetch-polite < chunks.urls',
