@@ -1,10 +1,10 @@
 /** Gives paragraphs their types, and gathers the cells of tables. */
-import { headingLevel, isCell, type Box } from './box.ts';
+import type { Box } from './box.ts';
 import { findFootnotes, withoutBacklinks } from './footnotes.ts';
 import { inlineMarkdown } from './inline.ts';
 import { findLayoutTables, placeCells } from './table.ts';
 import { cellGrid, type CellPlace } from '../tokens/tables.ts';
-import { paragraphText, type Paragraph, type Tree } from './tree.ts';
+import type { Paragraph, Tree } from './tree.ts';
 
 interface Text {
   text: string;
@@ -25,19 +25,27 @@ export type Block =
 
 /** The heading, list, quotation or cell that a box is in. */
 interface Context {
-  heading?: number;
-  item?: { level: number; number?: number; hasText: boolean };
-  list?: { level: number; next?: number };
-  type?: 'quote' | 'caption';
-  cell?: Box;
+  heading: number;
+  item: { level: number; number: number | undefined; hasText: boolean } | undefined;
+  list: { level: number; next: number | undefined } | undefined;
+  type: 'paragraph' | 'quote' | 'caption';
+  cell: Box | undefined;
 }
+
+const OUTERMOST: Context = {
+  heading: 0,
+  item: undefined,
+  list: undefined,
+  type: 'paragraph',
+  cell: undefined,
+};
 
 /** `linkBase` is what links are resolved against; without it, blocks have no `markdown`. */
 export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string): Block[] {
   const contexts = contextsOf(tree.boxes);
   const cellOf = (paragraph: Paragraph): Box | undefined => contexts[paragraph.box.index]!.cell;
   const layoutTables = findLayoutTables(paragraphs, cellOf);
-  const places = placeCells(tree.boxes);
+  let places: Map<Box, CellPlace> | undefined;
   const dataTableOf = (paragraph: Paragraph | undefined): Box | undefined => {
     const table = paragraph && cellOf(paragraph)?.table;
     return table && !layoutTables.has(table) ? table : undefined;
@@ -56,77 +64,90 @@ export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string)
       const first = at;
       while (dataTableOf(paragraphs[at + 1]) === table) at++;
       const content = paragraphs.slice(first, at + 1);
-      const cellsBy = (write: (paragraph: Paragraph) => string): [CellPlace, string][] =>
-        content.map((part) => [places.get(cellOf(part)!)!, write(part)]);
-      const cells = cellsBy(paragraphText);
-      // The text has each cell once, so that a span's words are not counted again for every row.
-      const text = cellGrid(cells, { fillsSpans: false })
-        .map((row) => row.join('\t').trimEnd())
-        .join('\n');
-      blocks.push({
-        type: 'table',
-        text,
-        rows: cellGrid(cells),
-        ...(toMarkdown && { markdown: cellGrid(cellsBy(toMarkdown)) }),
-      });
+      places ??= placeCells(tree.boxes);
+      blocks.push(
+        tableBlock(
+          content,
+          content.map((part) => places!.get(cellOf(part)!)!),
+          toMarkdown,
+        ),
+      );
     } else if (paragraph.box.pre) blocks.push(codeBlock(paragraph));
     else {
-      const text: Text = { text: paragraphText(paragraph) };
+      const block = textBlock(paragraph.text, contexts[paragraph.box.index]!);
       const note = footnotes?.notes.get(paragraph);
-      if (toMarkdown) text.markdown = toMarkdown(note ? withoutBacklinks(paragraph) : paragraph);
-      if (note) text.note = note;
-      blocks.push(textBlock(text, contexts[paragraph.box.index]!));
+      if (toMarkdown) block.markdown = toMarkdown(note ? withoutBacklinks(paragraph) : paragraph);
+      if (note) block.note = note;
+      blocks.push(block);
     }
   }
   return blocks;
 }
 
-function textBlock(text: Text, { heading, item, type }: Context): Block {
-  if (heading) return { type: 'heading', level: heading, ...text };
-  if (!item || item.hasText) return { type: type ?? 'paragraph', ...text };
-  item.hasText = true;
-  const { level, number } = item;
-  return { type: 'list_item', level, ...(number !== undefined && { number }), ...text };
+function tableBlock(
+  parts: Paragraph[],
+  places: CellPlace[],
+  toMarkdown?: (part: Paragraph) => string,
+): Block {
+  const cellsBy = (write: (part: Paragraph) => string): [CellPlace, string][] =>
+    parts.map((part, at) => [places[at]!, write(part)]);
+  const cells = cellsBy(({ text }) => text);
+  const rows = cellGrid(cells);
+  // The text has each cell once, so that a span's words are not counted again for every row.
+  const hasSpans = places.some((place) => place.rows * place.columns > 1);
+  const lines = (hasSpans ? cellGrid(cells, { fillsSpans: false }) : rows).map((row) =>
+    row.join('\t').trimEnd(),
+  );
+  const table: Block = { type: 'table', text: lines.join('\n'), rows };
+  if (toMarkdown) table.markdown = cellGrid(cellsBy(toMarkdown));
+  return table;
 }
 
-function codeBlock(paragraph: Paragraph): Block {
-  const { box, runs } = paragraph;
-  const named = [runs[0]!.box, runs[0]!.box.parent, box, box.parent, box.parent.parent];
-  const classes = named.map((around) => around.classes.slice(0, 200)).join(' ');
-  const language = /(?:^|\s)(?:language|lang|highlight)-([\w+#]+)(?:\s|$)/.exec(classes)?.[1];
-  return { type: 'code', ...(language && { language }), text: paragraphText(paragraph) };
+function textBlock(text: string, { heading, item, type }: Context): Block & Text {
+  if (heading) return { type: 'heading', level: heading, text };
+  if (!item || item.hasText) return { type, text };
+  item.hasText = true;
+  const { level, number } = item;
+  return number === undefined
+    ? { type: 'list_item', level, text }
+    : { type: 'list_item', level, number, text };
+}
+
+function codeBlock({ box, runs, text }: Paragraph): Block {
+  for (const { classes } of [runs[0]!.box, runs[0]!.box.parent, box, box.parent, box.parent.parent]) {
+    const language = /(?:^|\s)(?:language|lang|highlight)-([\w+#]+)(?:\s|$)/.exec(classes.slice(0, 200))?.[1];
+    if (language) return { type: 'code', language, text };
+  }
+  return { type: 'code', text };
 }
 
 function contextsOf(boxes: Box[]): Context[] {
-  const contexts: Context[] = [];
-  for (const box of boxes) contexts.push(contextIn(box, contexts[box.parent.index] ?? {}));
+  const contexts = new Array<Context>(boxes.length).fill(OUTERMOST);
+  for (let at = 1; at < boxes.length; at++) {
+    const box = boxes[at]!;
+    const outer = contexts[box.parent.index]!;
+    contexts[at] = box.tag.isBlock || box.tag.isCell ? contextIn(box, outer) : outer;
+  }
   return contexts;
 }
 
 function contextIn(box: Box, outer: Context): Context {
-  const { tag } = box;
-  if (isCell(tag)) return { ...outer, cell: box };
-  if (!tag.isBlock) return outer;
-  const { list } = outer;
-  switch (tag.name) {
-    case 'ul':
-    case 'ol': {
-      const start = box.numbers?.start ?? NaN;
-      const next = tag.name === 'ul' ? undefined : start >= 0 && start < 1e8 ? start : 1;
-      return { ...outer, list: { level: (list?.level ?? 0) + 1, next } };
-    }
-    case 'li': {
-      const number = list?.next === undefined ? undefined : list.next++;
-      return { ...outer, item: { level: list?.level ?? 1, number, hasText: false } };
-    }
-    case 'blockquote':
-      return { ...outer, item: undefined, type: 'quote' };
-    case 'caption':
-    case 'figcaption':
-      return { ...outer, type: 'caption' };
-    case 'table':
-      return { ...outer, cell: undefined };
-    default:
-      return headingLevel(tag) ? { ...outer, heading: headingLevel(tag) } : outer;
-  }
+  const { name, isCell, headingLevel } = box.tag;
+  let { heading, item, list, type, cell } = outer;
+  if (isCell) cell = box;
+  else if (headingLevel) heading = headingLevel;
+  else if (name === 'ul' || name === 'ol') {
+    const start = box.numbers?.start ?? 1;
+    const next = name === 'ul' ? undefined : start >= 0 && start < 1e8 ? start : 1;
+    list = { level: (list?.level ?? 0) + 1, next };
+  } else if (name === 'li') {
+    const number = list?.next === undefined ? undefined : list.next++;
+    item = { level: list?.level ?? 1, number, hasText: false };
+  } else if (name === 'blockquote') {
+    item = undefined;
+    type = 'quote';
+  } else if (name === 'caption' || name === 'figcaption') type = 'caption';
+  else if (name === 'table') cell = undefined;
+  else return outer;
+  return { heading, item, list, type, cell };
 }

@@ -1,13 +1,13 @@
 /** The elements of the box tree, and how tags open and close them. */
 import { tagNamed, type Tag } from '../tokens/tags.ts';
 
-export const isCell = (tag: Tag): boolean => tag.name === 'td' || tag.name === 'th';
-export const headingLevel = ({ name }: Tag): number =>
-  (name.length === 2 && name[0] === 'h' && Number(name[1])) || 0;
+export const headingLevel = (tag: Tag): number => tag.headingLevel;
 
 export class Box {
   /** Its place in the tree's `boxes`. */
   index = 0;
+  /** The index of the last box in it, or its own. */
+  last = 0;
   depth = 0;
   /** The root is its own parent. */
   parent: Box = this;
@@ -28,6 +28,8 @@ export class Box {
   isDecoration = false;
   /** How many images it holds, besides those of the boxes in it. */
   images = 0;
+  /** With those of the boxes in it. */
+  allImages = 0;
   isEmpty = true;
 
   // The nearest of each kind, be it the box itself or one around it.
@@ -40,7 +42,31 @@ export class Box {
   /** Not shown as the page loads, though a script may show it. */
   isHidden = false;
 
+  // The rest is kept up by `PageStats`, while the main text is chosen.
+  /** What it is named as, in the bits of main/hints.ts. */
+  kinds = 0;
+  /** What it, or any box around it, is named as. */
+  kindsAround = 0;
+  isDropped = false;
+  /** How many paragraphs are left in it, and how many of them are links. */
+  count = 0;
+  links = 0;
+  // The sums of those paragraphs' measures.
+  size = 0;
+  linked = 0;
+  prose = 0;
+
   constructor(readonly tag: Tag) {}
+
+  /** Whether the other is this box, or in it. */
+  holds({ index }: Box): boolean {
+    return index >= this.index && index <= this.last;
+  }
+
+  addImage(): void {
+    this.images++;
+    this.allImages++;
+  }
 
   placeIn(parent: Box): void {
     const { tag } = this;
@@ -48,7 +74,7 @@ export class Box {
     this.hides ||= isNoscript;
     this.parent = parent;
     this.depth = parent.depth + 1;
-    this.block = !parent.pre && (tag.isBlock || isCell(tag)) ? this : parent.block;
+    this.block = !parent.pre && (tag.isBlock || tag.isCell) ? this : parent.block;
     this.link = tag.name === 'a' && this.href !== undefined ? this : parent.link;
     this.pre = parent.pre ?? (tag.keepsSpaces && tag.isBlock ? this : undefined);
     this.table = tag.name === 'table' ? this : parent.table;
@@ -77,8 +103,11 @@ export class OpenBoxes {
   }
 
   close(tag: Tag): void {
-    const { block } = this.current;
-    const box = headingLevel(tag) && headingLevel(block.tag) ? block : this.innermost.get(tag.name);
+    const { current } = this;
+    const { block } = current;
+    const isCurrent = current.tag === tag && current.depth > 0;
+    const box =
+      tag.headingLevel && block.tag.headingLevel ? block : isCurrent ? current : this.innermost.get(tag.name);
     // As in a browser, a stray `</span>` does not end the blocks that are open.
     if (box && !(tag.name === 'span' && box.block !== block)) this.closeThrough(box);
   }
@@ -86,11 +115,16 @@ export class OpenBoxes {
   closeImpliedBy(tag: Tag): void {
     const { block, isUnrendered } = this.current;
     if (tag.isBlock && tag.name !== 'br' && block.tag.name === 'p' && !isUnrendered) this.closeThrough(block);
-    for (const name of CLOSES.get(tag.name) ?? []) {
-      const box = this.innermost.get(name);
-      const isInside = (name: string): boolean => (this.innermost.get(name)?.depth ?? 0) > box!.depth;
-      if (box && !SCOPES.get(tag.name)?.some(isInside) && !isInside('template')) this.closeThrough(box);
+    const closed = CLOSES.get(tag.name);
+    for (let at = 0; closed && at < closed.length; at++) {
+      const box = this.innermost.get(closed[at]!);
+      if (box && !this.isShielded(box, tag)) this.closeThrough(box);
     }
+  }
+
+  private isShielded(box: Box, from: Tag): boolean {
+    const isInside = (name: string): boolean => (this.innermost.get(name)?.depth ?? 0) > box.depth;
+    return SCOPES.get(from.name)?.some(isInside) === true || isInside('template');
   }
 
   private closeThrough(box: Box): void {
@@ -105,14 +139,26 @@ export class OpenBoxes {
 
 /** Keeps and numbers the boxes that hold text or a place in a table or list: about half of them. */
 export function withoutEmpty(boxes: Box[]): Box[] {
+  let count = 1;
   for (let at = boxes.length - 1; at > 0; at--) {
     const box = boxes[at]!;
-    if (isCell(box.tag) || (box.tag.name === 'li' && box.parent.tag.name === 'ol')) box.isEmpty = false;
-    if (box.isEmpty) box.parent.images += box.images;
-    else box.parent.isEmpty = false;
+    const { tag, parent } = box;
+    if (tag.isCell || (tag.name === 'li' && parent.tag.name === 'ol')) box.isEmpty = false;
+    parent.allImages += box.allImages;
+    if (box.isEmpty) parent.images += box.images;
+    else {
+      parent.isEmpty = false;
+      count++;
+    }
   }
-  const kept = boxes.filter((box) => !box.isEmpty || box.depth === 0);
-  kept.forEach((box, index) => (box.index = index));
+  const kept = new Array<Box>(count);
+  for (let at = boxes.length - 1; at >= 0; at--) {
+    const box = boxes[at]!;
+    if (box.isEmpty && at > 0) continue;
+    kept[(box.index = --count)] = box;
+    box.last ||= box.index;
+    box.parent.last ||= box.last;
+  }
   return kept;
 }
 

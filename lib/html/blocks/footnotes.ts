@@ -47,8 +47,8 @@ export function findFootnotes(
 }
 
 /** A note without the arrows and numbers that lead back to its marks. */
-export function withoutBacklinks({ box, runs }: Paragraph): Paragraph {
+export function withoutBacklinks({ box, runs, text }: Paragraph): Paragraph {
   const isBacklink = ({ box: { link }, text }: Run, at: number): boolean =>
     link?.href![0] === '#' && (/^\s*[↩↑^]/.test(text) || (at === 0 && text.trim().length < 6));
-  return { box, runs: runs.filter((run, at) => !isBacklink(run, at)) };
+  return { box, text, runs: runs.filter((run, at) => !isBacklink(run, at)) };
 }

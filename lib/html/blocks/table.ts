@@ -1,6 +1,6 @@
 /** Tells tables of data from tables that lay out a page, and puts cells in their columns. */
 import { CellPlacer, laysOutPage, type CellPlace } from '../tokens/tables.ts';
-import { headingLevel, isCell, type Box } from './box.ts';
+import { headingLevel, type Box } from './box.ts';
 import type { Paragraph } from './tree.ts';
 
 /** A cell with more paragraphs than this holds a part of the page, and not a value. */
@@ -43,8 +43,7 @@ export function findLayoutTables(
 export function placeCells(boxes: Box[]): Map<Box, CellPlace> {
   const places = new Map<Box, CellPlace>();
   const placers = new Map<Box | undefined, CellPlacer>();
-  for (const cell of boxes) {
-    if (!isCell(cell.tag)) continue;
+  for (const cell of boxes.filter(({ tag }) => tag.isCell)) {
     const placer = placers.getOrInsertComputed(cell.table, () => new CellPlacer());
     places.set(
       cell,

@@ -1,11 +1,11 @@
 /** A light tree of a page: its elements as boxes, and its text as paragraphs that point into them. */
-import { decodeHTML } from 'entities/decode';
+import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { FailureError } from '../../records/failures.ts';
 import { tapeOf, type Tape, type TapeReader } from '../tokens/tape.ts';
 import type { Notation } from '../tokens/notation.ts';
 import { isHidden, type Tag } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
-import { Box, isCell, OpenBoxes, withoutEmpty } from './box.ts';
+import { Box, OpenBoxes, withoutEmpty } from './box.ts';
 
 /** Text between two tags. It begins with the space or line break that sets it off from the run before. */
 export interface Run {
@@ -18,6 +18,7 @@ export interface Run {
 export interface Paragraph {
   box: Box;
   runs: Run[];
+  text: string;
 }
 
 export interface Tree {
@@ -39,8 +40,26 @@ export interface Field {
   value: string;
 }
 
-/** The longest real pages have about a million. Each takes 200 bytes or more while the main text is chosen. */
+/** The longest real pages have about a million. Each takes 250 bytes or more while the main text is chosen. */
 const MAX_TOKENS = 2_000_000;
+const ZERO_WIDTH_SPACE = 0x200b;
+
+/** The attributes that matter on any element, the commonest first. */
+const DESCRIBING = [
+  'class',
+  'href',
+  'id',
+  'style',
+  'role',
+  'aria-hidden',
+  'hidden',
+  'itemprop',
+  'itemtype',
+  'property',
+];
+
+/** These, and cells, have attributes of their own that matter. */
+const WITH_VALUES = new Set(['time', 'abbr', 'script', 'ol']);
 
 const text = new TextBuilder();
 
@@ -61,7 +80,7 @@ export function parseBoxes(html: string): Tree {
   return builder.finish();
 }
 
-export function paragraphText({ box, runs }: Paragraph): string {
+function textOf(box: Box, runs: Run[]): string {
   let joined = '';
   for (const run of runs) joined += run.text;
   if (!box.pre) return joined.trim();
@@ -70,19 +89,22 @@ export function paragraphText({ box, runs }: Paragraph): string {
   return joined.slice(start).trimEnd().replace(/\r\n?/g, '\n');
 }
 
-/** The paragraphs with only those runs whose box passes, and none that is left blank. */
-export function keepRuns(paragraphs: Paragraph[], passes: (box: Box) => boolean): Paragraph[] {
-  const kept: Paragraph[] = [];
-  for (const paragraph of paragraphs) {
-    const isWhole = paragraph.runs.every((run) => passes(run.box));
-    const part = isWhole ? paragraph : { box: paragraph.box, runs: passingRuns(paragraph, passes) };
-    if (part.runs.some((run) => /[^\s\u200b]/.test(run.text))) kept.push(part);
-  }
-  return kept;
+export const isBlank = ({ text }: Paragraph): boolean =>
+  text === '' || (text.charCodeAt(0) === ZERO_WIDTH_SPACE && !/[^\s\u200b]/.test(text));
+
+/** The paragraph with only those runs whose box passes. It is the same object if all do. */
+export function keepRuns(paragraph: Paragraph, passes: (box: Box) => boolean): Paragraph {
+  const { box, runs } = paragraph;
+  let at = 0;
+  while (at < runs.length && passes(runs[at]!.box)) at++;
+  if (at === runs.length) return paragraph;
+  const passing = passingRuns(paragraph, passes);
+  return { box, runs: passing, text: textOf(box, passing) };
 }
 
 export function visibleParagraphs(tree: Tree): Paragraph[] {
-  return keepRuns(tree.paragraphs, (box) => !box.isHidden);
+  const isShown = (box: Box): boolean => !box.isHidden;
+  return tree.paragraphs.map((one) => keepRuns(one, isShown)).filter((one) => !isBlank(one));
 }
 
 /** A run that is left out hands its leading space on to the next. */
@@ -92,7 +114,7 @@ function passingRuns({ box, runs }: Paragraph, passes: (box: Box) => boolean): R
   for (const run of runs) {
     const ownGap = !box.pre && (run.text[0] === ' ' || run.text[0] === '\n') ? run.text[0] : '';
     if (passes(run.box)) {
-      passing.push(ownGap ? run : { ...run, text: gap + run.text });
+      passing.push(ownGap ? run : { box: run.box, text: gap + run.text, notation: run.notation });
       gap = '';
     } else gap ||= ownGap;
   }
@@ -108,11 +130,10 @@ class TreeBuilder implements TapeReader {
     bodyNames: '',
     fields: [],
   };
-  private linkedData?: Box;
-  private paragraph?: Paragraph;
+  private linkedData: Box | undefined = undefined;
+  private paragraph: Paragraph | undefined = undefined;
   private isAfterBreak = false;
-  /** The runs whose text is still in `text`, and where each ends there. */
-  private readonly foldedRuns: Run[] = [];
+  /** Outside code, the text of the runs is still in `text`. This is where each ends there. */
   private readonly foldedEnds: number[] = [];
 
   constructor(private readonly tape: Tape) {}
@@ -121,10 +142,7 @@ class TreeBuilder implements TapeReader {
     const box = this.boxes.current;
     const { source } = this.tape;
     if (box.isUnrendered) {
-      if (box === this.linkedData) {
-        for (const [, type] of source.slice(start, end).matchAll(/"@type"\s*:[\s[]*"(\w+)"/g))
-          this.tree.types.add(type!);
-      }
+      if (box === this.linkedData) this.addTypes(source.slice(start, end));
     } else if (box.pre) this.addRun(box, decodeHTML(source.slice(start, end)));
     else {
       const before = text.length;
@@ -152,7 +170,7 @@ class TreeBuilder implements TapeReader {
     // The root box stands for these three.
     if (tag.name === 'html' || tag.name === 'head' || tag.name === 'body') return;
     boxes.closeImpliedBy(tag);
-    if (tag.name === 'img') boxes.current.images++;
+    if (tag.name === 'img') boxes.current.addImage();
     else if ((tag.name === 'input' || tag.name === 'textarea') && !box.hides) this.addField(tag);
     if (!box.hides) this.separate(tag);
     if (tag.isVoid) return;
@@ -170,33 +188,59 @@ class TreeBuilder implements TapeReader {
   finish(): Tree {
     this.tree.boxes = withoutEmpty(this.tree.boxes);
     const all = text.finish();
-    this.foldedRuns.forEach(
-      (run, at) => (run.text = all.slice(at && this.foldedEnds[at - 1], this.foldedEnds[at])),
-    );
+    const { paragraphs } = this.tree;
+    for (let at = 0, folded = 0, end = 0; at < paragraphs.length; at++) {
+      const paragraph = paragraphs[at]!;
+      const { box, runs } = paragraph;
+      const start = end;
+      for (let each = 0; !box.pre && each < runs.length; each++)
+        runs[each]!.text = all.slice(end, (end = this.foldedEnds[folded++]!));
+      paragraph.text = box.pre ? textOf(box, runs) : all.slice(start, end).trim();
+    }
     return this.tree;
+  }
+
+  private addTypes(linkedData: string): void {
+    for (const [, type] of linkedData.matchAll(/"@type"\s*:[\s[]*"(\w+)"/g)) this.tree.types.add(type!);
   }
 
   private describe(box: Box): void {
     const { tape } = this;
+    const { name, isCell } = box.tag;
+    let isPlain = !isCell && !WITH_VALUES.has(name);
+    // Of two attributes with one name, the first counts.
+    for (let at = tape.attributeCount - 1; at >= 0; at--) {
+      const attribute = tape.nameAmong(at, DESCRIBING);
+      if (attribute === undefined) continue;
+      const value = tape.rawAt(at);
+      if (attribute === 'class') box.classes = value;
+      else if (attribute === 'id') box.id = value;
+      else if (attribute !== 'href') isPlain = false;
+      else if (name === 'a') box.href = value.includes('&') ? decodeHTMLAttribute(value) : value;
+    }
+    if (!isPlain) this.describeFurther(box);
+  }
+
+  private describeFurther(box: Box): void {
+    const { tape } = this;
     const { name } = box.tag;
-    box.classes = tape.raw('class') ?? '';
-    box.id = tape.raw('id') ?? '';
     box.role = tape.raw('itemprop') ?? tape.raw('role') ?? tape.raw('property') ?? '';
     box.hides = isHidden(box.tag, tape);
     if (box.hides && tape.raw('hidden') === 'until-found') box.role = 'until-found';
     box.isDecoration = tape.raw('aria-hidden') === 'true';
     const itemType = tape.raw('itemtype');
     if (itemType !== undefined) this.tree.types.add(itemType.slice(itemType.lastIndexOf('/') + 1));
-    if (name === 'a') box.href = tape.attribute('href');
-    else if (name === 'time' || name === 'abbr') box.datetime = tape.raw('datetime') ?? tape.raw('title');
+    if (name === 'a') return;
+    if (name === 'time' || name === 'abbr') box.datetime = tape.raw('datetime') ?? tape.raw('title');
     else if (box.role === 'datePublished') box.datetime = tape.raw('content') ?? tape.raw('title');
     else if (name === 'script' && tape.raw('type') === 'application/ld+json') this.linkedData = box;
     else if (box.role === 'og:type') this.tree.types.add(tape.raw('content') ?? '');
-    else if (name === 'ol' || isCell(box.tag)) {
-      for (const attribute of ['colspan', 'rowspan', 'start'] as const) {
+    else if (name === 'ol' || box.tag.isCell) {
+      const numberIn = (attribute: string): number | undefined => {
         const value = tape.raw(attribute);
-        if (value !== undefined) (box.numbers ??= {})[attribute] = Number.parseInt(value);
-      }
+        return value === undefined ? undefined : Number.parseInt(value);
+      };
+      box.numbers = { colspan: numberIn('colspan'), rowspan: numberIn('rowspan'), start: numberIn('start') };
     }
   }
 
@@ -208,17 +252,16 @@ class TreeBuilder implements TapeReader {
   }
 
   private addFoldedRun(box: Box, notation?: Notation): void {
-    this.foldedRuns.push(this.addRun(box, '', notation));
+    this.addRun(box, '', notation);
     this.foldedEnds.push(text.length);
   }
 
-  private addRun(box: Box, runText: string, notation?: Notation): Run {
+  private addRun(box: Box, runText: string, notation?: Notation): void {
     const run = { box, text: runText, notation };
     box.isEmpty = false;
     if (this.paragraph?.box === box.block) this.paragraph.runs.push(run);
-    else this.tree.paragraphs.push((this.paragraph = { box: box.block, runs: [run] }));
+    else this.tree.paragraphs.push((this.paragraph = { box: box.block, runs: [run], text: '' }));
     this.isAfterBreak = false;
-    return run;
   }
 
   private separate(tag: Tag): void {

@@ -26,8 +26,14 @@ export interface Outline extends Choice {
   pointers: Measured[];
 }
 
-export const total = (paragraphs: Measured[], measure: 'size' | 'prose' | 'linked'): number =>
-  paragraphs.reduce((sum, paragraph) => sum + paragraph[measure], 0);
+export function total(paragraphs: Measured[], measure: 'size' | 'prose' | 'linked'): number {
+  let sum = 0;
+  for (let at = 0; at < paragraphs.length; at++) {
+    const one = paragraphs[at]!;
+    sum += measure === 'size' ? one.size : measure === 'prose' ? one.prose : one.linked;
+  }
+  return sum;
+}
 
 const MAX_TITLE_SIZE = 300;
 /** Many paragraphs can share one attribute, so only this much of it is read. */
@@ -72,9 +78,14 @@ export function outlineOf(choice: Choice, source: Source): Outline {
   if (headline) linkedTitles.delete(headline);
 
   const listed = entryParagraphs(choice, linkedTitles, headline);
-  const own = content.filter((one) => !listed.has(one));
+  const own = listed.size === 0 ? content : content.filter((one) => !listed.has(one));
   return {
-    ...choice,
+    tree: choice.tree,
+    stats: choice.stats,
+    layout: choice.layout,
+    shown: choice.shown,
+    content,
+    main: choice.main,
     scan,
     address,
     isHome: isHome(address),
@@ -127,15 +138,9 @@ function entryParagraphs(
   if (titles.size === 0) return listed;
   const { boxes } = tree;
   const titlesIn = new Uint32Array(boxes.length);
-  const lastIn = Uint32Array.from(boxes.keys());
   for (const { box } of headline ? [headline, ...titles] : titles) titlesIn[box.index]!++;
-  for (let at = boxes.length - 1; at > 0; at--) {
-    const parent = boxes[at]!.parent.index;
-    titlesIn[parent]! += titlesIn[at]!;
-    lastIn[parent] = Math.max(lastIn[parent]!, lastIn[at]!);
-  }
-  const holds = (outer: Box, inner?: Measured): boolean =>
-    inner !== undefined && inner.box.index >= outer.index && inner.box.index <= lastIn[outer.index]!;
+  for (let at = boxes.length - 1; at > 0; at--) titlesIn[boxes[at]!.parent.index]! += titlesIn[at]!;
+  const holds = (outer: Box, inner?: Measured): boolean => inner !== undefined && outer.holds(inner.box);
 
   let isInEntry: (paragraph: Measured) => boolean = () => false;
   for (const [at, paragraph] of content.entries()) {

@@ -45,10 +45,9 @@ export function isSinglePost(page: Outline): boolean {
     const hasBody = page.entryCount === 0 && text.some(({ box }) => stats.isIn(box, BODY));
     return !page.isGroup && hasProse && (isDated || hasBody);
   }
-  const isInside = stats.within((box) => box === article);
   const sizeInside = (some: Measured[]): number =>
     total(
-      some.filter(({ box }) => isInside(box)),
+      some.filter(({ box }) => article.holds(box)),
       'size',
     );
   return sizeInside([...page.inEntries, ...page.pointers]) < sizeInside(text) / 2;
@@ -134,7 +133,7 @@ function isStream({ stats, content, pointers, headline, isGroup, isHome }: Outli
     pointers.flatMap(({ box }) => nearest(box, ({ tag }) => tag.name === 'article') ?? []),
   );
   if (posts.size < 2) return false;
-  const isInPost = stats.within((box) => posts.has(box));
+  const isInPost = stats.within(posts);
   return (
     !(headline && isInPost(headline.box)) &&
     total(

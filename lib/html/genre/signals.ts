@@ -1,5 +1,6 @@
 /** The numbers that the model weighs. Each is between 0 and about 1, and none tells one site or theme from another. */
 import { headingLevel } from '../blocks/box.ts';
+import { unionOverNames } from '../main/class-names.ts';
 import { isLink, type Measured } from '../main/features.ts';
 import { ARTICLE, BODY, BOILERPLATE, COMMENTS } from '../main/hints.ts';
 import { PRICE } from '../main/shapes.ts';
@@ -55,8 +56,13 @@ const PARTS = Object.entries({
   contents: /\btoc\b|table-?of-?contents/,
   pitch: /testimonial|cta|hero|service|feature/,
 });
-const MAX_CACHED = 50_000;
-const partsCache = new Map<string, number>();
+const ANY_PART = new RegExp(PARTS.map(([, { source }]) => source).join('|'));
+/** A bit for each of `PARTS`. */
+const partsNamed = unionOverNames((written) => {
+  const name = written.slice(0, 300).toLowerCase();
+  if (!ANY_PART.test(name)) return 0;
+  return PARTS.reduce((bits, [, pattern], at) => bits | (Number(pattern.test(name)) << at), 0);
+});
 
 const LABELS = Object.entries({
   count: /^(?:showing\b.*\d|\(?\d[\d,.]* (?:products|items|results|articles|courses|styles))/i,
@@ -115,18 +121,6 @@ function addParts(signals: Signals, { tree }: Outline): void {
       counts[31 - Math.clz32(parts & -parts)]!++;
   }
   PARTS.forEach(([name], at) => (signals[`part ${name}`] = scaled(counts[at]!, 100)));
-}
-
-/** A bit for each of `PARTS`. */
-function partsNamed(classes: string): number {
-  let parts = partsCache.get(classes);
-  if (parts !== undefined) return parts;
-  const names = classes.slice(0, 300).toLowerCase();
-  parts = PARTS.reduce((bits, [, pattern], at) => bits | (Number(pattern.test(names)) << at), 0);
-  if (partsCache.size >= MAX_CACHED) partsCache.clear();
-  // A slice would keep its whole page in memory.
-  if (classes.length < 1000) partsCache.set(Buffer.from(classes).toString(), parts);
-  return parts;
 }
 
 function labelsOf(paragraphs: Measured[]): Measured[] {

@@ -103,7 +103,6 @@ function isAmidContent({ stats, own, headline }: Outline, field: Box): boolean {
   if (stats.isIn(box, BOILERPLATE)) return false;
   let form = box;
   while (form.tag.name !== 'form' && form.depth > 0) form = form.parent;
-  const isInForm = stats.within((each) => each === form);
-  const beside = own.filter((one) => one !== headline && !isInForm(one.box) && one.linked === 0);
+  const beside = own.filter((one) => one !== headline && !form.holds(one.box) && one.linked === 0);
   return form.depth > 0 && total(beside, 'size') < 20;
 }

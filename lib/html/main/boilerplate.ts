@@ -1,8 +1,19 @@
 /** Leaves out what no kind of page counts as content: controls, hidden text, and what surrounds every page of a site. */
 import { headingLevel, isOn, type Box } from '../blocks/box.ts';
 import type { Claims } from './genre.ts';
-import { ARTICLE, BODY, COMMENTS, CONTROL, BOILERPLATE, HEADER, MAIN, PANEL, WIDGET } from './hints.ts';
-import { shapesOf } from './shapes.ts';
+import {
+  ARTICLE,
+  BODY,
+  COMMENTS,
+  CONTROL,
+  BOILERPLATE,
+  HEADER,
+  HIDDEN,
+  MAIN,
+  PANEL,
+  WIDGET,
+} from './hints.ts';
+import { phraseTest } from './shapes.ts';
 import { isHeadline, type PageStats } from './features.ts';
 
 /** With this share of a page's content, a box is no widget, whatever its name. */
@@ -10,25 +21,21 @@ const CONTENT_SHARE = 0.4;
 /** Text in what is named as boilerplate or comments counts for this much. */
 export const BOILERPLATE_TRUST = 0.15;
 
-const hasHidingClass = ({ classes }: Box): boolean =>
-  classes !== '' && /(?:^| )(?:hidden|d-none|hide)(?: |$)/.test(classes) && !/[:@]|d-\w\w-/.test(classes);
-
 const isFoldTitle = (stats: PageStats, box: Box): boolean =>
   box.tag.name === 'button' && (/^(?:h\d|dt)$/.test(box.block.tag.name) || stats.isIn(box, PANEL));
 
 export function dropHidden(stats: PageStats): void {
-  const { root, prose } = stats;
-  const isHidden = stats.within((box) => box.hides || hasHidingClass(box));
   const offered = stats.sum(({ box, size }) => (stats.isIn(box, BOILERPLATE | CONTROL) ? 0 : size));
-  const shown = stats.sum(({ box, size }) =>
-    isHidden(box) || stats.isIn(box, BOILERPLATE | CONTROL) ? 0 : size,
-  )(root);
+  const shown = stats.paragraphs.reduce(
+    (sum, { box, size }) => (stats.isIn(box, HIDDEN | BOILERPLATE | CONTROL) ? sum : sum + size),
+    0,
+  );
 
   const isFoldedText = (box: Box): boolean =>
-    (stats.is(box, PANEL) || stats.is(box.parent, PANEL)) && prose(box) > 0;
+    (stats.is(box, PANEL) || stats.is(box.parent, PANEL)) && box.prose > 0;
   /** Some pages hide all their content until a script has run, or give it in `noscript`. */
   const isThePage = (box: Box): boolean =>
-    offered(box) > Math.max(shown > 0 ? 500 : 200, (box.hides ? 5 : 30) * shown);
+    box.size > 200 && offered(box) > Math.max(shown > 0 ? 500 : 200, (box.hides ? 5 : 30) * shown);
 
   /** The name of a glyph in an icon font. */
   const isDrawing = (box: Box): boolean => box.isDecoration && /icon|symbol/.test(box.classes);
@@ -36,20 +43,20 @@ export function dropHidden(stats: PageStats): void {
   /** A list to tick off, as in a recipe, or the text after a `<label>` that was never closed. */
   const isLabelledText = (box: Box): boolean =>
     box.tag.name === 'label' &&
-    (prose(box) > shown ||
+    (box.prose > shown ||
       (box.block.tag.name === 'li' && stats.isIn(box, ARTICLE | BODY) && !stats.isIn(box, WIDGET)));
 
-  stats.drop((box) => {
+  stats.drop(stats.named, (box) => {
     if (isDrawing(box)) return true;
     if (stats.is(box, CONTROL)) return !isFoldTitle(stats, box) && !isLabelledText(box);
-    return isHidden(box) && (box.hides || hasHidingClass(box)) && !isFoldedText(box) && !isThePage(box);
+    return stats.is(box, HIDDEN) && !isFoldedText(box) && !isThePage(box);
   });
 }
 
 /** `path` holds the core and the boxes around it, which stay whatever their names. */
 export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): void {
-  const { root, size, linked, prose } = stats;
-  const { isPhrase } = shapesOf(stats);
+  const { root, named } = stats;
+  const isPhrase = phraseTest(stats);
   const core = path[0]!;
   const headlines = stats.sum((paragraph) =>
     Number(isHeadline(paragraph) && paragraph.linked < paragraph.size / 2),
@@ -60,46 +67,52 @@ export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): 
       (paragraph.prose + 0.2 * paragraph.size) *
       (stats.isIn(paragraph.box, distrusted) ? BOILERPLATE_TRUST : 1),
   );
-  // The items of a listing share their classes, and hold its content together.
-  const contentByClasses = new Map<string, number>();
-  for (const box of stats.boxes) {
-    if (!stats.is(box, WIDGET | HEADER) || box.classes === '') continue;
-    if (box.classes === box.parent.classes) continue;
-    contentByClasses.set(box.classes, (contentByClasses.get(box.classes) ?? 0) + content(box));
-  }
+  let contentByClasses: Map<string, number> | undefined;
+  /** The items of a listing share their classes, and hold its content together. */
+  const contentOfAlike = ({ classes }: Box): number => {
+    if (!contentByClasses) {
+      contentByClasses = new Map();
+      for (const box of named) {
+        if (box.count === 0 || !stats.is(box, WIDGET | HEADER)) continue;
+        if (box.classes === '' || box.classes === box.parent.classes) continue;
+        contentByClasses.set(box.classes, (contentByClasses.get(box.classes) ?? 0) + content(box));
+      }
+    }
+    return contentByClasses.get(classes) ?? 0;
+  };
 
-  const isArticleFound = claims.isArticle && prose(core) > 1500 && linked(core) < 0.2 * size(core);
+  const isArticleFound = claims.isArticle && core.prose > 1500 && core.linked < 0.2 * core.size;
   const holdsContent = (box: Box): boolean =>
-    headlines(box) > 0 ||
-    Math.max(content(box), contentByClasses.get(box.classes) ?? 0) > CONTENT_SHARE * content(root);
+    headlines(box) > 0 || Math.max(content(box), contentOfAlike(box)) > CONTENT_SHARE * content(root);
   const isSiteHeader = (box: Box): boolean =>
     stats.is(box, HEADER) &&
     !stats.isIn(box, MAIN | ARTICLE) &&
     headingLevel(box.tag) === 0 &&
-    (box.tag.name === 'header' || linked(box) > size(box) / 2);
-  const amidText = new Set(stats.paragraphs.filter(({ prose }) => prose > 0).map(({ box }) => box.parent));
+    (box.tag.name === 'header' || box.linked > box.size / 2);
+  let amidText: Set<Box> | undefined;
+  const isAmidText = ({ parent }: Box): boolean =>
+    (amidText ??= new Set(
+      stats.paragraphs.filter(({ prose }) => prose > 0).map(({ box }) => box.parent),
+    )).has(parent);
   /** Books and manuals set notes, and the sources of quotations, apart in the flow of their text. */
   const isNote = (box: Box): boolean =>
     (box.tag.name === 'aside' && /^doc-(?:foot|end)note/.test(box.role)) ||
     (box.tag.name === 'aside' && /note|tip|warning|caution|admonition/.test(box.classes)) ||
     (box.tag.name === 'footer' && (box.parent.tag.name === 'blockquote' || /footnote/.test(box.classes))) ||
-    (/\bsidebar\b/.test(box.classes) &&
-      box.parent !== root &&
-      amidText.has(box.parent) &&
-      linked(box) < prose(box));
+    (/\bsidebar\b/.test(box.classes) && box.parent !== root && box.linked < box.prose && isAmidText(box));
   const isEditablePost = (box: Box): boolean =>
-    claims.isThread && box.tag.name === 'form' && prose(box) > 0.3 * size(box);
+    claims.isThread && box.tag.name === 'form' && box.prose > 0.3 * box.size;
   /** In a play or a lesson, `dialog` is what people say. */
-  const speeches = stats.boxes.filter(
+  const speeches = named.filter(
     (box) =>
-      /^dialog$/i.test(box.classes) && !box.role && !stats.isIn(box.parent, BOILERPLATE) && linked(box) === 0,
+      box.linked === 0 && !box.role && !stats.isIn(box.parent, BOILERPLATE) && /^dialog$/i.test(box.classes),
   );
   const spoken = new Set(speeches.length > 2 ? speeches : []);
 
   const code = stats.sum((paragraph) => (paragraph.box.pre ? paragraph.size : 0));
   /** Highlighters name the box around code for the toolbar or the buttons that they add to it. */
   const isCodeFrame = (box: Box): boolean =>
-    stats.is(box, WIDGET) && code(box) > 0 && size(box) - code(box) < 40;
+    stats.is(box, WIDGET) && box.count > 0 && code(box) > 0 && box.size - code(box) < 40;
 
   const isBoilerplate = (box: Box): boolean => {
     if (spoken.has(box) || isFoldTitle(stats, box) || isCodeFrame(box)) return false;
@@ -108,5 +121,5 @@ export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): 
     if (stats.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));
     return isSiteHeader(box) && !holdsContent(box);
   };
-  stats.drop((box) => isBoilerplate(box) && !isOn(path, box) && !isNote(box) && !isPhrase(box));
+  stats.drop(named, (box) => isBoilerplate(box) && !isOn(path, box) && !isNote(box) && !isPhrase(box));
 }

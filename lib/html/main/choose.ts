@@ -38,8 +38,8 @@ export function chooseMain(tree: Tree, url: string): Choice {
   const region = findRegion(stats, path, genre, claims);
   dropAsides(stats, path, region, genre);
 
-  const continuations = genre === 'article' ? continuationsOf(region, tree.boxes) : undefined;
-  const isInRegion = stats.within((box) => box === region || continuations?.has(box) === true);
+  const continuations = genre === 'article' ? continuationsOf(region, stats.holders) : [];
+  const isInRegion = stats.within([region, ...continuations]);
   let paragraphs = stats.paragraphs.filter(({ box }) => isInRegion(box));
   if (genre === 'article' || genre === 'thread')
     paragraphs = [...openingBefore(stats, paragraphs), ...paragraphs];
@@ -51,20 +51,16 @@ export function chooseMain(tree: Tree, url: string): Choice {
 }
 
 /** Advertisements cut a story into boxes that look alike, and the last may be too short to count by itself. */
-function continuationsOf(region: Box, boxes: Box[]): Set<Box> {
+function continuationsOf(region: Box, boxes: Box[]): Box[] {
+  if (region.classes === '') return [];
   const path = pathFrom(region).reverse();
   const alike = new Set([path[0]!]);
-  for (const box of region.classes === '' ? [] : boxes) {
-    const model = path[box.depth];
-    if (
-      model?.tag.name === box.tag.name &&
-      alike.has(box.parent) &&
-      model.classes === box.classes &&
-      model.id === box.id
-    )
+  for (const box of boxes.filter(({ depth }) => depth <= region.depth)) {
+    const { tag, classes, id } = path[box.depth]!;
+    if (tag.name === box.tag.name && alike.has(box.parent) && classes === box.classes && id === box.id)
       alike.add(box);
   }
-  return new Set(alike.values().filter(({ depth, index }) => depth === region.depth && index > region.index));
+  return [...alike].filter(({ depth, index }) => depth === region.depth && index > region.index);
 }
 
 /** The headline and the first paragraphs often have a box of their own, before that of the body. */

@@ -1,7 +1,7 @@
 /** What kind of page this is. Links and short lines are noise around an article, and the substance of a listing. */
 import type { Box } from '../blocks/box.ts';
 import { BODY, COMMENTS, BOILERPLATE } from './hints.ts';
-import { shapesOf } from './shapes.ts';
+import { gridsOf, sumInGrids } from './shapes.ts';
 import { type PageStats } from './features.ts';
 
 /** An `article` is one body of running text. An `overview` is a listing, or a page of many sections. */
@@ -25,7 +25,8 @@ const THREAD_URL = /[/.](?:forums?|foros?|bbs|boards|threads?|viewtopic|showthre
 const DISCUSSION_URL = /[/.](?:topic|discuss(?:ions?)?|questions|community|comments)[/.]/;
 
 export function claimsOf(stats: PageStats, types: Set<string>, url: string): Claims {
-  const has = (pattern: RegExp): boolean => [...types].some((type) => pattern.test(type));
+  const list = [...types];
+  const has = (pattern: RegExp): boolean => list.some((type) => pattern.test(type));
   const isArticle = has(/^article$|Article$|^BlogPosting$/);
   const isSurelyArticle = types.has('article') && has(/Article$|^BlogPosting$/);
   const isProduct =
@@ -49,6 +50,7 @@ export function claimsOf(stats: PageStats, types: Set<string>, url: string): Cla
 
 /** Comments are the content of a page that has no other text. */
 function isAllComments(stats: PageStats): boolean {
+  if (!stats.named.some((box) => stats.is(box, COMMENTS))) return false;
   let [inComments, elsewhere] = [0, 0];
   for (const { box, prose } of stats.paragraphs) {
     if (stats.isIn(box, BOILERPLATE)) continue;
@@ -60,17 +62,14 @@ function isAllComments(stats: PageStats): boolean {
 
 export function genreOf(stats: PageStats, core: Box, claims: Claims): Genre {
   if (claims.isThread) return 'thread';
-  const { root, size, prose } = stats;
-  const { isGrid } = shapesOf(stats);
-  const isInGrid = stats.within(isGrid);
-  const inGrids = stats.sum((paragraph) => (isInGrid(paragraph.box) ? paragraph.size : 0));
-  if (inGrids(root) > size(root) / 2 && (claims.isProduct || !claims.isArticle)) return 'overview';
+  const { root } = stats;
+  const grids = gridsOf(stats);
+  const inGrids = sumInGrids(stats, grids, ({ size }) => size);
+  if (inGrids(root) > root.size / 2 && (claims.isProduct || !claims.isArticle)) return 'overview';
   if (claims.isProduct) return 'product';
-  const ownProse = stats.sum((paragraph) => (isInGrid(paragraph.box) ? 0 : paragraph.prose));
-  const isRunningText = prose(core) > MIN_PROSE_DENSITY * size(core) && inGrids(core) < size(core) / 2;
+  const ownProse = root.prose - sumInGrids(stats, grids, ({ prose }) => prose)(root);
+  const isRunningText = core.prose > MIN_PROSE_DENSITY * core.size && inGrids(core) < core.size / 2;
   const { minProse, minShare } =
     claims.isArticle || stats.isIn(core, BODY) ? CLAIMED_ARTICLE : UNCLAIMED_ARTICLE;
-  return isRunningText && prose(core) > Math.max(minProse, minShare * ownProse(root))
-    ? 'article'
-    : 'overview';
+  return isRunningText && core.prose > Math.max(minProse, minShare * ownProse) ? 'article' : 'overview';
 }

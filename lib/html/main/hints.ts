@@ -1,5 +1,6 @@
 /** What an element's tag, role, classes and id say of it. Most names are English, in any country. */
 import type { Box } from '../blocks/box.ts';
+import { unionOverNames } from './class-names.ts';
 
 /** Surrounds the content on every page: menus, footers, dialogs. */
 export const BOILERPLATE = 1;
@@ -22,6 +23,10 @@ export const ARTICLE = 512;
 export const STANDING = 1024;
 /** In a shop, what comes with every product: ratings, colours to pick, terms of delivery. */
 export const SALES = 2048;
+/** Hidden as the page loads, by an attribute or a class. */
+export const HIDDEN = 4096;
+/** A class for some screens or states, such as `md:block`, which may undo one that hides. */
+const CONDITIONAL = 8192;
 
 function table(lists: Record<number, string>): Map<string, number> {
   const entries = Object.entries(lists);
@@ -92,16 +97,27 @@ const CONTENT_NAME = /search[-_]*(?:results?|grid)|(?:details|description)[-_]*(
 const STANDING_NAME = /(?:user|member)[-_]?title/i;
 const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main|hauptinhalt)$/i;
 
-const MAX_CACHED = 50_000;
-const kindsCache = new Map<string, number>();
+/** One test spares most names all those above. */
+const SPECIAL_NAME = new RegExp(
+  [HIDING_CLASS, TAGLINE_NAME, MAIN_NAME, CONTENT_NAME, STANDING_NAME].map(({ source }) => source).join('|'),
+  'i',
+);
 
-/** The kinds above that a box claims to be, as bits. */
+const kindsOfNames = unionOverNames((name) => {
+  if (/^(?:hidden|d-none|hide)$/.test(name)) return HIDDEN;
+  return kindsOfName(name) | (/[:@]|d-\w\w-/.test(name) ? CONDITIONAL : 0);
+});
+
+/** The kinds above that a box claims to be, as bits. The id of a section says nothing of its kind. */
 export function kindsOf(box: Box, isSection: boolean): number {
   const { tag, role, classes, id } = box;
-  const kinds = (TAGS.get(tag.name) ?? 0) | (role ? (ROLES.get(role) ?? 0) : 0) | kindsOfNames(classes);
+  let kinds = classes === '' ? 0 : kindsOfNames(classes);
+  if (kinds & CONDITIONAL) kinds &= ~(HIDDEN | CONDITIONAL);
+  kinds |= (TAGS.get(tag.name) ?? 0) | (role === '' ? 0 : (ROLES.get(role) ?? 0)) | (box.hides ? HIDDEN : 0);
   // Highlighters call parts of code `comment`.
-  if (box.pre) return kinds & CONTROL;
-  return id === '' || ((isSection || isAnchor(box)) && id !== 'comments') ? kinds : kinds | kindsOfNames(id);
+  if (box.pre) return kinds & (CONTROL | HIDDEN);
+  if (id === '' || ((isSection || isAnchor(box)) && id !== 'comments')) return kinds;
+  return kinds | (kindsOfNames(id) & ~(HIDDEN | CONDITIONAL));
 }
 
 /** The id of a section repeats its heading, which may well be about cookies or menus. */
@@ -111,35 +127,24 @@ function isAnchor({ tag, classes }: Box): boolean {
   );
 }
 
-function kindsOfNames(names: string): number {
-  if (names === '') return 0;
-  let kinds = kindsCache.get(names);
-  if (kinds !== undefined) return kinds;
-  const each = names.split(/\s+/);
-  kinds = each.length === 1 ? kindsOfName(names) : each.reduce((all, name) => all | kindsOfNames(name), 0);
-  if (kindsCache.size >= MAX_CACHED) kindsCache.clear();
-  // A slice would keep its whole page in memory.
-  if (names.length < 1000) kindsCache.set(Buffer.from(names).toString(), kinds);
-  return kinds;
-}
-
 function kindsOfName(name: string): number {
   if (INCIDENTAL.test(name)) return 0;
-  if (HIDING_CLASS.test(name)) return CONTROL;
-  if (TAGLINE_NAME.test(name)) return WIDGET;
-  if (MAIN_NAME.test(name)) return MAIN;
-  if (CONTENT_NAME.test(name)) return 0;
-  if (STANDING_NAME.test(name)) return STANDING;
+  if (SPECIAL_NAME.test(name)) {
+    if (HIDING_CLASS.test(name)) return CONTROL;
+    if (TAGLINE_NAME.test(name)) return WIDGET;
+    if (MAIN_NAME.test(name)) return MAIN;
+    return CONTENT_NAME.test(name) ? 0 : STANDING;
+  }
   // What follows `--` is a variant, as in `card--social`.
-  const words = name.split('--', 1)[0]!.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
-  const kinds = [...words].reduce(
-    (all, word) => all | kindsOfWord(word.toLowerCase()),
-    BODY_NAME.test(name) ? BODY : 0,
-  );
+  const variant = name.indexOf('--');
+  const words = (variant < 0 ? name : name.slice(0, variant)).match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
+  let kinds = BODY_NAME.test(name) ? BODY : 0;
+  for (const word of words) kinds |= kindsOfWord(word);
   // An `accordion-drawer` is a part of its accordion.
   return kinds & PANEL && /accordion|faq/i.test(name) ? kinds & ~WIDGET : kinds;
 }
 
-function kindsOfWord(word: string): number {
+const kindsOfWord = unionOverNames((written) => {
+  const word = written.toLowerCase();
   return WORDS.get(word) ?? (COMPOUND.test(word) ? BOILERPLATE : WIDGET_COMPOUND.test(word) ? WIDGET : 0);
-}
+});

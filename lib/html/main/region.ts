@@ -1,10 +1,10 @@
 /** Finds where the text is densest, and how far around that the content reaches. */
-import { headingLevel, isCell, isOn, pathFrom, type Box } from '../blocks/box.ts';
+import { headingLevel, isOn, pathFrom, type Box } from '../blocks/box.ts';
 import { BOILERPLATE_TRUST } from './boilerplate.ts';
 import { MIN_PROSE_DENSITY, type Claims, type Genre } from './genre.ts';
 import { ARTICLE, BODY, COMMENTS, BOILERPLATE, MAIN, WIDGET } from './hints.ts';
-import { shapesOf } from './shapes.ts';
-import { isHeadline, type Measured, type PageStats, type TextCounts } from './features.ts';
+import { gridsOf, sumInGrids } from './shapes.ts';
+import { isHeadline, type PageStats } from './features.ts';
 
 const WIDGET_TRUST = 0.5;
 const MAIN_BONUS = 2;
@@ -31,44 +31,62 @@ const WEIGHTS: Record<Genre, RegionWeights> = {
 
 /** The box with the most running text close to it. Class names only adjust the score, as they are often wrong. */
 export function findCore(stats: PageStats, { isThread, hasPost }: Claims): Box {
-  const { boxes, root, size } = stats;
+  const { boxes, holders, paragraphs } = stats;
   const sizeInMain = stats.sum((paragraph) => (stats.isIn(paragraph.box, MAIN | BODY) ? paragraph.size : 0));
   const trustIn = (box: Box): number => {
     if (stats.is(box, COMMENTS) && !isThread) return hasPost ? 0 : BOILERPLATE_TRUST;
-    const wrapsMain = !stats.isIn(box.parent, MAIN | BODY) && sizeInMain(box) > 0.3 * size(box);
+    if (!stats.is(box, BOILERPLATE | WIDGET)) return 1;
+    const wrapsMain = !stats.isIn(box.parent, MAIN | BODY) && sizeInMain(box) > 0.3 * box.size;
     if (wrapsMain || stats.is(box, BODY)) return 1;
-    return stats.is(box, BOILERPLATE) ? BOILERPLATE_TRUST : stats.is(box, WIDGET) ? WIDGET_TRUST : 1;
+    return stats.is(box, BOILERPLATE) ? BOILERPLATE_TRUST : WIDGET_TRUST;
   };
   const trust = new Float64Array(boxes.length).fill(1);
-  for (const box of boxes) trust[box.index] = trust[box.parent.index]! * trustIn(box);
+  for (let at = 1; at < holders.length; at++) {
+    const box = holders[at]!;
+    trust[box.index] = trust[box.parent.index]! * (box.kinds === 0 ? 1 : trustIn(box));
+  }
 
-  const weightOf = ({ box, prose, size }: Measured): number =>
-    (prose + 0.1 * size) *
-    trust[box.index]! *
-    (stats.isIn(box, MAIN) ? MAIN_BONUS : 1) *
-    (stats.isIn(box, BODY) ? BODY_BONUS : 1);
-  const isOnlyChild = (box: Box): boolean => size(box) === size(box.parent);
-  const isPartOfText = (box: Box): boolean =>
-    PARTS_OF_TEXT.has(box.tag.name) || (isCell(box.tag) && stats.count(box) < 3);
-  const score = stats.sum(weightOf, (box) => (isOnlyChild(box) || isPartOfText(box) ? 1 : PARENT_SHARE));
-  return boxes.reduce((best, box) => (score(box) > 0 && score(box) >= score(best) ? box : best), root);
+  const scores = new Float64Array(boxes.length);
+  for (let at = 0; at < paragraphs.length; at++) {
+    const { box, prose, size } = paragraphs[at]!;
+    const bonus = (stats.isIn(box, MAIN) ? MAIN_BONUS : 1) * (stats.isIn(box, BODY) ? BODY_BONUS : 1);
+    scores[box.index]! += (prose + 0.1 * size) * trust[box.index]! * bonus;
+  }
+  return bestScored(holders, scores);
+}
+
+/** Each box hands a share of its score on to its parent. Of those with the best score, the last one wins. */
+function bestScored(holders: Box[], scores: Float64Array): Box {
+  let best = holders[0]!;
+  let bestScore = 0;
+  for (let at = holders.length - 1; at >= 0; at--) {
+    const box = holders[at]!;
+    const score = scores[box.index]!;
+    if (score > bestScore) {
+      best = box;
+      bestScore = score;
+    }
+    const isOnlyChild = box.size === box.parent.size;
+    const isPartOfText = PARTS_OF_TEXT.has(box.tag.name) || (box.tag.isCell && box.count < 3);
+    scores[box.parent.index]! += score * (isOnlyChild || isPartOfText ? 1 : PARENT_SHARE);
+  }
+  return best;
 }
 
 /** The box on the path outward from the core that holds the content. */
 export function findRegion(stats: PageStats, path: Box[], genre: Genre, claims: Claims): Box {
   const { linkWorth, paragraphCost, minGain } = WEIGHTS[genre];
-  const { isGrid } = shapesOf(stats);
-  const isTeaser = stats.within((box) => genre === 'article' && isGrid(box) && !isOn(path, box));
-  const worth = stats.sum(({ box, size, linked }) =>
-    isTeaser(box) ? 0 : size - linked + linked * linkWorth - paragraphCost,
-  );
+  const worthOf = ({ size, linked }: Pick<Box, 'size' | 'linked'>, count = 1): number =>
+    size - linked + linked * linkWorth - count * paragraphCost;
+  const teasers = genre === 'article' ? gridsOf(stats).filter((box) => !isOn(path, box)) : [];
+  const inTeasers = sumInGrids(stats, teasers, worthOf);
+  const worth = (box: Box): number => worthOf(box, box.count) - inTeasers(box);
   const headings = stats.sum(({ box }) => Number(headingLevel(box.tag) > 0));
   /** In a manual, a heading with sentences is another section. Beside a news story it is a teaser. */
   const addsSection = (outer: Box, inner: Box): boolean => {
-    const added = (tally: TextCounts): number => tally(outer) - tally(inner);
-    const minProse = Math.max(MIN_SECTION_PROSE, MIN_PROSE_DENSITY * added(stats.size));
+    const minProse = Math.max(MIN_SECTION_PROSE, MIN_PROSE_DENSITY * (outer.size - inner.size));
     const isStory = claims.isArticle || stats.isIn(inner, ARTICLE | BODY);
-    return !isStory && added(headings) > 0 && added(stats.prose) > minProse;
+    return !isStory && outer.prose - inner.prose > minProse && headings(outer) > headings(inner);
   };
   const main = path.find((box) => stats.is(box, MAIN));
   let region = path[0]!;

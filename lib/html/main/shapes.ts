@@ -1,66 +1,77 @@
 /** What a box looks like, whatever it is named. */
-import { isCell, type Box } from '../blocks/box.ts';
-import { isLink, type Measured, type PageStats } from './features.ts';
-
-interface Shapes {
-  /** A picture, a link and a few words, which lead to another page. */
-  isCard: (box: Box) => boolean;
-  /** Mostly cards. */
-  isGrid: (box: Box) => boolean;
-  /** A few words amid a sentence, or a value in a table. It is kept, whatever its name. */
-  isPhrase: (box: Box) => boolean;
-}
+import type { Box } from '../blocks/box.ts';
+import type { Measured, PageStats, TextCounts } from './features.ts';
 
 const MAX_CARD_SIZE = 400;
 const MIN_CARDS_IN_GRID = 3;
 const MIN_SENTENCE_LENGTH = 30;
 
-const EMPHASIS = /^(?:i|em|cite)$/;
+const EMPHASIS = new Set(['i', 'em', 'cite']);
 export const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|[円元원]|zł|kr\b|Kč)/u;
 
-/** The shapes that were found last, which hold until paragraphs are dropped. */
-const known = new WeakMap<Measured[], Shapes>();
-
-/** With `byPrice`, a price marks a card as well as a link does: shops often leave the link to a script. */
-export function shapesOf(stats: PageStats, { byPrice = false } = {}): Shapes {
-  return byPrice
-    ? findShapes(stats, true)
-    : known.getOrInsertComputed(stats.paragraphs, () => findShapes(stats, false));
+/**
+ * A picture, a link and a few words, which lead to another page.
+ * With `prices`, a price marks a card as well as a link does: shops often leave the link to a script.
+ */
+export function isCard(box: Box, prices?: TextCounts): boolean {
+  return (
+    box.allImages > 0 &&
+    box.size < MAX_CARD_SIZE &&
+    (box.links > 0 || (prices !== undefined && prices(box) > 0)) &&
+    box.tag.name !== 'tr' &&
+    box.tag.name !== 'p'
+  );
 }
 
-function findShapes(stats: PageStats, byPrice: boolean): Shapes {
-  const { boxes, size, count } = stats;
-  const images = stats.sumBoxes((box) => box.images);
-  const links = stats.sum((paragraph) => Number(isLink(paragraph)));
-  const prices = byPrice ? stats.sum(({ text }) => Number(PRICE.test(text))) : () => 0;
-  const isCard = (box: Box): boolean =>
-    images(box) > 0 &&
-    links(box) + prices(box) > 0 &&
-    size(box) < MAX_CARD_SIZE &&
-    box.tag.name !== 'tr' &&
-    box.tag.name !== 'p';
-
-  const cards = new Uint32Array(boxes.length);
-  const sizeInCards = new Float64Array(boxes.length);
-  for (const card of images(stats.root) > 0 ? boxes : []) {
-    if (card.depth === 0 || !isCard(card)) continue;
-    cards[card.parent.index]!++;
-    sizeInCards[card.parent.index]! += size(card);
+/** Mostly cards. */
+export function isGrid({ boxes }: PageStats, box: Box, prices?: TextCounts): boolean {
+  if (box.allImages < MIN_CARDS_IN_GRID || box.count < MIN_CARDS_IN_GRID) return false;
+  let cards = 0;
+  let size = 0;
+  for (let at = box.index + 1; at <= box.last; at = boxes[at]!.last + 1) {
+    if (!isCard(boxes[at]!, prices)) continue;
+    cards++;
+    size += boxes[at]!.size;
   }
-  const bareLength = new Uint32Array(boxes.length);
-  for (const { box, runs } of stats.paragraphs) {
-    for (const run of runs) {
-      const isBare = run.box === box || (run.box.parent === box && EMPHASIS.test(run.box.tag.name));
-      if (isBare) bareLength[box.index]! += run.text.length;
+  return cards >= MIN_CARDS_IN_GRID && size > 0.6 * box.size;
+}
+
+export function gridsOf(stats: PageStats): Box[] {
+  return stats.root.allImages < MIN_CARDS_IN_GRID ? [] : stats.holders.filter((box) => isGrid(stats, box));
+}
+
+/** For each box, the sum over those of its paragraphs that are in one of the grids. */
+export function sumInGrids(
+  stats: PageStats,
+  grids: Box[],
+  valueOf: (paragraph: Measured) => number,
+): TextCounts {
+  if (grids.length === 0) return () => 0;
+  const isInGrid = stats.within(grids);
+  return stats.sum((paragraph) => (isInGrid(paragraph.box) ? valueOf(paragraph) : 0));
+}
+
+/** A test for a few words amid a sentence, or a value in a table. They are kept, whatever their names. */
+export function phraseTest({ boxes, paragraphs }: PageStats): (box: Box) => boolean {
+  let lengths: Uint32Array | undefined;
+  return (box) =>
+    box.block === box
+      ? box.tag.isCell && box.count === 1 && box.links === 0
+      : box.size === 0 &&
+        box.block.size > MIN_SENTENCE_LENGTH &&
+        (lengths ??= bareLengths(boxes, paragraphs))[box.block.index]! > MIN_SENTENCE_LENGTH;
+}
+
+/** For each block, the length of the text that stands in it directly, or with emphasis alone. */
+function bareLengths(boxes: Box[], paragraphs: Measured[]): Uint32Array {
+  const lengths = new Uint32Array(boxes.length);
+  for (let at = 0; at < paragraphs.length; at++) {
+    const { box, runs } = paragraphs[at]!;
+    for (let each = 0; each < runs.length; each++) {
+      const run = runs[each]!;
+      if (run.box === box || (run.box.parent === box && EMPHASIS.has(run.box.tag.name)))
+        lengths[box.index]! += run.text.length;
     }
   }
-
-  return {
-    isCard,
-    isGrid: (box) => cards[box.index]! >= MIN_CARDS_IN_GRID && sizeInCards[box.index]! > 0.6 * size(box),
-    isPhrase: (box) =>
-      box.block === box
-        ? isCell(box.tag) && count(box) === 1 && links(box) === 0
-        : size(box) === 0 && bareLength[box.block.index]! > MIN_SENTENCE_LENGTH,
-  };
+  return lengths;
 }

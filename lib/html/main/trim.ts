@@ -2,7 +2,7 @@
 import { headingLevel, isOn, type Box } from '../blocks/box.ts';
 import type { Genre } from './genre.ts';
 import { BODY, MAIN, BYLINE, SALES, STANDING } from './hints.ts';
-import { PRICE, shapesOf } from './shapes.ts';
+import { isCard, isGrid, phraseTest, PRICE } from './shapes.ts';
 import { isHeadline, isLink, isSentence, type Measured, type PageStats } from './features.ts';
 
 /** Links in these are the author's own, as in a list of references. */
@@ -11,83 +11,107 @@ const MAX_LABEL_SIZE = 35;
 const MAX_BYLINE_SIZE = 200;
 
 export function dropAsides(stats: PageStats, path: Box[], region: Box, genre: Genre): void {
-  const { size, linked, count } = stats;
-  const { isCard, isGrid, isPhrase } = shapesOf(stats, { byPrice: genre === 'product' });
+  const isPhrase = phraseTest(stats);
   const core = path[0]!;
-  const isInCore = stats.within((box) => box === core);
-  const isMinor = (box: Box): boolean => size(box) < 0.3 * size(region);
+  const isMinor = (box: Box): boolean => box.size < 0.3 * region.size;
   const sentences = stats.sum((one) => Number(one.box.tag.name === 'p' && isSentence(one)));
-  const isOneSentence = (box: Box): boolean => count(box) === 1 && sentences(box) === 1;
+  const isOneSentence = (box: Box): boolean => box.count === 1 && sentences(box) === 1;
   const isLinks = (box: Box, share: number): boolean =>
-    box.block === box && !box.table && !isOneSentence(box) && linked(box) > share * size(box);
+    box.block === box && !box.table && box.linked > share * box.size && !isOneSentence(box);
   /** A forum's statistics about a post's author. */
   const isProfile = (box: Box): boolean =>
-    (box.tag.name === 'dl' || stats.is(box, STANDING)) && stats.prose(box) === 0;
-  const prices = stats.sum(({ text }) => Number(genre !== 'article' && PRICE.test(text)));
+    (box.tag.name === 'dl' || stats.is(box, STANDING)) && box.prose === 0;
+  const prices = stats.sum(({ text }) => Number(PRICE.test(text)));
   const isSales = (box: Box): boolean =>
     stats.is(box, SALES) &&
     prices(stats.root) > 0 &&
     prices(box) === 0 &&
-    stats.prose(box) < 100 &&
-    size(box) < 0.1 * size(region);
+    box.prose < 100 &&
+    box.size < 0.1 * region.size;
   const isBesideCore = (box: Box): boolean =>
-    isOn(path, box.parent) && !isInCore(box) && !stats.isIn(box, MAIN);
-  const isIntroducedList = (box: Box): boolean => box.index > core.index && size(box) > size(core);
+    isOn(path, box.parent) && !core.holds(box) && !stats.isIn(box, MAIN);
+  const isIntroducedList = (box: Box): boolean => box.index > core.index && box.size > core.size;
   /** For pages that do not name their parts. */
   const isMenu = (box: Box): boolean =>
-    linked(box) > 0.7 * size(box) &&
-    (count(box) === 1 ? headingLevel(box.tag) === 0 : size(box) < MAX_LABEL_SIZE * count(box)) &&
+    box.linked > 0.7 * box.size &&
+    (box.count === 1 ? headingLevel(box.tag) === 0 : box.size < MAX_LABEL_SIZE * box.count) &&
     isBesideCore(box) &&
     !isIntroducedList(box);
 
   const isAside: Record<Genre, (box: Box) => boolean> = {
     article: (box) =>
-      isGrid(box) ||
+      isGrid(stats, box) ||
       (stats.is(box, BYLINE) && isMinor(box)) ||
       (isCard(box) && isLinks(box, 0.3)) ||
       (isLinks(box, 0.7) && !PROSE_TAGS.test(box.tag.name)),
     thread: (box) =>
       isMinor(box) &&
-      (isProfile(box) || (count(box) > 3 && isLinks(box, 0.6) && !PROSE_TAGS.test(box.tag.name))),
+      (isProfile(box) || (box.count > 3 && isLinks(box, 0.6) && !PROSE_TAGS.test(box.tag.name))),
     product: (box) =>
       isSales(box) ||
-      (isGrid(box) && size(box) < size(region) / 2) ||
-      (count(box) > 3 && isLinks(box, 0.8) && isMinor(box)),
+      (box.size < region.size / 2 && isGrid(stats, box, prices)) ||
+      (box.count > 3 && isLinks(box, 0.8) && isMinor(box)),
     overview: isSales,
   };
-  stats.drop((box) => (isMenu(box) || isAside[genre](box)) && !isOn(path, box) && !isPhrase(box));
+  const isAsideHere = isAside[genre];
+  const inline = stats.named.filter((box) => box.count === 0);
+  stats.drop(
+    stats.holders.concat(inline),
+    (box) => (isMenu(box) || isAsideHere(box)) && !isOn(path, box) && !isPhrase(box),
+  );
+}
+
+/** The paragraphs that have one text. */
+interface Copies {
+  first: Measured;
+  last: Measured;
+  count: number;
+  /** The page's sums up to the first. */
+  linked: number;
+  prose: number;
+  /** Labels with sentences between them, and no link, are speakers' names. */
+  isDialogue: boolean;
 }
 
 /** Pages repeat their sections for each size of screen, and the same label on every card. */
 export function withoutRepeats(paragraphs: Measured[], genre: Genre): Measured[] {
   // Manuals repeat themselves on purpose.
   if (genre === 'article' || paragraphs.some(({ box }) => box.pre && genre !== 'thread')) return paragraphs;
-  let [linked, prose] = [0, 0];
-  const soFar = new Map(
-    paragraphs.map((one) => [one, { linked: (linked += one.linked), prose: (prose += one.prose) }]),
-  );
-  /** Labels with sentences between them, and no link, are speakers' names. */
-  const isDialogue = (same: Measured[]): boolean => {
-    const [first, last] = [soFar.get(same[0]!)!, soFar.get(same.at(-1)!)!];
-    return genre === 'overview' && last.linked === first.linked && last.prose > first.prose;
-  };
-  const copies = Map.groupBy(paragraphs, ({ text }) => text);
-  return paragraphs.filter((paragraph) => {
+  const copies = new Map<string, Copies>();
+  let linked = 0;
+  let prose = 0;
+  const copiesAt = paragraphs.map((one) => {
+    linked += one.linked;
+    prose += one.prose;
+    const same = copies.getOrInsert(one.text, {
+      first: one,
+      last: one,
+      count: 0,
+      linked,
+      prose,
+      isDialogue: false,
+    });
+    same.last = one;
+    same.count++;
+    same.isDialogue = genre === 'overview' && linked === same.linked && prose > same.prose;
+    return same;
+  });
+  return paragraphs.filter((paragraph, at) => {
     const { box, text, size } = paragraph;
-    const same = copies.get(text)!;
-    const isInOneParent = same[0]!.box.parent === same.at(-1)!.box.parent;
-    if (box.table || box.pre || isInOneParent) return true;
-    if (size > MAX_LABEL_SIZE) return same[0] === paragraph;
+    const { first, last, count, isDialogue } = copiesAt[at]!;
+    if (box.table || box.pre || first.box.parent === last.box.parent) return true;
+    if (size > MAX_LABEL_SIZE) return first === paragraph;
     // In a thread, a play or a transcript, a label that repeats may be the name of who is speaking.
-    return genre === 'thread' || same.length < 3 || /\d/.test(text) || isDialogue(same);
+    return genre === 'thread' || count < 3 || isDialogue || /\d/.test(text);
   });
 }
 
 /** Drops the banners and breadcrumbs before the headline. */
 export function fromHeadline(paragraphs: Measured[]): Measured[] {
   const at = paragraphs.findIndex(isHeadline);
+  if (at <= 0) return paragraphs;
   const sizeOf = (some: Measured[]): number => some.reduce((sum, { size, linked }) => sum + size - linked, 0);
-  const before = paragraphs.slice(0, Math.max(at, 0));
+  const before = paragraphs.slice(0, at);
   const isBanner = sizeOf(before) < sizeOf(paragraphs) / 4 && before.every(({ prose }) => prose < 100);
   return isBanner ? paragraphs.slice(before.length) : paragraphs;
 }

@@ -18,6 +18,9 @@ export interface Tag {
   isCollected: boolean;
   /** It may be notation or code, whose text is not read as it stands. */
   isRespelled: boolean;
+  isCell: boolean;
+  /** From 1 to 6 for a heading, and otherwise 0. */
+  headingLevel: number;
 }
 
 const namesOf = (list: string): Set<string> => new Set(list.split(/\s+/));
@@ -41,7 +44,8 @@ const RESPELLED = namesOf('img math pre script sub sup');
 
 function describe(name: string): Tag {
   return {
-    name,
+    // V8 keeps one copy of each property key, so comparing such a name with a literal reads no characters.
+    name: Object.keys({ [name]: true })[0]!,
     isBlock: BLOCK_ELEMENTS.has(name),
     isSpaced: SPACED.has(name),
     isVoid: VOID_ELEMENTS.has(name),
@@ -51,6 +55,8 @@ function describe(name: string): Tag {
     isForeign: FOREIGN.has(name),
     isCollected: COLLECTED.has(name),
     isRespelled: RESPELLED.has(name),
+    isCell: name === 'td' || name === 'th',
+    headingLevel: /^h[1-6]$/.test(name) ? Number(name[1]) : 0,
   };
 }
 

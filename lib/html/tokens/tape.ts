@@ -83,6 +83,24 @@ class Tape {
     return this.first < this.last;
   }
 
+  get attributeCount(): number {
+    return (this.last - this.first) >> 2;
+  }
+
+  /** Which of these names the attribute at a place has, for a reader that wants many and goes over them once. */
+  nameAmong(place: number, names: string[]): string | undefined {
+    const start = this.attributes[this.first + 4 * place]!;
+    const end = this.attributes[this.first + 4 * place + 1]!;
+    for (let at = 0; at < names.length; at++)
+      if (isNameAt(this.source, start, end, names[at]!)) return names[at];
+    return undefined;
+  }
+
+  rawAt(place: number): string {
+    const at = this.first + 4 * place;
+    return this.source.slice(this.attributes[at + 2], this.attributes[at + 3]);
+  }
+
   /** An attribute's value as it is written. */
   raw(name: string, first = this.first, last = this.last): string | undefined {
     const { attributes, source } = this;
