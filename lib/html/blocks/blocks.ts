@@ -46,8 +46,8 @@ export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string)
   const cellOf = (paragraph: Paragraph): Box | undefined => contexts[paragraph.box.index]!.cell;
   const layoutTables = findLayoutTables(paragraphs, cellOf);
   let places: Map<Box, CellPlace> | undefined;
-  const dataTableOf = (paragraph: Paragraph | undefined): Box | undefined => {
-    const table = paragraph && cellOf(paragraph)?.table;
+  const dataTableOf = (paragraph: Paragraph): Box | undefined => {
+    const table = cellOf(paragraph)?.table;
     return table && !layoutTables.has(table) ? table : undefined;
   };
   const footnotes =
@@ -62,7 +62,7 @@ export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string)
     const table = dataTableOf(paragraph);
     if (table) {
       const first = at;
-      while (dataTableOf(paragraphs[at + 1]) === table) at++;
+      while (at + 1 < paragraphs.length && dataTableOf(paragraphs[at + 1]!) === table) at++;
       const content = paragraphs.slice(first, at + 1);
       places ??= placeCells(tree.boxes);
       blocks.push(

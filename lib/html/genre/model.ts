@@ -12,8 +12,10 @@ const MIN_LISTING_CHANCE = 0.7;
 
 function chancesOf(signals: Signals, weights: Weights): number[] {
   const scores = [...weights.bias!];
-  for (const name in signals)
-    weights[name]?.forEach((weight, at) => (scores[at]! += weight * signals[name]!));
+  for (const name in signals) {
+    const signal = signals[name]!;
+    if (signal !== 0) weights[name]?.forEach((weight, at) => (scores[at]! += weight * signal));
+  }
   const odds = scores.map(Math.exp);
   const sum = odds.reduce((all, each) => all + each);
   return odds.map((each) => each / sum);

@@ -23,13 +23,18 @@ export interface Address {
   /** Decoded and in lower case, as is the query. */
   path: string;
   query: string;
-  parameters: URLSearchParams;
+  parameters: [string, string][];
 }
 
 export function addressOf(url: string): Address {
   const { host = '', pathname = '', search = '' } = URL.parse(url) ?? {};
   const readable = (part: string): string => unescape(part.slice(0, 500)).toLowerCase();
-  return { host, path: readable(pathname), query: readable(search), parameters: new URLSearchParams(search) };
+  return {
+    host,
+    path: readable(pathname),
+    query: readable(search),
+    parameters: search === '' ? [] : [...new URLSearchParams(search)],
+  };
 }
 
 export function isHome({ path, query }: Address): boolean {
@@ -84,7 +89,7 @@ const MISSING =
   no_text_(?:in|on)_this_page (?:noch_)?keinen_text aucun_texte no_hay_texto
   (?:can.?t|couldn.?t|could_not|cannot)_find access_denied forbidden (?:internal_)?server_error service_unavailable
   an_error_(?:has_)?occurred nicht_gefunden existiert_nicht introuvable non_trouvée? n.existe_pas no_encontrad[ao]
-  no_(?:existe|se_(?:ha_)?encontr\\p{L}+) não_(?:foi_)?encontrad[ao] non_trovat[ao] niet_gevonden nie_znaleziono hittades_inte
+  no_(?:existe|se_(?:ha_)?encontr[a-zó]+) não_(?:foi_)?encontrad[ao] non_trovat[ao] niet_gevonden nie_znaleziono hittades_inte
   nenalezena bulunamadı не_найден[ао]? 見つかりません(?:でした)? 未找到 不存在 找不到 찾을_수_없습니다`);
 const ERROR = anyOf('error fehler erreur errore erro fout błąd ошибка エラー 错误 oops');
 const PAGE =
@@ -104,12 +109,16 @@ export const PURCHASE = new RegExp(
   'iu',
 );
 
-const ERROR_SIGN = new RegExp(`\\b(?:40[134]|410|50[03])\\b|${MISSING}`, 'iu');
+const ERROR_STATUS = /\b(?:40[134]|410|50[03])\b/;
 const ERROR_WORDS = new RegExp(`${MISSING}|(?<![a-z])(?:${ERROR}|${PAGE})(?![a-z])|\\P{L}`, 'giu');
 
-export const MISSING_PHRASE = new RegExp(MISSING, 'iu');
+export const MISSING_PHRASE = new RegExp(MISSING, 'i');
 
 /** "Oops! That page can't be found" is an error. "Moth not found since 1950" and "Fixing a 404" say more than that. */
 export function isErrorMessage(text: string): boolean {
-  return text.length < 100 && ERROR_SIGN.test(text) && text.replace(ERROR_WORDS, '') === '';
+  return (
+    text.length < 100 &&
+    (ERROR_STATUS.test(text) || MISSING_PHRASE.test(text)) &&
+    text.replace(ERROR_WORDS, '') === ''
+  );
 }

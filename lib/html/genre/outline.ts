@@ -52,7 +52,7 @@ export function outlineOf(choice: Choice, source: Source): Outline {
   const staysOnSite = (href: string | undefined): boolean =>
     href !== undefined &&
     (/^(?:https?:)?\/\//i.test(href) ? href.includes(site) : !/^(?:#|$|[a-z]+:[^A-Z])/.test(href));
-  const pointers = content.filter((one) => one.linked > one.size / 2 && staysOnSite(hrefOf(one)));
+  const pointers = content.filter((one) => 2 * one.linked > one.size && staysOnSite(hrefOf(one)));
 
   const { isSelf, leadsElsewhere } = linkTests(source);
   const linkedTitles = new Set(
@@ -119,12 +119,17 @@ function linkTests(source: Source): Record<'isSelf' | 'leadsElsewhere', (href: s
     return `${pathname.replace(/\/(?:index\.\w+)?$/, '')}/${search}`;
   };
   const { meta } = source.scan();
-  const places = [source.url, ...(meta.get('link:canonical')?.slice(0, 1) ?? [])].map(placeOf);
+  let places: string[] | undefined;
+  const ownPlaces = (): string[] =>
+    (places ??= [source.url, ...(meta.get('link:canonical')?.slice(0, 1) ?? [])].map(placeOf));
   const holds = (outer: string, inner: string): boolean =>
     inner.startsWith(outer) && (outer === inner || outer.endsWith('/') || inner[outer.length] === '&');
   return {
-    isSelf: (href) => places.includes(placeOf(href)),
-    leadsElsewhere: (href) => !places.some((own) => holds(placeOf(href), own)),
+    isSelf: (href) => ownPlaces().includes(placeOf(href)),
+    leadsElsewhere: (href) => {
+      const place = placeOf(href);
+      return !ownPlaces().some((own) => holds(place, own));
+    },
   };
 }
 

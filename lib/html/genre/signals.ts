@@ -1,5 +1,5 @@
 /** The numbers that the model weighs. Each is between 0 and about 1, and none tells one site or theme from another. */
-import { headingLevel } from '../blocks/box.ts';
+import { headingLevel, type Box } from '../blocks/box.ts';
 import { unionOverNames } from '../main/class-names.ts';
 import { isLink, type Measured } from '../main/features.ts';
 import { ARTICLE, BODY, BOILERPLATE, COMMENTS } from '../main/hints.ts';
@@ -9,7 +9,11 @@ import { total, type Outline } from './outline.ts';
 
 export type Signals = Record<string, number>;
 
-const PATHS = Object.entries({
+/** The patterns, each with the name of its signal. */
+const signalsNamed = (group: string, patterns: Record<string, RegExp>): { name: string; pattern: RegExp }[] =>
+  Object.entries(patterns).map(([name, pattern]) => ({ name: `${group} ${name}`, pattern }));
+
+const PATHS = signalsNamed('path', {
   forum: /[/.](?:forums?|foros?|bbs|boards?|community|discuss\w*|discourse)[/.-]/,
   thread: /\/(?:threads?|topics?|t|questions|comments|viewtopic|showthread|discussions?)[/.]/,
   product: /\/(?:products?|produ[ck]te?|produits?|productos?|p|dp|ip|item|itm)\/[^/]/,
@@ -23,7 +27,7 @@ const PATHS = Object.entries({
   numbered: /\d{4,}/,
 });
 
-const TYPES = Object.entries({
+const TYPES = signalsNamed('type', {
   openGraphArticle: /^article$/,
   website: /^website$/,
   article: /Article$|^BlogPosting$/,
@@ -37,7 +41,7 @@ const TYPES = Object.entries({
 });
 
 /** What authors call the parts of each kind of page. */
-const PARTS = Object.entries({
+const PARTS = signalsNamed('part', {
   product: /product/,
   card: /card|tile|teaser/,
   grid: /grid|listing|results|collection/,
@@ -56,20 +60,21 @@ const PARTS = Object.entries({
   contents: /\btoc\b|table-?of-?contents/,
   pitch: /testimonial|cta|hero|service|feature/,
 });
-const ANY_PART = new RegExp(PARTS.map(([, { source }]) => source).join('|'));
+const ANY_PART = new RegExp(PARTS.map(({ pattern }) => pattern.source).join('|'));
 /** A bit for each of `PARTS`. */
 const partsNamed = unionOverNames((written) => {
   const name = written.slice(0, 300).toLowerCase();
   if (!ANY_PART.test(name)) return 0;
-  return PARTS.reduce((bits, [, pattern], at) => bits | (Number(pattern.test(name)) << at), 0);
+  return PARTS.reduce((bits, { pattern }, at) => bits | (Number(pattern.test(name)) << at), 0);
 });
 
-const LABELS = Object.entries({
+const LABELS = signalsNamed('label', {
   count: /^(?:showing\b.*\d|\(?\d[\d,.]* (?:products|items|results|articles|courses|styles))/i,
   sort: /^(?:sort|filter)s?(?: by\b.*|:)?$/i,
   more: /^(?:(?:read|load|show|view) more|continue reading|next(?: page)?)\W*$/i,
   date: /\b(?:19|20)\d\d\b|\d\d:\d\d| ago$/,
 });
+const ANY_LABEL = new RegExp(LABELS.map(({ pattern }) => pattern.source).join('|'), 'i');
 const MAX_LABEL_SIZE = 60;
 const MAX_LABELS = 1500;
 
@@ -89,7 +94,7 @@ export function signalsOf(page: Outline): Signals {
 
 function addClaims(signals: Signals, { address, tree, scan, layout, isHome, isGroup }: Outline): void {
   const place = `/${address.host}${address.path}`;
-  for (const [name, pattern] of PATHS) signals[`path ${name}`] = Number(pattern.test(place));
+  for (const { name, pattern } of PATHS) signals[name] = Number(pattern.test(place));
   const steps = address.path.split('/').filter(Boolean);
   const slugWords = steps.at(-1)?.split(/[-_]/).length ?? 0;
   signals['path home'] = Number(isHome);
@@ -98,8 +103,7 @@ function addClaims(signals: Signals, { address, tree, scan, layout, isHome, isGr
   signals['path words'] = scaled(slugWords, 8);
   signals['path plural'] = Number(slugWords < 4 && /s$/.test(steps.at(-1) ?? ''));
   const types = [...tree.types];
-  for (const [name, pattern] of TYPES)
-    signals[`type ${name}`] = Number(types.some((type) => pattern.test(type)));
+  for (const { name, pattern } of TYPES) signals[name] = Number(types.some((type) => pattern.test(type)));
   signals['template group'] = Number(GROUP_TEMPLATE.test(tree.bodyNames));
   signals['template single'] = Number(SINGLE_TEMPLATE.test(tree.bodyNames));
   signals['template product'] = Number(PRODUCT_TEMPLATE.test(tree.bodyNames));
@@ -115,12 +119,13 @@ function addClaims(signals: Signals, { address, tree, scan, layout, isHome, isGr
 
 function addParts(signals: Signals, { tree }: Outline): void {
   const counts = new Uint32Array(PARTS.length);
-  for (const { classes } of tree.boxes) {
+  for (let at = 0; at < tree.boxes.length; at++) {
+    const { classes } = tree.boxes[at]!;
     if (classes === '') continue;
     for (let parts = partsNamed(classes); parts !== 0; parts &= parts - 1)
       counts[31 - Math.clz32(parts & -parts)]!++;
   }
-  PARTS.forEach(([name], at) => (signals[`part ${name}`] = scaled(counts[at]!, 100)));
+  PARTS.forEach(({ name }, at) => (signals[name] = scaled(counts[at]!, 100)));
 }
 
 function labelsOf(paragraphs: Measured[]): Measured[] {
@@ -129,14 +134,14 @@ function labelsOf(paragraphs: Measured[]): Measured[] {
 
 export function purchaseButtons({ tree }: Outline): number {
   let count = tree.fields.filter(({ value }) => PURCHASE.test(value)).length;
-  for (const { runs } of tree.paragraphs) {
-    for (const { box, text } of runs) {
-      const isButton =
-        box.tag.name === 'button' ||
-        box.parent.tag.name === 'button' ||
-        (box === box.link && box.classes.length < 200 && /btn|button|cart/.test(box.classes));
-      if (isButton && PURCHASE.test(text.trimStart())) count++;
-    }
+  const isButton = ({ tag, parent, classes, href }: Box): boolean =>
+    tag.name === 'button' ||
+    parent.tag.name === 'button' ||
+    (href !== undefined && classes !== '' && classes.length < 200 && /btn|button|cart/.test(classes));
+  for (let at = 0; at < tree.paragraphs.length; at++) {
+    const { runs } = tree.paragraphs[at]!;
+    for (let each = 0; each < runs.length; each++)
+      if (isButton(runs[each]!.box) && PURCHASE.test(runs[each]!.text.trimStart())) count++;
   }
   return count;
 }
@@ -153,11 +158,11 @@ export function hasPriceUnderHeadline(page: Outline): boolean {
 function addLabels(signals: Signals, page: Outline): void {
   const { stats, shown, content, headline } = page;
   const labels = labelsOf(shown).filter(({ box }) => !stats.isIn(box, BOILERPLATE));
-  for (const [name, pattern] of LABELS)
-    signals[`label ${name}`] = scaled(
-      labels.filter(({ text }) => pattern.test(text)).length,
-      name === 'count' || name === 'sort' ? 2 : 20,
-    );
+  const telling = labels.filter(({ text }) => ANY_LABEL.test(text));
+  for (const { name, pattern } of LABELS) {
+    const count = telling.filter(({ text }) => pattern.test(text)).length;
+    signals[name] = scaled(count, name === 'label count' || name === 'label sort' ? 2 : 20);
+  }
   const prices = labelsOf(content).filter(({ text }) => PRICE.test(text)).length;
   signals['prices'] = scaled(prices, 40);
   signals['many prices'] = Number(prices >= 6);
@@ -175,11 +180,26 @@ export function passagesBeside({ shown, content }: Outline): number {
   return Math.max(0, count(shown) - count(content));
 }
 
+function sizesByPlace(
+  content: Measured[],
+): Record<'code' | 'table' | 'body' | 'article' | 'comments' | 'paragraphs', number> {
+  const sizes = { code: 0, table: 0, body: 0, article: 0, comments: 0, paragraphs: 0 };
+  for (let at = 0; at < content.length; at++) {
+    const { box, size } = content[at]!;
+    sizes.code += box.pre ? size : 0;
+    sizes.table += box.table ? size : 0;
+    sizes.body += box.kindsAround & BODY ? size : 0;
+    sizes.article += box.kindsAround & ARTICLE ? size : 0;
+    sizes.comments += box.kindsAround & COMMENTS ? size : 0;
+    sizes.paragraphs += box.tag.name === 'p' ? size : 0;
+  }
+  return sizes;
+}
+
 function addText(signals: Signals, page: Outline): void {
-  const { stats, shown, content, main, own, inEntries, pointers } = page;
+  const { shown, content, main, own, inEntries, pointers } = page;
   const size = total(content, 'size');
-  const shareOf = (test: (one: Measured) => boolean): number =>
-    share(total(content.filter(test), 'size'), size);
+  const sizes = sizesByPlace(content);
   const passages = own.filter(({ prose }) => prose > 200);
   const headings = content.filter(({ box }) => headingLevel(box.tag) > 1);
   Object.assign(signals, {
@@ -198,12 +218,12 @@ function addText(signals: Signals, page: Outline): void {
     'pointer share': share(pointers.length, content.length),
     headings: scaled(headings.length, 40),
     'linked heading share': share(headings.filter(isLink).length, headings.length),
-    'code share': Math.sqrt(shareOf(({ box }) => box.pre !== undefined)),
-    'table share': shareOf(({ box }) => box.table !== undefined),
-    'body share': shareOf(({ box }) => stats.isIn(box, BODY)),
-    'article share': shareOf(({ box }) => stats.isIn(box, ARTICLE)),
-    'comment share': shareOf(({ box }) => stats.isIn(box, COMMENTS)),
-    'paragraph share': shareOf(({ box }) => box.tag.name === 'p'),
+    'code share': Math.sqrt(share(sizes.code, size)),
+    'table share': share(sizes.table, size),
+    'body share': share(sizes.body, size),
+    'article share': share(sizes.article, size),
+    'comment share': share(sizes.comments, size),
+    'paragraph share': share(sizes.paragraphs, size),
     'cut short': scaled(
       content.filter(({ text }) => text.endsWith('…') || text.endsWith('...') || text.endsWith('…]')).length,
       10,
@@ -212,47 +232,57 @@ function addText(signals: Signals, page: Outline): void {
 }
 
 /** Lists and threads are rows of boxes that look alike. A list's rows each lead to another page. */
-function addRepeats(signals: Signals, { tree, content, pointers }: Outline): void {
-  const { boxes } = tree;
-  const table = (): Float64Array => new Float64Array(boxes.length);
-  const [size, count, links, images] = [table(), table(), table(), table()];
-  for (const one of content) {
-    size[one.box.index]! += one.size;
-    count[one.box.index]!++;
+function addRepeats(signals: Signals, { tree: { boxes }, content, pointers }: Outline): void {
+  const sizes = new Uint32Array(boxes.length);
+  const counts = new Uint32Array(boxes.length);
+  const links = new Uint32Array(boxes.length);
+  for (let at = 0; at < content.length; at++) {
+    const { box, size } = content[at]!;
+    sizes[box.index]! += size;
+    counts[box.index]!++;
   }
-  for (const { box } of pointers) links[box.index]!++;
-  const [rows, rowSize, linkedRows, linkedSize, pictured] = [table(), table(), table(), table(), table()];
+  for (let at = 0; at < pointers.length; at++) links[pointers[at]!.box.index]!++;
+  const rows: Box[] = [];
   for (let at = boxes.length - 1; at > 0; at--) {
+    if (counts[at] === 0) continue;
     const box = boxes[at]!;
     const parent = box.parent.index;
-    images[at]! += box.images;
-    images[parent]! += images[at]!;
-    if (count[at] === 0) continue;
-    size[parent]! += size[at]!;
-    count[parent]! += count[at]!;
+    sizes[parent]! += sizes[at]!;
+    counts[parent]! += counts[at]!;
     links[parent]! += links[at]!;
-    const isRow = (count[at]! > 1 || images[at]! > 0) && size[at]! < 1000;
-    if (!isRow) continue;
-    rows[parent]!++;
-    rowSize[parent]! += size[at]!;
-    if (images[at]! > 0) pictured[parent]!++;
-    if (links[at] === 0) continue;
-    linkedRows[parent]!++;
-    linkedSize[parent]! += size[at]!;
+    if ((counts[at]! > 1 || box.allImages > 0) && sizes[at]! < 1000) rows.push(box);
   }
-  const most = (values: Float64Array): number => values.reduce((best, value) => Math.max(best, value), 0);
-  const inRows = (counts: Float64Array, sizes: Float64Array): number =>
-    Math.min(
-      1,
-      share(
-        sizes.reduce((sum, value, at) => sum + (counts[at]! >= 4 ? value : 0), 0),
-        size[0]!,
-      ),
-    );
-  signals['rows'] = scaled(most(rows), 40);
-  signals['row share'] = inRows(rows, rowSize);
-  signals['linked rows'] = scaled(most(linkedRows), 40);
-  signals['linked row share'] = inRows(linkedRows, linkedSize);
-  signals['pictured rows'] = scaled(most(pictured), 40);
-  signals['pictured row share'] = inRows(pictured, rowSize);
+
+  const [all, linked, pictured] = [new Rows(), new Rows(), new Rows()];
+  for (const siblings of Map.groupBy(rows, ({ parent }) => parent).values()) {
+    let [size, linkedSize, linkedCount, picturedCount] = [0, 0, 0, 0];
+    for (const { index, allImages } of siblings) {
+      size += sizes[index]!;
+      if (allImages > 0) picturedCount++;
+      if (links[index] === 0) continue;
+      linkedCount++;
+      linkedSize += sizes[index]!;
+    }
+    all.add(siblings.length, size);
+    linked.add(linkedCount, linkedSize);
+    pictured.add(picturedCount, size);
+  }
+  signals['rows'] = scaled(all.most, 40);
+  signals['row share'] = Math.min(1, share(all.size, sizes[0]!));
+  signals['linked rows'] = scaled(linked.most, 40);
+  signals['linked row share'] = Math.min(1, share(linked.size, sizes[0]!));
+  signals['pictured rows'] = scaled(pictured.most, 40);
+  signals['pictured row share'] = Math.min(1, share(pictured.size, sizes[0]!));
+}
+
+class Rows {
+  /** The most rows in one box. */
+  most = 0;
+  /** Of the text in lists of four rows or more. */
+  size = 0;
+
+  add(count: number, size: number): void {
+    this.most = Math.max(this.most, count);
+    if (count >= 4) this.size += size;
+  }
 }

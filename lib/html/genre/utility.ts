@@ -66,7 +66,7 @@ export function isUtility(page: Outline): boolean {
 
 /** Some sites give `?q=` the name of any page, so the page has to show that it took the value as a question. */
 function isSearchResult({ address, tree }: Outline, names: string[]): boolean {
-  const asked = [...address.parameters].find(([name]) => SEARCH_PARAMETER.test(name))?.[1];
+  const asked = address.parameters.find(([name]) => SEARCH_PARAMETER.test(name))?.[1];
   if (asked === undefined) return false;
   return (
     SEARCH_WORD.test(address.path) ||
