@@ -160,13 +160,15 @@ export class Outcomes {
     if (target && (settled.isWritten || hasMoved || !isFinished(this.rows.get(page)))) {
       // With the owner's link record and the digest to match, the page is not written again when it takes over.
       const pageNote =
-        settled.isWritten || isSame ? { digest: visit.targetDigest, content: visit.content } : {};
+        settled.isWritten || isSame
+          ? { digest: visit.targetDigest, content: visit.content, wording: visit.wording }
+          : {};
       this.entries.push(target);
       this.update(page, 'alias', pageNote, { sameAs: lease.id, owner: lease.id, record: target.record });
     }
     const validators = visit.status === 304 || isOnlyChecked ? note.validators : visit.validators;
     const { skip, noted } = visit.status === 304 ? note : leftOutOf(visit);
-    const { content, kind } =
+    const { content, wording, kind } =
       visit.status === 304 || (digest && !settled.isWritten && !isSame) ? note : visit;
     // A written page that is now left out stays in doubt until the revisit has seen that its site is up.
     const tries = this.isRevisit && digest && visit.skipReason ? (note.tries ?? 0) + 1 : undefined;
@@ -181,6 +183,7 @@ export class Outcomes {
         skip,
         noted,
         content,
+        wording,
         kind,
         tries,
       },

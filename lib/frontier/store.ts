@@ -53,6 +53,8 @@ export interface Note {
   digest?: string;
   /** Of the page's text alone, which is the same under any of its URLs. */
   content?: string;
+  /** A sketch of that text: see wording.ts. */
+  wording?: string;
   /** Undefined if nothing has told the page's genre. */
   kind?: 'sitemap' | 'feed' | 'listing' | 'page';
   /** The date by which a sitemap or feed has called for this visit. */

@@ -9,6 +9,10 @@ import { fetchNote, type FetchNote } from './fetch-note.ts';
 import type { RecentLinks } from './recent-links.ts';
 import { skippedEntryOf } from './skipped.ts';
 import type { Note, Entry, SkippedEntry } from './store.ts';
+import { wordingOf } from './wording.ts';
+
+/** A notice that a site is down has no longer a text than this. */
+const MAX_NOTICE_LENGTH = 2000;
 
 export interface Visit extends FetchNote {
   /** What to write, if anything. */
@@ -19,6 +23,9 @@ export interface Visit extends FetchNote {
   /** After a redirect, the digest that the page would have had if it had been asked for by its own URL. */
   targetDigest?: string;
   content?: Note['content'];
+  wording?: Note['wording'];
+  /** Its text is short enough to be a notice in the place of the page. */
+  isShort?: boolean;
   kind?: Note['kind'];
   canonical?: string;
   /** The row whose page this one repeats. Without an id, the page waits to be compared. */
@@ -54,7 +61,12 @@ export function visitOf(
       typeof lastmod === 'string' ? lastmod : '',
     ]);
   visit.kind = kindOf(returned, fetched);
-  visit.content = contentOf(record, fetched);
+  const text = [record.text, record.body].find((value) => typeof value === 'string' && value !== '');
+  // A page without a text is known by its other fields, and by its length in case those say little.
+  const content = text ?? JSON.stringify([fetched.size, withoutLink(record)]);
+  visit.content = hash('sha1', content, 'base64').slice(0, 12);
+  visit.wording = wordingOf(content);
+  visit.isShort = content.length <= MAX_NOTICE_LENGTH;
   if (typeof record.canonical === 'string') visit.canonical = record.canonical;
   if (returned.skip !== true && !visit.error) {
     visit.line = encode(record);
@@ -82,13 +94,6 @@ function digestOf(record: DocumentRecord): string {
   const { text, body, body_base64: encoded, lastmod, ...rest } = record;
   const content = [text, body, encoded].find((value) => typeof value === 'string') ?? '';
   return hash('sha1', JSON.stringify(withoutResponse(rest)) + content, 'base64').slice(0, 16);
-}
-
-/** A page without a text is known by its other fields, and by its length in case those say little. */
-function contentOf(record: DocumentRecord, { size }: FetchNote): string {
-  const { text, body } = record;
-  const content = [text, body].find((value) => typeof value === 'string' && value !== '');
-  return hash('sha1', content ?? JSON.stringify([size, withoutLink(record)]), 'base64').slice(0, 12);
 }
 
 function kindOf({ genre, skip_reason: reason }: DocumentRecord, { feed }: FetchNote): Note['kind'] {

@@ -57,6 +57,48 @@ t.test('an outage that begins in the middle of a run replaces nothing', async (t
   }
 });
 
+t.test('a maintenance page that names its path, the time and an id replaces nothing', async (t) => {
+  const names = ['moths', 'newts', 'reeds', 'terns', 'voles'];
+  let [from, isDown, requests] = ['', false, 0];
+  const { run, read } = await loopOn(t, 'crawl', ({ url }) => {
+    if (url === '/robots.txt') return NOT_FOUND;
+    isDown ||= url === from;
+    if (isDown)
+      return `<p>Sorry, ${url} is down for maintenance at 02:${++requests}. Request ${'x'.repeat(requests)}</p>`;
+    return `<p>All about ${url!.slice(1)}</p>${names.map((name) => `<a href="/${name}"></a>`).join('')}`;
+  });
+  const options = { loop: '--revisit 0', fetch: '--per-host 1' };
+  await run(options);
+  const before = read();
+  for (from of ['/reeds', '/']) t.strictSame([(await run(options)).status, read()], [75, before], from);
+});
+
+t.test('a maintenance page that is left out ends no page, though its length differs by URL', async (t) => {
+  let isDown = false;
+  const { run, read } = await loopOn(t, 'crawl', ({ url }) => {
+    if (url === '/robots.txt') return NOT_FOUND;
+    if (isDown) return `<html lang=de><p>Wegen Wartung ist ${url} nicht erreichbar.</p>`;
+    const links = ['a', 'bb', 'ccc'].map((name) => `<a href="/${name}"></a>`).join('');
+    return `<html lang=en><p>This is all about ${url} and the like.</p>${links}`;
+  });
+  const options = { loop: '--revisit 7d', extract: '--only-lang en' };
+  await run(options);
+  const before = read();
+  isDown = true;
+  t.strictSame([(await run(options)).status, read()], [75, before]);
+});
+
+t.test('short pages that are alike, and all change a little, are written', async (t) => {
+  let reading = 'is 3';
+  const { run } = await loopOn(t, 'crawl', ({ url }) => {
+    const links = [1, 2, 3, 4].map((number) => `<a href="/${number}"></a>`).join('');
+    return url === '/robots.txt' ? NOT_FOUND : `<p>The level of the river at ${url} ${reading} m</p>${links}`;
+  });
+  await run();
+  reading = 'has risen to 4';
+  t.equal((await run({ loop: '--revisit 0' })).stderr, 'crawl: 0 new, 5 changed, 0 gone\n');
+});
+
 t.test('a maintenance page that is left out at one URL does not vouch for itself at another', async (t) => {
   const paths = ['/about', '/in?action=login', '/one', '/two'];
   let isDown = false;

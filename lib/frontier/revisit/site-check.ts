@@ -1,5 +1,5 @@
 /**
- * Tells a site that has changed from one that is down and gives the same answer for every URL.
+ * Tells a site that has changed from one that is down and gives much the same answer for every URL.
  *
  * A site may go down at any moment, so a page that comes back new or changed is held until a later answer has shown
  * that its host still tells its pages apart. A start page shows nothing, because it is often served from a cache.
@@ -8,9 +8,12 @@ import { failure, MAX_RUNS, wasUntried } from '../../records/failures.ts';
 import type { Lease } from '../entry.ts';
 import type { Result } from '../outcomes.ts';
 import type { Visit } from '../visit.ts';
+import { isWordedAlike } from '../wording.ts';
 
 /** So many pages that turn into the same text, or go missing together, are no coincidence. */
 const ALIKE = 3;
+/** A short new text is compared with so many of the last. */
+const MAX_NOTICES = 20;
 
 export type Answer = Result & { visit: Visit };
 
@@ -31,6 +34,8 @@ export interface Site {
   unsure: string[];
   /** The text that it gives in the place of its pages. */
   standIn?: string;
+  /** The latest short texts that are unlike each other, and unlike what their pages had. */
+  notices: Pick<Visit, 'content' | 'wording'>[];
   /** For a text, the earlier texts of the pages that have turned into it. */
   turned: Map<string | undefined, Set<string>>;
   /** For a text, how many written pages are led to it for the time being. */
@@ -49,6 +54,7 @@ export class SiteCheck {
       failed: 0,
       held: [],
       unsure: [],
+      notices: [],
       turned: new Map(),
       detours: new Map(),
     }));
@@ -70,7 +76,8 @@ export class SiteCheck {
     if (visit.feed || visit.skipReason === 'only-url') return [result];
     // What was written stands anyway while its URL is led elsewhere for a time.
     if (visit.isTemporary && note.digest && !note.final_url) {
-      site.detours.set(visit.content, (site.detours.get(visit.content) ?? 0) + 1);
+      const text = textOf(site, { lease, visit });
+      site.detours.set(text, (site.detours.get(text) ?? 0) + 1);
       return [result];
     }
     if (isSame({ lease, visit })) {
@@ -79,7 +86,8 @@ export class SiteCheck {
       markUp(site);
       return [...this.release(site), result];
     }
-    if (site.standIn !== undefined && visit.content === site.standIn) return [this.refused(result)];
+    if (site.standIn !== undefined && textOf(site, { lease, visit }) === site.standIn)
+      return [this.refused(result)];
     if (!isKnown(lease) && site.witnesses.length === 0) return [result];
     if (visit.skipReason) doubt(site, lease);
     return this.screenChanged(site, { lease, visit, reservation: result.reservation });
@@ -87,14 +95,15 @@ export class SiteCheck {
 
   private screenChanged(site: Site, answer: Answer): Result[] {
     const { lease, visit } = answer;
+    const text = textOf(site, answer);
     // Listings may well be alike. A page that is left out has no text to go by, here or below.
     if (isKnown(lease) && visit.kind !== 'listing' && !visit.skipReason && !hasMoved(answer))
-      site.turned.getOrInsert(visit.content, new Set()).add(formerText(lease));
+      site.turned.getOrInsert(text, new Set()).add(formerText(lease));
     const isInner = (each: Answer): boolean =>
       (each.lease.depth > 0 || site.witnesses.length === 0) &&
       !each.visit.isTemporary &&
       !each.visit.skipReason;
-    const isOther = (each: Answer): boolean => each.visit.content !== visit.content;
+    const isOther = (each: Answer): boolean => textOf(site, each) !== text;
     site.wasUp ||= isInner(answer) && site.held.filter(isInner).some(isOther);
     const decided = site.wasUp && isInner(answer) ? this.release(site, isOther) : [];
     const isAtStake = visit.line !== undefined || lease.note.digest || (isKnown(lease) && !site.wasUp);
@@ -108,7 +117,7 @@ export class SiteCheck {
   /** Takes what witnesses have just answered, and returns whether that has settled how the site is. */
   hear(site: Site, answers: Answer[]): boolean {
     const pages = answers.filter(({ visit }) => !visit.error);
-    const [first, second] = pages.map(({ visit }) => visit.content);
+    const [first, second] = pages.map((page) => textOf(site, page));
     const areTwins = new Set(pages.map(({ lease }) => formerText(lease))).size === 1;
     if (pages.some(isSame) || (pages.length > 1 && first !== second)) markUp(site);
     else if (pages.length > 1 && !areTwins) [site.standIn, site.now] = [first, 'down'];
@@ -120,14 +129,9 @@ export class SiteCheck {
   conclude(site: Site, answers: Answer[]): void {
     const failed = answers.filter(({ visit }) => visit.error && !wasUntried(visit.error));
     site.failed += failed.length;
-    const isLikeHeld = (answer: Answer): boolean =>
-      !hasMoved(answer) &&
-      site.held.some(
-        ({ lease, visit }) =>
-          visit.content === answer.visit.content && formerText(lease) !== formerText(answer.lease),
-      );
     const page = answers.find(({ visit }) => !visit.error);
-    if (page && isLikeHeld(page)) [site.standIn, site.now] = [page.visit.content, 'down'];
+    if (page && !hasMoved(page) && site.held.some((held) => haveMerged(site, held, page)))
+      [site.standIn, site.now] = [textOf(site, page), 'down'];
     else if (!page && failed.length > 0) site.now = 'down';
   }
 
@@ -138,10 +142,10 @@ export class SiteCheck {
     this.heldCount -= held.length;
     if (!site.wasUp) {
       const known = held.filter(({ lease, visit }) => isKnown(lease) && !visit.skipReason);
-      const isLike = (one: Answer, other: Answer): boolean =>
-        one.visit.content === other.visit.content && formerText(one.lease) !== formerText(other.lease);
-      site.standIn ??= known.find((one) => known.some((other) => isLike(one, other)))?.visit.content;
-      if (site.failed >= ALIKE - 1) site.standIn ??= known[0]?.visit.content;
+      const standIn =
+        known.find((one) => known.some((other) => haveMerged(site, one, other))) ??
+        (site.failed >= ALIKE - 1 ? known[0] : undefined);
+      site.standIn ??= standIn && textOf(site, standIn);
     }
     return held.map((answer) => {
       if (isStandIn(site, answer)) return this.refused(answer);
@@ -169,6 +173,27 @@ const isKnown = ({ note }: Lease): boolean => Boolean(note.digest ?? note.kind ?
 
 const formerText = ({ note, key }: Lease): string => note.content ?? key;
 
+const texts = new WeakMap<Visit, string | undefined>();
+
+/** What an answer is compared by. Notices that differ only in a path, a time or an id have the text of the first. */
+function textOf(site: Site, { lease: { note }, visit }: Answer): string | undefined {
+  return texts.getOrInsertComputed(visit, () => {
+    const { content, wording, skipReason } = visit;
+    // Pages that stay so for run after run have really changed. What 0.1.0 wrote may always have been alike.
+    if ((note.tries ?? 0) >= MAX_RUNS || (note.digest && !note.content)) return content;
+    // Written pages that the same options now leave out have no text by which to be told apart.
+    if (skipReason) return note.digest && !note.reread ? skipReason : content;
+    if (!visit.isShort || (note.wording && isWordedAlike(note.wording, wording!))) return content;
+    const first = site.notices.find((notice) => isWordedAlike(notice.wording!, wording!));
+    if (!first && site.notices.push({ content, wording }) > MAX_NOTICES) site.notices.shift();
+    return first?.content ?? content;
+  });
+}
+
+/** Whether two pages that were different now have one text. */
+const haveMerged = (site: Site, one: Answer, other: Answer): boolean =>
+  textOf(site, one) === textOf(site, other) && formerText(one.lease) !== formerText(other.lease);
+
 const hasMoved = ({ lease, visit }: Answer): boolean =>
   visit.final_url !== undefined && visit.final_url !== lease.note.final_url && !visit.isTemporary;
 
@@ -181,7 +206,8 @@ export function isSame({ lease: { note }, visit }: Answer): boolean {
 }
 
 /** Pages that stay alike for run after run, on a site that is up, have really changed. */
-function isStandIn(site: Site, { lease: { note }, visit: { content } }: Answer): boolean {
+function isStandIn(site: Site, answer: Answer): boolean {
+  const [{ note }, content] = [answer.lease, textOf(site, answer)];
   if (site.standIn !== undefined && content === site.standIn) return true;
   if ((note.tries ?? 0) >= MAX_RUNS) return false;
   const detours = note.digest ? 0 : (site.detours.get(content) ?? 0);
