@@ -46,6 +46,30 @@ t.test('a page that spins, eats memory or opens a dialog fails alone', async (t)
   });
 });
 
+t.test('one request does not stand for another that only looks like it', async (t) => {
+  const times = [5, 4, 3, 2, 1].map((day) => String(Date.UTC(2020, 0, day)));
+  await check(
+    t,
+    '--max-tries 1',
+    {
+      cursors: [
+        page(`for (const time of [${times.join()}]) show(await get('/posts?before=' + time))`),
+        times.join('\n'),
+      ],
+      namesakes: [
+        page(`show('${STORY}'); await fetch('/down/part.xml'); await fetch('/up/part.xml')`),
+        'server_error',
+      ],
+    },
+    ({ url }) =>
+      url === '/robots.txt'
+        ? { status: 404 }
+        : url!.startsWith('/down')
+          ? { status: 500 }
+          : json(url!.split('=').at(-1)),
+  );
+});
+
 t.test('it knows when a page has settled', async (t) => {
   const { paths } = await check(
     t,

@@ -28,6 +28,8 @@ const MEDIA = /\.(?:avif|gif|ico|jpe?g|png|webp|mp[34]|ogg|webm|m3u8|woff2?|[ot]
 const LONG_POLL = /[?&]transport=polling\b|\/xhr_streaming\b/;
 /** A parameter whose value is the time in milliseconds or a random fraction, as scripts add to get past caches. */
 const CACHE_BUSTER = /(?<=[?&=])(?:[12]\d{12}|0\.\d{10,})(?=&|$)/g;
+/** A tab's clock jumps from timer to timer, and so gets ahead of ours, but not by this much. */
+const MAX_CLOCK_LEAD_MS = 86_400_000;
 /** The door says who we are, and what it can decode. */
 const BROWSERS_HEADER =
   /^(?:user-agent|cookie|referer|host|connection|content-length|accept-(?:encoding|language)|authorization|if-.*|sec-.*|upgrade-.*)$/;
@@ -106,8 +108,7 @@ export class Traffic {
       ];
       return { status: 303, headers: leave, body: Buffer.alloc(0) };
     }
-    // Scripts look for a file in several places, so one that is found makes up for the others of its name.
-    if (!error) this.losses = this.losses.filter((loss) => !isSameFile(new URL(loss.url), url));
+    if (!error) this.losses = this.losses.filter((loss) => !isMadeUpFor(loss, url));
     else if (error.code !== 'unsupported_type' && !this.losses.some((loss) => loss.url === url.href))
       this.losses.push({
         url: url.href,
@@ -124,7 +125,7 @@ export class Traffic {
     const { url, method, postDataEntries } = request;
     const parts = postDataEntries?.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'));
     const body = parts && Buffer.concat(parts);
-    const cacheUrl = url.replace(CACHE_BUSTER, '');
+    const cacheUrl = url.replace(CACHE_BUSTER, (value) => (isRandomOrNow(Number(value)) ? '' : value));
     const key = JSON.stringify([method, cacheUrl, postDataEntries, headers.get('range')]);
     const before = this.asked.get(key);
     if (before && before.times >= MAX_REPEATS) return before.answer;
@@ -204,11 +205,18 @@ function kindOf(type: Protocol.Network.ResourceType, headers: Fields): Kind | un
     : KINDS[type];
 }
 
+/** Any other time, such as that of a list's last item, chooses what is asked for. */
+function isRandomOrNow(value: number): boolean {
+  return value < 1 || (value >= performance.timeOrigin && value <= Date.now() + MAX_CLOCK_LEAD_MS);
+}
+
 function siteOf({ hostname }: URL): string {
   return getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
 }
 
-function isSameFile(lost: URL, found: URL): boolean {
+/** Scripts look for a file in several places, so one that is found makes up for those of its name that were not. */
+function isMadeUpFor({ url, error }: Loss, found: URL): boolean {
+  const lost = new URL(url);
   const [name, other] = [lost, found].map(({ pathname, search }) => pathname.split('/').at(-1)! + search);
-  return lost.href === found.href || (name === other && /\.(?!json)\w+$/.test(name!));
+  return lost.href === found.href || (!error.retryable && name === other && /\.(?!json)\w+$/.test(name!));
 }
