@@ -1,5 +1,5 @@
 import { quote, UsageError } from '../lib/base/errors.ts';
-import { addUrls, droppingLogins } from '../lib/frontier/add.ts';
+import { addUrls, checkedForAdding } from '../lib/frontier/add.ts';
 import { Loop, type EngineEvents } from '../lib/frontier/loop.ts';
 import { withFrontier } from '../lib/frontier/open.ts';
 import { hasRender, RENDERS_VARIABLE } from '../lib/run/shell/shared-cookies.ts';
@@ -62,7 +62,7 @@ const ACTIONS: Record<string, Action> = {
     maxOperands: Infinity,
     run: (context, location, urls) =>
       withFrontier(location, { create: true, signal: context.signal }, async (store) => {
-        await addUrls(store, droppingLogins(urlsFromOperands(urls, context), context.warn), (record) =>
+        await addUrls(store, checkedForAdding(urlsFromOperands(urls, context), context.warn), (record) =>
           context.onBadInput(`not a web address: ${quote(record.url)}`),
         );
       }),

@@ -1,6 +1,7 @@
 /** Queues URLs: those of a long list in bulk, and those that trickle in as they come. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withoutUserinfo } from '../http/rules/secrets.ts';
+import { createDoubter } from '../records/depth.ts';
 import type { UrlRecord } from '../records/types.ts';
 import { entryOf } from './entry.ts';
 import type { Bulk, Entry, FrontierStore } from './store.ts';
@@ -12,14 +13,16 @@ const MAX_STAGED = 2_000_000;
 /** Staged URLs are added once the input has kept us waiting this long in all. */
 const PATIENCE_MS = 500;
 
-/** A frontier keeps no password, so this says once how else to give one. */
-export async function* droppingLogins(
+/** A frontier keeps no password, so this says once how else to give one. It also tells of fields in doubt. */
+export async function* checkedForAdding(
   batches: AsyncIterable<UrlRecord[]>,
   warn: (message: string) => void,
 ): AsyncGenerator<UrlRecord[]> {
   let hasWarned = false;
+  const doubt = createDoubter(['depth', 'layer'], warn);
   for await (const records of batches) {
     for (const record of records) {
+      doubt(record);
       const url = withoutUserinfo(record.url);
       if (url === record.url) continue;
       record.url = url;

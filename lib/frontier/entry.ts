@@ -6,7 +6,8 @@ import { failure } from '../records/failures.ts';
 import { withFields } from '../records/fields.ts';
 import { requestKey } from '../records/request.ts';
 import { isMissing } from '../records/read/lists.ts';
-import { depthOf, type Failure, type UrlRecord } from '../records/types.ts';
+import { depthOf } from '../records/depth.ts';
+import type { Failure, UrlRecord } from '../records/types.ts';
 import { hostOf, urlKey } from '../url/key.ts';
 import type { Entry, Note, Row } from './store.ts';
 
@@ -41,7 +42,7 @@ export function entryOf(record: UrlRecord): Entry {
   return {
     key: keyOf(name, record, host),
     host: host.slice(0, MAX_HOST_LENGTH),
-    depth: Math.min(Math.max(Math.trunc(depthOf(record)), 0), 2 ** 30),
+    depth: Math.min(depthOf(record), 2 ** 30),
     record: withoutLogins(JSON.stringify(record)),
   };
 }

@@ -1,5 +1,6 @@
 /** The actions of `frontier` other than `add`, `run` and `move`. */
 import { withoutUserinfo } from '../http/rules/secrets.ts';
+import { depthOf } from '../records/depth.ts';
 import { parseOwn } from '../records/exact-json.ts';
 import { createEncoder } from '../records/write/encode.ts';
 import { withFields, clearedForResponse } from '../records/fields.ts';
@@ -80,7 +81,10 @@ export async function markDone(
     await empty?.();
     empty = undefined;
     await store.commit({
-      entries: records.map(({ url, depth, layer, request }) => entryOf({ url, depth, layer, request })),
+      entries: records.map((record) => {
+        const { url, layer, request } = record;
+        return entryOf({ url, depth: depthOf(record) || undefined, layer, request });
+      }),
     });
     const byKey = new Map(records.map((record) => [keyOf(record.url, record), record]));
     const rows = (await store.find([...byKey.keys()])).filter((row) => !isFinished(row));

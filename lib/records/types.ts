@@ -110,10 +110,6 @@ export function isFailure(record: JsonRecord): record is FailureRecord {
   return typeof error?.code === 'string' || typeof error?.retryable === 'boolean';
 }
 
-export function depthOf(record: UrlRecord): number {
-  return (typeof record.depth === 'object' ? 0 : Number(record.depth)) || 0;
-}
-
 /** The links that an earlier stage has put on a record. */
 export function readyMadeLinks(record: PageRecord): LinkRecord[] {
   return Array.isArray(record.links) ? record.links.filter((link) => typeof link?.url === 'string') : [];

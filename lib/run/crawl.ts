@@ -1,9 +1,10 @@
 /** A crawl: frontier, fetch, links and extract in one process. */
 import { InputError, UsageError } from '../base/errors.ts';
 import type { Destination } from '../frontier/destination.ts';
-import { leaseOf, noteOf, entryOf, NO_HOST } from '../frontier/entry.ts';
+import { leaseOf, noteOf, entryOf, keyOf, NO_HOST } from '../frontier/entry.ts';
 import { Loop, type LoopOptions } from '../frontier/loop.ts';
 import type { FrontierStore } from '../frontier/store.ts';
+import { asStart } from '../records/depth.ts';
 import { isSentOnce } from '../records/request.ts';
 import { givesRows } from '../records/rows.ts';
 import type { UrlRecord } from '../records/types.ts';
@@ -81,7 +82,7 @@ export async function runCrawl(
   try {
     destination.checkExtraction?.(describeExtraction(options));
     const sitemaps = options.sitemaps ? await sitemapsOf(starts, { door, store, warn }) : [];
-    const urls = [...starts, ...sitemaps].map((record) => ({ ...record, depth: record.depth ?? 0 }));
+    const urls = await startRecords([...starts, ...sitemaps], store, Boolean(options.spec));
     const begin = async (): Promise<void> => {
       await empty?.();
       // While no page has been collected, it is worth asking for the start URLs again.
@@ -100,6 +101,19 @@ export async function runCrawl(
     pool.close();
   }
   if (!options.signal?.aborted) await checkStarted(store);
+}
+
+/** A URL that release 0.1.0 has queued under a user's `layer` keeps that key, or it would be written twice. */
+async function startRecords(
+  records: UrlRecord[],
+  store: FrontierStore,
+  hasSpec: boolean,
+): Promise<UrlRecord[]> {
+  const layered = hasSpec ? [] : records.filter(({ layer }) => layer !== undefined);
+  const rows = await store.find(layered.map((record) => keyOf(record.url, record)));
+  const queued = new Set(rows.filter((row) => leaseOf(row).link.layer !== undefined).map(({ key }) => key));
+  const isQueued = (record: UrlRecord): boolean => queued.size > 0 && queued.has(keyOf(record.url, record));
+  return records.map((record) => asStart(record, hasSpec || isQueued(record)));
 }
 
 export function originsOf(records: readonly UrlRecord[]): string[] {

@@ -2,7 +2,8 @@
 import { parseOwn } from '../../records/exact-json.ts';
 import { keyOf } from '../../frontier/entry.ts';
 import type { FrontierStore, Row } from '../../frontier/store.ts';
-import { depthOf, type LeftLink, type LinkReason, type UrlRecord } from '../../records/types.ts';
+import { depthOf } from '../../records/depth.ts';
+import type { LeftLink, LinkReason, UrlRecord } from '../../records/types.ts';
 import { createRecordJudge, marksOfRecord, type RecordJudge } from '../../stages/links/rules.ts';
 import { linkOptionsOf, type LinkScope } from './settings.ts';
 

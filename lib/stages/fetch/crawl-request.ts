@@ -2,7 +2,8 @@
 import type { Door, ResponseHead, WebRequest } from '../../http/types.ts';
 import { isVagueType, kindOfType, mediaType, OFFICE_NAME } from '../../page/content-type.ts';
 import { failure } from '../../records/failures.ts';
-import { depthOf, type Failure, type UrlRecord } from '../../records/types.ts';
+import { depthOf } from '../../records/depth.ts';
+import type { Failure, UrlRecord } from '../../records/types.ts';
 import type { Scope } from '../../url/scope.ts';
 import { requestFor } from './request.ts';
 

@@ -2,6 +2,7 @@ import { InputError } from '../../base/errors.ts';
 import { conditions } from '../../http/hop.ts';
 import { withoutUserinfo } from '../../http/rules/secrets.ts';
 import type { Door, WebRequest } from '../../http/types.ts';
+import { isLinkRecord } from '../../records/depth.ts';
 import { scalarText } from '../../records/exact-json.ts';
 import { failure } from '../../records/failures.ts';
 import { requestOf, type RecordRequest } from '../../records/request.ts';
@@ -74,16 +75,9 @@ function warnIfMeantAsRequest({ method, request }: UrlRecord, door: Door): void 
 }
 
 /** A GET of the record's URL. */
-export function plainRequestFor({
-  url,
-  anchor,
-  parent,
-  parent_ip: parentIp,
-  revisit,
-}: UrlRecord): WebRequest {
-  // A user's own `parent`, such as a taxon's, does not make a link.
-  const isLink =
-    Boolean(parent) && (anchor !== undefined || (typeof parent === 'string' && URL.canParse(parent)));
+export function plainRequestFor(record: UrlRecord): WebRequest {
+  const { url, anchor, parent, parent_ip: parentIp, revisit } = record;
+  const isLink = isLinkRecord(record);
   return {
     url,
     isLink,

@@ -5,8 +5,8 @@ import { Page } from '../../page/page.ts';
 import type { Scan, ScannedLink } from '../../html/scan/scan.ts';
 import { assetsIn } from '../../html/scan/assets.ts';
 import { refreshTarget } from '../../html/scan/collect.ts';
-import { usersFields } from '../../records/fields.ts';
-import { depthOf, isFailure, MARKS, readyMadeLinks } from '../../records/types.ts';
+import { depthOf, inheritedFields } from '../../records/depth.ts';
+import { isFailure, MARKS, readyMadeLinks } from '../../records/types.ts';
 import type { LeftLink, LinkReason, LinkRecord, PageRecord } from '../../records/types.ts';
 import { isPrivateAddress, isPrivateLiteral } from '../../url/address.ts';
 import { actionShapeOf } from '../../url/actions.ts';
@@ -149,7 +149,8 @@ export function pageLinker(page: Page, scope: Scope, resolver: Resolver<Target>)
   const { record } = page;
   const resolve = resolver.against(page.baseUrl);
   const refusalOf = refusalsOf(page, scope);
-  const inherited = usersFields(record);
+  const inherited = inheritedFields(record);
+  const depth = depthOf(record) + 1;
   let isNeeded: ((session: SessionId) => boolean) | undefined;
   function targetOf(href: string): Target | undefined {
     const target = href === '' ? null : resolve(encodeQuery(href, record.charset));
@@ -169,7 +170,7 @@ export function pageLinker(page: Page, scope: Scope, resolver: Resolver<Target>)
       ...(rel !== '' && { rel }),
       parent: page.url,
       ...(record.ip !== undefined && { parent_ip: record.ip }),
-      depth: depthOf(record) + 1,
+      depth,
       ...inherited,
     }),
   };
@@ -202,9 +203,10 @@ function refreshLinks({ headers, final_url: finalUrl, url }: PageRecord): Scanne
 }
 
 function listedLinks({ record, url: parent }: Page, { entries }: Feed): LinkRecord[] {
-  const inherited = usersFields(record);
+  const inherited = inheritedFields(record);
+  const depth = depthOf(record);
   // An index and its sitemaps are one list, so no step lies between them. A chain of indexes does take steps.
-  const sitemapDepth = depthOf(record) + (record.rel === SITEMAP ? 1 : 0);
+  const sitemapDepth = depth + (record.rel === SITEMAP ? 1 : 0);
   const links = new Map<string, LinkRecord>();
   for (const { href, title = '', date, isSitemap } of entries) {
     const reference = withoutFragment(href);
@@ -218,7 +220,7 @@ function listedLinks({ record, url: parent }: Page, { entries }: Feed): LinkReco
       ...(lastmod && { lastmod }),
       parent,
       ...(record.ip !== undefined && { parent_ip: record.ip }),
-      depth: isSitemap ? sitemapDepth : depthOf(record) + 1,
+      depth: isSitemap ? sitemapDepth : depth + 1,
       ...inherited,
     });
   }

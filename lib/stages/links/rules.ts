@@ -1,7 +1,8 @@
 /** The scope's verdict on a link, whether its page is at hand or only its record. */
 import type { Scan } from '../../html/scan/scan.ts';
 import { Page } from '../../page/page.ts';
-import { depthOf, MARKS, type LinkReason, type UrlRecord } from '../../records/types.ts';
+import { depthOf } from '../../records/depth.ts';
+import { MARKS, type LinkReason, type UrlRecord } from '../../records/types.ts';
 import { actionShapeOf } from '../../url/actions.ts';
 import { createScope, type Scope, type ScopeOptions } from '../../url/scope.ts';
 import { ActionJudge, isNamedForAnchor } from './actions.ts';

@@ -1,4 +1,5 @@
 import { Page } from '../../page/page.ts';
+import { createDoubter } from '../../records/depth.ts';
 import { isFailure, leftLinks, type LeftLink } from '../../records/types.ts';
 import type { Stage } from '../stage.ts';
 import { createLinkFinder, type LinkOptions } from './find.ts';
@@ -16,7 +17,9 @@ export default {
       // A site's broken sitemap is no fault of the user's, and must not end a loop.
       onProblem: (message) => (message.startsWith('file:') ? onBadInput : warn)(message),
     });
+    const doubt = createDoubter(isInLoop ? [] : ['depth'], warn);
     return (page) => {
+      doubt(page.record);
       // Without a body, these are the links of an earlier stage, which may have left out some already.
       skipped = page.kind === undefined ? leftLinks(page.record) : [];
       const links = findLinks(page);
