@@ -250,3 +250,73 @@ t.test('the library matches names and gives Darwin Core', async (t) => {
   await sh('taxa-join --text --format dwca > a.zip', { cwd, input: MONOGRAPH });
   t.ok(readFileSync(join(cwd, 'a.zip')).equals(await taxaFile(MONOGRAPH, { ...options, format: 'dwca' })));
 });
+
+const textRows = (text: string, fields: string, options = {}) =>
+  rowsOf([text], fields, { text: true, ...options });
+
+t.test("a flora's genera, old family names, capital epithets and places of publication", async (t) => {
+  const text = `RANUNCULACEAE
+    1. RANUNCULUS L.
+    1. R. acris L., Sp. Pl. 554 (1753). Meadow Buttercup.
+    Hab. Meadows.
+    2. R. Flammula Linn.
+    2. CALTHA L.
+    Perennial herbs.
+    1. C. palustris L., Sp. Pl. 1: 558. 1753.
+    GRAMINEAE
+    1. Poa annua L.`;
+  t.strictSame(await textRows(text, 'family,species,authorship,year,vernacular,habitat'), [
+    'Ranunculaceae|Ranunculus acris|L.|1753|Meadow Buttercup|Meadows.',
+    'Ranunculaceae|Ranunculus flammula|Linn.|||',
+    'Ranunculaceae|Caltha palustris|L.|1753||',
+    'Gramineae|Poa annua|L.|||',
+  ]);
+  t.strictSame(await textRows('Rosaceae\n1. R. canina L.', 'flags'), [
+    'species "R. canina" has no genus to complete its name',
+  ]);
+});
+
+t.test('a species that names another subgenus leaves the one listed before it', async (t) => {
+  const lines = [
+    'Genus Carabus',
+    'Subgenus Procrustes',
+    'Carabus coriaceus L., 1758',
+    'Carabus (Megodontus) violaceus L., 1758',
+  ];
+  const expected = ['Procrustes|Carabus coriaceus', 'Megodontus|Carabus violaceus'];
+  t.strictSame(await textRows(lines.join('\n'), 'subgenus,species'), expected);
+  t.strictSame(
+    await rowsOf(pagesOf('layers: [{names: body}]', lines.join('<br>')), 'subgenus,species'),
+    expected,
+  );
+  const rows = [{ genus: 'Carabus', subgenus: 'Procrustes', species: lines[3] }];
+  t.strictSame(await rowsOf([{ url: 'https://example.org/', rows }], 'flags'), [
+    'species "Carabus violaceus" names the subgenus "Megodontus"',
+  ]);
+});
+
+t.test('a species in brackets is reported, and its text is not given to the one before it', async (t) => {
+  const warnings = [];
+  const text =
+    '1. Calosoma maderae (F., 1775)\nRange: Spain\n[2. Calosoma denticolle Gebler, 1833]\nRange: Russia';
+  t.strictSame(await textRows(text, 'species,range', { onWarning: (message) => warnings.push(message) }), [
+    'Calosoma maderae|Spain',
+  ]);
+  t.strictSame(warnings, ['no name read in 1 numbered line: "[2. Calosoma denticolle Gebler, 1833]"']);
+});
+
+t.test('old pages: lines in pre, catalogue numbers, and authors in the next cell', async (t) => {
+  const read = (body) => rowsOf(pagesOf('layers: [{names: body}]', body), 'family,name,year');
+  t.strictSame(
+    await read(
+      '<pre>Family Geometridae\n Biston Leach, 1815\n  betularia (Linnaeus, 1758)\n  strataria (Hufnagel, 1767)</pre>',
+    ),
+    ['Geometridae|Biston betularia|1758', 'Geometridae|Biston strataria|1767'],
+  );
+  t.strictSame(
+    await read(`Sphingidae<br><i>Agrius</i><br>1972 <i>convolvuli</i> (Linnaeus, 1758)<br>
+      1858 <i>Sphinx roseafasciata</i> Koch, p. 54<br>Noctuidae
+      <table><tr><td><i>Noctua comes</i><td>Hübner, 1813<tr><td><i>Noctua pronuba</i><td>Common.</table>`),
+    ['Sphingidae|Agrius convolvuli|1758', 'Noctuidae|Noctua comes|1813', 'Noctuidae|Noctua pronuba|'],
+  );
+});

@@ -29,6 +29,8 @@ export interface Selector {
   isDecidedAtStartTag: boolean;
   /** A page in which this is not found has no match. */
   needs: RegExp;
+  /** How many of the elements after the root it can lead to, as `+ dd` does. */
+  reach?: number;
   /** An XPath finds its matches itself, and has no use for the rest. */
   find?: (root: ParentNode) => Element[];
 }
@@ -108,6 +110,7 @@ export function compileSelector(css: string): Selector {
       quirks: inMode(true),
       isDecidedAtStartTag,
       needs: tagsNeededBy(css),
+      reach: reachOf(css),
     };
   } catch (error) {
     const reason = messageOf(error).replace(/^./, (letter) => letter.toLowerCase());
@@ -138,7 +141,7 @@ export function selectAll(selector: Selector, root: ParentNode, limit = Infinity
       .toArray();
   const matches = testFor(selector, root);
   const found: Element[] = [];
-  function search({ childNodes }: ParentNode): void {
+  function search({ childNodes }: { childNodes: Node[] }): void {
     for (let at = 0; at < childNodes.length && found.length < limit; at++) {
       const node = childNodes[at]!;
       spend(1);
@@ -148,7 +151,27 @@ export function selectAll(selector: Selector, root: ParentNode, limit = Infinity
     }
   }
   search(root);
+  if (selector.reach && isElement(root)) search({ childNodes: elementsAfter(root, selector.reach) });
   return found;
+}
+
+function elementsAfter(element: Element, count: number): Element[] {
+  const siblings = element.parentNode!.childNodes;
+  const found: Element[] = [];
+  let at = siblings.indexOf(element);
+  spend(at >> 6);
+  while (++at < siblings.length && found.length < count) {
+    const node = siblings[at]!;
+    spend(1);
+    if (isElement(node)) found.push(node);
+  }
+  return found;
+}
+
+/** Each `+` leads one element on, and a `~` any number. */
+function reachOf(css: string): number {
+  if (!/(?:^|,|:scope)\s*[+~]/i.test(css)) return 0;
+  return /~(?!=)/.test(css) ? Infinity : css.split('+').length - 1;
 }
 
 /** Whether the selector matches this element itself, which is also its `:scope`. */

@@ -102,8 +102,11 @@ function jsonReader(path: string): Conversion {
   function stepInto(value: unknown, step: string): unknown[] {
     if (typeof value !== 'object' || value === null || JSON.isRawJSON(value)) return [];
     if (step === '*' || step === '[]') return Object.values(value);
-    if (!Array.isArray(value))
-      return Object.hasOwn(value, step) ? [(value as Record<string, unknown>)[step]] : [];
+    if (!Array.isArray(value)) {
+      const fields = value as Record<string, unknown>;
+      // JSON-LD may keep its things in a `@graph`.
+      return Object.hasOwn(fields, step) ? [fields[step]] : stepInto(fields['@graph'], step);
+    }
     if (!/^-?\d+$/.test(step)) return value.flatMap((item) => stepInto(item, step));
     return value.at(Number(step)) === undefined ? [] : [value.at(Number(step))];
   }

@@ -2,7 +2,7 @@
 import type { JsonRecord } from '../../records/types.ts';
 import { counted } from '../dom/budget.ts';
 import { isElement, type Element } from '../dom/nodes.ts';
-import { compileSelector, selectAll, textOf } from '../dom/select.ts';
+import { compileSelector, selectAll, textOf, textWith } from '../dom/select.ts';
 import { isHidden, tagNamed } from '../tokens/tags.ts';
 import { cellGrid, CellPlacer, laysOutPage, type CellPlace } from '../tokens/tables.ts';
 import { countHeaderRows, hasBoldHeader, isHeaderCell, type Row } from './table-header.ts';
@@ -14,6 +14,10 @@ const shownChildren = (parent: Element, names: RegExp): Element[] =>
     (child): child is Element =>
       isElement(child) && names.test(child.tagName) && !isHidden(tagNamed(child.tagName), child),
   );
+
+/** A cell may say all that it has to with a tick or a flag. */
+const altText = (element: Element): string | undefined =>
+  element.tagName === 'img' ? ` ${element.attribute('alt') ?? ''} ` : undefined;
 
 /** These tables, and the tables in those elements that are none. */
 export function tablesAmong(elements: Element[]): Element[] {
@@ -52,7 +56,7 @@ export function tableRecords(table: Element): { record: JsonRecord; columns: str
     if (cells.length === 0) placer.place(element, section);
     return cells.map((cell): [CellPlace, string] => [
       placer.place(element, section, span(cell, 'colspan'), span(cell, 'rowspan')),
-      textOf(cell),
+      textOf(cell) || textWith(cell, altText),
     ]);
   });
   const grid = cellGrid(texts);

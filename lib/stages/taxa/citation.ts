@@ -10,6 +10,16 @@ export function joinCitation(words: string[]): string | undefined {
   return words.join(' ').replace(/^[ ,]+|(?<=\d[a-z]?) ?:.*|(?<=[\d)])\.$|[,;]$/g, '') || undefined;
 }
 
+const PUBLICATION =
+  /^\p{Lu}[\p{L}.' -]*(?:,? ed\. ?\d+,?)?,? \d{1,3}(?!\d)[^;=]{0,40}?[ (](1[7-9]\d\d|20\d\d)\)?\.?(?= |$)/u;
+
+/** The year of a place of publication such as `Sp. Pl. 1: 554 (1753).` at the start, and the words after it. */
+export function publicationIn(words: string[]): { year: string; rest: string[] } | undefined {
+  const text = words.join(' ');
+  const [place, year] = PUBLICATION.exec(text) ?? [];
+  return year ? { year, rest: text.slice(place!.length).split(' ').filter(Boolean) } : undefined;
+}
+
 /** The year is that of the first description: `(L.) Sw. 1788` has none, since 1788 dates the combination. */
 export function splitCitation(citation = ''): { authorship?: string; year?: string } {
   const found = YEAR.exec(citation);

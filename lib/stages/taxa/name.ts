@@ -1,6 +1,6 @@
 /** Splits a scientific name into its canonical form, authorship and year. */
 import { tidy } from '../../text/tidy.ts';
-import { endsCitation, hasYear, joinCitation } from './citation.ts';
+import { endsCitation, hasYear, joinCitation, publicationIn } from './citation.ts';
 import {
   bare,
   beginsRemark,
@@ -120,6 +120,7 @@ class NameReader {
     this.readLabel();
     if (!this.readGenus()) return undefined;
     let otherParent = '';
+    let publication: ReturnType<typeof publicationIn>;
     for (; this.at < words.length; this.at++) {
       const word = words[this.at]!;
       if (isOpenNomenclature(word) && (this.parts.length === 1 || isEpithet(words[this.at + 1])))
@@ -133,6 +134,11 @@ class NameReader {
       if (beginsRemark(word) || isOpenNomenclature(word) || this.isVernacular(word)) break;
       if (this.authors.length > 0 && endsCitation(this.authors.at(-1)!, words, this.at)) break;
       this.authors.push(word);
+      publication = word.endsWith(',') ? publicationIn(words.slice(this.at + 1)) : undefined;
+      if (publication) {
+        this.authors.push(publication.year);
+        break;
+      }
     }
     // A species is never its genus alone: this is a common name, or a cultivar.
     if (this.level >= SPECIES && this.parts.length === 1 && this.authors.length > 0 && !name.statedRank)
@@ -143,7 +149,7 @@ class NameReader {
       name.ranked = this.parts.flatMap((part, index) => [this.rankWords[index] ?? [], part].flat()).join(' ');
     }
     name.citation = joinCitation(this.authors);
-    return words.slice(this.afterComma ?? this.at);
+    return publication?.rest ?? words.slice(this.afterComma ?? this.at);
   }
 
   /** Authors in parentheses come first, and only after the name of a genus or below. */

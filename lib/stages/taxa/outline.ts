@@ -1,7 +1,7 @@
 /** Follows a list of names that tell their own rank, and knows what each stands under. */
 import { isOpenName, parseName, type Name } from './name.ts';
 import { rankedText, withoutMarks, type NameLine } from './own-rank.ts';
-import { GENUS, levelOf, RANKS, rankOfWord, SPECIES } from './ranks.ts';
+import { GENUS, levelOf, RANKS, rankOfWord, SPECIES, SUBGENUS } from './ranks.ts';
 
 export interface OutlineLine extends NameLine {
   /** 1 to 6 for a heading, `PARAGRAPH` for plain text, and one more for each list or table around it. */
@@ -66,7 +66,7 @@ export class Outline {
   /** Returns it after the genus and species that it implies; nothing if it is no part of the page's subject. */
   add(entry: Entry): Entry[] {
     const { subject } = this;
-    const { canonical, citation } = entry.name;
+    const { canonical, citation, subgenus } = entry.name;
     if (subject && entry.level <= subject.level) {
       const own = this.at(entry.level);
       this.isAside = own ? own.name.canonical !== canonical : this.isAside;
@@ -75,6 +75,10 @@ export class Outline {
     }
     if (this.isAside) return [];
     const added: Entry[] = [];
+    // A species that names another subgenus ends the one that was listed before it.
+    const [genus, listed] = [this.at(GENUS), this.at(SUBGENUS)];
+    if (genus && listed?.source === 'line' && subgenus && subgenus !== listed.name.canonical)
+      added.push(this.push(genus));
     for (const [at, level] of (entry.level < SPECIES ? [] : [GENUS, SPECIES]).entries()) {
       const implied = canonical.split(' ', at + 1).join(' ');
       const given = this.at(level);

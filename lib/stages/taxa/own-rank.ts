@@ -1,7 +1,7 @@
 /** Tells whether a line is a scientific name, and which rank it gives itself. */
 import { tidy } from '../../text/tidy.ts';
 import { hasYear } from './citation.ts';
-import { isRankWord, LIST_MARKS } from './name-words.ts';
+import { isAbbreviation, isRankWord, LIST_MARKS } from './name-words.ts';
 import { epithetsOf, isOpenName, parseName, rankByForm, type Name, type NameContext } from './name.ts';
 import { GENUS, levelOf, rankOfEnding, rankOfWord, SPECIES } from './ranks.ts';
 import { isEnglish, looksLatin, vernacularIn } from './vernacular.ts';
@@ -67,7 +67,11 @@ export function rankedText(line: NameLine, around: Surroundings): RankedText | u
     return lowerPart(verbatim, first, beginsInItalics, around);
   if (beginsInItalics && !line.isItem && goesOnAsSentence(text.slice(italics[0]!.length))) return undefined;
 
-  let name = parseName(verbatim, context);
+  // Old floras give some epithets a capital: `3. R. Flammula L.`
+  const isInGenus =
+    isNumbered(verbatim) && standsFor(first, around.genus) && /^\S+ \p{Lu}\p{Ll}+ /u.test(text);
+  const asSpecies = isInGenus ? parseName(verbatim, { ...context, rank: 'species' }) : undefined;
+  let name = asSpecies && epithetsOf(asSpecies).length > 0 ? asSpecies : parseName(verbatim, context);
   if (hasEnding && line.isItem && name.canonical !== word) name = named(word, undefined, name, context);
   const isHigher = !!rankOfEnding(name.canonical) && !italics.includes(name.canonical);
   if (italics[0] && !isHigher && !name.statedRank) name = inItalics(name, text, italics, context) ?? name;
@@ -84,6 +88,10 @@ export function rankedText(line: NameLine, around: Surroundings): RankedText | u
 }
 
 const unsigned = (text: string): string => text.replace(/^× ?/, '');
+
+/** Whether a word is this genus, or its initial. */
+export const standsFor = (word: string, genus: string | undefined): boolean =>
+  word === genus || (isAbbreviation(word) && !!genus?.startsWith(word.slice(0, -1)));
 
 /** A sentence about a genus begins with its name too. */
 function goesOnAsSentence(rest: string): boolean {
@@ -184,14 +192,14 @@ function speciesOrBelow(
 }
 
 function rankOfUninomial(
-  { canonical, citation }: Name,
+  { canonical, citation, verbatim }: Name,
   isItalic: boolean,
   around: Surroundings,
 ): string | undefined {
   const { above, parentRank, hasItalics, nextText = '' } = around;
   const ending = rankOfEnding(canonical);
   if (isItalic && !/(?:ae|ini|ales|iformes)$/.test(ending ? canonical : '')) return 'genus';
-  const [nextFirst, nextSecond = ''] = withoutMarks(nextText)
+  const [nextFirst = '', nextSecond = ''] = withoutMarks(nextText)
     .replace(/ \(\p{L}+\)/u, '')
     .split(' ', 2);
   if (nextFirst === canonical && /^\p{Ll}/u.test(nextSecond) && looksLatin(nextSecond)) return 'genus';
@@ -202,5 +210,13 @@ function rankOfUninomial(
   if (hasItalics) return undefined;
   const isInFamily = above.keys().some((rank) => levelOf(rank) >= levelOf('family'));
   const isInList = parentRank !== undefined && levelOf(parentRank) < GENUS && !citation;
+  // A flora gives no years. It numbers a genus or sets it in capitals, and its species have only the initial.
+  const isSetOff = isNumbered(verbatim) || verbatim.includes(canonical.toUpperCase());
+  const hasAuthor = /^[^\d]*\p{Lu}\p{Ll}*\.[^\d]*$/u.test(citation ?? '');
+  const leadsSpecies =
+    standsFor(nextFirst, canonical) && /^\p{Ll}/u.test(nextSecond) && looksLatin(nextSecond);
+  if (leadsSpecies && (citation ? isInFamily || isSetOff : isSetOff) && (hasAuthor || looksLatin(canonical)))
+    return 'genus';
+  if (isInFamily && isSetOff && hasAuthor && looksLatin(canonical)) return 'genus';
   return isInFamily && looksLatin(canonical) && (hasYear(citation) || isInList) ? 'genus' : undefined;
 }

@@ -96,7 +96,11 @@ const RANK_OF_ENDING = new Map(
 );
 const ENDING = new RegExp(`^[A-Z][a-z]+?(${[...RANK_OF_ENDING.keys()].join('|')})$`);
 const NOT_TAXA = /^(?:(?:W|Wh|M|Fem|Sc|S|T|Sh|Loc|Nighting|Mor|Gonz)ales|Mini|Gemini|Bikini|Zucchini)$/;
+/** The botanical code allows these old names of families beside those in `-aceae`. */
+const OLD_FAMILIES =
+  /^(?:Compositae|Cruciferae|Gramineae|Guttiferae|Labiatae|Leguminosae|Palmae|Umbelliferae)$/;
 
 export function rankOfEnding(word: string): string | undefined {
+  if (OLD_FAMILIES.test(word)) return 'family';
   return NOT_TAXA.test(word) ? undefined : RANK_OF_ENDING.get(ENDING.exec(word)?.[1] ?? '');
 }

@@ -3,8 +3,8 @@ import { InputError, quote } from '../../base/errors.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
 import { hasYear } from './citation.ts';
 import { Outline, PARAGRAPH, type Entry } from './outline.ts';
-import { isNumbered } from './own-rank.ts';
-import { RANKS, rankOfWord, SPECIES } from './ranks.ts';
+import { isNumbered, standsFor, withoutMarks } from './own-rank.ts';
+import { GENUS, RANKS, rankOfWord, SPECIES } from './ranks.ts';
 import { SYNONYM_MARK } from './synonyms.ts';
 import { KNOWN_COLUMNS } from './table.ts';
 import { ROW_KEYS, type LayerRecord, type LayerRow } from './types.ts';
@@ -50,7 +50,7 @@ export async function* pagesOfTexts(
     );
 }
 
-const LABELS = `(?:(?:General|Global|World|Geographic(?:al)?) [Dd]|D)istribution|Range|Remarks?|Notes?|Comments?|Habitats?|\
+const LABELS = `(?:(?:General|Global|World|Geographic(?:al)?) [Dd]|D)istribution|Range|Remarks?|Notes?|Comments?|Hab(?:itats?)?|\
 Host(?: ?plant)?s?|Type (?:locality|species|genus|material)|(?:Material|Specimens) examined|Records|\
 (?:Common|Vernacular|English) [Nn]ames?|Status|Synonym[sy]?|Diagnosis|Description|Etymology|Biology|Ecology`;
 const KNOWN_LABEL = new RegExp(`^(${LABELS})(?: ?[:.][ –—-]*| ?[–—-] ?|$)`, 'i');
@@ -100,6 +100,7 @@ function fieldOf(label: string): string {
     .toLowerCase()
     .replaceAll(' ', '_')
     .replace(/^remark$/, 'remarks')
+    .replace(/^hab$/, 'habitat')
     .replace(/^synonym[sy]$/, 'synonym');
   return ROW_KEYS.includes(name) || KNOWN_COLUMNS.includes(name) ? `input_${name}` : name;
 }
@@ -171,9 +172,18 @@ export function rowsOfText(text: string, unread: string[] = []): LayerRow[] {
       line += ` ${lines[++at] ?? ''}`;
       entry = read(line.trim()) ?? entry;
     }
-    if (hasNumbers && isNumbered(line) && !isInReferences) {
-      if (!entry && number > 0 && parseInt(line) === number + 1) unread.push(line);
-      if (entry || unread.at(-1) === line) number = parseInt(line);
+    // Square brackets set off a doubtful or excluded species.
+    const opened = line.replace(/^(\d+\. )?\[/, '$1');
+    if (hasNumbers && isNumbered(opened) && !isInReferences) {
+      const isUnread = !entry && number > 0 && parseInt(opened) === number + 1;
+      if (entry || isUnread) number = parseInt(opened);
+      if (isUnread) unread.push(line);
+      // What follows another species' line is not about the one before it.
+      const genus = outline.open.find(({ level }) => level === GENUS)?.name.canonical;
+      if (isUnread && (read(opened) ?? standsFor(withoutMarks(opened).split(' ', 1)[0]!, genus))) {
+        endTaxon();
+        continue;
+      }
     }
     if (entry && isEntry(entry, start)) {
       endTaxon();

@@ -259,3 +259,27 @@ t.test("the manual's shop becomes one table", async (t) => {
     ],
   );
 });
+
+t.test('a selector can lead from an item to the elements after it', async (t) => {
+  const body = '<dl><dt>a</dt> <dd><b>1</b><dt>b<dt>c<dd><b>3</b></dl>';
+  t.strictSame(
+    await read(body, { each: 'dt', select: ['next=+ dd', 'inner=:scope + dd b', 'later[]=~ dd'] }),
+    [
+      { next: '1', inner: '1', later: ['1', '3'] },
+      { next: null, inner: null, later: ['3'] },
+      { next: '3', inner: '3', later: ['3'] },
+    ],
+  );
+  t.strictSame(await rowsBy({ each: 'dt', fields: { term: '.', sense: '+ dd' } }, body), [
+    { term: 'a', sense: '1' },
+    { term: 'b', sense: null },
+    { term: 'c', sense: '3' },
+  ]);
+});
+
+t.test('::json looks into a @graph, and a cell of images has their alt', async (t) => {
+  const script = '<script>{"@graph":[{"name":"Site"},{"headline":"News"}]}</script>';
+  t.strictSame(await read(script, { select: ['a=script::json(headline)'] }), [{ a: 'News' }]);
+  const table = '<table><tr><th>Name<th>Voted<tr><td><img alt=flag> Roe<td><img alt=yes></table>';
+  t.strictSame(await read(table, { table: 'table' }), [{ table: 1, Name: 'Roe', Voted: 'yes' }]);
+});

@@ -10,6 +10,7 @@ import {
 } from '../../../html/dom/nodes.ts';
 import { textOf } from '../../../html/dom/select.ts';
 import { BLOCK_ELEMENTS, isHidden, tagNamed } from '../../../html/tokens/tags.ts';
+import { hasYear } from '../../taxa/citation.ts';
 import { Outline, PARAGRAPH, type Entry, type OutlineLine } from '../../taxa/outline.ts';
 import { rankOfEnding } from '../../taxa/ranks.ts';
 import { SYNONYM_MARK } from '../../taxa/synonyms.ts';
@@ -43,15 +44,15 @@ const AUTHORS = /^\(?(?:\p{Lu}|d[aeu']|v[ao]n )[^:]{0,100}(?:\d{4}\)?|\.)$/u;
 
 export class NameFinder {
   readonly outline: Outline;
-  /** By the first text of each. */
-  private readonly lines: Map<Node, PageLine>;
+  /** By the text in which they begin. */
+  private readonly lines: Map<Node, PageLine[]>;
   /** The line that sets those below it aside, and whether any have come. */
   private aside?: { depth: number; hasList: boolean };
   private endedLevel?: number;
 
   constructor(tree: Document, matches: Set<Element>) {
     this.lines = linesOf(tree, matches);
-    const selected = [...this.lines.values()].filter(({ isSelected }) => isSelected);
+    const selected = [...this.lines.values()].flat().filter(({ isSelected }) => isSelected);
     selected.forEach((line, at) => (line.next = selected[at + 1]));
     this.outline = new Outline(selected.some(({ italics }) => /^\s*\p{Lu}/u.test(italics[0] ?? '')));
   }
@@ -65,10 +66,12 @@ export class NameFinder {
     return isName && !this.outline.open.at(-1)?.name.canonical.includes(word);
   }
 
-  /** Takes each text of the page in order, and answers where a selected line begins. */
-  at(node: Node): Found | undefined {
-    const line = this.lines.get(node);
-    if (!line) return undefined;
+  /** Takes each text of the page in order, and answers for each selected line that begins in it. */
+  at(node: Node): Found[] {
+    return this.lines.get(node)?.flatMap((line) => this.read(line) ?? []) ?? [];
+  }
+
+  private read(line: PageLine): Found | undefined {
     spend(200);
     const { text, depth, isSelected } = line;
     const isBelowAside = this.aside !== undefined && depth > this.aside.depth;
@@ -102,26 +105,42 @@ export class NameFinder {
   }
 }
 
-function linesOf(tree: Document, matches: Set<Element>): Map<Node, PageLine> {
-  const lines = new Map<Node, PageLine>();
+/** A catalogue's number needs no dot before italics. Before a cited page, it is the year of a synonymy. */
+function tidyText({ text, italics: [name] }: PageLine): string {
+  const whole = text.replace(/\s+/g, ' ').replace('[edit]', '').trim();
+  const rest = whole.replace(/^\d+(?:\.\d+)?[a-z]? /, '');
+  return name && rest.startsWith(name.trim()) && !/(?:\b(?:pp?|pl|figs?)\.|:) ?\d/i.test(rest) ? rest : whole;
+}
+
+function linesOf(tree: Document, matches: Set<Element>): Map<Node, PageLine[]> {
+  const lines = new Map<Node, PageLine[]>();
   let line: PageLine | undefined;
   let first: Node | undefined;
   let previous: PageLine | undefined;
   /** The text since the line's last italics. */
   let plain = '';
+  /** Inside `pre`, a line break in the text ends a line. */
+  let openPres = 0;
 
   function endLine(): void {
-    const text = line?.text.replace(/\s+/g, ' ').replace('[edit]', '').trim();
+    const text = line && tidyText(line);
     // A cell may have a name's authors on a line of their own.
+    const item = line?.item;
+    // So may the next cell of its row, where only a year tells them from a remark.
+    const isNextCell = item?.tagName === 'td' && item.previousElement === previous?.item && hasYear(text);
     const isAuthors =
-      text && line!.item && previous?.item === line!.item && line!.italics.length === 0 && AUTHORS.test(text);
+      text &&
+      item &&
+      (previous?.item === item || isNextCell) &&
+      line!.italics.length === 0 &&
+      AUTHORS.test(text);
     if (
       isAuthors &&
       previous!.italics.at(-1)?.trim() &&
       previous!.text.endsWith(previous!.italics.at(-1)!.trim())
     )
       previous!.text += ` ${text}`;
-    else if (line && text) lines.set(first!, (previous = Object.assign(line, { text })));
+    else if (line && text) lines.getOrInsert(first!, []).push((previous = Object.assign(line, { text })));
     line = undefined;
     plain = '';
   }
@@ -154,7 +173,13 @@ function linesOf(tree: Document, matches: Set<Element>): Map<Node, PageLine> {
   function walk(parent: ParentNode, place: Omit<PageLine, 'text' | 'italics'>, isItalic: boolean): void {
     for (const child of parent.childNodes) {
       spend(10);
-      if (isText(child)) addText(child, counted(child.value), place, isItalic);
+      if (isText(child)) {
+        const text = counted(child.value);
+        for (const [at, part] of (openPres > 0 ? text.split('\n') : [text]).entries()) {
+          if (at > 0) endLine();
+          addText(child, part, place, isItalic);
+        }
+      }
       if (!isElement(child)) continue;
       const name = child.tagName;
       const tag = tagNamed(name);
@@ -174,7 +199,9 @@ function linesOf(tree: Document, matches: Set<Element>): Map<Node, PageLine> {
       const inner = isBlock
         ? { depth, isSelected, isItem: isItem || place.isItem, item: isItem ? child : place.item }
         : place;
+      if (tag.keepsSpaces) openPres++;
       walk(child, inner, isItalic || name === 'i' || name === 'em');
+      if (tag.keepsSpaces) openPres--;
       if (isBlock) endLine();
     }
   }

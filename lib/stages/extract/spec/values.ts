@@ -158,8 +158,7 @@ export function valuesOf(tree: Document, page: Page, matches: Matches): { values
       if (isElement(child)) visit(child, around);
       else if (isText(child)) {
         if (readsText) labels.addText(child.value);
-        const found = names?.at(child);
-        if (found) addNames(found, parent as Element);
+        for (const found of names?.at(child) ?? []) addNames(found, parent as Element);
       }
     }
   }
