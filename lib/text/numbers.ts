@@ -11,6 +11,11 @@ const RAISED = /^[⁰¹²³⁴-⁹]*/;
 const SCALE =
   /^(?:[kKMB]\b|[eEx]\d|\s?(?:[万萬亿億千½¼¾]|(?:thousand|[mb]illi[oa]|Mio|Mrd|Tsd|bn\b|lakh|crore|млн|тыс)))/u;
 
+/** These multiply a sum of money, as in `£3.4m`. After another number they may be units. */
+const MONEY_SCALE = /^\s?(?:[kKmMbB]|[mMbBtT]n|MM|mln|bln)(?![\p{L}\d/])/u;
+/** Typesetters also use dashes for it. */
+const MINUS_BEFORE = /(?:^|[^\p{L}\d])[-−–‒‑－]\p{Sc}?$/u;
+
 /** Null where the text has no number, several that are not one price, or one that could be read in two ways. */
 export function numberIn(given: string, language: () => string | undefined): number | ExactNumber | null {
   const text = given.replace(/(?![0-9])\p{Nd}/gu, asciiDigit);
@@ -32,10 +37,12 @@ export function numberIn(given: string, language: () => string | undefined): num
     chosen.length > 0 && chosen.every((other) => other.digits === digits && other.raised === raised);
   const isRange = all.length > 1 && (/\d\s?[-–]\s?\p{Sc}?$/u.test(before) || /^\s?[-–]\s?\d/.test(after));
   if (!isOne || isRange || (raised && !isPrice) || SCALE.test(after)) return null;
+  // Accounts put a loss in brackets, and shops a surcharge.
+  if (isPrice && (MONEY_SCALE.test(after) || /^\s*\([^\p{L}()]+\)\s*$/u.test(text))) return null;
   let plain = withoutSeparators(digits, language);
   if (plain === undefined) return null;
   if (raised.length === 2 && !plain.includes('.')) plain += `.${raised.normalize('NFKC')}`;
-  const signed = `${/(?:^|[^\p{L}\d])[-−]\p{Sc}?$/u.test(before) ? '-' : ''}${plain}`;
+  const signed = `${MINUS_BEFORE.test(before) ? '-' : ''}${plain}`;
   const isLong = !plain.includes('.') && !Number.isSafeInteger(Number(plain));
   return isLong ? JSON.rawJSON(signed.replace(/^(-?)0+/, '$1')) : Number(signed);
 }
