@@ -171,6 +171,26 @@ t.test('a form that needs its cookies works across processes, and in a chain of 
   t.equal(paths().length, 7);
 });
 
+t.test("a row's form that is filled in again is still that row's, though the list has grown", async (t) => {
+  const items = ['moth', 'bee'];
+  const { origin } = await serve(t, {
+    '/': () => {
+      const rows = items.map(
+        (id) =>
+          `<form method=post action=/show id=${id}><input type=hidden name=id value=${id}><input type=hidden name=token value=t${items.length}></form>`,
+      );
+      items.unshift('newt');
+      return { headers: { 'set-cookie': 'session=1' }, body: rows.join('') };
+    },
+    '/show': (request) => text(request),
+  });
+  const { records } = await sh(`fetch-polite ${origin} | forms --form '#bee' | fetch-polite`);
+  t.same(
+    records.map(({ body }) => body),
+    ['id=bee&token=t3'],
+  );
+});
+
 t.test('fetch-files keeps a file for each request, and sends no POST twice', async (t) => {
   const got = [];
   const { origin } = await serve(t, {

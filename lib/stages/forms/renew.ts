@@ -69,7 +69,13 @@ function fillAgain(page: Page, { form: index, to, fields }: Step, sent = fields)
       ...buttons.map((button) => ({ form, button })),
     ];
   });
-  const press = presses.find((one) => placeOf(actionOf(page, one)) === to);
+  // Each row of a list may have a form of its own, told by a hidden field, and the rows may have moved.
+  const values = new Map(sent);
+  const likeness = ({ form }: Press): number =>
+    form.controls.filter(({ type, name, value }) => type === 'hidden' && values.get(name) === value).length;
+  const [press] = presses
+    .filter((one) => placeOf(actionOf(page, one)) === to)
+    .sort((a, b) => likeness(b) - likeness(a));
   if (!press) refuse(`${page.url} no longer has the form that goes to ${quote(to, 200)}`);
   const hidden = entriesOf(defaultPress(press.form)).filter(
     ({ name, isPagesOwn }) => isPagesOwn && !names.has(name),
