@@ -156,3 +156,13 @@ t.test('a crawl fetches each script once, archives it, and repeats from the cach
   site.requests.length = 0;
   t.same([(await sh(`${crawl} --cache only`, { cwd })).stdout, site.requests], [first.stdout, []]);
 });
+
+t.test("a revisit takes no page's data from the cache", async (t) => {
+  let news = 'moth';
+  const site = await serve(t, { '/': page(`show(await get('/data'))`), '/data': () => json(news) });
+  const crawl = `crawl ${site.origin}/ --render --cache use --cache-dir cache --state state --revisit 0`;
+  const cwd = tempDir();
+  await sh(crawl, { cwd });
+  news = 'bee';
+  t.same(textsOf(await sh(crawl, { cwd })), ['bee']);
+});

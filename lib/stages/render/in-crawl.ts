@@ -33,10 +33,10 @@ export class CrawlRenderer implements AsyncDisposable {
 
   constructor(
     private readonly door: Door,
-    private readonly options: RenderOptions,
+    private readonly options: RenderOptions & { revisit?: number },
     warn: (message: string) => void,
   ) {
-    this.renderer = new Renderer(door, options, warn);
+    this.renderer = new Renderer(door, options, warn, options.revisit !== undefined);
   }
 
   load(input: UrlRecord, request: WebRequest): Promise<Loaded> {

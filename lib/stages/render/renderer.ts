@@ -42,11 +42,13 @@ export class Renderer implements AsyncDisposable {
     private readonly door: Door,
     private readonly options: RenderOptions,
     private readonly warn: (message: string) => void,
+    /** A page changes with its scripts and data, so a revisit takes none of them from the cache. */
+    isRevisit = false,
   ) {
     const { render = 'always', browser } = options;
     if (!RENDER_MODES.includes(render)) throw new UsageError(`render: expected ${RENDER_MODES.join(' or ')}`);
     if (render === 'always' || browser !== undefined) findBrowser(browser);
-    this.resources = new Resources(door);
+    this.resources = new Resources(door, isRevisit);
     this.tabs = new Tabs(browser, MAX_TABS, warn);
     door.signal?.addEventListener('abort', this.onAbort);
   }

@@ -17,7 +17,10 @@ export class Resources {
   private readonly kept = new Map<string, { answer: Promise<Answer>; bytes: number }>();
   private keptBytes = 0;
 
-  constructor(readonly door: Door) {}
+  constructor(
+    readonly door: Door,
+    private readonly isFreshNeeded = false,
+  ) {}
 
   /** Scripts and style sheets are fetched once a run, and data too if a browser would keep it. */
   async get(request: WebRequest, isStatic: boolean): Promise<Answer> {
@@ -45,7 +48,8 @@ export class Resources {
   private async fetch(request: WebRequest): Promise<Answer> {
     let last: WebResponse | undefined;
     const judge = (response: WebResponse): undefined => void (last = response);
-    const outcome = await this.door.request({ ...request, checkHead: refuseMedia, judge });
+    const { door, isFreshNeeded } = this;
+    const outcome = await door.request({ ...request, isFreshNeeded, checkHead: refuseMedia, judge });
     if (!outcome.error) return { response: outcome };
     const { error, retryAt, status } = outcome;
     return { error, retryAt, response: status !== undefined && status >= 400 ? last : undefined };
