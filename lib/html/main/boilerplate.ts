@@ -9,17 +9,28 @@ import {
   BOILERPLATE,
   HEADER,
   HIDDEN,
+  isMarkedAside,
   MAIN,
   PANEL,
+  PITCH,
   WIDGET,
 } from './hints.ts';
 import { phraseTest } from './shapes.ts';
-import { isHeadline, type PageStats } from './features.ts';
+import { isHeadline, type PageStats, type TextCounts } from './features.ts';
 
 /** With this share of a page's content, a box is no widget, whatever its name. */
 const CONTENT_SHARE = 0.4;
+/** A header that is one of this many of its class heads an item, and not the site. */
+const MIN_ITEM_HEADERS = 4;
+const MIN_PITCH_PROSE = 40;
+const MIN_MISNAMED_PROSE = 500;
+/** These may well have more sentences than the page has. */
+const DIALOG_NAME = /cookie|consent|gdpr|modal|dialog|popup/i;
 /** Text in what is named as boilerplate or comments counts for this much. */
 export const BOILERPLATE_TRUST = 0.15;
+
+/** Sums over the boxes that have the same classes. */
+type Alike = Record<'count' | 'content' | 'prose', number>;
 
 const isFoldTitle = (stats: PageStats, box: Box): boolean =>
   box.tag.name === 'button' && (/^(?:h\d|dt)$/.test(box.block.tag.name) || stats.isIn(box, PANEL));
@@ -67,28 +78,23 @@ export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): 
       (paragraph.prose + 0.2 * paragraph.size) *
       (stats.isIn(paragraph.box, distrusted) ? BOILERPLATE_TRUST : 1),
   );
-  let contentByClasses: Map<string, number> | undefined;
-  /** The items of a listing share their classes, and hold its content together. */
-  const contentOfAlike = ({ classes }: Box): number => {
-    if (!contentByClasses) {
-      contentByClasses = new Map();
-      for (const box of named) {
-        if (box.count === 0 || !stats.is(box, WIDGET | HEADER)) continue;
-        if (box.classes === '' || box.classes === box.parent.classes) continue;
-        contentByClasses.set(box.classes, (contentByClasses.get(box.classes) ?? 0) + content(box));
-      }
-    }
-    return contentByClasses.get(classes) ?? 0;
-  };
+  let byClasses: Map<string, Alike> | undefined;
+  const alikeOf = (box: Box): Alike =>
+    (byClasses ??= sumsByClasses(named, content)).get(box.classes) ?? {
+      count: 1,
+      content: 0,
+      prose: box.prose,
+    };
 
   const isArticleFound = claims.isArticle && core.prose > 1500 && core.linked < 0.2 * core.size;
   const holdsContent = (box: Box): boolean =>
-    headlines(box) > 0 || Math.max(content(box), contentOfAlike(box)) > CONTENT_SHARE * content(root);
+    headlines(box) > 0 || Math.max(content(box), alikeOf(box).content) > CONTENT_SHARE * content(root);
   const isSiteHeader = (box: Box): boolean =>
     stats.is(box, HEADER) &&
     !stats.isIn(box, MAIN | ARTICLE) &&
     headingLevel(box.tag) === 0 &&
-    (box.tag.name === 'header' || box.linked > box.size / 2);
+    (box.tag.name === 'header' || box.linked > box.size / 2) &&
+    (claims.isThread || alikeOf(box).count < MIN_ITEM_HEADERS);
   let amidText: Set<Box> | undefined;
   const isAmidText = ({ parent }: Box): boolean =>
     (amidText ??= new Set(
@@ -114,6 +120,23 @@ export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): 
   const isCodeFrame = (box: Box): boolean =>
     stats.is(box, WIDGET) && box.count > 0 && code(box) > 0 && box.size - code(box) < 40;
 
+  const unnamedProse = stats.sum(({ box, prose }) =>
+    stats.isIn(box, BOILERPLATE | WIDGET | COMMENTS) ? 0 : prose,
+  );
+  /** Running text whose class has a misleading word, as a `newsletter-post` or a `faq-search` has. */
+  const isMisnamed = (box: Box): boolean => {
+    if (claims.isThread || box.prose <= MIN_PITCH_PROSE || stats.isIn(box, COMMENTS) || isMarkedAside(box))
+      return false;
+    const isWidget = !stats.is(box, BOILERPLATE);
+    if (isWidget && stats.is(box, PITCH) && !claims.isArticle && !claims.hasPost) return true;
+    if (box.prose < 0.4 * box.size) return false;
+    if (isWidget && stats.is(box, PANEL)) return true;
+    // A product's own text is short, and its reviews or its shop's terms may well outweigh it.
+    if (claims.isProduct) return false;
+    const least = Math.max(MIN_MISNAMED_PROSE, unnamedProse(root), core.prose / 2);
+    return alikeOf(box).prose > least && !DIALOG_NAME.test(`${box.classes} ${box.id}`);
+  };
+
   const isBoilerplate = (box: Box): boolean => {
     if (spoken.has(box) || isFoldTitle(stats, box) || isCodeFrame(box)) return false;
     if (stats.is(box, BOILERPLATE)) return true;
@@ -121,5 +144,22 @@ export function dropBoilerplate(stats: PageStats, path: Box[], claims: Claims): 
     if (stats.is(box, WIDGET)) return !isEditablePost(box) && (isArticleFound || !holdsContent(box));
     return isSiteHeader(box) && !holdsContent(box);
   };
-  stats.drop(named, (box) => isBoilerplate(box) && !isOn(path, box) && !isNote(box) && !isPhrase(box));
+  stats.drop(
+    named,
+    (box) => isBoilerplate(box) && !isOn(path, box) && !isNote(box) && !isPhrase(box) && !isMisnamed(box),
+  );
+}
+
+/** The items of a listing share their classes, and hold its content together. */
+function sumsByClasses(named: Box[], content: TextCounts): Map<string, Alike> {
+  const sums = new Map<string, Alike>();
+  for (const box of named) {
+    if (box.count === 0 || !(box.kinds & (BOILERPLATE | WIDGET | HEADER))) continue;
+    if (box.classes === '' || box.classes === box.parent.classes) continue;
+    const alike = sums.getOrInsert(box.classes, { count: 0, content: 0, prose: 0 });
+    alike.count++;
+    alike.content += content(box);
+    alike.prose += box.prose;
+  }
+  return sums;
 }

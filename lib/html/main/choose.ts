@@ -3,7 +3,7 @@ import { pathFrom, type Box } from '../blocks/box.ts';
 import { dropBoilerplate, dropHidden } from './boilerplate.ts';
 import { claimsOf, genreOf, type Genre } from './genre.ts';
 import { COMMENTS, BYLINE } from './hints.ts';
-import { withoutLabelled } from './labels.ts';
+import { withoutCommands, withoutLabelled } from './labels.ts';
 import { findCore, findRegion } from './region.ts';
 import { isHeadline, isLink, isSentence, PageStats, type Measured } from './features.ts';
 import type { Tree } from '../blocks/tree.ts';
@@ -44,7 +44,9 @@ export function chooseMain(tree: Tree, url: string): Choice {
   if (genre === 'article' || genre === 'thread')
     paragraphs = [...openingBefore(stats, paragraphs), ...paragraphs];
   paragraphs = fromHeadline(withoutRepeats(paragraphs, genre));
-  paragraphs = withoutTail(genre === 'article' ? withoutLabelled(paragraphs) : paragraphs, genre);
+  paragraphs =
+    genre === 'article' ? withoutLabelled(paragraphs) : withoutCommands(paragraphs, genre === 'thread');
+  paragraphs = withoutTail(paragraphs, genre);
   if (genre === 'overview') paragraphs = withoutClosingByline(stats, paragraphs);
   if (genre === 'article' && claims.isArticle) paragraphs = withoutTitleAndTeasers(paragraphs);
   return { tree, stats, layout: genre, shown, content, main: paragraphs };

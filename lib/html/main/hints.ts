@@ -27,6 +27,10 @@ export const SALES = 2048;
 export const HIDDEN = 4096;
 /** A class for some screens or states, such as `md:block`, which may undo one that hides. */
 const CONDITIONAL = 8192;
+/** A widget beside an article, but on a page of many sections one of them. */
+export const PITCH = 16384;
+/** In a thread, what a member or the forum says under or over every post. */
+export const NOTICE = 32768;
 
 function table(lists: Record<number, string>): Map<string, number> {
   const entries = Object.entries(lists);
@@ -58,10 +62,10 @@ const WORDS = table({
     fusszeile fussbereich fuss kopfzeile brotkrumen brotkrume brotkruemel ariane migas rodape voettekst stopka`,
   [WIDGET]: `nav navigation menu menus sidebar toolbar pagination pager paging toc skip jump overlay drawer dropdown tooltip
     share sharing sharedaddy social newsletter subscribe subscription signup login signin optin
-    ad ads advert advertisement advertising adsense sponsor sponsored promo
+    ad ads advert advertisement advertising adsense sponsor sponsored
     related relatedposts similar recommended recommendations popular trending recent upsell prev previous
-    filter filters facet facets sort cart wishlist search feedback signature actions controls
-    btn button buttons cta disclaimer disclosure announcement bio respond postprofile userinfo reactions
+    filter filters facet facets sort cart wishlist search feedback actions controls
+    btn button buttons disclaimer disclosure announcement bio respond postprofile userinfo reactions
     notices noprint catlinks shariff sociable addtoany addthis yarpp nocomments
     navi seitenleiste randspalte marginalspalte werbung teilen weiterlesen verwandte aehnliche suche blaettern
     publicite partage partager publicidad publicidade compartir compartilhar relacionados relacionadas
@@ -74,6 +78,9 @@ const WORDS = table({
   [STANDING]: `rank usertitle badge badges stats karma reputation flair likes vote votes voting joined status online offline
     extras banner group`,
   [SALES]: 'stars rating swatch swatches delivery shipping pickup alert versand',
+  [WIDGET | PITCH]: 'promo cta',
+  [WIDGET | NOTICE]: 'signature',
+  [NOTICE]: 'notice rules',
   [HEADER]: 'header',
   [PANEL]: 'accordion faq faqs answer collapse collapsible expander toggle tabpanel',
 });
@@ -90,16 +97,17 @@ const WIDGET_COMPOUND =
   /^(?:share|social|related|sidebar|newsletter)(?:bar|box|links?|media|icons?|buttons?|left|right)/;
 const BODY_NAME =
   /(?:article|entry|post|story|blog|artikel|beitrags?)[-_]{0,2}(?:body|content|text|inhalt)$/i;
-/** A line about the site, which some themes put under every headline. */
-const TAGLINE_NAME = /^site[-_]?(?:sub|subtitle|tagline|slogan|notice)$/i;
-/** What a search found is a shop's content, and so are a product's details, though they open in a dialog. */
-const CONTENT_NAME = /search[-_]*(?:results?|grid)|(?:details|description)[-_]*(?:modal|drawer)/i;
+/** A line about the site, which some themes put under every headline, or a hint that shows under the pointer. */
+const HINT_NAME = /^site[-_]?(?:sub|subtitle|tagline|slogan|notice)$|^tool[-_]tip[-_]/i;
+/** What a search found is a shop's content, and so are a product's details, though they open in a dialog. So is a wrapper named for both its columns. */
+const CONTENT_NAME =
+  /search[-_]*(?:results?|grid)|(?:details|description)[-_]*(?:modal|drawer)|^content[-_]sidebar[-_]wrap/i;
 const STANDING_NAME = /(?:user|member)[-_]?title/i;
 const MAIN_NAME = /^(?:main|main[-_]?content|content[-_]?main|hauptinhalt)$/i;
 
 /** One test spares most names all those above. */
 const SPECIAL_NAME = new RegExp(
-  [HIDING_CLASS, TAGLINE_NAME, MAIN_NAME, CONTENT_NAME, STANDING_NAME].map(({ source }) => source).join('|'),
+  [HIDING_CLASS, HINT_NAME, MAIN_NAME, CONTENT_NAME, STANDING_NAME].map(({ source }) => source).join('|'),
   'i',
 );
 
@@ -120,6 +128,11 @@ export function kindsOf(box: Box, isSection: boolean): number {
   return kinds | (kindsOfNames(id) & ~(HIDDEN | CONDITIONAL));
 }
 
+/** Whether a box's tag or role, which are seldom wrong, says that it is no content. */
+export function isMarkedAside({ tag, role }: Box): boolean {
+  return (((TAGS.get(tag.name) ?? 0) | (ROLES.get(role) ?? 0)) & (BOILERPLATE | WIDGET)) !== 0;
+}
+
 /** The id of a section repeats its heading, which may well be about cookies or menus. */
 function isAnchor({ tag, classes }: Box): boolean {
   return (
@@ -131,7 +144,7 @@ function kindsOfName(name: string): number {
   if (INCIDENTAL.test(name)) return 0;
   if (SPECIAL_NAME.test(name)) {
     if (HIDING_CLASS.test(name)) return CONTROL;
-    if (TAGLINE_NAME.test(name)) return WIDGET;
+    if (HINT_NAME.test(name)) return WIDGET;
     if (MAIN_NAME.test(name)) return MAIN;
     return CONTENT_NAME.test(name) ? 0 : STANDING;
   }

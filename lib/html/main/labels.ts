@@ -36,12 +36,32 @@ const POINTER = anyOf(`
   (?:[àa] )?lire (?:aussi|également), mots-clés, étiquettes, etiquetas, lee también, te puede interesar, leggi anche
   leia (?:também|mais), lees ook, czytaj (?:też|także), baca juga, читайте также`);
 
+/** Each is the whole text of a control that is not marked as one. */
+const COMMAND = anyOf(`
+  click to (?:expand|enlarge|zoom), loading, (?:show|read|see|view|load) (?:more|less|all), view full details, learn more
+  quick (?:view|add|shop), add to (?:cart|bag|basket|wishlist), shop now
+  mehr (?:anzeigen|erfahren|laden), in den warenkorb, zum vergrößern anklicken, en savoir plus, voir plus, ver más`);
+
+const COUNTED = anyOf(
+  'posts, messages, replies, views, likes?, thanks, reputation, reaction score, beiträge',
+);
+const SINCE = anyOf(
+  'joined, join date, registered, member since, last edited, registriert(?: seit)?, dabei seit',
+);
+
+const IS_COMMAND = new RegExp(`^${COMMAND}[\\s.…>›»→+]*$`, 'i');
+/** What a forum counts of a member or a post. */
+const IS_TALLY = new RegExp(
+  `^(?:[\\d,.]+k? ${COUNTED}(?:$| ·)|${COUNTED}:?\\s[\\d,.]+k?$|${SINCE}(?::|$|\\s(?:\\w+ )?\\d.*\\d\\d(?: ?[ap]m)?$)|#\\d+$)`,
+  'i',
+);
 const IS_CLOSING = new RegExp(`^${CLOSING}[\\s:.…!]*$`, 'i');
 const IS_LABEL = new RegExp(`^[-–\\s]*${LABEL}[-–\\s:.…]*$`, 'i');
 const IS_POINTER = new RegExp(`^${POINTER}(?:\\s?:|(?<=in|under|unter|wurde) )`, 'i');
 /** A picture's credit. */
 const IS_CREDIT = /^\(?(?:©|(?:fotos?|bild(?:er|quelle)?|titelbild|beitragsbild|photo|crédit photo)\s?:)/i;
 
+const MAX_COMMAND_SIZE = 40;
 const MAX_LABEL_SIZE = 120;
 const MAX_POINTER_SIZE = 400;
 const MIN_ARTICLE_PROSE = 1000;
@@ -58,6 +78,16 @@ export function withoutLabelled(paragraphs: Measured[]): Measured[] {
       ((headingLevel(box.tag) === 0 && IS_LABEL.test(text)) || IS_CREDIT.test(text))) ||
       (size < MAX_POINTER_SIZE && linked > 0.15 * size && IS_POINTER.test(text)));
   return paragraphs.slice(0, endOf(paragraphs)).filter((paragraph) => !isLabel(paragraph));
+}
+
+/** For pages other than articles, where short lines are kept. */
+export function withoutCommands(paragraphs: Measured[], isThread: boolean): Measured[] {
+  const isCommand = ({ box, text, size }: Measured): boolean =>
+    size < MAX_COMMAND_SIZE &&
+    !box.pre &&
+    box.tag.headingLevel === 0 &&
+    ((!box.table && IS_COMMAND.test(text)) || (isThread && box.tag.name !== 'p' && IS_TALLY.test(text)));
+  return paragraphs.filter((paragraph) => !isCommand(paragraph));
 }
 
 /** Names a box's place in the page's template, which its like share. */

@@ -1,13 +1,15 @@
 /** Takes out of the content's region what does not belong to a page of its genre. */
 import { headingLevel, isOn, type Box } from '../blocks/box.ts';
 import type { Genre } from './genre.ts';
-import { BODY, MAIN, BYLINE, SALES, STANDING } from './hints.ts';
+import { BODY, MAIN, BYLINE, NOTICE, SALES, STANDING } from './hints.ts';
 import { isCard, isGrid, phraseTest, PRICE } from './shapes.ts';
 import { isHeadline, isLink, isSentence, type Measured, type PageStats } from './features.ts';
 
 /** Links in these are the author's own, as in a list of references. */
 const PROSE_TAGS = /^(?:p|li|h\d|ul|ol|dt|dd|dl|pre)$/;
 const MAX_LABEL_SIZE = 35;
+/** Anything shorter may be a value, such as "Yes", that is rightly there twice. */
+const MIN_NAME_SIZE = 10;
 const MAX_BYLINE_SIZE = 200;
 
 export function dropAsides(stats: PageStats, path: Box[], region: Box, genre: Genre): void {
@@ -46,7 +48,9 @@ export function dropAsides(stats: PageStats, path: Box[], region: Box, genre: Ge
       (isLinks(box, 0.7) && !PROSE_TAGS.test(box.tag.name)),
     thread: (box) =>
       isMinor(box) &&
-      (isProfile(box) || (box.count > 3 && isLinks(box, 0.6) && !PROSE_TAGS.test(box.tag.name))),
+      (isProfile(box) ||
+        stats.is(box, NOTICE) ||
+        (box.count > 3 && isLinks(box, 0.6) && !PROSE_TAGS.test(box.tag.name))),
     product: (box) =>
       isSales(box) ||
       (box.size < region.size / 2 && isGrid(stats, box, prices)) ||
@@ -101,6 +105,11 @@ export function withoutRepeats(paragraphs: Measured[], genre: Genre): Measured[]
     const { first, last, count, isDialogue } = copiesAt[at]!;
     if (box.table || box.pre || first.box.parent === last.box.parent) return true;
     if (size > MAX_LABEL_SIZE) return first === paragraph;
+    if (size >= MIN_NAME_SIZE && genre !== 'thread') {
+      // A card names its item for the picture, and again under it.
+      if (box.tag.name !== 'li' && paragraphs[at - 1]?.text === text) return false;
+      if (genre === 'product' && !/\d/.test(text)) return first === paragraph;
+    }
     // In a thread, a play or a transcript, a label that repeats may be the name of who is speaking.
     return genre === 'thread' || count < 3 || isDialogue || /\d/.test(text);
   });

@@ -273,3 +273,53 @@ t.test('a thread loses ranks and counts, and a shop its ratings and terms', asyn
 t.test('a page that a class hides until its scripts have run', async (t) => {
   t.same(linesOf(`<p>Loading</p><div class="root hide">${paragraphs(story)}</div>`), story);
 });
+
+t.test('a misleading word in a class does not lose the text of a page', async (t) => {
+  const [lead, ...rest] = times(13, sentence);
+  const parts = times(3, (n) => `<div class="part-footer">${paragraphs(rest.slice(4 * n - 4, 4 * n))}</div>`);
+  t.same(linesOf(site(`<div><p>${lead}</p>${parts.join('')}</div>`)), [lead, ...rest]);
+
+  const jobs = times(
+    5,
+    (n) => `<li><div class="job-header">${links(`Job${n}`)}</div><div>${sentence(n)}</div></li>`,
+  );
+  t.same(linesOf(site(`<div><h1>Jobs</h1><ul>${jobs.join('')}</ul></div>`)), [
+    'Jobs',
+    ...times(5, (n) => [`Job${n}`, sentence(n)]).flat(),
+  ]);
+
+  const sections = `<h1>Boats</h1>${paragraphs(story.slice(0, 5))}<div class="promo"><p>${story[5]}</p></div>`;
+  t.same(linesOf(site(`<main>${sections}</main>`)), ['Boats', ...story]);
+  t.same(
+    linesOf(site(`${IS_ARTICLE}<main>${sections}</main>`)),
+    story.slice(0, 5),
+    'but a story has no use for a promotion',
+  );
+});
+
+t.test("a thread loses its forum's notices and counts, and keeps short replies", async (t) => {
+  const post = (
+    name: string,
+    text: string,
+  ) => `<div class="post"><div>${name}</div><div>Joined Mar 3, 2019</div>
+    <div>1,204 posts</div><div>${text}</div><div>Click to expand...</div></div>`;
+  const posts = [post('Ann', story[0]!), post('Bo', 'Joined 3 clubs last year'), post('Cy', story[1]!)];
+  const html = `<main><h1>Boats</h1><div class="notice">Please log in to reply</div>${posts.join('')}</main>`;
+  t.same(linesOf(html, 'https://example.org/forum/thread/1'), [
+    'Boats',
+    'Ann',
+    story[0],
+    'Bo',
+    'Joined 3 clubs last year',
+    'Cy',
+    story[1],
+  ]);
+});
+
+t.test('a product is named once, and keeps values that are alike', async (t) => {
+  const row = (name: string) => `<div><div>${name}</div><div>Yes</div></div>`;
+  const name = '<div><div>Valley rowing boat</div></div>';
+  const html = `<meta property="og:type" content="product"><main><h1>Boat</h1>${name}<p>${story[0]}</p>${name}
+    <div>Add to cart</div>${row('Oars')}${row('Seat')}</main>`;
+  t.same(linesOf(html), ['Boat', 'Valley rowing boat', story[0], 'Oars', 'Yes', 'Seat', 'Yes']);
+});
