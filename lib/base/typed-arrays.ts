@@ -13,6 +13,11 @@ export function withRoom<List extends Numbers>(list: List, length: number): List
 /** The same for an array that may be very large: the old one is freed at once, and is then empty. */
 export function grown<List extends Numbers>(list: List, length: number): List {
   const larger = withRoom(list, length);
-  if (larger !== list) discard([new Uint8Array(list.buffer)]);
+  if (larger !== list) free(list);
   return larger;
+}
+
+/** Gives back the memory of large arrays at once. They, and any other view of their buffers, are then empty. */
+export function free(...lists: Numbers[]): void {
+  discard(lists.map(({ buffer }) => new Uint8Array(buffer)));
 }

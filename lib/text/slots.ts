@@ -1,4 +1,4 @@
-import { discard } from '../base/buffers.ts';
+import { free } from '../base/typed-arrays.ts';
 
 /** The index of a hash table whose entries are numbered from 0. A subclass keeps the keys and searches for them. */
 export class Slots {
@@ -6,6 +6,11 @@ export class Slots {
   /** Pairs of a hash and its entry's number plus one, placed by the hash's top bits. */
   protected slots = new Int32Array(2 << 10);
   protected shift = 32 - 10;
+
+  /** Gives back the index's memory. After this, no entry can be found or added. */
+  close(): void {
+    free(this.slots);
+  }
 
   /** Puts the next entry into the free slot at which a search has ended, and returns its number. */
   protected fill(slot: number, hash: number): number {
@@ -26,6 +31,6 @@ export class Slots {
       slots[slot] = old[from]!;
       slots[slot + 1] = old[from + 1]!;
     }
-    discard([new Uint8Array(old.buffer)]);
+    free(old);
   }
 }

@@ -1,5 +1,5 @@
 /** Counts words or n-grams, and the documents that have them. */
-import { grown } from '../../base/typed-arrays.ts';
+import { free, grown } from '../../base/typed-arrays.ts';
 import { readerOf, StringTable, type PackedStrings } from '../../text/string-table.ts';
 import { SENTENCE_END, TokenStream } from '../../text/token-stream.ts';
 import { normalText, type TokenStyle } from '../../text/tokens.ts';
@@ -88,6 +88,7 @@ export class WordCounter {
     this.addToTuple(count, documents ?? 0);
   }
 
+  /** `counts` are used up. */
   absorb(counts: Counts): void {
     const { strings, size, parts, width } = counts;
     const { countOf, documentsOf } = figuresIn(counts);
@@ -98,10 +99,13 @@ export class WordCounter {
       for (let at = 0; at < width; at++) this.tuple[at] = own[parts ? parts[entry * width + at]! : entry]!;
       this.addToTuple(countOf(entry), documentsOf(entry));
     }
+    free(counts.figures, ...(parts ? [parts] : []));
   }
 
+  /** This ends the counting. */
   counts(): Counts {
     const { strings, tuples } = this;
+    tuples?.close();
     const { size } = tuples ?? strings;
     return {
       strings: { size: strings.size, units: strings.units, ends: strings.ends },

@@ -1,4 +1,5 @@
 /** Counts as a sorted list of records. */
+import { free } from '../../base/typed-arrays.ts';
 import { parseOwn } from '../../records/exact-json.ts';
 import { readerOf } from '../../text/string-table.ts';
 import { normalText, tokensOf } from '../../text/tokens.ts';
@@ -21,7 +22,7 @@ export interface WordOptions extends CountStyle {
   stopWords?: readonly string[];
 }
 
-const BATCH_SIZE = 4096;
+const BATCH_SIZE = 1024;
 
 /** The entries that the options ask for, by group and then by word or count, in batches. */
 export function* wordList(counter: WordCounter, options: WordOptions): Generator<WordCount[]> {
@@ -82,7 +83,7 @@ function wordTest(options: WordOptions): (text: string) => boolean {
   return (text) => (text.includes(' ') ? text.split(' ').every(passes) : passes(text));
 }
 
-/** A counting sort, which takes linear time. Keys are below `keyCount`. */
+/** A counting sort, which takes linear time. Keys are below `keyCount`, and `entries` are used up. */
 function sortedBy(entries: Uint32Array, keyCount: number, keyOf: (entry: number) => number): Uint32Array {
   const keys = entries.map(keyOf);
   const starts = new Uint32Array(keyCount + 1);
@@ -90,5 +91,6 @@ function sortedBy(entries: Uint32Array, keyCount: number, keyOf: (entry: number)
   for (let key = 1; key < keyCount; key++) starts[key]! += starts[key - 1]!;
   const sorted = new Uint32Array(entries.length);
   for (let at = 0; at < keys.length; at++) sorted[starts[keys[at]!]!++] = entries[at]!;
+  free(keys, entries);
   return sorted;
 }
