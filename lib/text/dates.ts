@@ -19,7 +19,7 @@ const MONTH = String.raw`(?<month>\p{L}[\p{L}\p{M}]{1,15})`;
 const YEAR = String.raw`(?<year>\d{4})`;
 const TIME = String.raw`\d\d:[\d:]{2,5} (?:[a-z]{1,5} )?`;
 /** A form that holds one of these is tried only on a text that does, since each is costly to compile. */
-const SIGNS = [/[年년]/, /tháng/i, /['’‘]/, /(?:am|vom|den) /i];
+const SIGNS = [/[年년]/, /tháng/, /['’‘]/, /(?:am|vom|den) /];
 const DAY_FORMS = [
   String.raw`${YEAR}(?<mark>[-/.]) ?(?<month>\d\d?)\k<mark> ?(?<day>\d\d?)`,
   String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?)`,
@@ -34,7 +34,7 @@ const DAY_FORMS = [
   String.raw`(?<![\p{L}\p{M}])${MONTH}\.?[\s/-]?${DAY}(?:\.? ?, ?|\.?[\s/-])(?:${TIME})?${YEAR}`,
   String.raw`${YEAR}(?:\.| m\.| gada)?[ -]${MONTH}\.?[ -](?<day>\d\d?)(?!:)`,
 ].map((form) => ({
-  form: new RegExp(String.raw`(?<!\d)${form}(?!\d)`, 'giu'),
+  form: new RegExp(String.raw`(?<!\d)${form}(?!\d)`, 'gu'),
   sign: SIGNS.find(({ source }) => form.includes(source)),
 }));
 /** Every form has one of these. Most texts have none, and are spared the rest. */
@@ -49,6 +49,9 @@ const BARE_FORMS = [
 ];
 /** Arabic, Persian, Devanagari, Bengali, Thai and full-width digits. */
 const OTHER_DIGITS = /[٠-٩۰-۹०-९০-৯๐-๙０-９]/g;
+const ANY_DIGIT = new RegExp(OTHER_DIGITS.source.replace('[', '[0-9'));
+/** What stands before the last day of a range, such as `3–5 May 2020`. */
+const RANGE_START = /(?<![\d:./-])\d\d?\.?(?:[-–]| [-–] )$/;
 
 /**
  * The first date in a text, as `2020-03-04`, `2020-03` or `2020`, whatever time and zone follow it. `language` is a tag
@@ -56,7 +59,7 @@ const OTHER_DIGITS = /[٠-٩۰-۹०-९০-৯๐-๙０-９]/g;
  */
 export function dateIn(text: string, language = ''): string | undefined {
   const [day] = daysIn(text, language);
-  if (day) return day.date;
+  if (day) return RANGE_START.test(text.slice(Math.max(0, day.start - 8), day.start)) ? undefined : day.date;
   const bare = withPlainDigits(text.trim());
   const parts = BARE_FORMS.map((form) => form.exec(bare)?.groups).find(Boolean);
   return parts && dateOf(parts, localeOf(language));
@@ -64,14 +67,16 @@ export function dateIn(text: string, language = ''): string | undefined {
 
 /** A quick test that is true of every text in which `daysIn` finds a date. */
 export function mayHoldDay(text: string): boolean {
+  if (!ANY_DIGIT.test(text)) return false;
   const plain = withPlainDigits(text);
   return ANY_YEAR.test(plain) && /(?<!\d)\d\d?(?!\d)/.test(plain);
 }
 
 /** Each date that has a day, a month and a year, in the text's order. */
 export function daysIn(text: string, language = ''): FoundDay[] {
-  const plain = withPlainDigits(text);
-  if (!mayHoldDay(plain)) return [];
+  if (!mayHoldDay(text)) return [];
+  // Forms that took either case would be far slower to compile. Only İ would change its length.
+  const plain = withPlainDigits(text).replaceAll('İ', 'i').toLowerCase();
   const locale = localeOf(language);
   const days: FoundDay[] = [];
   for (const { form, sign } of DAY_FORMS) {

@@ -19,6 +19,8 @@ t.test('dates in no stated language', async (t) => {
     '4 maaliskuuta 2020',
     'Wed Mar 04 10:00:00 CET 2020',
     '２０２０年３月４日',
+    'İzmir, 4TH MARCH 2020',
+    '10:30 - 4 March 2020',
   ]) {
     t.equal(dateIn(text), '2020-03-04', text);
   }
@@ -33,6 +35,8 @@ t.test('dates in no stated language', async (t) => {
   );
   for (const text of [
     '03/04/2020',
+    '3–5 May 2020',
+    '3. - 5. Mai 2020',
     '2020-02-30',
     '0001-01-01T00:00',
     '1970-01-01',

@@ -12,12 +12,9 @@ const LABELS =
   szerző kirjoittaja автор 作者 著者 筆者 记者 記者 글`.replace(/\s+/g, '|');
 /** What leads up to a name. */
 const LEAD = `(?:(?:ein )?(?:${VERBS})\\s)?(?:${BY})(?: ?: ?|\\s|$)|(?:${LABELS}) ?[:：]\\s?|(?:authors?|autor(?:in)?)$`;
-const LEADING = new RegExp(`^(?:${LEAD})`, 'iu');
+const LEADING = new RegExp(`^(?:${LEAD})`, 'i');
 /** Within a line, a byline follows a date, a separator or a verb. */
-const BYLINE = new RegExp(
-  `(?:^|[\\d|•·/–—,\\n-]\\s?|\\b(?:[ap]m|uhr) |(?= (?:${VERBS}) ) )(?:${LEAD})`,
-  'iu',
-);
+const BYLINE = new RegExp(`(?:^|[\\d|•·/–—,\\n-]\\s?|\\b(?:[ap]m|uhr) |(?= (?:${VERBS}) ) )(?:${LEAD})`, 'i');
 /** A quick test, which spares most lines the above. */
 const ANY_LEAD = new RegExp(`(?<![a-z])(?:${BY}|${LABELS})(?![a-z])`, 'i');
 /** Those who had another part in the page. */
@@ -36,7 +33,8 @@ const AND = /\s(?:and|und|et|y|и|with|&)\s|;\s?/;
 const PARTICLE =
   /^(?:van|von|vom|de[nlr]?|d[aiou]s?|l[ae]|el|al|bin|zu|te[nr]?|d['’].+|al-.+|(?:med|phil|rer|nat|jur|habil)\.)$/;
 const NO_NAME =
-  /^(?:https?:|www\.|[/@])|^[^\p{L}]*$|^\S+@\S+$|^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|null|undefined|none|super user|about(?: the author)?|follow|share|home|log|sign|login|sign (?:up|in)|am|um|on|at|in)$|[{}<>]|^\w+\.\w+\.\w+\.\w/iu;
+  /^(?:https?:|www\.|[/@])|^\S+@\S+$|^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|null|undefined|none|super user|about(?: the author)?|follow|share|home|log|sign|login|sign (?:up|in)|am|um|on|at|in)$|[{}<>]|^\w+\.\w+\.\w+\.\w/i;
+const isNoName = (text: string): boolean => NO_NAME.test(text) || !/\p{L}/u.test(text);
 const TWO_CAPITALS = /^\s*[^\sa-z\d]\S* (?:[a-z]{2,3} )?[^\sa-z\d]/;
 const AUTHOR_NAME = /author|byline|autor|auteur|writer|user-?name|\bfn\b/i;
 const AUTHOR_PAGE = /\/(?:author|autor|auteur)(?:s|en)?\/.|substack\.com\/@/;
@@ -60,7 +58,7 @@ export function bareNames(value: string): string[] {
     const each = part.replace(/^and /, '').split(AND);
     return each.every((name) => looksPersonal(name.trim())) ? each : part;
   });
-  return names.map((name) => name.trim()).filter((name) => !NO_NAME.test(name));
+  return names.map((name) => name.trim()).filter((name) => !isNoName(name));
 }
 
 /** Whether a name has the shape of a person's. Many a site is called after the one who writes it. */
@@ -177,7 +175,7 @@ function namesIn(text: string, expected: boolean): string[] {
 function isName(name: string, mayBeOneWord: boolean): boolean {
   const words = name.split(' ');
   if (
-    NO_NAME.test(name) ||
+    isNoName(name) ||
     /^(?:posted|written|published|updated|last|more|view|read|about)\b/i.test(name) ||
     ROLE.test(name) ||
     /[:!?"]/.test(name) ||

@@ -14,9 +14,9 @@ export interface ShownDate {
 }
 
 const PUBLISHED =
-  /publi[sceéqk]|posted|written|created|released|ver(?:ö|oe)ffentl|erstellt|geschrieben|verfasst|gepostet|erschienen|publiziert|erscheinungsdatum|eingestellt|posté|écrit|mis en ligne|pubblic|scritto|postado|escrito|gepubliceerd|geplaatst|dodano|julkaistu|yayın|опублік|опублик|公開|投稿|发布|發布|發表|发表|입력|등록|نشر/giu;
+  /publi[sceéqk]|posted|written|created|released|ver(?:ö|oe)ffentl|erstellt|geschrieben|verfasst|gepostet|erschienen|publiziert|erscheinungsdatum|eingestellt|posté|écrit|mis en ligne|pubblic|scritto|postado|escrito|gepubliceerd|geplaatst|dodano|julkaistu|yayın|опублік|опублик|公開|投稿|发布|發布|發表|发表|입력|등록|نشر/gi;
 const MODIFIED =
-  /updat|modifi|edited|revis(?:ed|ion)|reviewed|last change|aktualis|aktualiz|geändert|änderung|bearbeitet|überarbeitet|\bstand\b|mise? à jour|\bmàj|a[ct]+ualiza|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|güncelle|обновл|оновл|更新|수정|تحديث/giu;
+  /updat|modifi|edited|revis(?:ed|ion)|reviewed|last change|aktualis|aktualiz|geändert|änderung|bearbeitet|überarbeitet|\bstand\b|mise? à jour|\bmàj|a[ct]+ualiza|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|güncelle|обновл|оновл|更新|수정|تحديث/gi;
 /** What stands before the date of something else. */
 const OTHER =
   /(?:joined|since|registered|born|founded|deadline|until|expires?|effective|accessed|retrieved|deliver\w*|registriert|seit|bis|abgerufen|termin|inscrit|jusqu.au)\W{0,3}(?:\w{1,4}\W{1,2})?$/i;

@@ -80,10 +80,15 @@ export function parseEmbeddedJson(script: string): unknown {
     // Templates leave line breaks inside strings, and a comment, CDATA marks or a semicolon around the whole.
     const json = script.replace(/<!\[CDATA\[|\]\]>|[\t\r\n]/g, ' ');
     const end = Math.max(json.lastIndexOf('}'), json.lastIndexOf(']')) + 1;
-    return parseIdsAsText(json.slice(json.search(/[[{]/), end));
+    return parseIdsAsText(withoutLastCommas(json.slice(json.search(/[[{]/), end)));
   } catch {
     return undefined;
   }
+}
+
+/** A template's loop leaves one after the last item. Strings are matched too, so that the commas in them stay. */
+function withoutLastCommas(json: string): string {
+  return /, *[\]}]/.test(json) ? json.replace(/("(?:[^"\\]+|\\.)*"?)|,(?= *[\]}])/g, '$1') : json;
 }
 
 /** Any value in JSON-LD may be one or a list. */

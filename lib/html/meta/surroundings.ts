@@ -1,4 +1,5 @@
 /** The lines around a page's headline and at the end of its text, where a reader looks for its date and author. */
+import { Recent } from '../../base/lru.ts';
 import { headingLevel, pathFrom, type Box } from '../blocks/box.ts';
 import type { Paragraph, Run } from '../blocks/tree.ts';
 import type { Choice } from '../main/choose.ts';
@@ -105,15 +106,26 @@ function settingsOutside(own: Paragraph[]): (box: Box) => Setting {
     return known.getOrInsertComputed(box, () => {
       const outer = settingOf(box.parent, steps + 1);
       const names = ` ${box.tag.name} ${namesOf(box)}`;
+      const own = settings.get(names) ?? noteSetting(names);
       return {
         names: names + outer.names.slice(0, MAX_DEPTH * MAX_NAME_LENGTH),
-        isAside: outer.isAside || ASIDE.test(names),
-        isForeign: outer.isForeign || FOREIGN.test(names),
-        isComment: outer.isComment || COMMENT.test(names),
+        isAside: outer.isAside || own.isAside,
+        isForeign: outer.isForeign || own.isForeign,
+        isComment: outer.isComment || own.isComment,
       };
     });
   };
   return settingOf;
+}
+
+/** A site's pages have the same few names. */
+const settings = new Recent<Setting>(2000);
+
+function noteSetting(given: string): Setting {
+  // A slice would keep its whole page in memory.
+  const names = Buffer.from(given).toString();
+  const [isAside, isForeign, isComment] = [ASIDE.test(names), FOREIGN.test(names), COMMENT.test(names)];
+  return settings.set(names, { names, isAside, isForeign, isComment });
 }
 
 /** Undefined for a paragraph that does not speak of this page. */
@@ -142,7 +154,8 @@ export function isHeadline({ place, distance, box }: Line): boolean {
 
 export function namesOf({ classes, id, role }: Box): string {
   if (!classes && !id && !role) return '';
-  const own = classes.slice(0, MAX_NAME_LENGTH).replace(INCIDENTAL, '');
+  let own = classes.slice(0, MAX_NAME_LENGTH);
+  if (own.includes('-')) own = own.replace(INCIDENTAL, '');
   return `${own} ${id.slice(0, MAX_NAME_LENGTH)} ${role.slice(0, MAX_NAME_LENGTH)}`;
 }
 

@@ -204,6 +204,11 @@ t.test('each, lists, and endings on follow', async (t) => {
   t.strictSame(await rowsBy({ fields: { 'tags[]': 'i' } }, body), [{ tags: ['x', 'y', 'z'] }]);
 });
 
+t.test('JSON-LD may have a comma after its last item', async (t) => {
+  const body = '<script type=application/ld+json>{"a":["x, ]","\\", }",\n],}</script>';
+  t.strictSame(await read(body, { fields: ['jsonld'] }), [{ jsonld: [{ a: ['x, ]', '", }'] }] }]);
+});
+
 t.test('jsonld and microdata come on request', async (t) => {
   const body = `<script type=application/ld+json>{"@context":"c","@graph":[{"@type":"A"},{"@type":"B"}]}</script><script type=application/ld+json>{</script>
     <div itemscope itemtype=P itemref=more><b itemprop=name>Net</b><img itemprop=image src=/1><img itemprop=image src=/2>
