@@ -1,5 +1,6 @@
 /** People's names, from a page's markup and from its byline. */
-import { daysIn } from '../../text/dates.ts';
+import { daysIn, mayHoldDay } from '../../text/dates.ts';
+import type { Run } from '../blocks/tree.ts';
 import { hasInlineName, isHeadline, namesOf, neighbourOf, type Line } from './surroundings.ts';
 
 const BY = 'by|von|par|por|di|door|av|af|przez|oleh|от';
@@ -28,13 +29,14 @@ const BODY =
 const DEGREE = /^(?:[A-Z][a-z]?\.?){1,5}[®™]?$/;
 /** What ends the names in a byline. */
 const END =
-  /\s?[|•·⋅»(\n@*<]|\s[-–—/]+(?:\s|$)|\s(?:[Oo]n|[Ii]n|at|for|am|um|im|für|unter|le|el|il|op|em|en|dans|sur)(?:\s|$)|\s?\b(?:last )?(?:[Uu]pdated|[Pp]ublished|[Pp]osted|[Rr]eviewed|Edited|Last|[Vv]eröffentlicht|[Aa]ktualisiert|[Pp]ublié)\b|\s(?:\d|geschrieben|verfasst|erstellt|gepostet)/u;
+  /\s?[|•·⋅»(\n@*<]|\s[-–—/]+(?:\s|$)|\s(?:[Oo]n|[Ii]n|at|for|am|um|im|für|unter|le|el|il|op|em|en|dans|sur)(?:\s|$)|\s?\b(?:last )?(?:[Uu]pdated|[Pp]ublished|[Pp]osted|[Rr]eviewed|Edited|Last|[Vv]eröffentlicht|[Aa]ktualisiert|[Pp]ublié)\b|\s(?:\d|geschrieben|verfasst|erstellt|gepostet)/;
 const AND = /\s(?:and|und|et|y|и|with|&)\s|;\s?/;
 const PARTICLE =
   /^(?:van|von|vom|de[nlr]?|d[aiou]s?|l[ae]|el|al|bin|zu|te[nr]?|d['’].+|al-.+|(?:med|phil|rer|nat|jur|habil)\.)$/;
 const NO_NAME =
   /^(?:https?:|www\.|[/@])|^\S+@\S+$|^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|null|undefined|none|super user|about(?: the author)?|follow|share|home|log|sign|login|sign (?:up|in)|am|um|on|at|in)$|[{}<>]|^\w+\.\w+\.\w+\.\w/i;
-const isNoName = (text: string): boolean => NO_NAME.test(text) || !/\p{L}/u.test(text);
+const isNoName = (text: string): boolean =>
+  NO_NAME.test(text) || !(/[a-z]/.test(text) || /\p{L}/u.test(text));
 const TWO_CAPITALS = /^\s*[^\sa-z\d]\S* (?:[a-z]{2,3} )?[^\sa-z\d]/;
 const AUTHOR_NAME = /author|byline|autor|auteur|writer|user-?name|\bfn\b/i;
 const AUTHOR_PAGE = /\/(?:author|autor|auteur)(?:s|en)?\/.|substack\.com\/@/;
@@ -83,6 +85,12 @@ export function namesBesideDate(lines: Line[], datelines: number[]): string[] {
     if (distance > 4 || text.length > MAX_BYLINE_LENGTH || /^h[1-3]$/.test(box.tag.name)) continue;
     const isMarked = AUTHOR_NAME.test(line.names);
     if (!isMarked && (runs[0]!.box.link || line.place === 'end' || !TWO_CAPITALS.test(text))) continue;
+    const next = neighbourOf(line, 1, lines)?.text ?? '';
+    const isBeside =
+      (next.length < 50 && ROLE.test(next)) ||
+      (line.place === 'below' && datelines.some((at) => Math.abs(at - index) === 1));
+    // Most lines have no date or role in or beside them, and are spared the search for names.
+    if (!isMarked && !isBeside && !mayHoldDay(text) && !ROLE.test(text)) continue;
     const names = namesIn(text.trim(), false);
     if (
       names.length === 0 ||
@@ -94,10 +102,6 @@ export function namesBesideDate(lines: Line[], datelines: number[]): string[] {
     if (rest.trim() === '' && isMarked) return names;
     if (runs[0]!.box.link || line.place === 'end' || /categor|topic/i.test(line.names)) continue;
     if (ROLE.test(rest.slice(0, 30)) || (daysIn(rest)[0]?.start ?? Infinity) <= 3) return names;
-    const next = neighbourOf(line, 1, lines)?.text ?? '';
-    const isBeside =
-      (next.length < 50 && ROLE.test(next)) ||
-      (line.place === 'below' && datelines.some((at) => Math.abs(at - index) === 1));
     if (rest.trim() === '' && isBeside && names.every((name) => name.split(' ').length <= 3)) return names;
   }
   return [];
@@ -141,17 +145,27 @@ function markedNames({ runs, text, names }: Line, isThread: boolean): string[] {
   });
   if (marked.length === 0 || HELPER.test(text.split(/\s(?:by|von)\b/i, 1)[0]!.slice(-30))) return [];
   const found = marked
-    .map((run) => ({ run, names: namesIn(run.text.trim().replace(LEADING, ''), true) }))
+    .map((run) => ({ run, names: namesIn(withFamilyName(run, runs).replace(LEADING, ''), true) }))
     .filter((one) => one.names.length > 0);
   return found
     .filter(({ run }, at) => at === 0 || (run.box.link && run.box.classes === found[0]!.run.box.classes))
     .flatMap((one) => one.names);
 }
 
+/** The two parts of a name may each have an element, as in DocBook and hCard. */
+function withFamilyName(run: Run, runs: Run[]): string {
+  const text = run.text.trim();
+  if (!/(?:first|given)-?name/.test(run.box.classes)) return text;
+  const family = runs.slice(runs.indexOf(run) + 1).find((one) => one.text.trim());
+  return family && /(?:sur|last|family)-?name/.test(family.box.classes)
+    ? `${text} ${family.text.trim()}`
+    : text;
+}
+
 /** The names that a text begins with. Only where one is `expected` may it be a single word, as a nickname is. */
 function namesIn(text: string, expected: boolean): string[] {
   // `May 4` is no name.
-  if (/^\p{L}+\.? \d\d?$/u.test(text)) return [];
+  if (/^\S+ \d\d?$/.test(text) && /^\p{L}+\.? \d\d?$/u.test(text)) return [];
   const [day] = daysIn(text);
   const list = text
     .slice(0, day?.start)

@@ -19,6 +19,10 @@ const page = ({ lang = 'en', path = 'hawks', head = '', top = '', under = '', en
 });
 
 const CASES: [Parameters<typeof page>[0], object][] = [
+  [
+    { under: '<p class=author><span class=firstname>Anke</span> <span class=surname>Roth</span></p>' },
+    { author: 'Anke Roth' },
+  ],
   [{ lang: 'de', under: `<p>Bonn, 4. März 2020 – ${PROSE.de.repeat(4)}</p>` }, { date: DAY }],
   [{ lang: 'de', under: `<p>Am 4. März 2020 geschah es. ${PROSE.de.repeat(4)}</p>` }, {}],
   [{ head: published(DAY), under: `<p>BONN (March 1, 2020) — ${PROSE.en}</p>` }, { date: DAY }],
