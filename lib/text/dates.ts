@@ -19,7 +19,7 @@ const MONTH = String.raw`(?<month>\p{L}[\p{L}\p{M}]{1,15})`;
 const YEAR = String.raw`(?<year>\d{4})`;
 const TIME = String.raw`\d\d:[\d:]{2,5} (?:[a-z]{1,5} )?`;
 /** A form that holds one of these is tried only on a text that does, since each is costly to compile. */
-const SIGNS = [/[年년]/, /tháng/, /['’‘]/, /(?:am|vom|den) /];
+const SIGNS = [/[年년]/, /tháng/, / ['’‘]/, /(?:am|vom|den) /];
 const DAY_FORMS = [
   String.raw`${YEAR}(?<mark>[-/.]) ?(?<month>\d\d?)\k<mark> ?(?<day>\d\d?)`,
   String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?)`,
@@ -33,10 +33,8 @@ const DAY_FORMS = [
   String.raw`(?<!\d:)${DAY}[.,]?[\s/-]?(?:de |of |d['’])?${MONTH}\.?,?[\s/-]?(?:del? )?${YEAR}`,
   String.raw`(?<![\p{L}\p{M}])${MONTH}\.?[\s/-]?${DAY}(?:\.? ?, ?|\.?[\s/-])(?:${TIME})?${YEAR}`,
   String.raw`${YEAR}(?:\.| m\.| gada)?[ -]${MONTH}\.?[ -](?<day>\d\d?)(?!:)`,
-].map((form) => ({
-  form: new RegExp(String.raw`(?<!\d)${form}(?!\d)`, 'gu'),
-  sign: SIGNS.find(({ source }) => form.includes(source)),
-}));
+].map((pattern) => ({ pattern, sign: SIGNS.find(({ source }) => pattern.includes(source)) }));
+const compiledForms = new Map<string, RegExp>();
 /** Every form has one of these. Most texts have none, and are spared the rest. */
 const ANY_YEAR =
   /(?<!\d)(?:1[5-9]|2[0-7])\d\d(?!\d)|\d\/\d\d?\/\d\d|\d\d\.\d\d\.\d\d|(?:am|vom|den) \d\d?\.\d| ['’‘]\d\d/;
@@ -79,8 +77,12 @@ export function daysIn(text: string, language = ''): FoundDay[] {
   const plain = withPlainDigits(text).replaceAll('İ', 'i').toLowerCase();
   const locale = localeOf(language);
   const days: FoundDay[] = [];
-  for (const { form, sign } of DAY_FORMS) {
+  for (const { pattern, sign } of DAY_FORMS) {
     if (sign && !sign.test(plain)) continue;
+    const form = compiledForms.getOrInsertComputed(
+      pattern,
+      () => new RegExp(String.raw`(?<!\d)${pattern}(?!\d)`, 'gu'),
+    );
     for (let match; (match = form.exec(plain));) {
       const date = dateOf(match.groups!, locale);
       if (date) days.push({ date, start: match.index, end: form.lastIndex });

@@ -32,13 +32,18 @@ export function detectLanguage(text: string, declaredTag = ''): string {
   const declared = languageOfTag(declaredTag, model.languages);
   const samples = samplesOf(text);
   const votes = new Map<string, number>();
-  let letters = 0;
-  for (const words of samples) {
-    const weight = words.length + (WIDE_WEIGHT - 1) * countOf(WIDE, words);
+  const weights = samples.map((words) => words.length + (WIDE_WEIGHT - 1) * countOf(WIDE, words));
+  const letters = weights.reduce((sum, weight) => sum + weight);
+  let unread = letters;
+  for (const [at, words] of samples.entries()) {
+    const weight = weights[at]!;
     const language = languageOfSample(model, words, declared);
-    letters += weight;
+    unread -= weight;
     // What fits no language is mostly code and names, so it takes much of it to outvote prose.
     votes.set(language, (votes.get(language) ?? 0) + (language === UNDETERMINED ? weight / 4 : weight));
+    // The rest need no scoring once they cannot change the winner.
+    const [most = 0, next = 0] = [...votes.values()].sort((a, b) => b - a);
+    if (most - next > unread) break;
   }
   if (letters === 0) return UNDETERMINED;
   const [winner] = [...votes].reduce((best, vote) => (vote[1] > best[1] ? vote : best));
@@ -86,7 +91,8 @@ function samplesOf(text: string): string[] {
     text
       .slice(index * step, index * step + (count < SAMPLES ? step : SAMPLE_LENGTH))
       .toLowerCase()
-      .replace(/[^\p{L}']+/gu, ' ')
+      // Most gaps are one space already, and to replace those too takes twice as long.
+      .replace(/(?! [a-z])[^\p{L}']+/gu, ' ')
       .trim(),
   );
 }

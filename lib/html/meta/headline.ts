@@ -28,12 +28,15 @@ const MAX_PARTS = 12;
 const MAX_LENGTH = 300;
 const POST_TITLE = /(?:entry|post|article|story)[-_]?title/i;
 const VARIANT = /^(?:[^/]|\/?$|\/(?:index\.\w+|\d{1,3}|amp|print|(?:comment-)?page\W\d+)\/?$)/;
+/** What is no lower-case letter or digit in ASCII, and the no-break space. */
+const ASCII_GAPS = /[^a-z\d\xa1-\uffff]+/g;
 const LOGO = /logo|brand|(?:site|blog)[-_]?(?:title|name)/i;
 
 /** A heading that one of the page's `titles` repeats, or else an `h1` on their topic, or else the first title. */
 export function headlineOf(titles: string[], scan: Scan, context: Context): Headline {
   const { headings, logos } = headingsOf(scan, context.url);
-  const isSite = (name: string): boolean => context.isSite(name) || logos.has(lettersOf(name));
+  const isSite = (name: string): boolean =>
+    context.isSite(name) || (logos.size > 0 && logos.has(lettersOf(name)));
   const bare = [...new Set(titles)].map((title) => withoutSite(title, isSite, context.mentionsSite));
   const parts = new Set(bare.flatMap(likelyParts).map(lettersOf));
   const lastPart = lettersOf(bare[0]?.split(SEPARATOR).slice(1).at(-1) ?? '');
@@ -202,5 +205,7 @@ function likelyParts(title: string): string[] {
 }
 
 export function lettersOf(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+  const letters = text.toLowerCase().replace(ASCII_GAPS, '');
+  // A pattern with Unicode classes is slow to compile, and most texts need none.
+  return /[^a-z\d]/.test(letters) ? letters.replace(/[^\p{L}\p{N}]+/gu, '') : letters;
 }

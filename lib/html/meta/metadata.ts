@@ -345,7 +345,10 @@ export class Metadata {
   }
 
   private all(names: string[]): string[] {
-    return names.flatMap((name) => this.scan.meta.get(name) ?? []).map(fold);
+    const { meta } = this.scan;
+    const values: string[] = [];
+    for (const name of names) for (const value of meta.get(name) ?? []) values.push(fold(value));
+    return values;
   }
 
   /** Without microdata, which on a listing describes its items. */
