@@ -182,7 +182,7 @@ function withoutSite(title: string, isSite: (name: string) => boolean, mentionsS
   const pieces = title.split(SEPARATOR);
   if (pieces.length > 2 * MAX_PARTS) return title;
   for (let at = 2; at < pieces.length; at += 2)
-    if (isSite(pieces[at]!) || isSite(pieces.slice(at).join('')))
+    if (isSite(pieces[at]!) || (at + 1 < pieces.length && isSite(pieces.slice(at).join(''))))
       return pieces.slice(0, at - 1).join('') || title;
   if (isSite(pieces[0]!)) return pieces.slice(2).join('') || title;
   const colon = title.indexOf(': ');

@@ -323,7 +323,11 @@ export class Metadata {
   private get siteNames(): string[] {
     if (this.foundSiteNames) return this.foundSiteNames;
     const { host } = this;
-    const stated = [...this.all(['og:site_name', 'application-name']), ...this.linkedData.sites.map(tidy)];
+    // A title alone should not cost the parsing of JSON-LD that names no site.
+    const linked = this.scan.linkedData.some((script) => script.includes('WebSite'))
+      ? this.linkedData.sites
+      : [];
+    const stated = [...this.all(['og:site_name', 'application-name']), ...linked.map(tidy)];
     const names = [host, ...host.split('.').slice(-3, -1), ...stated.slice(0, MAX_SITE_NAMES)];
     return (this.foundSiteNames = names.map(lettersOf));
   }
