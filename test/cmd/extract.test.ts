@@ -89,11 +89,8 @@ t.test('fields that are not asked for load no library', async (t) => {
   writeFileSync(join(cwd, 'list.cjs'), listLoaded);
   const run = (options: string) =>
     sh(`extract ${options}`, { cwd, input: body, env: { NODE_OPTIONS: '--require ./list.cjs' } });
-  t.notMatch(
-    (await run('--text full --fields url,title,text')).stderr,
-    /parse5|css-select|domhandler|unpdf|eld/,
-  );
-  t.match((await run('--select p=p')).stderr, 'node_modules/parse5');
+  t.notMatch((await run('--text full --fields url,title,text')).stderr, /fontoxpath|unpdf|eld/);
+  t.match((await run('--select p=//p')).stderr, 'node_modules/fontoxpath');
 });
 
 t.test('PDF', async (t) => {
