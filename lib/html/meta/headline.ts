@@ -43,8 +43,8 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
   const repeated = headings.filter(({ text, letters }) => parts.has(letters) && !isSite(text));
   const tops = headings.filter((one) => one.level === 1 && one.letters !== lastPart && !isSite(one.text));
   const named = bare.filter((title) => !isSite(title));
-  const top = repeated.find(({ level }) => level === 1);
-  if (top && lastPart && !top.letters.includes(lastPart)) {
+  const top = ownHeading(repeated, headings, lastPart);
+  if (top?.level === 1 && lastPart && !top.letters.includes(lastPart)) {
     // Where the site's name comes first, a longer heading or the address repeats the last part.
     const text = bare[0]!.split(SEPARATOR).at(-1)!;
     const inPath = lettersOf(URL.parse(context.url)?.pathname ?? '');
@@ -73,6 +73,13 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
   const text = shorter ?? beforeBar(named[0] ?? first);
   const own = likelyParts(text).filter((part) => part.length > 10);
   return { text, shown: [...own.map(lettersOf), ...tops.slice(0, 1).map(({ letters }) => letters)] };
+}
+
+/** Many a blog has its name as the `h1` and as the title's last part, and the headline as the next heading. */
+function ownHeading(repeated: Heading[], headings: Heading[], lastPart: string): Heading | undefined {
+  const top = repeated.find(({ level }) => level === 1);
+  const next = top?.letters === lastPart ? headings[headings.indexOf(top) + 1] : undefined;
+  return next?.level === 2 && next.letters !== lastPart && repeated.includes(next) ? next : top;
 }
 
 /** An `h1` that no title repeats may be a slogan, a logo or the heading of a dialog. Its words tell. */

@@ -112,6 +112,7 @@ t.test('the title is the same whichever fields and text are asked for', async (t
   const bodies = [
     '<title>Night Life: Hawk moths</title><h1><a href=/blog/>Night Life</a></h1><h3>Hawk moths</h3>',
     '<title>Dusk » Blog Archive » Hawk moths</title><h1>Dusk</h1><h2>Hawk moths</h2>',
+    '<title>Hawk moths | Field Notes by Night Weekly</title><h1>Field Notes by Night Weekly</h1><h2>Hawk moths</h2>',
     '<title>Night Life</title><h2>Search</h2><h2 class=entry-title>Hawk moths</h2>',
     '<title>Hawk moths - Nightlife</title><h1><a href=/other>More moths</a></h1>',
     '<title>Hawk moths</title><h1>Hawk moths<br>4 March</h1>',
@@ -123,7 +124,7 @@ t.test('the title is the same whichever fields and text are asked for', async (t
     const { records } = await sh(`extract ${options}`, { input });
     t.same(
       records.map(({ title }) => title),
-      [...Array(5).fill('Hawk moths'), 'Hawk moths at the lamp'],
+      [...Array(6).fill('Hawk moths'), 'Hawk moths at the lamp'],
     );
   }
 });
