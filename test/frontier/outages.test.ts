@@ -57,6 +57,14 @@ t.test('an outage that begins in the middle of a run replaces nothing', async (t
   }
 });
 
+t.test('nor does one whose failures overtake the last good page', async (t) => {
+  const { night, read, hasHistory } = await crawledBlog(t, 'frontier run');
+  const before = read();
+  const then = `{ cat > all; grep -v '^{"url":"[^"]*/post3"' all; grep '^{"url":"[^"]*/post3"' all || true; }`;
+  const news = await night('0', { reply: NOT_FOUND, from: '/post2' }, { then });
+  t.strictSame([news, read(), hasHistory()], ['0 new, 0 changed, 0 gone', before, false]);
+});
+
 t.test('a maintenance page that names its path, the time and an id replaces nothing', async (t) => {
   const names = ['moths', 'newts', 'reeds', 'terns', 'voles'];
   let [from, isDown, requests] = ['', false, 0];

@@ -27,6 +27,8 @@ export class Revisit {
   private readonly unwanted = new Map<string, Pick<Lease, 'key' | 'record'>[]>();
   /** Those that are left out for their URL, whatever their site does. */
   private readonly misnamed: Pick<Lease, 'key' | 'record'>[] = [];
+  /** The hosts that have not found a written page since witnesses were last called. */
+  private readonly hasNewlyMissing = new Set<string>();
   /** The hosts that have had a missing page again when it was asked for a second time. */
   private readonly wasBack = new Map<string, boolean>();
   private readonly newTexts = new Set<string>();
@@ -120,6 +122,7 @@ export class Revisit {
       state === 'failed' ? visit?.error?.code === 'not_found' : state === 'done' && visit?.skipReason;
     if (!note.digest || !isMissing || visit!.isTemporary) return;
     const byHost = state === 'done' && note.reread ? this.unwanted : this.missing;
+    if (state === 'failed') this.hasNewlyMissing.add(host);
     (isMissing === 'only-url' ? this.misnamed : byHost.getOrInsert(host, [])).push({ key, record });
   }
 
@@ -132,8 +135,12 @@ export class Revisit {
         await this.ask(rows.filter((row) => this.newTexts.has(noteOf(row).content!)));
       this.newTexts.clear();
     }
-    const inDoubt = [...this.check.sites.values()].filter(({ now, unsure }) => !now && unsure.length > 0);
-    await Promise.all(inDoubt.map((site) => this.callWitnesses(site)));
+    // Answers overtake each other, so a page that seemed to show its site up may be older than one that was missing.
+    const inDoubt = [...this.check.sites].filter(([host, { now, unsure }]) =>
+      now === 'up' ? this.hasNewlyMissing.has(host) : !now && unsure.length > 0,
+    );
+    this.hasNewlyMissing.clear();
+    await Promise.all(inDoubt.map(([, site]) => this.callWitnesses(site)));
     await Promise.all(this.missing.keys().map((host) => this.askAfterMissing(host)));
     return this.asked.size > before;
   }
