@@ -110,11 +110,9 @@ void (() => crawl('', { maxPages: 'many' }));
 for (const [name, source] of Object.entries(SOURCES)) {
   t.test(`globally, from ${name}`, async (t) => {
     const prefix = tempDir();
-    await run(
-      `npm install -g --prefix ${prefix} ${source.startsWith('git') ? '--install-links' : ''} ${source}`,
-      tempDir(),
-      npmEnv,
-    );
+    // Given a git URL, npm would install it twice into one folder at the same time.
+    const pack = source.startsWith('git') ? `npm pack ${source}` : `cp ${source} .`;
+    await run(`${pack}; npm install -g --prefix ${prefix} ./crawlpipe-*.tgz`, tempDir(), npmEnv);
     await checkCommands(t, `${prefix}/bin`);
     const pages = readdirSync(join(root, 'man')).flatMap((file) => /^(.+\.\d)\.md$/.exec(file)?.[1] ?? []);
     const found = await run(`man -w ${pages.join(' ')}; man crawl`, prefix, {
@@ -142,7 +140,7 @@ for (const [name, source] of Object.entries(SOURCES)) {
 
 t.test('a global installation from git that npm would leave broken says what to type', async (t) => {
   const install = run(`npm install -g --prefix ${tempDir()} ${SOURCES['a git URL']}`, tempDir(), npmEnv);
-  await t.rejects(install, /add --install-links/);
+  await t.rejects(install, /run npm pack on the URL/);
 });
 
 t.test('the package holds the licences of the libraries that it inlines', async (t) => {
