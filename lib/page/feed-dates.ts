@@ -1,10 +1,12 @@
-/** The dates of feeds and sitemaps, which follow RFC 822 or ISO 8601 only roughly. */
+/** The times of feeds and sitemaps, which follow RFC 822 or ISO 8601 only roughly. */
+import { daysIn } from '../text/dates.ts';
 
 const ISO = /^\d{4}(?:-\d\d(?:-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?)?)?$/;
-const YEAR_FIRST = /^(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)(?!\d)[日.]?[T ]*/;
-const NAMED_MONTH = /\d[ -][a-z]{3,9}[ -]\d\d|[a-z]{3,9} \d\d?,? .*\d{4}/i;
-const OFFSET = /(?<=:\d\d(?:\.\d+)? ?(?:[AP]M )?)(?:GMT|UTC?)? ?([+-])(\d\d?):?(\d\d)?\b.*/;
-const ZONE_NAME = /(?<=\d|[AP]M) ?\(?(?![AP]M)([A-Z]{1,5})\)?(?= \d{4}$|$)/;
+/** RFC 822 has years of two digits, which in other texts are years only after an apostrophe. */
+const SHORT_YEAR = /(?<=\d)[ -]([a-z]{3,9})[ -](?=\d\d(?: |$))/i;
+const TIME = /(?<![\d:+-])\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M\b)?/i;
+const OFFSET = /^ ?(?:GMT|UTC?)? ?([+-])(\d\d?):?(\d\d)?\b/;
+const ZONE_NAME = /^ ?\(?([A-Z]{1,5})\b/;
 /** Hours east of Greenwich. A name with several meanings has that of RFC 822, or else its commonest. */
 const ZONES: Record<string, number> = {
   ...{ BST: 1, WEST: 1, CET: 1, MEZ: 1, WAT: 1, CEST: 2, MESZ: 2, EET: 2, SAST: 2, EEST: 3, MSK: 3, EAT: 3 },
@@ -15,17 +17,20 @@ const ZONES: Record<string, number> = {
 
 /** A time with no zone, or an unknown one, is taken as UTC: this machine's zone must not matter. */
 export function isoDate(given: string): string | undefined {
-  const date = given.slice(0, 80).replace(/\s+/g, ' ');
-  if (ISO.test(date)) return date;
-  const [, year, month, day] = YEAR_FIRST.exec(date) ?? [];
-  if (!year && !NAMED_MONTH.test(date)) return undefined;
-  const [, sign, hours, minutes = 0] = OFFSET.exec(date) ?? [];
-  const hoursEast = sign
+  const text = given.slice(0, 80).replace(/\s+/g, ' ');
+  if (ISO.test(text)) return text;
+  const day = (daysIn(text)[0] ?? daysIn(text.replace(SHORT_YEAR, " $1 '"))[0])?.date;
+  const time = TIME.exec(text);
+  if (!day || !time) return day;
+  const local = Date.parse(`${day} ${time[0].replace(/ ?(?=[AP]M)/i, ' ')} GMT`);
+  return new Date(local - hoursEast(text.slice(time.index + time[0].length)) * 3_600_000)
+    .toJSON()
+    ?.replace('.000', '');
+}
+
+function hoursEast(zone: string): number {
+  const [, sign, hours, minutes = 0] = OFFSET.exec(zone) ?? [];
+  return sign
     ? Number(`${sign}1`) * (Number(hours) + Number(minutes) / 60)
-    : (ZONES[ZONE_NAME.exec(date)?.[1] ?? ''] ?? 0);
-  const local = date.replace(sign ? OFFSET : ZONE_NAME, '').replace(YEAR_FIRST, `${year}/${month}/${day} `);
-  const time = Date.parse(`${local} GMT`) - hoursEast * 3_600_000;
-  if (Number.isNaN(time)) return undefined;
-  const iso = new Date(time).toISOString().replace('.000', '');
-  return year && !date.includes(':') ? iso.slice(0, 10) : iso;
+    : (ZONES[ZONE_NAME.exec(zone)?.[1] ?? ''] ?? 0);
 }

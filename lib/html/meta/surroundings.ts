@@ -168,3 +168,7 @@ export function hasInlineName(inner: Box, name: RegExp): boolean {
   }
   return false;
 }
+
+export function isBesideHeadline({ place, distance }: Line): boolean {
+  return place !== 'end' && distance <= (place === 'above' ? 3 : 10);
+}

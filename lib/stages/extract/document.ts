@@ -10,7 +10,8 @@ import {
   type Block,
 } from '../../html/main/index.ts';
 import { thingsDescribedBy } from '../../html/meta/linked-data.ts';
-import { Metadata, NO_READING } from '../../html/meta/metadata.ts';
+import { NO_READING } from '../../html/meta/appearance.ts';
+import { Metadata } from '../../html/meta/metadata.ts';
 import { isPacked } from '../../page/content-type.ts';
 import { hasDirective } from '../../page/directives.ts';
 import type { Page } from '../../page/page.ts';
