@@ -10,8 +10,8 @@ import { appendWhole } from '../../store/shared-file.ts';
 import { Spool } from '../../store/temp-file.ts';
 import { targetOf } from '../hop.ts';
 import { blankBytes, blankText, isSecretHeader } from '../rules/secrets.ts';
-import { codingsOf, decodeWhole } from '../wire/decode.ts';
 import type { Exchange } from '../wire/exchange.ts';
+import { unpackedIfUnsafe, type Unpacked } from './unpack.ts';
 
 type Fields = Record<string, string | undefined>;
 
@@ -25,8 +25,6 @@ export interface Archive {
 const RECORD_END = Buffer.from('\r\n\r\n');
 /** Below this, a stream and another thread cost more than compressing does. */
 const SMALL_BYTES = 1 << 18;
-/** A compressed body is searched for secrets up to this size, packed and unpacked. */
-const MAX_SEARCHED_BYTES = 64e6;
 
 export async function openArchive(name: string): Promise<Archive> {
   const isZipped = /\.gz$/i.test(name);
@@ -77,7 +75,17 @@ export async function openArchive(name: string): Promise<Archive> {
   }
 
   await add([infoRecord()]);
-  return { openSpool, write: (...exchange) => add(recordsOf(...exchange)) };
+  return {
+    openSpool,
+    async write(exchange, openHeaders, hasSecretBody) {
+      const unpacked = await unpackedIfUnsafe(exchange, openSpool).catch(explain);
+      try {
+        await add(recordsOf(exchange, unpacked, openHeaders, hasSecretBody));
+      } finally {
+        unpacked?.spool.close();
+      }
+    },
+  };
 }
 
 async function checkExisting(path: string, isZipped: boolean): Promise<void> {
@@ -120,6 +128,7 @@ function infoRecord(): WarcRecord {
 
 function recordsOf(
   exchange: Exchange,
+  unpacked: Unpacked | undefined,
   openHeaders: Record<string, string>,
   hasSecretBody = false,
 ): WarcRecord[] {
@@ -127,7 +136,6 @@ function recordsOf(
   const { status, ip, fetchedAt } = exchange.head!;
   const headOf = (firstLine: string, headers: [string, string][]): string =>
     blankText([firstLine, ...headers.map((header) => header.join(': ')), '\r\n'].join('\r\n'), secrets);
-  const unpacked = unpackedIfSecret(exchange);
   // The body is stored out of its chunks, so the header that announces them goes.
   const outdated = unpacked
     ? /^(?:transfer-encoding|content-encoding|content-length)$/i
@@ -151,11 +159,11 @@ function recordsOf(
     {
       fields: {
         ...fieldsOf('response', responseId),
-        'WARC-Truncated': exchange.isWhole ? undefined : 'unspecified',
+        'WARC-Truncated': exchange.isWhole && (unpacked?.isWhole ?? true) ? undefined : 'unspecified',
       },
       head: headOf(`HTTP/1.1 ${status} ${exchange.statusText}`, received),
       body: () =>
-        secrets.length > 0 ? blanked(unpacked ? [unpacked] : wire!.blocks(), secrets) : wire!.blocks(),
+        secrets.length > 0 ? blanked((unpacked?.spool ?? wire!).blocks(), secrets) : wire!.blocks(),
     },
     {
       fields: { ...fieldsOf('request', newId()), 'WARC-Concurrent-To': responseId },
@@ -163,23 +171,6 @@ function recordsOf(
       body: () => [sent],
     },
   ];
-}
-
-/** The decoded body, if it holds a secret. Some servers compress though they were asked not to. */
-function unpackedIfSecret({ head, received, outgoing: { secrets, wire } }: Exchange): Buffer | undefined {
-  const codings = secrets.length > 0 ? codingsOf(head!.headers['content-encoding']) : [];
-  if (codings.length === 0 || received > MAX_SEARCHED_BYTES) return undefined;
-  const packed: Buffer = Buffer.concat(Array.from(wire!.blocks(), (block) => Buffer.from(block)));
-  try {
-    const body = codings.reduceRight(
-      (bytes, coding) => decodeWhole(coding, bytes, MAX_SEARCHED_BYTES),
-      packed,
-    );
-    return secrets.some((secret) => body.includes(secret)) ? body : undefined;
-  } catch {
-    // A body that is damaged or too large is kept as it came.
-    return undefined;
-  }
 }
 
 /** The end of each block is held back, since a secret may go on in the next. */

@@ -99,6 +99,39 @@ t.test('nor is a key in the archive if the server compresses unasked', async (t)
   t.same(lines, ['***********', 'moths']);
 });
 
+t.test('nor if the compressed body is damaged, very large or only a part', async (t) => {
+  const text = `${'moths '.repeat(50)}open-sesame ${'bees '.repeat(50)}`;
+  const blank = text.replace('open-sesame', '***********');
+  const packed = gzipSync(text);
+  const padding = '.'.repeat(65e6);
+  const CASES = {
+    cut: [packed.subarray(0, -8), blank, true],
+    checksum: [Buffer.concat([packed.subarray(0, -8), Buffer.alloc(8)]), blank, true],
+    large: [Buffer.concat([gzipSync(padding, { level: 1 }), packed]), padding + blank, false],
+    part: [packed.subarray(10), '', true],
+  };
+  const { origin } = await serve(t, ({ url }) => ({
+    status: url === '/part' ? 206 : 200,
+    headers: { 'content-encoding': 'gzip', ...(url === '/part' && { 'content-range': 'bytes 10-50/51' }) },
+    body: CASES[url.slice(1)]?.[0] ?? '',
+  }));
+  const cwd = tempDir();
+  for (const [name, [, expected, isTruncated]] of Object.entries(CASES)) {
+    const options = `--max-tries 1 --max-bytes 100M --header 'X-Api-Key: open-sesame' --warc ${name}`;
+    const range = name === 'part' ? '--header Range:bytes=10-' : '';
+    await sh(`fetch-polite ${options} ${range} --fields url ${origin}/${name}`, { cwd });
+    const [fields, head, body] = readFileSync(join(cwd, name), 'latin1')
+      .split('WARC/1.1\r\n')
+      .find((record) => record.includes(`/${name}\r\n`) && record.includes('msgtype=response'))
+      .split('\r\n\r\n');
+    t.same(
+      [body === expected, /WARC-Truncated/.test(fields), /content-encoding/i.test(head)],
+      [true, isTruncated, false],
+      name,
+    );
+  }
+});
+
 t.test('a header that is no secret leaves pages and links as they are', async (t) => {
   const site = await serve(t, {
     '/': '<title>Charles Darwin</title><a href=/Darwin/letters>x</a>',
