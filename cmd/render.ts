@@ -32,7 +32,7 @@ export default defineCommand({
       // The operands are files, which name no site to log in to.
       { ...context, operands: [] },
       async (door, loop) => {
-        await using renderer = new Renderer(door, context.options, context.warn);
+        await using renderer = new Renderer(door, context.options, context.warn, loop?.isRevisit);
         // A loop takes a pipeline that is silent and idle for one that is stuck.
         const status = (): DoorStatus => ({ ...door.status(), pending: renderer.pending });
         loop?.watch(status);

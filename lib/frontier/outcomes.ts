@@ -161,14 +161,19 @@ export class Outcomes {
       // With the owner's link record and the digest to match, the page is not written again when it takes over.
       const pageNote =
         settled.isWritten || isSame
-          ? { digest: visit.targetDigest, content: visit.content, wording: visit.wording }
+          ? {
+              digest: visit.targetDigest,
+              content: visit.content,
+              wording: visit.wording,
+              length: visit.length,
+            }
           : {};
       this.entries.push(target);
       this.update(page, 'alias', pageNote, { sameAs: lease.id, owner: lease.id, record: target.record });
     }
     const validators = visit.status === 304 || isOnlyChecked ? note.validators : visit.validators;
     const { skip, noted } = visit.status === 304 ? note : leftOutOf(visit);
-    const { content, wording, kind } =
+    const { content, wording, length, kind } =
       visit.status === 304 || (digest && !settled.isWritten && !isSame) ? note : visit;
     // A written page that is now left out stays in doubt until the revisit has seen that its site is up.
     const tries = this.isRevisit && digest && visit.skipReason ? (note.tries ?? 0) + 1 : undefined;
@@ -184,6 +189,7 @@ export class Outcomes {
         noted,
         content,
         wording,
+        length,
         kind,
         tries,
       },

@@ -55,6 +55,8 @@ export interface Note {
   content?: string;
   /** A sketch of that text: see wording.ts. */
   wording?: string;
+  /** That text's length. */
+  length?: number;
   /** Undefined if nothing has told the page's genre. */
   kind?: 'sitemap' | 'feed' | 'listing' | 'page';
   /** The date by which a sitemap or feed has called for this visit. */

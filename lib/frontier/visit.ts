@@ -9,10 +9,7 @@ import { fetchNote, type FetchNote } from './fetch-note.ts';
 import type { RecentLinks } from './recent-links.ts';
 import { skippedEntryOf } from './skipped.ts';
 import type { Note, Entry, SkippedEntry } from './store.ts';
-import { wordingOf } from './wording.ts';
-
-/** A notice that a site is down has no longer a text than this. */
-const MAX_NOTICE_LENGTH = 2000;
+import { parityOf, wordingOf, type Parity } from './wording.ts';
 
 export interface Visit extends FetchNote {
   /** What to write, if anything. */
@@ -24,8 +21,9 @@ export interface Visit extends FetchNote {
   targetDigest?: string;
   content?: Note['content'];
   wording?: Note['wording'];
-  /** Its text is short enough to be a notice in the place of the page. */
-  isShort?: boolean;
+  length?: Note['length'];
+  /** Only in a revisit, since it takes a pass over the whole text. */
+  parity?: Parity;
   kind?: Note['kind'];
   canonical?: string;
   /** The row whose page this one repeats. Without an id, the page waits to be compared. */
@@ -48,6 +46,7 @@ export function visitOf(
   encode: Encoder['encode'],
   recent?: RecentLinks,
   fetched: FetchNote = fetchNote(returned),
+  isRevisit = false,
 ): Visit {
   const visit: Visit = fetchNote(returned);
   // A shell is no page, but its menu may lead to some.
@@ -66,7 +65,8 @@ export function visitOf(
   const content = text ?? JSON.stringify([fetched.size, withoutLink(record)]);
   visit.content = hash('sha1', content, 'base64').slice(0, 12);
   visit.wording = wordingOf(content);
-  visit.isShort = content.length <= MAX_NOTICE_LENGTH;
+  visit.length = content.length;
+  if (isRevisit && !fetched.feed) visit.parity = parityOf(content);
   if (typeof record.canonical === 'string') visit.canonical = record.canonical;
   if (returned.skip !== true && !visit.error) {
     visit.line = encode(record);

@@ -59,16 +59,23 @@ export async function runCrawl(
   await using renderer = wantsRendering(options)
     ? new (await import('../stages/render/in-crawl.ts')).CrawlRenderer(door, options, warn)
     : undefined;
+  const isRevisit = options.revisit !== undefined;
   const pool = await ChainPool.open(
     chain,
-    { as: 'visits', encoding: destination.encoding, splitsRows: givesRows(options), isInLoop: true },
+    {
+      as: 'visits',
+      encoding: destination.encoding,
+      splitsRows: givesRows(options),
+      isInLoop: true,
+      isRevisit,
+    },
     { warn, onBadInput: warn },
   );
   const settings = { links: linkScopeOf(linkOptions), only: onlyScopeOf(options) };
   const keeper = new ScopeKeeper(store, {
     current: () => settings,
     homeUrls: linkOptions.homeUrls,
-    isRevisit: options.revisit !== undefined,
+    isRevisit,
     warn,
   });
   const runner: InProcess = {

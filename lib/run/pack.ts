@@ -22,6 +22,7 @@ export interface Packing<As extends Form = Form> {
   encoding: Encoding;
   /** Write a visit as a line for each of its `rows`. */
   splitsRows?: boolean;
+  isRevisit?: boolean;
 }
 
 export interface Packer<Item = unknown> {
@@ -35,7 +36,7 @@ export async function createPacker(
   warn: (message: string) => void,
   recentLinks?: RecentLinks,
 ): Promise<Packer> {
-  const { as, encoding, splitsRows } = packing;
+  const { as, encoding, splitsRows, isRevisit } = packing;
   const { fields, format } = encoding;
   if (as === 'records') {
     return {
@@ -50,7 +51,13 @@ export async function createPacker(
       pack([result], input) {
         // A document no longer has the headers that a revisit needs, nor with --fields its canonical.
         const fetched = fetchNote(input.record);
-        const visit = visitOf(result!.record, splitsRows ? encodeRows : encode, recentLinks, fetched);
+        const visit = visitOf(
+          result!.record,
+          splitsRows ? encodeRows : encode,
+          recentLinks,
+          fetched,
+          isRevisit,
+        );
         if (visit.error) return [visit];
         const href = input.kind === 'html' && input.scan().meta.get('link:canonical')?.[0];
         if (href) visit.canonical ??= input.resolve(href);

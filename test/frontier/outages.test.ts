@@ -1,4 +1,5 @@
 /** What a revisit must not take for news: a site that goes down under it, or a change of the user's own mind. */
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
@@ -79,6 +80,57 @@ t.test('a maintenance page that names its path, the time and an id replaces noth
   await run(options);
   const before = read();
   for (from of ['/reeds', '/']) t.strictSame([(await run(options)).status, read()], [75, before], from);
+});
+
+/** Words that differ from one seed to another. */
+const prose = (seed: string, count: number): string =>
+  Array.from({ length: count }, (_, at) =>
+    hash('sha1', seed + at)
+      .replace(/\d/g, '')
+      .slice(0, 6),
+  ).join(' ');
+
+for (const [runner, name, header, length] of [
+  ['crawl', 'is long', '', 900],
+  ['crawl', 'begins as the pages do', prose('menu', 150), 20],
+  ['frontier run', 'is long and begins as the pages do', prose('menu', 600), 20],
+] as const) {
+  t.test(`${runner}: nor does one that ${name}`, async (t) => {
+    const names = ['moths', 'newts', 'reeds', 'terns', 'voles'];
+    let [from, isDown, requests, news] = ['', false, 0, ''];
+    const { run, read } = await loopOn(t, runner, ({ url }) => {
+      if (url === '/robots.txt') return NOT_FOUND;
+      isDown ||= url === from;
+      const text = isDown
+        ? `Sorry, ${url} is down at 02:${++requests}. ${prose('notice', length)} Request ${'x'.repeat(requests)}`
+        : prose(url!, 100) + names.map((name) => `<a href="/${name}"></a>`).join('');
+      return `<p>${header}<p>${text}<p>${news}`;
+    });
+    const options = { loop: '--revisit 0', fetch: '--per-host 1', extract: '--text full' };
+    await run(options);
+    const before = read();
+    for (from of ['/reeds', '/']) t.strictSame([(await run(options)).status, read()], [75, before], from);
+    [from, isDown, news] = ['', false, prose('footer', 30)];
+    t.match((await run(options)).stderr, '0 new, 6 changed, 0 gone', 'a change to every page is no outage');
+  });
+}
+
+t.test('long pages that are alike, and all gain a footer or other figures, are written', async (t) => {
+  let [days, footer] = [0, ''];
+  const { run } = await loopOn(t, 'crawl', ({ url }) => {
+    const links = [1, 2, 3, 4].map((number) => `<a href="/${number}"></a>`).join('');
+    const levels = Array.from({ length: days }, (_, day) => hash('sha1', `${url}${day}`).replace(/\D/g, ''));
+    return url === '/robots.txt'
+      ? NOT_FOUND
+      : `<p>${prose('river', 600)} at ${url} ${levels.join(' ')} ${footer}</p>${links}`;
+  });
+  await run();
+  for ([days, footer] of [
+    [1, ''],
+    [1, prose('footer', 30)],
+    [30, ''],
+  ] as const)
+    t.equal((await run({ loop: '--revisit 0' })).stderr, 'crawl: 0 new, 5 changed, 0 gone\n');
 });
 
 t.test('a maintenance page that is left out ends no page, though its length differs by URL', async (t) => {

@@ -157,12 +157,20 @@ t.test('a crawl fetches each script once, archives it, and repeats from the cach
   t.same([(await sh(`${crawl} --cache only`, { cwd })).stdout, site.requests], [first.stdout, []]);
 });
 
-t.test("a revisit takes no page's data from the cache", async (t) => {
-  let news = 'moth';
-  const site = await serve(t, { '/': page(`show(await get('/data'))`), '/data': () => json(news) });
-  const crawl = `crawl ${site.origin}/ --render --cache use --cache-dir cache --state state --revisit 0`;
-  const cwd = tempDir();
-  await sh(crawl, { cwd });
-  news = 'bee';
-  t.same(textsOf(await sh(crawl, { cwd })), ['bee']);
-});
+for (const runner of ['crawl', 'frontier run']) {
+  t.test(`${runner}: a revisit takes no page's data from the cache`, async (t) => {
+    let news = 'moth';
+    const shell = { headers: { etag: '"1"' }, body: page(`show(await get('/data'))`) };
+    const { origin } = await serve(t, {
+      '/': ({ headers }) => (headers['if-none-match'] ? { status: 304 } : shell),
+      '/data': () => json(news),
+    });
+    const cache = '--cache use --cache-dir cache';
+    const run =
+      runner === 'crawl'
+        ? `crawl ${origin}/ --render ${cache} --state state --revisit 0`
+        : `frontier add state ${origin}/ && frontier run state --revisit 0 'fetch-polite ${cache} | render ${cache} | extract'`;
+    const cwd = tempDir();
+    for (news of ['moth', 'bee']) t.same(textsOf(await sh(run, { cwd })), [news]);
+  });
+}

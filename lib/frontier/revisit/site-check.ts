@@ -8,12 +8,10 @@ import { failure, MAX_RUNS, wasUntried } from '../../records/failures.ts';
 import type { Lease } from '../entry.ts';
 import type { Result } from '../outcomes.ts';
 import type { Visit } from '../visit.ts';
-import { isWordedAlike } from '../wording.ts';
+import { Notices } from './notices.ts';
 
 /** So many pages that turn into the same text, or go missing together, are no coincidence. */
 const ALIKE = 3;
-/** A short new text is compared with so many of the last. */
-const MAX_NOTICES = 20;
 
 export type Answer = Result & { visit: Visit };
 
@@ -34,8 +32,7 @@ export interface Site {
   unsure: string[];
   /** The text that it gives in the place of its pages. */
   standIn?: string;
-  /** The latest short texts that are unlike each other, and unlike what their pages had. */
-  notices: Pick<Visit, 'content' | 'wording'>[];
+  notices: Notices;
   /** For a text, the earlier texts of the pages that have turned into it. */
   turned: Map<string | undefined, Set<string>>;
   /** For a text, how many written pages are led to it for the time being. */
@@ -54,7 +51,7 @@ export class SiteCheck {
       failed: 0,
       held: [],
       unsure: [],
-      notices: [],
+      notices: new Notices(),
       turned: new Map(),
       detours: new Map(),
     }));
@@ -178,15 +175,12 @@ const texts = new WeakMap<Visit, string | undefined>();
 /** What an answer is compared by. Notices that differ only in a path, a time or an id have the text of the first. */
 function textOf(site: Site, { lease: { note }, visit }: Answer): string | undefined {
   return texts.getOrInsertComputed(visit, () => {
-    const { content, wording, skipReason } = visit;
+    const { content, skipReason } = visit;
     // Pages that stay so for run after run have really changed. What 0.1.0 wrote may always have been alike.
     if ((note.tries ?? 0) >= MAX_RUNS || (note.digest && !note.content)) return content;
     // Written pages that the same options now leave out have no text by which to be told apart.
     if (skipReason) return note.digest && !note.reread ? skipReason : content;
-    if (!visit.isShort || (note.wording && isWordedAlike(note.wording, wording!))) return content;
-    const first = site.notices.find((notice) => isWordedAlike(notice.wording!, wording!));
-    if (!first && site.notices.push({ content, wording }) > MAX_NOTICES) site.notices.shift();
-    return first?.content ?? content;
+    return site.notices.contentOf(visit, note);
   });
 }
 

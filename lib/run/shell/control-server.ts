@@ -11,7 +11,7 @@ export class FetcherLine {
   private readonly folder = mkdtempSync(join(tmpdir(), 'crawlpipe-'));
   readonly path = join(this.folder, 'loop');
   isCapped = false;
-  private readonly runSoFar: RunSoFar = { requests: 0, startedAt: Date.now() };
+  private readonly runSoFar: RunSoFar;
   private readonly fetchers = new Map<Socket, FetcherReport | undefined>();
   private readonly server = createServer((socket) => this.accept(socket));
 
@@ -19,7 +19,9 @@ export class FetcherLine {
     private readonly onNote: (note: FetchNote) => void,
     private readonly onNotice: (notice: FilterNotice) => Promise<void>,
     private readonly onError: (error: unknown) => void,
+    isRevisit: boolean,
   ) {
+    this.runSoFar = { requests: 0, startedAt: Date.now(), isRevisit };
     this.server.on('error', onError).listen(this.path);
   }
 

@@ -51,6 +51,7 @@ export class PipelineEngine implements Engine {
   private problem?: Error;
   private lastActivity = 0;
   private patience = PATIENCE_MS;
+  private readonly isRevisit: boolean;
   private isPaused = false;
   private isStopping = false;
   private readonly timer = setInterval(() => this.drainIfStuck(), CHECK_INTERVAL_MS);
@@ -61,6 +62,7 @@ export class PipelineEngine implements Engine {
     private readonly events: EngineEvents,
     { store, ...run }: { store: FrontierStore } & Pick<ScopeSource, 'isRevisit' | 'warn'>,
   ) {
+    this.isRevisit = run.isRevisit;
     this.scope = new ScopeKeeper(store, {
       ...run,
       current: () => this.wholeScope,
@@ -70,6 +72,7 @@ export class PipelineEngine implements Engine {
       (note) => this.onFetched(note),
       (notice) => this.onNotice(notice),
       events.fail,
+      run.isRevisit,
     );
   }
 
@@ -208,7 +211,9 @@ export class PipelineEngine implements Engine {
     this.wholeScope ??= this.toldScope;
     const { note } = sent;
     const recent = sent.lease.note.horizon === undefined ? this.recentLinks : undefined;
-    const visit = note?.error ? note : { ...visitOf(record, this.output.encode, recent, note), ...note };
+    const visit = note?.error
+      ? note
+      : { ...visitOf(record, this.output.encode, recent, note, this.isRevisit), ...note };
     this.events.deliver({ lease: sent.lease, visit });
   }
 

@@ -16,6 +16,8 @@ export interface RunSoFar {
   requests: number;
   /** Milliseconds since 1970. */
   startedAt: number;
+  /** Whether the run has `--revisit`. */
+  isRevisit: boolean;
 }
 
 /** A line from a filter that is starting. It waits until the loop has dealt with it and hung up. */
