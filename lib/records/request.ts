@@ -38,6 +38,10 @@ export interface Step {
   to: string;
   /** All that is sent but the hidden fields that the page itself filled in. */
   fields: FormEntry[];
+  /** What tells the form's row of a list from the others, wherever it stands. */
+  row?: string;
+  /** The request names its row only by a number, which may be another row's on another day. */
+  by_position?: boolean;
   /** Unset for once. */
   times?: number;
 }

@@ -4,8 +4,9 @@ import { buffer, text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import t from 'tap';
 import { fetchPolite, forms } from '../../lib/index.ts';
+import { requestKey } from '../../lib/records/request.ts';
 import { namesFor, serveCatalogue } from '../support/form-sites.ts';
-import { ndjson, sh, tempDir } from '../support/run.ts';
+import { ndjson, parseNdjson, sh, tempDir } from '../support/run.ts';
 import { serve } from '../support/server.ts';
 
 const url = 'https://example.org/a/page?old=1';
@@ -190,6 +191,57 @@ t.test("a row's form that is filled in again is still that row's, though the lis
     ['id=bee&token=t3'],
   );
 });
+
+const ROWS = {
+  'a hidden field': (item) =>
+    `<form method=post action=/show><input type=hidden name=item value=${item}><input type=submit></form>`,
+  'its address': (item) => `<form method=post action=/show?item=${item}><input type=submit></form>`,
+  "a postback's number": (_, at) =>
+    `<a href="javascript:__doPostBack('grid','Select$${at}')">Show the details</a>`,
+  "a button's number": (_, at) => `<input type=submit name=ctl00$grid$ctl0${at}$show>`,
+};
+for (const [name, buttonOf] of Object.entries(ROWS)) {
+  t.test(
+    `a revisit follows a row that is told by ${name}, and gives none that is gone its neighbour's page`,
+    async (t) => {
+      const isShared = name.includes('number');
+      let [items, session] = [['ant', 'bee', 'moth', 'newt', 'vole'], 0];
+      const { origin } = await serve(t, async (request) => {
+        if (request.method === 'POST') {
+          const sent = decodeURIComponent(`${request.url} ${await text(request)}`);
+          return `<h1>${/item=(\w+)/.exec(sent)?.[1] ?? items[/(?:Select\$|grid\$ctl0)(\d)/.exec(sent)[1]]}</h1>`;
+        }
+        if (request.url !== '/') return { status: 404 };
+        const rows = items.map((item, at) => `<tr><td>${at + 1}<td>${item}<td>${buttonOf(item, at)}`);
+        const table = `<table>${rows.join('')}</table>`;
+        return isShared
+          ? `<form method=post action=/show>${table}</form>`
+          : { headers: { 'set-cookie': `visit=${++session}` }, body: table };
+      });
+      const cwd = tempDir();
+      writeFileSync(
+        join(cwd, 'spec.yaml'),
+        "layers:\n  - fields: { item: 'td:nth-child(2)' }\n    follow: 'td a, td [type=submit]'\n  - fields: { name: h1 }\n",
+      );
+      async function night() {
+        const { stderr } = await sh(`crawl ${origin}/ --spec spec.yaml --out out --revisit 0`, { cwd });
+        const pages = parseNdjson(readFileSync(join(cwd, 'out'), 'utf8'));
+        const nameAt = (url) =>
+          pages.find((page) => page.url === url || `${page.url}${requestKey(page)}` === url)?.rows[0].name;
+        const { rows } = pages.find(({ depth }) => !depth);
+        t.same(
+          [rows.map(({ item, urls }) => [item, nameAt(urls[0])]), pages.length - 1],
+          [items.map((item) => [item, item]), items.length],
+          stderr,
+        );
+        return stderr;
+      }
+      await night();
+      items = ['ant', 'moth', 'newt', 'vole', 'wasp'];
+      t.match(await night(), '1 new, 1 changed, 1 gone');
+    },
+  );
+}
 
 t.test('fetch-files keeps a file for each request, and sends no POST twice', async (t) => {
   const got = [];

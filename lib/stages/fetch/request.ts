@@ -30,7 +30,10 @@ export function requestFor(record: UrlRecord, door: Door): WebRequest {
   try {
     const message = messageFor(request, record.url, plain.parent);
     const headers = { ...(message.method === 'GET' && plain.headers), ...message.headers };
-    const renew = request.trail?.jar === undefined ? undefined : () => renewal(request, plain, door);
+    const mayHaveMoved =
+      plain.isFreshNeeded === true && request.trail?.steps.some((step) => step.by_position) === true;
+    const mayBeStale = mayHaveMoved || request.trail?.jar !== undefined;
+    const renew = mayBeStale ? () => renewal(request, plain, door, mayHaveMoved) : undefined;
     return { ...plain, ...message, headers, renew };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -38,14 +41,16 @@ export function requestFor(record: UrlRecord, door: Door): WebRequest {
   }
 }
 
-/** Fills the form in again, if it came with other cookies than the door has. */
+/** Fills the form in again, if it came with other cookies than the door has, or if its row may have another number. */
 async function renewal(
   request: RecordRequest,
   plain: WebRequest,
   door: Door,
+  mayHaveMoved: boolean,
 ): ReturnType<NonNullable<WebRequest['renew']>> {
   const { from, jar } = request.trail!;
-  if (door.jarOf(URL.canParse(plain.parent ?? '') ? plain.parent! : plain.url) === jar) return undefined;
+  if (!mayHaveMoved && door.jarOf(URL.canParse(plain.parent ?? '') ? plain.parent! : plain.url) === jar)
+    return undefined;
   const { renewed } = await import('../forms/renew.ts');
   const { isLink, isFromPublicPage } = plain;
   const fresh = await renewed(request, formEntriesOf(request), door, ({ url, request: step }, parent) => {

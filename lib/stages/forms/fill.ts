@@ -12,7 +12,7 @@ export type Values = ReadonlyMap<string, string[]>;
 export interface Press {
   form: Form;
   button?: Control;
-  postback?: { target: string; argument: string; action?: string };
+  postback?: { target: string; argument: string; action?: string; element: Element };
 }
 
 export interface Entry {
@@ -69,7 +69,12 @@ function postbackOf(element: Element): Press['postback'] {
   const script = /^\s*javascript:/i.test(href) ? href.replace(/%(2[0247]|2c)/gi, decodeURIComponent) : '';
   const call = POSTBACK.exec(script) ?? POSTBACK.exec(element.attribute('onclick') ?? '');
   if (!call) return undefined;
-  return { target: call[2]!, argument: call[4]!.replace(/\\(.)/g, '$1'), action: call[5] || undefined };
+  return {
+    target: call[2]!,
+    argument: call[4]!.replace(/\\(.)/g, '$1'),
+    action: call[5] || undefined,
+    element,
+  };
 }
 
 export function hasField({ controls }: Form, name: string): boolean {

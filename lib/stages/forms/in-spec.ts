@@ -11,6 +11,7 @@ import { kindOfAnchorText } from '../../url/action-words.ts';
 import { urlKey } from '../../url/key.ts';
 import { defaultPress, entriesOf, pairsOf, pressFinder, refuse, type Press, type Values } from './fill.ts';
 import { formsOf, outward, type Form } from './form.ts';
+import { MAX_ID_LENGTH, Rows, TOKEN_NAME } from './rows.ts';
 import { submissionOf, trailOf, type Submission } from './submit.ts';
 
 const PRESSABLE = compileSelector('a, button, input');
@@ -27,6 +28,7 @@ export class PageForms {
   private found?: { forms: Form[]; pressOn: (element: Element) => Press | undefined };
   private readonly place: PagerPlace | undefined;
   private digest?: string;
+  private rows?: Rows;
 
   /** `contents` gives what the spec takes from the page, by which one page of a list is told from another. */
   constructor(
@@ -117,20 +119,23 @@ export class PageForms {
     const { url, request } = submissionOf(this.page, press, entries);
     if (!request) return { url };
     const chosen = pairsOf(entries.filter(({ isPagesOwn }) => !isPagesOwn));
-    const key = pager
-      ? `${pager.list}/${pager.page}`
-      : digestOf([this.identity, press.form.index, chosen, ...idsIn(entries)]);
+    const mark = pager ? {} : (this.rows ??= new Rows(this.page, this.tree, this.found!.forms)).markOf(press);
+    // The rows of a list move, so a row's key must not depend on its place.
+    const pressed = mark.row
+      ? [mark.row, [...(values ?? [])]]
+      : [press.form.index, chosen, ...idsIn(entries)];
+    const key = pager ? `${pager.list}/${pager.page}` : digestOf([this.identity, ...pressed]);
     return {
       url,
-      request: { ...request, repeatable: true, key, pager, trail: trailOf(this.page, press, entries) },
+      request: { ...request, repeatable: true, key, pager, trail: trailOf(this.page, press, entries, mark) },
     };
   }
 }
 
-/** A row's own form may name its item in a hidden field. Tokens and saved state are long, or named as such. */
+/** A form may name its item in a hidden field. Tokens and saved state are long, or named as such. */
 function idsIn(entries: ReturnType<typeof entriesOf>): string[] {
   return entries
-    .filter(({ name, value }) => value.length <= 20 && !/^__|token|nonce|[cx]srf|state|time|sess/i.test(name))
+    .filter(({ name, value }) => value.length <= MAX_ID_LENGTH && !TOKEN_NAME.test(name))
     .map(({ value }) => value);
 }
 

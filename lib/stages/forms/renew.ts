@@ -9,7 +9,8 @@ import { Page } from '../../page/page.ts';
 import { FailureError } from '../../records/failures.ts';
 import type { FormEntry, RecordRequest, Step } from '../../records/request.ts';
 import { defaultPress, entriesOf, refuse, type Press } from './fill.ts';
-import { formsOf, isButton } from './form.ts';
+import { formsOf, isButton, type Form } from './form.ts';
+import { renumbered, Rows } from './rows.ts';
 import { actionOf, placeOf, submissionOf, type Submission } from './submit.ts';
 
 /** Fetches a page on the way. */
@@ -57,10 +58,23 @@ export async function renewed(
   }
 }
 
-function fillAgain(page: Page, { form: index, to, fields }: Step, sent = fields): Submission {
-  const forms = formsOf(parseDom(page.kind === 'html' ? page.html : ''));
+/** By page: its forms and rows, which every request from one list looks through. */
+const parsed = new WeakMap<Page, { forms: Form[]; rows: Rows }>();
+
+/** The presses that may be the one that a step made, the likeliest first. */
+function pressesFor(page: Page, { form: index, fields, row }: Step): Press[] {
+  const { forms, rows } = parsed.getOrInsertComputed(page, () => {
+    const tree = parseDom(page.kind === 'html' ? page.html : '');
+    const forms = formsOf(tree);
+    return { forms, rows: new Rows(page, tree, forms) };
+  });
+  if (row !== undefined && forms.length > 0) {
+    const found = rows.find(row);
+    if (found.length > 0) return found;
+    throw new FailureError('not_found', `${page.url} no longer has the row of this request`);
+  }
   const names = new Set(fields.map(([name]) => name));
-  const presses = [...forms.slice(index, index + 1), ...forms].flatMap((form): Press[] => {
+  return [...forms.slice(index, index + 1), ...forms].flatMap((form): Press[] => {
     const buttons = form.controls.filter(isButton);
     const pressed = buttons.filter(({ name }) => names.has(name) || names.has(`${name}.x`));
     return [
@@ -69,14 +83,20 @@ function fillAgain(page: Page, { form: index, to, fields }: Step, sent = fields)
       ...buttons.map((button) => ({ form, button })),
     ];
   });
-  // Each row of a list may have a form of its own, told by a hidden field, and the rows may have moved.
-  const values = new Map(sent);
+}
+
+function fillAgain(page: Page, step: Step, given = step.fields): Submission {
+  const names = new Set(step.fields.map(([name]) => name));
+  // Of several forms that would do, the best has the most of the hidden values that were sent.
+  const values = new Map(given);
   const likeness = ({ form }: Press): number =>
     form.controls.filter(({ type, name, value }) => type === 'hidden' && values.get(name) === value).length;
-  const [press] = presses
-    .filter((one) => placeOf(actionOf(page, one)) === to)
-    .sort((a, b) => likeness(b) - likeness(a));
-  if (!press) refuse(`${page.url} no longer has the form that goes to ${quote(to, 200)}`);
+  const presses = pressesFor(page, step).filter((one) => placeOf(actionOf(page, one)) === step.to);
+  if (step.by_position && presses.length > 1)
+    refuse(`${page.url} now has several rows like that of this request`);
+  const [press] = presses.sort((a, b) => likeness(b) - likeness(a));
+  if (!press) refuse(`${page.url} no longer has the form that goes to ${quote(step.to, 200)}`);
+  const sent = step.by_position ? renumbered(given, press) : given;
   const hidden = entriesOf(defaultPress(press.form)).filter(
     ({ name, isPagesOwn }) => isPagesOwn && !names.has(name),
   );

@@ -20,6 +20,7 @@ import {
   type Values,
 } from './fill.ts';
 import { formsOf, isButton, isCheckable, outward, type Control, type Form } from './form.ts';
+import { Rows } from './rows.ts';
 import { actionOf, enctypeOf, methodOfPress, submissionOf, trailOf } from './submit.ts';
 
 export interface FormOptions {
@@ -67,7 +68,8 @@ export default {
       const record = { ...linkTo(url, '', 'form'), anchor: undefined, depth: undefined };
       if (!request) return [new Page(record)];
       if (options.repeatable) request.repeatable = true;
-      if (options.repeatable || page.record.cookie_jar) request.trail = trailOf(page, press, entries);
+      if (options.repeatable || page.record.cookie_jar)
+        request.trail = trailOf(page, press, entries, new Rows(page, tree, forms).markOf(press));
       return [new Page(withFields(record, { request }))];
     };
   },

@@ -107,13 +107,18 @@ export function placeOf(url: string): string {
 }
 
 /** The way to this request from a page that a GET gives. There is none past a request that must not be repeated. */
-export function trailOf(page: Page, press: Press, entries: Entry[]): Trail | undefined {
+export function trailOf(
+  page: Page,
+  press: Press,
+  entries: Entry[],
+  mark: Pick<Step, 'row' | 'by_position'>,
+): Trail | undefined {
   const { url, cookie_jar: jar } = page.record;
   const earlier = requestOf(page.record);
   if (earlier && methodOf(earlier) !== 'GET' && !(earlier.repeatable && earlier.trail)) return undefined;
   const { from = url, steps = [] } = earlier?.trail ?? {};
   const fields = pairsOf(entries.filter(({ isPagesOwn }) => !isPagesOwn));
-  const step: Step = { form: press.form.index, to: placeOf(actionOf(page, press)), fields };
+  const step: Step = { form: press.form.index, to: placeOf(actionOf(page, press)), fields, ...mark };
   const { times = 1, ...last } = steps.at(-1) ?? {};
   const isRepeat = JSON.stringify(last) === JSON.stringify(step);
   return { from, steps: isRepeat ? steps.with(-1, { ...step, times: times + 1 }) : [...steps, step], jar };
