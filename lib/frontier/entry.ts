@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { withoutUserinfo } from '../http/rules/secrets.ts';
 import { parseOwn, scalarText } from '../records/exact-json.ts';
+import { jsonOf } from '../records/order.ts';
 import { failure } from '../records/failures.ts';
 import { withFields } from '../records/fields.ts';
 import { requestKey } from '../records/request.ts';
@@ -43,7 +44,7 @@ export function entryOf(record: UrlRecord): Entry {
     key: keyOf(name, record, host),
     host: host.slice(0, MAX_HOST_LENGTH),
     depth: Math.min(depthOf(record), 2 ** 30),
-    record: withoutLogins(JSON.stringify(record)),
+    record: withoutLogins(jsonOf(record)),
   };
 }
 
@@ -53,7 +54,7 @@ export function withoutLogins(json: string): string {
   const record = parseOwn<UrlRecord>(json);
   for (const field of ['url', 'parent'])
     if (typeof record[field] === 'string') record[field] = withoutUserinfo(record[field]);
-  return JSON.stringify(record);
+  return jsonOf(record);
 }
 
 /** A row that has been handed out. */

@@ -7,6 +7,7 @@
 
 import { zstdCompressSync, zstdDecompressSync } from 'node:zlib';
 import { parseOwn } from '../records/exact-json.ts';
+import { withOrderOf } from '../records/order.ts';
 import { LINK_REASONS, type LeftLink } from '../records/types.ts';
 import { entryOf } from './entry.ts';
 import type { FrontierStore, SkippedEntry } from './store.ts';
@@ -29,7 +30,11 @@ export function unpackChunk(chunk: Uint8Array): LeftLink[] {
     .split('\n')
     .map((line) => {
       const [reason, marks, link] = parseOwn<[number, number, LeftLink['link']]>(line);
-      return { link, reason: LINK_REASONS[reason]!, marks };
+      return {
+        link: withOrderOf(link, line.slice(line.indexOf('{'), -1)),
+        reason: LINK_REASONS[reason]!,
+        marks,
+      };
     });
 }
 

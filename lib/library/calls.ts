@@ -2,6 +2,7 @@
 import { gathered } from '../base/gather.ts';
 import { withVisibleControls } from '../base/terminal.ts';
 import { checkDepth, isWhole, replaceParts, scalarText } from '../records/exact-json.ts';
+import { keepOrder, withOrderedJson } from '../records/order.ts';
 import { refuseBadInput } from '../records/read/input.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Messages } from '../stages/stage.ts';
@@ -80,7 +81,8 @@ export function call<Item extends object>(
     self.batches = undefined;
     for await (const batch of checked()) {
       const names = bigIntFields.get(chain);
-      yield* (names ? batch.map((record) => withBigInts(record as JsonRecord, names)) : batch) as Item[];
+      for (const record of batch as JsonRecord[])
+        yield withOrderedJson(names ? withBigInts(record, names) : record) as Item;
     }
   })();
   upstreams.set(records, self);
@@ -93,7 +95,7 @@ const bigIntFields = new WeakMap<object, Set<string>>();
 
 /** JSON has no BigInt, so one travels as its digits. */
 function asRecord(item: object, stream: object): JsonRecord {
-  const record: JsonRecord = { ...item };
+  const record: JsonRecord = keepOrder({ ...item }, item);
   checkDepth(record);
   const chain = chains.get(stream) ?? stream;
   for (const name in record) {

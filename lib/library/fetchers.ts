@@ -3,6 +3,7 @@ import { pull } from '../base/pull.ts';
 import type { Loop } from '../frontier/loop.ts';
 import { warningsOf } from '../frontier/tally.ts';
 import { describeFailures } from '../records/failures.ts';
+import { jsonOf } from '../records/order.ts';
 import { withFrontier } from '../frontier/open.ts';
 import type { Visit } from '../frontier/visit.ts';
 import { stateDirFor } from '../http/hosts/store.ts';
@@ -111,7 +112,7 @@ async function runStages<Document>(visit: Visit, stages: DocumentStage<Document>
   let lines = '';
   for (let document of recordsIn(visit.line) as (Document | undefined)[]) {
     for (const stage of stages) document &&= await stage(document);
-    if (document) lines += `${JSON.stringify(document)}\n`;
+    if (document) lines += `${jsonOf(document)}\n`;
   }
   visit.line = lines || undefined;
 }

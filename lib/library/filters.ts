@@ -2,6 +2,7 @@
 import { pull } from '../base/pull.ts';
 import { checkPage, type PageBatch } from '../page/read.ts';
 import { describeFailures } from '../records/failures.ts';
+import { keepOrder, setOrder } from '../records/order.ts';
 import type * as Records from '../records/types.ts';
 import { pickFields } from '../records/write/encode.ts';
 import { runExtract, type BestCopyOptions } from '../run/extract.ts';
@@ -144,8 +145,11 @@ export async function* pageBatchesOf(pages: Stream<object>, context: Call): Asyn
 /** Records as a command would write them: with the chosen fields, and none that is undefined. */
 export function asWritten(records: Records.JsonRecord[], { fields }: FilterOptions): object[] {
   return records.map((given) => {
-    const record = fields ? pickFields(given, fields) : given;
+    const record = fields ? setOrder(pickFields(given, fields), fields) : given;
     if (!Object.values(record).includes(undefined)) return record;
-    return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
+    return keepOrder(
+      Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined)),
+      record,
+    );
   });
 }

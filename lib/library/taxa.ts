@@ -1,5 +1,6 @@
 import { pull } from '../base/pull.ts';
 import type { JsonRecord } from '../records/types.ts';
+import { namesOf } from '../records/order.ts';
 import { darwinCoreArchive } from '../stages/taxa/archive.ts';
 import { DarwinCoreTable } from '../stages/taxa/darwin-core.ts';
 import { newickPieces, treeLines } from '../stages/taxa/formats.ts';
@@ -78,5 +79,5 @@ function fromChecklist<Item extends object>(
 async function nameListOf(names: Items<object>, column?: string): Promise<NameList> {
   const nameColumns = column ? [column] : NAME_COLUMNS;
   const records = (await Array.fromAsync(batchesOf(names, nameColumns[0]!, (record) => record))).flat();
-  return { records, nameColumns, columns: [...new Set(records.flatMap((record) => Object.keys(record)))] };
+  return { records, nameColumns, columns: [...new Set(records.flatMap(namesOf))] };
 }

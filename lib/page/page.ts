@@ -1,4 +1,5 @@
 import { withFields } from '../records/fields.ts';
+import { jsonOf } from '../records/order.ts';
 import type { JsonRecord, PageRecord } from '../records/types.ts';
 import { encodeQuery } from './charset.ts';
 import { isPacked, kindOfText, kindOfType, mediaType, type ContentKind } from './content-type.ts';
@@ -46,7 +47,7 @@ export class Page {
   line(): Buffer[] | undefined {
     const { json, added } = this;
     if (!added || json?.[0] !== '{'.charCodeAt(0) || json.at(-1) !== '}'.charCodeAt(0)) return undefined;
-    return [json.subarray(0, -1), Buffer.from(`,${JSON.stringify(added).slice(1)}\n`)];
+    return [json.subarray(0, -1), Buffer.from(`,${jsonOf(added).slice(1)}\n`)];
   }
 
   /** Where the page really is, after redirects. */

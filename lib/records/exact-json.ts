@@ -3,6 +3,7 @@
  * `JSON.rawJSON`, which `JSON.stringify` writes as it was.
  */
 import { InputError, quote } from '../base/errors.ts';
+import { keepOrder, mayHaveOrder, orderOf, setOrder, withOrderOf } from './order.ts';
 import type { JsonRecord } from './types.ts';
 
 export interface ExactNumber {
@@ -32,13 +33,14 @@ export function parseRecord(line: string): JsonRecord {
   }
   if (line[0] !== '{') throw new InputError(`not a JSON object: ${quote(line)}`);
   // A short line cannot be too deep. In a long one, a look at the values saves searching the body of a page.
-  if (line.length > 2 * MAX_DEPTH && !somePart(record, isUsersNumber, MAX_DEPTH)) return record;
-  return withExactNumbers(record, line, JSON.rawJSON);
+  if (line.length > 2 * MAX_DEPTH && !somePart(record, isUsersNumber, MAX_DEPTH))
+    return withOrderOf(record, line);
+  return withOrderOf(withExactNumbers(record, line, JSON.rawJSON), line);
 }
 
 /** For a line that this program wrote, from a record that was checked when it came in. */
 export function parseOwn<Value>(json: string): Value {
-  return withExactNumbers(JSON.parse(json) as Value, json, JSON.rawJSON);
+  return withOrderOf(withExactNumbers(JSON.parse(json) as Value, json, JSON.rawJSON), json);
 }
 
 /** For a service's answer. A whole number that a double would change, an id or a cursor, becomes a string. */
@@ -103,21 +105,45 @@ export function replaceParts<Value, Part>(
   function copy(part: unknown): unknown {
     if (!hasParts(part)) return test(part) ? change(part) : part;
     if (Array.isArray(part)) return part.map(copy);
-    return Object.fromEntries(Object.entries(part).map(([name, inner]) => [name, copy(inner)]));
+    return keepOrder(
+      Object.fromEntries(Object.entries(part).map(([name, inner]) => [name, copy(inner)])),
+      part,
+    );
   }
   return somePart(value, test, Infinity) ? (copy(value) as Value) : value;
 }
 
-/** Raw JSON cannot be sent to a thread. It travels as a boxed string, which no record holds. */
-export const toCloneable = <Value>(value: Value): Value =>
-  replaceParts(value, JSON.isRawJSON, ({ rawJSON }) => Object(rawJSON));
+type Orders = Map<object, readonly string[]>;
+interface WithOrders<Value> {
+  value: Value;
+  ordersOfParts: Orders;
+}
 
-export const fromCloned = <Value>(value: Value): Value =>
-  replaceParts(
-    value,
+/**
+ * Raw JSON cannot be sent to a thread. It travels as a boxed string, which no record holds. Nor can the order of a
+ * record's fields, which travels beside the value.
+ */
+export function toCloneable<Value>(given: Value): Value {
+  const value = replaceParts(given, JSON.isRawJSON, ({ rawJSON }) => Object(rawJSON));
+  if (!mayHaveOrder()) return value;
+  const ordersOfParts: Orders = new Map();
+  (function collect(part: unknown): void {
+    if (!hasParts(part)) return;
+    if (orderOf(part)) ordersOfParts.set(part, orderOf(part)!);
+    Object.values(part).forEach(collect);
+  })(value);
+  return { value, ordersOfParts } satisfies WithOrders<Value> as Value;
+}
+
+export function fromCloned<Value>(cloned: Value): Value {
+  const { value, ordersOfParts } = (cloned ?? {}) as Partial<WithOrders<Value>>;
+  for (const [part, names] of ordersOfParts ?? []) setOrder(part, names);
+  return replaceParts(
+    ordersOfParts ? value! : cloned,
     (part) => part instanceof String,
     (part) => JSON.rawJSON(part.valueOf()),
   );
+}
 
 /** The text of a string or a number. */
 export function scalarText(value: unknown): string | undefined {

@@ -1,5 +1,6 @@
 /** Tells the fields that our commands write from those that a user added, and keeps the user's. */
 import { isDeepStrictEqual } from 'node:util';
+import { keepOrder, orderOf, setOrder } from './order.ts';
 import { isRequest } from './request.ts';
 import { GENRES, isFailure, type Genre, type JsonRecord } from './types.ts';
 
@@ -48,7 +49,7 @@ function without(record: JsonRecord, isLeftOut: (name: string, value: unknown) =
     if (name === '__proto__') Object.defineProperty(rest, name, { value, enumerable: true });
     else if (!isLeftOut(name, value)) rest[name] = value;
   }
-  return rest;
+  return keepOrder(rest, record);
 }
 
 /** More of what describes one page, under names that a user's columns may have too. Ours are told by their shape. */
@@ -114,6 +115,7 @@ export function withFields<Input extends JsonRecord>(record: Input, fields: Json
     const had = Object.hasOwn(record, name) ? record[name] : undefined;
     if (had !== undefined && !isSame(had, fields[name])) moveAside(result, name, had);
   }
+  if (orderOf(fields) && orderOf(record)) setOrder(result, [...orderOf(record)!, ...orderOf(fields)!]);
   return result as Input;
 }
 

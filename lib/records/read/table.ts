@@ -1,5 +1,6 @@
 /** Reads CSV and TSV as people and spreadsheets save them. */
 import { isUtf8 } from 'node:buffer';
+import { isNumberName, setOrder } from '../order.ts';
 import { InputError, quote } from '../../base/errors.ts';
 import { unguardedCell } from '../formula.ts';
 import { through, type Input, type InputContext } from './input.ts';
@@ -77,6 +78,7 @@ export async function* tableRows<Row extends JsonRecord>(
     on_skip: (error) => void onBadInput(`${placeOf(input.name, Number(error?.lines))}: ${error?.message}`),
   });
   let names: string[] | undefined;
+  let order: string[] | undefined;
   let rawHeader = '';
   let rows: Row[] = [];
   type Parsed = { record: string[]; raw: string; info: { lines: number } };
@@ -93,6 +95,7 @@ export async function* tableRows<Row extends JsonRecord>(
     try {
       if (!names) {
         names = columnNames(cells, header.column);
+        order = names.some(isNumberName) ? names : undefined;
         onHeader?.(names, cells);
       } else if (cells.some((cell, index) => cell !== '' && index >= names!.length)) {
         throw new InputError(
@@ -103,10 +106,16 @@ export async function* tableRows<Row extends JsonRecord>(
           .slice(0, cells.length + MAX_PADDING)
           .map((name, index): [string, string] => [name, cells[index] ?? '']);
         rows.push(
-          check(Object.fromEntries(named.filter(([name, cell]) => cell !== '' || !UNNAMED.test(name))), {
-            header: rawHeader,
-            row: raw,
-          }),
+          check(
+            setOrder(
+              Object.fromEntries(named.filter(([name, cell]) => cell !== '' || !UNNAMED.test(name))),
+              order,
+            ),
+            {
+              header: rawHeader,
+              row: raw,
+            },
+          ),
         );
       }
     } catch (error) {

@@ -2,7 +2,7 @@
 import { quote } from '../../base/errors.ts';
 import { isOurField } from '../fields.ts';
 import { guardedCell } from '../formula.ts';
-import { isNumberName, jsonOf, withOrder } from '../order.ts';
+import { isNumberName, jsonOf, setOrder } from '../order.ts';
 import { isFailure, type JsonRecord } from '../types.ts';
 
 export const FORMATS = ['ndjson', 'csv', 'tsv', 'plain'] as const;
@@ -54,7 +54,7 @@ async function encoderFor(encoding: Encoding): Promise<Encoder> {
   if (encoding.format === 'plain') return { header: '', encode: (record) => plainLine(record, fields!) };
   if (encoding.format === 'ndjson') {
     const pick = fields?.some(isNumberName)
-      ? (record: JsonRecord): JsonRecord => withOrder(pickFields(record, fields), fields)
+      ? (record: JsonRecord): JsonRecord => setOrder(pickFields(record, fields), fields)
       : (record: JsonRecord): JsonRecord => (fields ? pickFields(record, fields) : record);
     return { header: '', encode: (record) => `${jsonOf(pick(record))}\n` };
   }

@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, createReadStream } from 'node:fs';
 import { openTempFile } from '../../store/temp-file.ts';
 import { createEncoder, type Encoding } from './encode.ts';
 import { parseOwn } from '../exact-json.ts';
-import { namesAsWritten } from '../order.ts';
+import { namesOf } from '../order.ts';
 import { lineBlocks } from '../read/lines.ts';
 import type { JsonRecord } from '../types.ts';
 
@@ -21,9 +21,8 @@ export class TableSpool implements Disposable {
   /** The header, then the rows. */
   async *table(encoding: Encoding): AsyncGenerator<string> {
     const columns = new Set(encoding.fields);
-    for await (const { records, lines } of this.batches()) {
-      for (const [index, record] of records.entries())
-        for (const field of namesAsWritten(record, lines[index]!)) columns.add(field);
+    for await (const { records } of this.batches()) {
+      for (const record of records) for (const field of namesOf(record)) columns.add(field);
     }
     if (columns.size > 0) {
       const { header, encode } = await createEncoder({ ...encoding, fields: [...columns] });
@@ -37,11 +36,11 @@ export class TableSpool implements Disposable {
   }
 
   /** `size` is the bytes that the records took. */
-  async *batches(): AsyncGenerator<{ records: JsonRecord[]; lines: string[]; size: number }> {
+  async *batches(): AsyncGenerator<{ records: JsonRecord[]; size: number }> {
     const chunks = createReadStream('', { fd: this.file, start: 0, autoClose: false });
     for await (const { bytes } of lineBlocks({ name: 'the table', chunks })) {
       const lines = bytes.toString().split('\n').filter(Boolean);
-      yield { records: lines.map(parseOwn<JsonRecord>), lines, size: bytes.length };
+      yield { records: lines.map(parseOwn<JsonRecord>), size: bytes.length };
     }
   }
 }

@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { InputError, quote, TryLaterError } from '../../base/errors.ts';
 import type { Encoder } from '../../records/write/encode.ts';
+import { jsonOf } from '../../records/order.ts';
 import { lineBlocks, parseLines } from '../../records/read/lines.ts';
 import { parseRecord } from '../../records/exact-json.ts';
 import { urlRecord } from '../../records/read/lists.ts';
@@ -159,7 +160,7 @@ export class PipelineEngine implements Engine {
     this.waiting = this.waiting.filter((lease) => {
       if (this.sent.has(lease.record.url)) return true;
       this.sent.set(lease.record.url, { lease });
-      lines += `${JSON.stringify(lease.record)}\n`;
+      lines += `${jsonOf(lease.record)}\n`;
       return false;
     });
     shell.stdin.write(lines);

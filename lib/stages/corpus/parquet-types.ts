@@ -1,6 +1,7 @@
 /** The type of a Parquet column, as the narrowest that holds all of its values. */
 import type { ParquetWriter } from 'hyparquet-writer';
 import { isWhole } from '../../records/exact-json.ts';
+import { namesOf } from '../../records/order.ts';
 import type { JsonRecord } from '../../records/types.ts';
 
 type Element = ParquetWriter['schema'][number];
@@ -60,8 +61,7 @@ export function widened(type: Type, value: unknown, depth = 0): Type {
 }
 
 export function widenFields(fields: Fields, record: JsonRecord, depth = 0): void {
-  for (const [name, value] of Object.entries(record))
-    fields.set(name, widened(fields.get(name), value, depth));
+  for (const name of namesOf(record)) fields.set(name, widened(fields.get(name), record[name], depth));
 }
 
 /** Parquet has no column without a type, and no group without a field. */

@@ -1,5 +1,6 @@
 /** Reads lines unparsed, and the rows of a table both as records and as they were written. */
 import { readInputs, type InputContext } from '../../records/read/input.ts';
+import { jsonOf, keepOrder } from '../../records/order.ts';
 import { lineBlocks, type LineBlock } from '../../records/read/lines.ts';
 import { sniffTable } from '../../records/read/lists.ts';
 import { tableRows } from '../../records/read/table.ts';
@@ -15,7 +16,7 @@ export interface Lines {
 
 export function blockOf(records: readonly JsonRecord[]): LineBlock {
   return {
-    bytes: Buffer.from(records.map((record) => `${JSON.stringify(record)}\n`).join('')),
+    bytes: Buffer.from(records.map((record) => `${jsonOf(record)}\n`).join('')),
     firstLine: 1,
   };
 }
@@ -52,7 +53,10 @@ export function readLinesOrRows(
 function respelt(row: JsonRecord, fields: readonly string[]): JsonRecord {
   const spelling = (name: string): string =>
     fields.find((field) => field.toLowerCase() === name.toLowerCase()) ?? name;
-  return Object.fromEntries(Object.entries(row).map(([name, cell]) => [spelling(name), cell]));
+  return keepOrder(
+    Object.fromEntries(Object.entries(row).map(([name, cell]) => [spelling(name), cell])),
+    row,
+  );
 }
 
 /** The parser's raw text has only the first half of a CRLF. */

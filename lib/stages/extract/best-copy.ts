@@ -1,6 +1,7 @@
 /** Keeps one copy of each document that was collected more than once: as HTML, and as PDF. */
 import { closeSync, readSync, writeFileSync } from 'node:fs';
 import { fieldOf } from '../../records/write/encode.ts';
+import { jsonOf } from '../../records/order.ts';
 import { parseOwn } from '../../records/exact-json.ts';
 import { isEmpty } from '../../records/fields.ts';
 import { isFailure, type DocumentRecord } from '../../records/types.ts';
@@ -43,7 +44,7 @@ export class BestCopies {
     }
     const rank = record.text.length + (isPdf ? this.substantialLength : 0);
     if (best === undefined || rank > best.rank) {
-      const bytes = Buffer.from(JSON.stringify(record));
+      const bytes = Buffer.from(jsonOf(record));
       writeFileSync(this.file, bytes);
       this.groups.set(key, { rank, position: this.fileLength, length: bytes.length });
       this.fileLength += bytes.length;

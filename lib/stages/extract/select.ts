@@ -8,7 +8,7 @@ import { compileField, type SelectedField } from '../../html/values/field.ts';
 import { tableRecords, tablesAmong } from '../../html/values/table.ts';
 import type { Page } from '../../page/page.ts';
 import { withFields } from '../../records/fields.ts';
-import { withOrder } from '../../records/order.ts';
+import { setOrder } from '../../records/order.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import type { Picker } from './spec/layers.ts';
 
@@ -73,7 +73,7 @@ export function createPicker(options: SelectOptions & { fields?: string[] }): Pi
     return {
       rows: tables.flatMap((rows, index) =>
         rows.map(({ record, columns, element }) =>
-          withOrder(withFields({ table: index + 1, ...record }, rowOf(element)), ['table', ...columns]),
+          setOrder(withFields({ table: index + 1, ...record }, rowOf(element)), ['table', ...columns]),
         ),
       ),
     };

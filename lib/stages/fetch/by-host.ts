@@ -4,6 +4,7 @@ import type { Reservation } from '../../http/memory.ts';
 import type { Door } from '../../http/types.ts';
 import { hostOf } from '../../url/key.ts';
 import { parseOwn } from '../../records/exact-json.ts';
+import { jsonOf } from '../../records/order.ts';
 
 const READ_AHEAD_ITEMS = 1_100_000;
 const READ_AHEAD_CHARACTERS = 500_000_000;
@@ -148,7 +149,7 @@ class Backlog<Item extends { url: string }> {
   }
 
   add(item: Item): void {
-    const text = Object.keys(item).length === 1 && item.url[0] !== '{' ? item.url : JSON.stringify(item);
+    const text = Object.keys(item).length === 1 && item.url[0] !== '{' ? item.url : jsonOf(item);
     this.items++;
     this.characters += text.length;
     if (this.unsorted.length > 0 || this.hosts.size >= MAX_ACTIVE_HOSTS) this.unsorted.push(text);

@@ -1,6 +1,7 @@
 /** What a record asks for: where the file comes from, and what it must be. */
 import { InputError, quote } from '../../base/errors.ts';
 import { isMissing, urlRecord, type ListFormat } from '../../records/read/lists.ts';
+import { keepOrder } from '../../records/order.ts';
 import { isFailure, type JsonRecord, type UrlRecord } from '../../records/types.ts';
 import { isAddress, typedUrl } from '../../url/typed.ts';
 
@@ -71,7 +72,7 @@ function withKnownNames(record: JsonRecord): JsonRecord {
     const known = name.toLowerCase().replace('sha-', 'sha');
     return [COLUMNS.includes(known) && !(known in record) ? known : name, value];
   });
-  return Object.fromEntries(renamed);
+  return keepOrder(Object.fromEntries(renamed), record);
 }
 
 export const FILE_LIST: ListFormat<JsonRecord> = {

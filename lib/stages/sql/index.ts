@@ -1,6 +1,7 @@
 /** Loads records into a table of SQLite, MariaDB or PostgreSQL. */
 import { InputError, quote, UsageError } from '../../base/errors.ts';
 import { fieldOf } from '../../records/write/encode.ts';
+import { keepOrder, setOrder } from '../../records/order.ts';
 import { isFailure, type JsonRecord } from '../../records/types.ts';
 import { parseAddress } from '../../store/address.ts';
 import { isFitName } from './names.ts';
@@ -61,7 +62,7 @@ export class SqlLoader {
   rowFor(record: JsonRecord): SqlRow | undefined {
     const { key, fields, prune, isInLoop } = this.options;
     const pick = (names: readonly string[]): JsonRecord =>
-      Object.fromEntries(names.map((name) => [name, fieldOf(record, name)]));
+      setOrder(Object.fromEntries(names.map((name) => [name, fieldOf(record, name)])), names);
     if (isFailure(record)) {
       // A page that could not be had tonight may well be there still.
       if (prune && record.error.code !== 'not_found')
@@ -73,7 +74,11 @@ export class SqlLoader {
     if (this.unmet.length > 0) this.unmet = this.unmet.filter((name) => fieldOf(record, name) === undefined);
     const isKeyNested = this.key.some((name) => name.includes('.'));
     const row = rowOf(
-      fields ? pick([...this.key, ...fields]) : isKeyNested ? { ...record, ...pick(this.key) } : record,
+      fields
+        ? pick([...this.key, ...fields])
+        : isKeyNested
+          ? keepOrder({ ...record, ...pick(this.key) }, record)
+          : record,
     );
     if (isInLoop && !fields) for (const name of ['links', 'skipped_links']) row.delete(name);
     const { bytes, advice } = this.connection.rowLimit;

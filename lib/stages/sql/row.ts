@@ -1,4 +1,5 @@
 import { isWhole, significantDigits } from '../../records/exact-json.ts';
+import { namesOf } from '../../records/order.ts';
 import type { JsonRecord } from '../../records/types.ts';
 import type { Cell } from './types.ts';
 
@@ -6,7 +7,7 @@ export type SqlRow = Map<string, Cell | null>;
 
 export function rowOf(record: JsonRecord): SqlRow {
   const row: SqlRow = new Map();
-  for (const field in record) if (record[field] !== undefined) row.set(field, cellOf(record[field]));
+  for (const field of namesOf(record)) if (record[field] !== undefined) row.set(field, cellOf(record[field]));
   return row;
 }
 

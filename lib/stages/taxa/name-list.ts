@@ -1,6 +1,7 @@
 /** Reads a user's own list or table of names, and keeps its columns as the user wrote them. */
 import { quote, UsageError } from '../../base/errors.ts';
 import type { InputContext } from '../../records/read/input.ts';
+import { keepOrder, namesOf } from '../../records/order.ts';
 import { readList, type ListFormat } from '../../records/read/lists.ts';
 import type { JsonRecord } from '../../records/types.ts';
 
@@ -52,14 +53,17 @@ export async function readNameList(path: string, context: InputContext, column?:
           `no column ${quote(nameColumns[0]!)}; name the one that holds the names with --column`,
         );
       }
-      return Object.fromEntries(
-        Object.entries(record).map(([name, value]) => [spellings.get(name) ?? name, value]),
+      return keepOrder(
+        Object.fromEntries(
+          Object.entries(record).map(([name, value]) => [spellings.get(name) ?? name, value]),
+        ),
+        record,
       );
     },
   };
   const records: JsonRecord[] = [];
   for await (const batch of readList([path], context, format)) for (const row of batch) records.push(row);
-  for (const record of records) for (const column in record) columns.add(column);
+  for (const record of records) for (const column of namesOf(record)) columns.add(column);
   for (const name of unheaded) if (!records.some((record) => name in record)) columns.delete(name);
   return { columns: [...columns], records, nameColumns };
 }
