@@ -21,9 +21,9 @@ const TIME = String.raw`\d\d:[\d:]{2,5} (?:[a-z]{1,5} )?`;
 /** A form that holds one of these is tried only on a text that does, since each is costly to compile. */
 const SIGNS = [/[年년]/, /tháng/, / ['’‘]/, /(?:am|vom|den) /];
 const DAY_FORMS = [
-  String.raw`${YEAR}(?<mark>[-/.]) ?(?<month>\d\d?)\k<mark> ?(?<day>\d\d?)`,
+  String.raw`${YEAR}(?<mark>[-/.]| /) ?(?<month>\d\d?)\k<mark> ?(?<day>\d\d?)`,
   String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?)`,
-  String.raw`(?<!\d\.)(?<first>\d\d?) ?(?<mark>[-/.|]) ?(?<second>\d\d?) ?\k<mark> ?${YEAR}`,
+  String.raw`(?<!\d\.)(?<first>\d\d?) ?(?<mark>[-/.|·]) ?(?<second>\d\d?) ?\k<mark> ?${YEAR}`,
   // With so short a year, `1.2.10` would be a version.
   String.raw`(?<![\p{L}./-])(?<first>\d\d|\d(?=/))(?<mark>[/.])(?<second>\d\d|\d(?=/))\k<mark>(?<year>\d\d)(?![./]\d)`,
   String.raw`(?<=\b(?:am|vom|den) )(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d\d)(?![./]\d)`,
@@ -47,6 +47,7 @@ const BARE_FORMS = [
 ];
 /** Arabic, Persian, Devanagari, Bengali, Thai and full-width digits. */
 const OTHER_DIGITS = /[٠-٩۰-۹०-९০-৯๐-๙０-９]/g;
+const OTHER_SPACES = /[\n\xa0\u2002-\u200a\u202f]/g;
 const ANY_DIGIT = new RegExp(OTHER_DIGITS.source.replace('[', '[0-9'));
 /** What stands before the last day of a range, such as `3–5 May 2020`. */
 const RANGE_START = /(?<![\d:./-])\d\d?\.?(?:[-–]| [-–] )$/;
@@ -74,7 +75,7 @@ export function mayHoldDay(text: string): boolean {
 export function daysIn(text: string, language = ''): FoundDay[] {
   if (!mayHoldDay(text)) return [];
   // Forms that took either case would be far slower to compile. Only İ would change its length.
-  const plain = withPlainDigits(text).replaceAll('İ', 'i').toLowerCase();
+  const plain = withPlainDigits(text).replace(OTHER_SPACES, ' ').replaceAll('İ', 'i').toLowerCase();
   const locale = localeOf(language);
   const days: FoundDay[] = [];
   for (const { pattern, sign } of DAY_FORMS) {

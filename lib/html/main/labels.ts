@@ -9,18 +9,22 @@ const anyOf = (list: string): string =>
     .join('|')})`;
 
 /** Each heads comments, or links to other pages. */
-const CLOSING = anyOf(`
+const OTHERS = anyOf(`
   (?:\\d+|no|one|keine?|eine?) (?:comments?|responses?|replies|kommentare?|antwort(?:en)?|gedanken?|reaktion(?:en)?)(?: (?:to|on|zu|auf) .*)?
   \\d+ (?:commentaires?|comentarios?|comentários?|commenti|reacties?|komentarzy)
   kommentarer?, commentaires, comentarios, comentários, commenti, reacties, komentarze, комментарии
   leave a (?:reply|comment), (?:schreibe?n?|hinterlasse?n?) (?:sie )?eine?n? (?:kommentar|antwort).*
   kommentar (?:verfassen|schreiben|hinterlassen|hinzufügen), laisser un commentaire, deja un comentario
-  related (?:posts|articles|stories), you (?:may|might) also like, share this, like this, most (?:read|popular)
+  related (?:posts|articles|stories), you (?:may|might) also like, most (?:read|popular)
   (?:ähnliche|verwandte|weitere|neueste|letzte|passende) (?:beiträge|artikel|posts|meldungen|nachrichten|themen|news)
   (?:das )?könnte (?:sie|dich|dir|euch|ihnen) (?:auch|ebenfalls) (?:interessieren|gefallen), auch interessant
-  mehr zum thema, mehr zu diesem thema, meistgelesen, teilen mit, gefällt mir, (?:artikel|beitrag) teilen
-  über (?:den autor|die autorin), articles (?:similaires|liés), sur le même (?:sujet|thème), [àa] lire aussi
+  mehr zum thema, mehr zu diesem thema, meistgelesen
+  articles (?:similaires|liés), sur le même (?:sujet|thème), [àa] lire aussi
   (?:artículos|noticias|entradas) relacionad[oa]s, te puede interesar, articoli correlati, leia também, zobacz także`);
+/** Each heads a part that follows the text, but is still about it. */
+const APPENDIX = anyOf(
+  'share this, like this, teilen mit, gefällt mir, (?:artikel|beitrag) teilen, über (?:den autor|die autorin)',
+);
 
 /** Each is a whole line. */
 const LABEL = anyOf(`
@@ -55,7 +59,7 @@ const IS_TALLY = new RegExp(
   `^(?:[\\d,.]+k? ${COUNTED}(?:$| ·)|${COUNTED}:?\\s[\\d,.]+k?$|${SINCE}(?::|$|\\s(?:\\w+ )?\\d.*\\d\\d(?: ?[ap]m)?$)|#\\d+$)`,
   'i',
 );
-const IS_CLOSING = new RegExp(`^${CLOSING}[\\s:.…!]*$`, 'i');
+const IS_CLOSING = new RegExp(`^(?:${OTHERS}|(${APPENDIX}))[\\s:.…!]*$`, 'i');
 const IS_LABEL = new RegExp(`^[-–\\s]*${LABEL}[-–\\s:.…]*$`, 'i');
 const IS_POINTER = new RegExp(`^${POINTER}(?:\\s?:|(?<=in|under|unter|wurde) )`, 'i');
 /** A picture's credit. */
@@ -68,6 +72,12 @@ const MIN_ARTICLE_PROSE = 1000;
 
 const isClosing = ({ box, text, size }: Measured): boolean =>
   size < MAX_LABEL_SIZE && !box.pre && box.tag.name !== 'li' && !box.table && IS_CLOSING.test(text);
+
+/** Whether a heading is that of comments, or of links to other pages. */
+export function headsOthers(heading: string): boolean {
+  const match = heading.length < MAX_LABEL_SIZE && IS_CLOSING.exec(heading.trim());
+  return match ? match[1] === undefined : /^\s*comments\s*$/i.test(heading);
+}
 
 export function withoutLabelled(paragraphs: Measured[]): Measured[] {
   const isLabel = ({ box, text, size, linked }: Measured): boolean =>

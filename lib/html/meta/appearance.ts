@@ -8,7 +8,8 @@ import { linesAround, type Line } from './surroundings.ts';
 
 /** The most trustworthy first. */
 const TITLES = ['og:title', 'twitter:title', 'dc.title', 'dcterms.title'];
-const DAY_IN_URL = /(?<![\da-z])((?:19|20)\d\d)([-/_]?)(\d\d|[a-z]{3})\2(\d\d)(?![\da-z])/i;
+const DAY_IN_URL =
+  /(?<![\da-z])((?:19|20)\d\d)([-/_]?)(\d\d|[a-z]{3,9}|\d(?=\/))\2(\d\d|(?<=\/)\d(?=\/))(?![\da-z])/i;
 const MONTH_IN_URL = /\/((?:19|20)\d\d)\/(0[1-9]|1[0-2])\//;
 
 /** What takes a reading of the whole page, and so is asked only where the answer matters. */

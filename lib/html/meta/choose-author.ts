@@ -1,31 +1,35 @@
 /** Chooses among the names that a page's markup and its byline give. */
 import type { Appearance } from './appearance.ts';
-import { bareNames, bylineNames, looksPersonal, namesBesideDate } from './authors.ts';
+import { bylineNames, givenNamesBeside, namesBesideDate } from './byline.ts';
 import { distinct, tidy, type Markup } from './markup.ts';
+import { bareNames, isPerson, looksPersonal } from './names.ts';
 import { isBesideHeadline, type Line } from './surroundings.ts';
 
 /** Each list of `<meta>` names has the most trustworthy first. */
 const SCHOLARLY_AUTHORS = ['citation_author', 'citation_authors', 'dc.creator', 'dcterms.creator'];
-const AUTHORS = ['author', 'article:author', 'parsely-author', 'sailthru.author', 'byl'];
+const AUTHORS = [
+  'author',
+  'article:author',
+  'parsely-author',
+  'sailthru.author',
+  'byl',
+  'autor',
+  'shareaholic:article_author_name',
+];
 
 /** Several are joined by semicolons, since a name may hold a comma. */
 export function authorOf(markup: Markup, shown: Appearance): string | undefined {
   const namesIn = (
     values: string[],
-    mayBeSite = (name: string) => markup.linkedData.people.has(name),
+    mayBeSite = (name: string) => markup.linkedData.people.has(name) || isPerson(name),
   ): string[] =>
     values
       .flatMap((value) => bareNames(tidy(value)))
       .filter((name) => !markup.isSite(name) || (looksPersonal(name) && mayBeSite(name)));
   const shownIn = (lines: Line[]): string[] =>
     namesIn(bylineNames(lines, shown.reading.choice()?.layout === 'thread'), () => true);
-  const unmarked = (lines: Line[]): string[] =>
-    namesIn(
-      namesBesideDate(
-        lines,
-        shown.dates.map(({ line }) => line.index),
-      ),
-    );
+  const datelines = (): number[] => shown.dates.map(({ line }) => line.index);
+  const unmarked = (lines: Line[]): string[] => namesIn(namesBesideDate(lines, datelines()));
   let beside: string[] | undefined;
   const byline = (): string[] => (beside ??= shownIn(shown.lines.filter(isBesideHeadline)));
   const stated = namesIn(markup.linkedData.authors);
@@ -48,6 +52,8 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
       unmarked(
         shown.reading.choice()?.layout === 'article' ? shown.lines : shown.lines.filter(isBesideHeadline),
       ),
+    () => namesIn(givenNamesBeside(shown.lines, datelines())),
+    () => namesIn(onlyAuthorLinked(markup)),
   ];
   const names =
     sources
@@ -56,4 +62,14 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
       .find((found) => found.length > 0) ?? [];
   const own = names.length > 0 && shown.reading.isListing() ? namesIn(markup.inHead(['author'])) : names;
   return distinct(own).join('; ') || undefined;
+}
+
+/** A page that links to the archive of one author only is that author's, wherever the link stands. */
+function onlyAuthorLinked(markup: Markup): string[] {
+  const links = markup.scan.links.filter(({ href }) => href.includes('/author/'));
+  if (new Set(links.map(({ href }) => href)).size !== 1) return [];
+  return links
+    .map((link) => markup.textAt(link))
+    .filter(looksPersonal)
+    .slice(0, 1);
 }

@@ -12,7 +12,9 @@ const PUBLICATION_DATES = `citation_publication_date citation_date citation_onli
 const OTHER_DATES = `dc.date dcterms.date dcterms.created date pubdate publishdate publish_date publish-date
   parsely-pub-date sailthru.date article:published article.published article_date_original published_time published_date
   published-date publication_date publish_time og:pubdate og:article:published_time cxenseparse:recs:publishtime
-  dc.date.created datecreated created uploaddate published datum erstellt`.split(/\s+/);
+  dc.date.created date.created creation_date dcterms.available datecreated created uploaddate published datum erstellt`.split(
+  /\s+/,
+);
 const CHANGE_DATES = `article:modified_time og:updated_time datemodified time:datemodified dcterms.modified
   dc.date.modified`.split(/\s+/);
 const DATE_NAME = /pub(?:lish(?:ed)?|lication)?[-_.]?(?:date|time|at)$/;

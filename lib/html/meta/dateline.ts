@@ -20,15 +20,21 @@ const MODIFIED =
 /** What stands before the date of something else. */
 const OTHER =
   /(?:joined|since|registered|born|founded|deadline|until|expires?|effective|accessed|retrieved|deliver\w*|registriert|seit|bis|abgerufen|termin|inscrit|jusqu.au)\W{0,3}(?:\w{1,4}\W{1,2})?$/i;
-const COLOPHON = /^\s*(?:This entry was|(?:Dieser|Der) (?:Eintrag|Beitrag|Artikel) wurde)/;
+/** The sentence with which many blogs close a post. */
+export const COLOPHON = /^\s*(?:This entry was|(?:Dieser|Der) (?:Eintrag|Beitrag|Artikel) wurde)/;
 const DAY_ARCHIVE = /\/\d{4}\/\d\d\/\d\d\/?$/;
 const DATE_NAME = /date|datum|time|publish|posted|byline|meta|fecha/i;
 /** A report opens with `Bonn, 4 March 2020 –` or `(04.03.2020)`. A sentence has other words around its date. */
 const OPENING = {
   before:
     /^\s*(?:(?:\p{Lu}[\p{L}./-]*(?: [\p{L}./-]+){0,3} ?(?:,(?: den| le)?|[–—-]|(?=\())|Presse\p{L}+ vom) ?)?[([]?$/u,
-  after: /^(?:[)\]:]|\.? ?[–—|(/]|\.? - |\. \p{Lu}|\s*\n)/u,
+  after: /^(?:[)\]:]|\.? ?[–—|(/]|\.? - |\.? \p{Lu}|\s*\n)/u,
 };
+/** Or its first paragraph closes with the day, after the last sentence. */
+const CLOSING = { before: /[.!?] [([]$/, after: /^[)\]]\s*$/ };
+/** A line that begins with a date whose year has two digits: `4.3.20`, or `Mi, 4. Mär 20`. */
+const SHORT_YEAR =
+  /^(?:\s*\p{L}{2,10}\.?,)?\s*(\d\d?)(?:\. ?(\d\d?)\. ?|\.? +(\p{L}{3,9})\.? +)(\d\d)(?=\s*$|,? (?:[-–|] |um )?\d\d?:\d\d)/u;
 const MAX_HREF_LENGTH = 200;
 const MAX_OPENING = 4;
 const LABEL_LENGTH = 40;
@@ -64,9 +70,10 @@ function spelledOut(line: Line, text: string, month: string): string {
   const spaced = text === line.text ? line.runs.map((run) => run.text.trim()).join(' ') : text;
   if (/\d{4}/.test(spaced)) return spaced;
   if (month) return spaced.replace(WITHOUT_YEAR, `$& ${month.slice(0, 4)} `);
-  return DATE_NAME.test(line.names)
-    ? spaced.replace(/(?<=^\s*\d\d?\.? +\p{L}{3,9}\.? +)(?=\d\d\s*$)/u, "'")
-    : spaced;
+  if (!DATE_NAME.test(line.names) && !hasInlineName(line.runs[0]!.box, DATE_NAME)) return spaced;
+  return spaced.replace(SHORT_YEAR, (_, day: string, number: string, name: string, year: string) =>
+    name ? `${day} ${name} '${year}` : [day, number, year].map((part) => part.padStart(2, '0')).join('.'),
+  );
 }
 
 function wholeText(line: Line, lines: Line[]): string {
@@ -88,7 +95,7 @@ function stampOf({ box }: Run): string | undefined {
 
 function datesOf(line: Line, label: string, language: () => string): ShownDate[] {
   const { text, runs, place, distance } = line;
-  const days = mayHoldDay(text) ? daysIn(text.replaceAll('\n', ' '), language()) : [];
+  const days = mayHoldDay(text) ? daysIn(text, language()) : [];
   const starts: number[] = [];
   let offset = 0;
   for (const run of runs) {
@@ -114,6 +121,7 @@ function datesOf(line: Line, label: string, language: () => string): ShownDate[]
       kind !== undefined || DATE_NAME.test(box.tag.name + line.names) || hasInlineName(box, DATE_NAME);
     const fits = isMarked
       ? (rest <= MAX_MARKED_REST ||
+          (box.tag.name === 'time' && DATE_NAME.test(line.names)) ||
           (kind !== undefined && (DATE_NAME.test(line.names) || COLOPHON.test(text)))) &&
         (place === 'below' || kind !== undefined || distance <= 2 * NEAR[place])
       : rest <= MAX_REST && distance <= NEAR[place] && !isHeadline(line);
@@ -121,8 +129,9 @@ function datesOf(line: Line, label: string, language: () => string): ShownDate[]
       place === 'below' &&
       distance <= MAX_OPENING &&
       !isHeadline(line) &&
-      OPENING.before.test(text.slice(0, start)) &&
-      OPENING.after.test(text.slice(end));
+      [OPENING, CLOSING].some(
+        (form) => form.before.test(text.slice(0, start)) && form.after.test(text.slice(end)),
+      );
     return fits || opens ? [{ date, kind, line, opens: !fits }] : [];
   });
 }

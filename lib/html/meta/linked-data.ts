@@ -50,7 +50,7 @@ export function linkedDataOf(scripts: string[]): LinkedData {
     authors: first(({ author }) => namesIn(author)),
     people: new Set(
       [...things, ...own.flatMap(({ author }) => thingsIn(author))]
-        .filter((thing) => textsIn(thing['@type']).includes('Person'))
+        .filter((thing) => textsIn(thing['@type']).some((type) => /^person$/i.test(type)))
         .flatMap(({ name }) => textsIn(name)),
     ),
     dates: first(({ datePublished, dateCreated, uploadDate }) =>

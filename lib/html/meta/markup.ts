@@ -74,7 +74,7 @@ export class Markup {
     return this.scan.links.filter((link) => link.rel && rel.test(link.rel)).map((link) => this.textAt(link));
   }
 
-  private textAt({ start, end }: Span): string {
+  textAt({ start, end }: Span): string {
     return end - start > MAX_ANCHOR_LENGTH ? '' : fold(this.scan.text.slice(start, end));
   }
 

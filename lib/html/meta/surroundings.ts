@@ -3,6 +3,7 @@ import { Recent } from '../../base/lru.ts';
 import { headingLevel, pathFrom, type Box } from '../blocks/box.ts';
 import type { Paragraph, Run } from '../blocks/tree.ts';
 import type { Choice } from '../main/choose.ts';
+import { headsOthers } from '../main/labels.ts';
 
 export interface Line extends Paragraph {
   text: string;
@@ -13,6 +14,8 @@ export interface Line extends Paragraph {
   distance: number;
   /** The classes, ids and `itemprop` of the boxes that hold it but not the headline. */
   names: string;
+  /** One of those names speaks of an author. */
+  isByline: boolean;
 }
 
 interface Setting {
@@ -20,26 +23,32 @@ interface Setting {
   isAside: boolean;
   isForeign: boolean;
   isComment: boolean;
+  isByline: boolean;
 }
-const PLAIN: Setting = { names: '', isAside: false, isForeign: false, isComment: false };
+const PLAIN: Setting = { names: '', isAside: false, isForeign: false, isComment: false, isByline: false };
 
 /** How many lines are read on each side. */
 const [ABOVE, BELOW, BEFORE_END, AFTER_END] = [8, 40, 8, 20];
 /** So many lines are the headline's, however short the text is. */
 const FIRST_BELOW = 8;
 const MAX_LINE_LENGTH = 400;
+const GLUED = /\d\d|[a-z][A-Z]/;
 const YEAR = /(?:19|20)\d\d/;
 const MAX_DATELINE_RUNS = 20;
 const MAX_RUNS = 60;
+const MIN_RUNNING_TEXT = 120;
+const MAX_ASIDES = 10;
+const MAX_SIGNATURE_LENGTH = 80;
 const MAX_DEPTH = 12;
 const MAX_NAME_LENGTH = 200;
 
+export const AUTHOR_NAME = /author|byline|autor|auteur|writer|user-?name|\bfn\b/i;
 /** Boxes that speak of other pages, or of the site. */
 const FOREIGN =
   /recent|latest|teaser|sidebar|navbar|navigation|\bnav\b|menu|topbar|site-?footer|cookie|newsletter/i;
 /** The same, even straight under the headline. */
 const ASIDE =
-  /related|similar|recommend|popular|trending|breadcrumb|caption|(?:photo|image|img|media)\W{0,2}credit|copyright|tweet|blockquote/i;
+  /related|similar|recommend|popular|trending|breadcrumb|caption|(?:photo|image|img|media)\W{0,2}credit|copyright|tweet|blockquote|bookmark-card/i;
 const COMMENT = /comment(?!ary|s?[-_]?(?:link|count|open|closed))|kommentar|\breview(?:s|\b)/i;
 /** The heading of the comments, whose boxes may have no telling names. */
 const REPLIES = /^\s*(?:\d+|one|eine?) (?:comment|response|repl|thought|kommentar|antwort|gedanke|reaktion)/i;
@@ -60,9 +69,15 @@ export function linesAround({ tree, main, layout }: Choice, anchor: Paragraph): 
   const lines: Line[] = [];
   const first = paragraphs.findIndex((one, at) => at > top + FIRST_BELOW / 2 && isRepliesHeading(one));
   const replies = first < 0 || layout === 'thread' ? paragraphs.length : first;
+  const isOfOthers = othersTest(
+    paragraphs.slice(top + 1, Math.max(top + BELOW, end + AFTER_END)),
+    anchor,
+    layout,
+  );
   const add = (index: number, place: Line['place'], distance: number): void => {
     const one = index < replies && paragraphs[index];
-    const line = one && lineOf(one, settingOf(one.box), { index, place, distance }, layout);
+    const line =
+      one && !isOfOthers(one.box) && lineOf(one, settingOf(one.box), { index, place, distance }, layout);
     if (line) lines.push(line);
   };
   for (let step = 0; step <= BELOW; step++) {
@@ -80,14 +95,34 @@ export function linesWithYear({ tree, main, layout }: Choice): Line[] {
   const settingOf = settingsOutside(main.slice(main.length >> 1, (main.length >> 1) + 1));
   const { paragraphs } = tree;
   const lines: Line[] = [];
+  let isOfOthers: ((box: Box) => boolean) | undefined;
   for (let index = 0; index < paragraphs.length && lines.length < BELOW; index++) {
     const one = paragraphs[index]!;
     if (isRepliesHeading(one)) break;
     if (one.runs.length > MAX_DATELINE_RUNS || one.box.pre || !one.runs.some(mayBeDate)) continue;
+    if (main[0] && (isOfOthers ??= othersTest(paragraphs, main[0], layout))(one.box)) continue;
     const line = lineOf(one, settingOf(one.box), { index, place: 'end', distance: 6 }, layout);
     if (line) lines.push(line);
   }
   return lines;
+}
+
+/** A test for what stands under a heading such as "Related posts", as far as the box that the heading opens. */
+function othersTest(
+  paragraphs: Paragraph[],
+  own: Paragraph,
+  layout: Choice['layout'],
+): (box: Box) => boolean {
+  if (layout === 'thread') return () => false;
+  const headings = paragraphs
+    .values()
+    .filter(
+      ({ box, runs }) =>
+        headingLevel(box.tag) > 1 && !box.parent.holds(own.box) && headsOthers(runs[0]!.text),
+    )
+    .take(MAX_ASIDES)
+    .toArray();
+  return (box) => headings.some((heading) => box.index >= heading.box.index && heading.box.parent.holds(box));
 }
 
 function mayBeDate({ text }: Run): boolean {
@@ -112,6 +147,7 @@ function settingsOutside(own: Paragraph[]): (box: Box) => Setting {
         isAside: outer.isAside || own.isAside,
         isForeign: outer.isForeign || own.isForeign,
         isComment: outer.isComment || own.isComment,
+        isByline: outer.isByline || own.isByline,
       };
     });
   };
@@ -125,23 +161,45 @@ function noteSetting(given: string): Setting {
   // A slice would keep its whole page in memory.
   const names = Buffer.from(given).toString();
   const [isAside, isForeign, isComment] = [ASIDE.test(names), FOREIGN.test(names), COMMENT.test(names)];
-  return settings.set(names, { names, isAside, isForeign, isComment });
+  return settings.set(names, { names, isAside, isForeign, isComment, isByline: AUTHOR_NAME.test(names) });
 }
 
 /** Undefined for a paragraph that does not speak of this page. */
 function lineOf(
   paragraph: Paragraph,
-  { names, isAside, isForeign, isComment }: Setting,
+  { names, isAside, isForeign, isComment, isByline }: Setting,
   { index, place, distance }: Pick<Line, 'index' | 'place' | 'distance'>,
   layout: Choice['layout'],
 ): Line | undefined {
   const { box } = paragraph;
+  // So far down, running text holds no byline, and it is most of what there is to read.
+  if (place === 'below' && distance >= FIRST_BELOW && !isByline && isRunningText(paragraph)) return undefined;
   const isNext = place === 'below' && distance <= 3;
   if (box.pre || isAside || (isComment && layout !== 'thread') || (isForeign && !isNext)) return undefined;
-  const runs = paragraph.runs.slice(0, MAX_RUNS);
+  const runs: Run[] = [];
   let text = '';
-  for (const run of runs) text += run.text.slice(0, MAX_LINE_LENGTH - text.length);
-  return { box, runs, text, index, place, distance, names };
+  for (const run of (place === 'end' && signatureOf(paragraph)) || paragraph.runs) {
+    if (runs.length === MAX_RUNS || text.length >= MAX_LINE_LENGTH) break;
+    let own = run.text.slice(0, MAX_LINE_LENGTH - text.length);
+    // Styles may be all that parts a year from the time after it, or a category from the month.
+    if (runs.length > 0 && GLUED.test(runs.at(-1)!.text.slice(-1) + own.slice(0, 1))) own = `\n${own}`;
+    runs.push(own === run.text ? run : { ...run, text: own });
+    text += own;
+  }
+  return { box, runs, text, index, place, distance, names, isByline };
+}
+
+function isRunningText({ box, text }: Paragraph): boolean {
+  return box.tag.name === 'p' && text.length > MIN_RUNNING_TEXT && !YEAR.test(text);
+}
+
+/** The short lines with which a long paragraph ends. */
+function signatureOf({ runs, text }: Paragraph): Run[] | undefined {
+  if (text.length <= MAX_LINE_LENGTH) return undefined;
+  let [start, length] = [0, 0];
+  for (let at = runs.length - 1; at > 0 && (length += runs[at]!.text.length) < MAX_SIGNATURE_LENGTH; at--)
+    if (runs[at]!.text.startsWith('\n')) start = at;
+  return start > 0 ? runs.slice(start) : undefined;
 }
 
 export function neighbourOf(line: Line, step: number, lines: Line[]): Line | undefined {

@@ -1,0 +1,36 @@
+/** The words with which a page leads up to the name of its author. */
+
+const BY = 'by|von|par|por|di|door|av|af|przez|oleh|от';
+const VERBS =
+  `written posted published submitted started authored story words guide text texte article post created geschrieben verfasst
+  veröffentlicht erstellt gepostet gespeichert eingestellt publiziert beitrag artikel gastbeitrag kommentar écrit publié posté rédigé escrito publicado
+  postado scritto pubblicato geschreven geplaatst skrevet skrivet ditulis`.replace(/\s+/g, '|');
+const LABELS =
+  `authors? contributors? autor(?:in|en|a|e)? autor[/:*]in autorinnen autor\\((?:en|in)\\) author\\(s\\) penulis piše авторы auteure? autrice verfasser(?:in)? text texte? yazar författare forfatter
+  szerző kirjoittaja автор 作者 著者 筆者 记者 記者 글`.replace(/\s+/g, '|');
+const WITH_PICTURES = String.raw`text (?:und|and|&) (?:fotos?|photos?|bild(?:er)?)`;
+/** Without its article, `Rezension von` may be followed by the name of a book. */
+const KINDS = `(?:eine? (?:gast)?(?:beitrag|artikel|text|kommentar|bericht|rezension|interview|essay|glosse|kolumne|analyse|reportage)|${WITH_PICTURES}|dieser (?:beitrag|eintrag|artikel) wurde)`;
+/** What leads up to a name. */
+const LEAD = [
+  String.raw`(?:${KINDS}\s|(?:${VERBS})\s)?(?:${BY})(?: unsere[mr] \S+)?(?: ?: ?|\s|$)`,
+  String.raw`(?:${LABELS}|${WITH_PICTURES}) ?[:：]\s?`,
+  String.raw`(?<=\d\s)durch\s`,
+  String.raw`(?:authors?|author\(s\)|autor(?:in)?|(?:über (?:den|die) |about the )aut\w+)$`,
+].join('|');
+export const LEADING = new RegExp(`^(?:${LEAD})`, 'i');
+/** Within a line, a byline follows a date, a separator or a verb. */
+export const BYLINE = new RegExp(
+  `(?:^|[\\d|•·/–—,\\n-]\\s?|\\b(?:[ap]m|uhr) |(?= (?:${VERBS}) ) )(?:${LEAD})`,
+  'i',
+);
+/** A quick test, which spares most lines the above. */
+export const ANY_LEAD = new RegExp(`(?<![a-z])(?:${BY}|${LABELS}|durch)(?![a-z])`, 'i');
+/** A lead paragraph may close with its byline. */
+export const AFTER_SENTENCE = /[.!?]\s(?:Von|By) ([^.!?]{5,80})\.?$/;
+/** The heading or the link of a box about the author. */
+export const ABOUT =
+  /^(?:(?:About|Über) |(?:View all|More) (?:posts|articles) by |(?:Zeige a|A)lle (?:Beiträge|Artikel) von )(.*?)(?: an(?:zeigen|sehen))?[\s→»]*$/;
+/** Those who had another part in the page. */
+export const HELPER =
+  /(?:last(?: post)?|review|edit|check|photo|foto|bild|image|illustrat|develop|recommend|translat|übersetz|sponsor|power|design)\p{L}*\W{0,3}(?:by|von|par|por)?\W{0,3}$/iu;

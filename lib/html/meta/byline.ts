@@ -1,0 +1,163 @@
+/** The authors that a page shows to its reader. */
+import { daysIn, mayHoldDay } from '../../text/dates.ts';
+import type { Run } from '../blocks/tree.ts';
+import { ABOUT, AFTER_SENTENCE, ANY_LEAD, BYLINE, HELPER, LEADING } from './byline-words.ts';
+import { COLOPHON } from './dateline.ts';
+import { hasGivenName } from './given-names.ts';
+import { AND, isName, isPerson, looksPersonal, MAX_NAME_LENGTH, namesIn, ROLE } from './names.ts';
+import { AUTHOR_NAME, hasInlineName, isHeadline, namesOf, neighbourOf, type Line } from './surroundings.ts';
+
+const MAX_BYLINE_LENGTH = 250;
+/** What stands in for a member's picture. */
+const INITIALS = /^[A-Z]{1,2}$/;
+const TWO_CAPITALS = /^\s*[^\sa-z\d]\S* (?:[a-z]{2,3} )?[^\sa-z\d]/;
+const AUTHOR_PAGE = /\/(?:author|autor|auteur)(?:s|en)?\/.|substack\.com\/@/;
+const MEMBER_PAGE = /\/(?:u|users?|members?|profile)\/.|(?:member|profile)\w*\.php/;
+const TOPIC = /categor|tag(?!line)|topic/i;
+const TOPIC_PAGE = /\/(?:tags?|category|kategorie|topics?|label|thema)\//;
+/** How many lines from the headline a name may stand if little marks it. */
+const NEAR = 3;
+/** A lead that comes later in a line is likely part of a sentence. */
+const MAX_PREAMBLE = 30;
+
+/** The names in the first line that is a byline, by its words or by its markup. */
+export function bylineNames(lines: Line[], isThread: boolean): string[] {
+  for (const line of lines) {
+    const short = line.text.length <= MAX_BYLINE_LENGTH || COLOPHON.test(line.text) ? line : firstRowOf(line);
+    const names =
+      closingNames(line) ??
+      (short && (namesAfterLead(short, lines) ?? namesInBox(short) ?? markedNames(short, isThread)));
+    if (names?.length) return names;
+  }
+  return [];
+}
+
+/** A byline may stand in the first paragraph, before a line break. */
+function firstRowOf(line: Line): Line | undefined {
+  if (line.place !== 'below' || line.distance > NEAR) return undefined;
+  const end = line.runs.findIndex(({ text }, at) => at > 0 && text.startsWith('\n'));
+  const runs = line.runs.slice(0, Math.max(0, end));
+  const text = runs.map((run) => run.text).join('');
+  return end > 0 && text.length < MAX_NAME_LENGTH / 2 ? { ...line, runs, text } : undefined;
+}
+
+function closingNames({ text, place, distance }: Line): string[] | undefined {
+  const list = place === 'below' && distance <= NEAR && AFTER_SENTENCE.exec(text)?.[1];
+  const names = list ? list.split(AND) : [];
+  return names.length > 0 && names.every(isPerson) ? names : undefined;
+}
+
+function namesInBox({ runs, isByline }: Line): string[] | undefined {
+  if (!isByline) return undefined;
+  const texts = [runs.map(({ text }) => text).join(''), runs.at(-1)!.text];
+  const name = texts.map((text) => ABOUT.exec(text.trim())?.[1]).find(Boolean);
+  return name && (looksPersonal(name) || (hasGivenName(name) && isName(name, true))) ? [name] : undefined;
+}
+
+/** A person's name that is a whole part of a dateline, or opens a line beside one or in a box about the author. */
+export function givenNamesBeside(lines: Line[], datelines: number[]): string[] {
+  for (const line of lines) {
+    const { text, runs, box, place, distance, index } = line;
+    if (text.length > MAX_NAME_LENGTH || /^h[1-3]$/.test(box.tag.name) || isHeadline(line)) continue;
+    const isDateline = datelines.includes(index);
+    const isBeside = distance <= NEAR && (datelines.includes(index - 1) || datelines.includes(index + 1));
+    if (!isDateline && !isBeside && !(place !== 'above' && line.isByline)) continue;
+    const parts = runs
+      .filter(({ box }) => !hasInlineName(box, TOPIC) && !TOPIC_PAGE.test(box.link?.href ?? ''))
+      .flatMap((run) => run.text.split(/[|•·,\n–—]|\s[-/]\s|\s(?:am|on)\s/))
+      .map((part) => part.trim());
+    const names = (isDateline ? parts : parts.slice(0, 1))
+      .flatMap((part) => part.split(AND))
+      .filter(isPerson);
+    if (names.length > 0 && !HELPER.test(text.slice(0, text.indexOf(names[0]!)))) return names;
+  }
+  return [];
+}
+
+/** A name that nothing marks but the date or the role beside it. A link there may as well be a category. */
+export function namesBesideDate(lines: Line[], datelines: number[]): string[] {
+  for (const line of lines) {
+    const { text, runs, box, distance, index } = line;
+    if (distance > 4 || text.length > MAX_BYLINE_LENGTH || /^h[1-3]$/.test(box.tag.name)) continue;
+    const isMarked = line.isByline;
+    if (!isMarked && (runs[0]!.box.link || line.place === 'end' || !TWO_CAPITALS.test(text))) continue;
+    const next = neighbourOf(line, 1, lines)?.text ?? '';
+    const isBeside =
+      (next.length < 50 && ROLE.test(next)) ||
+      (line.place === 'below' && datelines.some((at) => Math.abs(at - index) === 1));
+    // Most lines have no date or role in or beside them, and are spared the search for names.
+    if (!isMarked && !isBeside && !mayHoldDay(text) && !ROLE.test(text)) continue;
+    const names = namesIn(text.trim(), false);
+    if (names.length === 0 || !names.every(looksPersonal) || hasInlineName(runs[0]!.box, TOPIC)) continue;
+    const rest = text.slice(text.indexOf(names.at(-1)!) + names.at(-1)!.length);
+    if (rest.trim() === '' && isMarked) return names;
+    if (runs[0]!.box.link || line.place === 'end' || /categor|topic/i.test(line.names)) continue;
+    if (ROLE.test(rest.slice(0, 30)) || (daysIn(rest)[0]?.start ?? Infinity) <= 3) return names;
+    if (rest.trim() === '' && isBeside && names.every((name) => name.split(' ').length <= 3)) return names;
+  }
+  return [];
+}
+
+function namesAfterLead(line: Line, lines: Line[]): string[] | undefined {
+  if (isHeadline(line) || !line.runs.some(({ text }) => ANY_LEAD.test(text))) return undefined;
+  // Styles, not spaces, often part the elements of a byline.
+  const text = line.runs
+    .map(({ text, box }, at) => {
+      const last = line.runs[at - 1];
+      // A link, or an element with several words, holds the whole of a name.
+      const hasEnded =
+        last &&
+        !last.box.holds(box) &&
+        (last.box.link ? last.box.link !== box.link : /\S \S/.test(last.text));
+      return text.replace(
+        hasEnded || box.tag.name === 'time' || box.parent.tag.name === 'time'
+          ? /^ ?(?=\p{Lu})|^(?=[\p{L}\d])/u
+          : /^(?=[\p{L}\d])/u,
+        '\n',
+      );
+    })
+    .join('')
+    .trim();
+  const lead = BYLINE.exec(text);
+  if (!lead || HELPER.test(text.slice(0, lead.index + 1))) return undefined;
+  const rest =
+    text.slice(lead.index + lead[0].length).trim() || (neighbourOf(line, 1, lines)?.text.trim() ?? '');
+  const isMarked = line.runs.some(({ box }) => hasInlineName(box, AUTHOR_NAME));
+  const names = namesIn(
+    rest,
+    isMarked ||
+      /^\S+(?:,|\s(?:am|on|le|[|·•]))\s.*\d{4}/s.test(rest) ||
+      (lead.index === 0 && line.distance <= NEAR && hasGivenName(rest)) ||
+      COLOPHON.test(text) ||
+      /\d{4}/.test(text.slice(0, lead.index + 1)) ||
+      (lead[0].trim().length > 5 && (lead.index < MAX_PREAMBLE || /\d{4}/.test(text))),
+  );
+  return names.length > 0 ? names : undefined;
+}
+
+function markedNames({ box: block, runs, text, isByline }: Line, isThread: boolean): string[] {
+  const marked = runs.filter(({ box }) => {
+    if (box === block && !box.link && !isByline) return false;
+    const href = box.link?.href?.slice(0, MAX_NAME_LENGTH);
+    if (href && (AUTHOR_PAGE.test(href) || (isThread && MEMBER_PAGE.test(href)))) return true;
+    const isMarked = hasInlineName(box, AUTHOR_NAME) || (isByline && hasInlineName(box, /name/i));
+    return isMarked && !/(?<!up)date|time|title|role|job|bio|desc|label|position|avatar/i.test(namesOf(box));
+  });
+  if (marked.length === 0 || HELPER.test(text.split(/\s(?:by|von)\b/i, 1)[0]!.slice(-30))) return [];
+  const found = marked
+    .map((run) => ({ run, names: namesIn(withFamilyName(run, runs).replace(LEADING, ''), true) }))
+    .filter(({ names }) => names.length > 0 && !INITIALS.test(names[0]!));
+  return found
+    .filter(({ run }, at) => at === 0 || (run.box.link && run.box.classes === found[0]!.run.box.classes))
+    .flatMap((one) => one.names);
+}
+
+/** The two parts of a name may each have an element, as in DocBook and hCard. */
+function withFamilyName(run: Run, runs: Run[]): string {
+  const text = run.text.trim();
+  if (!/(?:first|given)-?name/.test(run.box.classes)) return text;
+  const family = runs.slice(runs.indexOf(run) + 1).find((one) => one.text.trim());
+  return family && /(?:sur|last|family)-?name/.test(family.box.classes)
+    ? `${text} ${family.text.trim()}`
+    : text;
+}
