@@ -13,7 +13,7 @@ const keepOptions = under('Keep', {
     'Write no page whose `genre` is `listing` or `utility`. A crawl still follows its links.',
   ),
   onlyUrl: patterns('Write only pages whose URL matches this regular expression, or another `--only-url`.'),
-  onlyLang: names('A,B', 'Write only pages in these languages, such as `en,de`.'),
+  onlyLang: names('A,B', 'Write only text in these languages, such as `en,de`.'),
 });
 
 const scrapeOptions = under('Scrape', {

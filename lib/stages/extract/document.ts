@@ -78,7 +78,10 @@ export async function createDocumentReader(options: DocumentOptions, only: Only)
   }
 
   function documentOf(page: Page, record: DocumentRecord, content: Content): DocumentRecord {
-    const { lang = once(() => detectLanguage(content.text(), content.facts.declaredLanguage)) } = content;
+    const { lang: ofWhole = once(() => detectLanguage(content.text(), content.facts.declaredLanguage)) } =
+      content;
+    const part = only.partOf(content.text, ofWhole);
+    const lang = part ? () => part.lang : ofWhole;
     const reason = only.byTraits({ genre: content.genre, lang });
     if (reason) return leftOut(record, reason);
     const document = { ...record };
@@ -94,7 +97,7 @@ export async function createDocumentReader(options: DocumentOptions, only: Only)
     if (wants.has('markdown')) forms.markdown = blocksToMarkdown(content.blocks());
     if (wants.has('blocks')) forms.blocks = content.blocks();
     if (!wants.has('text') && Object.keys(forms).length === 0) return document;
-    const { text, ...others } = only.inLanguage({ text: content.text(), ...forms }, lang);
+    const { text, ...others } = only.inLanguage({ text: content.text(), ...forms }, lang, part);
     return withFields(document, wants.has('text') ? { text, ...others } : others);
   }
 

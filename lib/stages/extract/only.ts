@@ -23,15 +23,30 @@ interface Traits {
   lang: () => unknown;
 }
 
+/** A page in another language is written for a part of so many characters, in paragraphs of at least so many. */
+const [MIN_PART, MIN_PARAGRAPH] = [150, 60];
+
+/** What is wanted of a text that is mostly in another language. */
+interface Part {
+  lang: string;
+  isDropped: boolean[];
+}
+
 export interface Only {
   isActive: boolean;
   byUrl(url: string): Reason | undefined;
   byTraits(traits: Traits): Reason | undefined;
+  /** Undefined unless the whole is in another language, and enough of it is plainly in one that is wanted. */
+  partOf(text: () => unknown, lang: () => unknown): Part | undefined;
   /** A text, in any of its forms, without its paragraphs in other languages. `lang` is that of the whole. */
-  inLanguage<Forms extends { text?: unknown }>(forms: Forms, lang: () => unknown): Forms;
+  inLanguage<Forms extends { text?: unknown }>(forms: Forms, lang: () => unknown, part?: Part): Forms;
 }
 
-export function createOnly({ onlyContent = false, onlyUrl = [], onlyLang = [] }: OnlyOptions): Only {
+/** What selectors pick cannot be cut to a language, so with `takesWhole` a page is taken or left as a whole. */
+export function createOnly(
+  { onlyContent = false, onlyUrl = [], onlyLang = [] }: OnlyOptions,
+  takesWhole = false,
+): Only {
   const languages = new Set(onlyLang.flatMap(languagesNamed));
   const isOtherLanguage = (lang: unknown): boolean => typeof lang === 'string' && !languages.has(lang);
   return {
@@ -39,7 +54,24 @@ export function createOnly({ onlyContent = false, onlyUrl = [], onlyLang = [] }:
     // Unlike `test`, `search` keeps no place in a pattern that has the flag `g`.
     byUrl: (url) =>
       onlyUrl.length > 0 && onlyUrl.every((one) => url.search(one) < 0) ? 'only-url' : undefined,
-    inLanguage(forms, lang) {
+    partOf(textOf, lang) {
+      if (languages.size === 0 || takesWhole || !isOtherLanguage(lang())) return undefined;
+      const [text, whole] = [textOf(), lang() as string];
+      // A user's `lang` may be no code, and must not be written over.
+      if (typeof text !== 'string' || !/^[a-z]{2,3}$/.test(whole)) return undefined;
+      const lengths = new Map<string, number>();
+      const isDropped = paragraphsOf(text).map((paragraph) => {
+        const language = detectLanguage(paragraph, whole);
+        if (isOtherLanguage(language)) return true;
+        if (paragraph.length >= MIN_PARAGRAPH)
+          lengths.set(language, (lengths.get(language) ?? 0) + paragraph.length);
+        return false;
+      });
+      const [most] = [...lengths].sort((a, b) => b[1] - a[1]);
+      return most && most[1] >= MIN_PART ? { lang: most[0], isDropped } : undefined;
+    },
+    inLanguage(forms, lang, part) {
+      if (part) return withoutParagraphs(forms, part.isDropped);
       if (languages.size === 0 || typeof forms.text !== 'string') return forms;
       const whole = (lang() as string | undefined) ?? detectLanguage(forms.text);
       const isDropped = paragraphsOf(forms.text).map((part) =>

@@ -41,7 +41,7 @@ export default {
       : layers;
     // With selectors, a document's usual fields come only when they are asked for by name.
     const documentFields = picker ? (fields?.filter((name) => !picker.names.includes(name)) ?? []) : fields;
-    const only = createOnly(options);
+    const only = createOnly(options, picker !== undefined);
     const readDocument = await createDocumentReader({ ...options, fields: documentFields }, only);
     const preview = options.try ? (await import('./spec/preview.ts')).previewLines : undefined;
     const tally: Tally = { notes: new Set(), counts: {} };
@@ -51,12 +51,15 @@ export default {
     function withoutBody(record: DocumentRecord, url: string): DocumentRecord {
       if (isFailure(record) || record.skip === true) return record;
       if (typeof record.text === 'string') count('documents');
-      const traits = {
-        genre: () => record.page_genre ?? record.genre,
-        lang: () => record.page_lang ?? record.lang,
-      };
+      const langField = record.page_lang === undefined ? 'lang' : 'page_lang';
+      const part = only.partOf(
+        () => record.text,
+        () => record[langField],
+      );
+      const kept = part ? { ...record, [langField]: part.lang } : record;
+      const traits = { genre: () => record.page_genre ?? record.genre, lang: () => kept[langField] };
       const reason = only.byUrl(url) ?? only.byTraits(traits);
-      return reason ? leftOut(record, reason) : only.inLanguage(record, traits.lang);
+      return reason ? leftOut(record, reason) : only.inLanguage(kept, traits.lang, part);
     }
 
     function recordOf(given: Page): DocumentRecord | Promise<DocumentRecord> {

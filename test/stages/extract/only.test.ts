@@ -52,6 +52,28 @@ t.test('documents are chosen by the fields that they have', async (t) => {
   t.same(pathsOf(await sh('extract | extract --only-content --only-lang de', { input })), ['/posts/baer']);
 });
 
+t.test('a page that is mostly in another language gives the paragraphs that are wanted', async (t) => {
+  const [english, german] = [ENGLISH.trim(), GERMAN.slice(0, GERMAN.length / 3).trim()];
+  const page = (path, ...paragraphs) => ({
+    url: origin + path,
+    body: `<article>${paragraphs.map((text) => `<p>${text}`).join('')}</article>`,
+  });
+  const input = ndjson([
+    page('/half', english, german, 'See also the next page', english),
+    page('/quote', english, GERMAN.slice(0, GERMAN.length / 9)),
+  ]);
+  for (const script of ['extract --markdown --only-lang de', 'extract --markdown | extract --only-lang de']) {
+    const { records } = await sh(script, { input });
+    t.same(
+      records.map(({ url, lang, text, markdown }) => [url, lang, text, markdown]),
+      [[`${origin}/half`, 'de', german, german]],
+      script,
+    );
+  }
+  t.same(pathsOf(await sh('extract --only-lang de --fields url', { input })), ['/half']);
+  t.same((await sh('extract --only-lang de --select first=p', { input })).records, []);
+});
+
 t.test('to leave out every page is worth a word, and failures are passed on', async (t) => {
   const failed = { url: `${origin}/gone`, error: { code: 'not_found' } };
   const result = await sh('extract --only-content --only-lang fi', { input: input + ndjson([failed]) });
