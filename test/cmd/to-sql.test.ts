@@ -53,3 +53,29 @@ t.test('the library prunes, but not after an input that broke off', async (t) =>
   await load([{ id: 1 }, { id: 3 }]);
   t.same(ids(), [1, 3]);
 });
+
+t.test(
+  "a page's rows are refused once, before a table is made, so that the advice can be taken",
+  async (t) => {
+    const body = '<table><tr><th>land<th>size<tr><td>Laos<td>7<tr><td>Mali<td>4<tr><td>Peru<td>4</table>';
+    const input = `${JSON.stringify({ url: 'http://127.0.0.1/', body })}\n`;
+    const cwd = tempDir();
+    const load = (options: string) =>
+      sh(`extract --table table | to-sql sqlite:db ${options}`, { cwd, input });
+    const refused = await load('');
+    t.same(
+      [refused.status, refused.stderr.match(/several records.*--key url,FIELD.*--append/g)?.length],
+      [1, 1],
+    );
+    t.same([(await load('--key url,land')).status, (await load('--key url,land')).status], [0, 0]);
+    const db = new Database(`${cwd}/db`);
+    t.teardown(() => db.close());
+    t.same(
+      db
+        .prepare('SELECT land FROM records')
+        .all()
+        .map(({ land }) => land),
+      ['Laos', 'Mali', 'Peru'],
+    );
+  },
+);

@@ -137,9 +137,9 @@ export function testToSql(t: Test, { url, query }: TestDatabase) {
     t.match(result, { status: 0, stderr: /3 without the key/ });
     t.same(await column('SELECT n FROM keyless ORDER BY n'), [1, 2, 3, 5, 6]);
     const items = [1, 1, 2].map((n) => ({ url: 'a', n }));
-    t.match(await load('--table guessed', items), {
+    t.match(await load('--table guessed', [{ url: 'b', n: 0 }, ...items]), {
       status: 1,
-      stderr: /^to-sql: line 3: a second record.*--append/,
+      stderr: /^to-sql: line 4: a second record.*--append/,
     });
     await load('--table appended --append', items);
     t.same(await column('SELECT n FROM appended ORDER BY n'), [1, 1, 2]);

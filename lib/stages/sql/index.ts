@@ -34,6 +34,10 @@ export class SqlLoader {
   private unmet: readonly string[] = [];
   private readonly visits = new FingerprintSet();
   private readonly contents = new FingerprintSet();
+  private hasStored = false;
+  private visitCount = 0;
+  /** It holds for the rest of the input, in whichever file. */
+  private refusal?: UsageError;
 
   private constructor(
     private readonly connection: SqlConnection,
@@ -60,6 +64,7 @@ export class SqlLoader {
 
   /** A failure, or a record marked `skip`, has no row. It throws an InputError for a record that cannot be stored. */
   rowFor(record: JsonRecord): SqlRow | undefined {
+    if (this.refusal) throw this.refusal;
     const { key, fields, prune, isInLoop } = this.options;
     const pick = (names: readonly string[]): JsonRecord =>
       setOrder(Object.fromEntries(names.map((name) => [name, fieldOf(record, name)])), names);
@@ -89,7 +94,9 @@ export class SqlLoader {
 
   /** Resolves when the rows are committed. */
   async store(rows: (SqlRow | undefined)[]): Promise<void> {
+    if (this.refusal) return;
     const present = rows.filter((row) => row !== undefined);
+    this.hasStored ||= present.length > 0;
     if (present.length > 0) await this.table!.store(present);
   }
 
@@ -120,7 +127,14 @@ export class SqlLoader {
     fingerprintText(visit, prints, 0);
     fingerprintText(content, prints, FINGERPRINT_LENGTH);
     const isNewContent = this.contents.add(prints, FINGERPRINT_LENGTH);
-    if (!this.visits.add(prints, 0) && isNewContent) {
+    if (this.visits.add(prints, 0)) this.visitCount++;
+    else if (isNewContent) {
+      // A table keeps its first key, so none must be made with one that is plainly wrong.
+      if (!this.hasStored && this.visitCount === 1) {
+        throw (this.refusal = new UsageError(
+          `nothing is stored, since several records have the url ${quote(url)}, as rows from one page do; give --key url,FIELD with a field that tells them apart, --append to add them all at every load, or --key url to keep the last`,
+        ));
+      }
       throw new InputError(
         `a second record for ${quote(url)}; give --key url to keep the last, or --append to keep all in a new table`,
       );
