@@ -3,7 +3,7 @@ import { pathFrom, type Box } from '../blocks/box.ts';
 import { dropBoilerplate, dropHidden } from './boilerplate.ts';
 import { claimsOf, genreOf, type Genre } from './genre.ts';
 import { COMMENTS, BYLINE } from './hints.ts';
-import { withoutCommands, withoutLabelled } from './labels.ts';
+import { withoutCommands, withoutLabelled, withoutOthers } from './labels.ts';
 import { findCore, findRegion } from './region.ts';
 import { isHeadline, isLink, isSentence, PageStats, type Measured } from './features.ts';
 import type { Tree } from '../blocks/tree.ts';
@@ -46,6 +46,7 @@ export function chooseMain(tree: Tree, url: string): Choice {
   paragraphs = fromHeadline(withoutRepeats(paragraphs, genre));
   paragraphs =
     genre === 'article' ? withoutLabelled(paragraphs) : withoutCommands(paragraphs, genre === 'thread');
+  if (genre === 'product') paragraphs = withoutOthers(paragraphs, core);
   paragraphs = withoutTail(paragraphs, genre);
   if (genre === 'overview') paragraphs = withoutClosingByline(stats, paragraphs);
   if (genre === 'article' && claims.isArticle) paragraphs = withoutTitleAndTeasers(paragraphs);

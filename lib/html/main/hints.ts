@@ -90,7 +90,12 @@ const HIDING_CLASS =
   /^(?:sr-only|visually-?hidden|screen-reader-text|screen-reader-only|assistive-text|unsichtbar|headerlink|mw-editsection|linenos?)$/i;
 /** Classes that tell of a state, a topic or a style, and not of what the element is. */
 const INCIDENTAL =
-  /^(?:has|is|no|not|with|without|show|hide|tag|category|author)-|[-_](?:has|with|no)[-_]|[:[(/]/;
+  /^(?:has|is|no|not|with|without|show|hide|tag|category|author)-|(?:^|[-_])(?:has|with|no)[-_]|[:[(/]/;
+/** Page builders name elements with hashes, in which `ad` or `nav` is no word. `ad300x250` is no hash. */
+const HASH = /\d(?!x\d)[a-z]/i;
+/** The hash that ends a class of a CSS module, as in `Table_root__adKqa`. */
+const MODULE_HASH = /(?<=[^_]_[a-zA-Z]+)__(?![a-z]{5})\w{5}$/;
+const MIN_WORD_IN_HASH = 5;
 /** DocBook marks the name of a program's menu as `guimenu`. */
 const COMPOUND = /(?:nav|(?<!^gui|^guisub)menue?|footer|navi|navigation)$|^nav(?:head|link|list|box)/;
 const WIDGET_COMPOUND =
@@ -150,9 +155,12 @@ function kindsOfName(name: string): number {
   }
   // What follows `--` is a variant, as in `card--social`.
   const variant = name.indexOf('--');
-  const words = (variant < 0 ? name : name.slice(0, variant)).match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
   let kinds = BODY_NAME.test(name) ? BODY : 0;
-  for (const word of words) kinds |= kindsOfWord(word);
+  for (const part of (variant < 0 ? name : name.slice(0, variant)).replace(MODULE_HASH, '').split(/[\W_]/)) {
+    const least = HASH.test(part) ? MIN_WORD_IN_HASH : 0;
+    for (const word of part.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [])
+      if (word.length >= least) kinds |= kindsOfWord(word);
+  }
   // An `accordion-drawer` is a part of its accordion.
   return kinds & PANEL && /accordion|faq/i.test(name) ? kinds & ~WIDGET : kinds;
 }

@@ -1,5 +1,5 @@
 /** The words with which sites label what stands around an article, for pages whose markup does not name it. */
-import { headingLevel, type Box } from '../blocks/box.ts';
+import { headingLevel, pathFrom, type Box } from '../blocks/box.ts';
 import type { Measured } from './features.ts';
 
 const anyOf = (list: string): string =>
@@ -15,21 +15,25 @@ const OTHERS = anyOf(`
   kommentarer?, commentaires, comentarios, comentários, commenti, reacties, komentarze, комментарии
   leave a (?:reply|comment), (?:schreibe?n?|hinterlasse?n?) (?:sie )?eine?n? (?:kommentar|antwort).*
   kommentar (?:verfassen|schreiben|hinterlassen|hinzufügen), laisser un commentaire, deja un comentario
-  related (?:posts|articles|stories), you (?:may|might) also like, most (?:read|popular)
-  (?:ähnliche|verwandte|weitere|neueste|letzte|passende) (?:beiträge|artikel|posts|meldungen|nachrichten|themen|news)
+  related (?:posts|articles|stories|content|products|items), you (?:may|might) also (?:like|enjoy), recently viewed(?: \\w+)?
+  similar (?:products|items), frequently bought together, customers also (?:bought|viewed), customer reviews, kundenbewertungen
+  zuletzt angesehen, kunden kauften auch, most (?:read|popular)
+  (?:ähnliche|verwandte|weitere|neueste|letzte|passende) (?:beiträge|artikel|produkte|posts|meldungen|nachrichten|themen|news)
   (?:das )?könnte (?:sie|dich|dir|euch|ihnen) (?:auch|ebenfalls) (?:interessieren|gefallen), auch interessant
   mehr zum thema, mehr zu diesem thema, meistgelesen
   articles (?:similaires|liés), sur le même (?:sujet|thème), [àa] lire aussi
   (?:artículos|noticias|entradas) relacionad[oa]s, te puede interesar, articoli correlati, leia também, zobacz także`);
 /** Each heads a part that follows the text, but is still about it. */
 const APPENDIX = anyOf(
-  'share this, like this, teilen mit, gefällt mir, (?:artikel|beitrag) teilen, über (?:den autor|die autorin)',
+  'share this(?: article| post| story)?, like this, teilen mit, gefällt mir, (?:diesen )?(?:artikel|beitrag) teilen, über (?:den autor|die autorin)',
 );
 
 /** Each is a whole line. */
 const LABEL = anyOf(`
-  advertisement, anzeige, werbung, publicité, publicidad, publicidade, pubblicità, reklama, advertentie, реклама
-  teilen, drucken, weiterlesen, merken, twittern, nach oben, zurück(?: zur übersicht)?, partager, compartir, condividi
+  advertisement, advert, sponsored, anzeige, werbung, publicité, publicidad, publicidade, pubblicità, reklama, advertentie, реклама
+  share, \\d+ min(?:ute)?s?\\.? (?:read|lesezeit), (?:lese(?:zeit|dauer)|reading time):? (?:ca\\. )?\\d+ min(?:ute[ns]?)?
+  teilen, (?:seite |artikel )?drucken, weiterlesen, merken, twittern, nach oben, zum seitenanfang, wird geladen
+  (?:vorheriger|nächster) (?:beitrag|artikel), (?:previous|next) (?:post|article), zurück(?: zur übersicht)?, partager, compartir, condividi
   (?:kommentare sind|kommentieren ist) .*(?:geschlossen|deaktiviert|nicht möglich), comments are closed`);
 
 /** Each opens a line of links. */
@@ -88,6 +92,22 @@ export function withoutLabelled(paragraphs: Measured[]): Measured[] {
       ((headingLevel(box.tag) === 0 && IS_LABEL.test(text)) || IS_CREDIT.test(text))) ||
       (size < MAX_POINTER_SIZE && linked > 0.15 * size && IS_POINTER.test(text)));
   return paragraphs.slice(0, endOf(paragraphs)).filter((paragraph) => !isLabel(paragraph));
+}
+
+/**
+ * Drops a heading such as "Related products" with the rest of its box, wherever that stands.
+ * Only for a product: in a manual or a listing, "Comments" or "Most read" may head the content.
+ */
+export function withoutOthers(paragraphs: Measured[], core: Box): Measured[] {
+  let section: Box | undefined;
+  return paragraphs.filter(({ box, text }) => {
+    if (section?.holds(box)) return false;
+    section = undefined;
+    if (headingLevel(box.tag) < 2 || !headsOthers(text)) return true;
+    section = pathFrom(box).find(({ count }) => count > 1);
+    if (section?.holds(core)) section = undefined;
+    return !section;
+  });
 }
 
 /** For pages other than articles, where short lines are kept. */

@@ -2,7 +2,7 @@
 
 const BY = 'by|von|par|por|di|door|av|af|przez|oleh|от';
 const VERBS =
-  `written posted published submitted started authored story words guide text texte article post created geschrieben verfasst
+  `written posted published submitted authored story words guide text texte article post created geschrieben verfasst
   veröffentlicht erstellt gepostet gespeichert eingestellt publiziert beitrag artikel gastbeitrag kommentar écrit publié posté rédigé escrito publicado
   postado scritto pubblicato geschreven geplaatst skrevet skrivet ditulis`.replace(/\s+/g, '|');
 const LABELS =
@@ -10,7 +10,7 @@ const LABELS =
   szerző kirjoittaja автор 作者 著者 筆者 记者 記者 글`.replace(/\s+/g, '|');
 const WITH_PICTURES = String.raw`text (?:und|and|&) (?:fotos?|photos?|bild(?:er)?)`;
 /** Without its article, `Rezension von` may be followed by the name of a book. */
-const KINDS = `(?:eine? (?:gast)?(?:beitrag|artikel|text|kommentar|bericht|rezension|interview|essay|glosse|kolumne|analyse|reportage)|${WITH_PICTURES}|dieser (?:beitrag|eintrag|artikel) wurde)`;
+const KINDS = `(?:eine? (?:gast)?(?:beitrag|artikel|text|kommentar|bericht|rezension|interview|essay|glosse|kolumne|analyse|reportage)|${WITH_PICTURES}|started|dieser (?:beitrag|eintrag|artikel) wurde)`;
 /** What leads up to a name. */
 const LEAD = [
   String.raw`(?:${KINDS}\s|(?:${VERBS})\s)?(?:${BY})(?: unsere[mr] \S+)?(?: ?: ?|\s|$)`,

@@ -126,7 +126,7 @@ function namesAfterLead(line: Line, lines: Line[]): string[] | undefined {
   const names = namesIn(
     rest,
     isMarked ||
-      /^\S+(?:,|\s(?:am|on|le|[|·•]))\s.*\d{4}/s.test(rest) ||
+      /^\S+(?:\s(?:am|on|le|[|·•])\s.*|,\s\d.{3,14})\d{4}/s.test(rest) ||
       (lead.index === 0 && line.distance <= NEAR && hasGivenName(rest)) ||
       COLOPHON.test(text) ||
       /\d{4}/.test(text.slice(0, lead.index + 1)) ||

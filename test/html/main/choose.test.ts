@@ -323,3 +323,21 @@ t.test('a product is named once, and keeps values that are alike', async (t) => 
     <div>Add to cart</div>${row('Oars')}${row('Seat')}</main>`;
   t.same(linesOf(html), ['Boat', 'Valley rowing boat', story[0], 'Oars', 'Yes', 'Seat', 'Yes']);
 });
+
+t.test('letters in a hash name nothing', async (t) => {
+  const withPart = (name: string) =>
+    linesOf(
+      `${IS_ARTICLE}<article>${paragraphs(story)}<div class="${name}"><p>${sentence(7)}</p></div></article>`,
+    );
+  for (const name of ['elementor-element-3ad41f0', 'jXK9ad', 'Table_root__adKqa', 'no_toc_section'])
+    t.same(withPart(name), [...story, sentence(7)], name);
+  for (const name of ['ad300x250', 'ad2', 'col2sidebar', 'Post_end__share', 'post__adBox'])
+    t.same(withPart(name), story, name);
+});
+
+t.test('a section of other items ends with its box', async (t) => {
+  const others = `<section><div><h2>Ähnliche Produkte</h2></div><p>Canoe</p><p>Raft</p></section>`;
+  const html = `<meta property="og:type" content="product"><main><h1>Boat</h1>${paragraphs(story)}${others}
+    <section><h2>Care</h2><p>${sentence(7)}</p></section></main>`;
+  t.same(linesOf(html), ['Boat', ...story, 'Care', sentence(7)]);
+});

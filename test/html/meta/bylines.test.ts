@@ -111,6 +111,13 @@ const CASES: [Parameters<typeof page>[0], object][] = [
   [{ lang: 'de', after: '<div><h3>Kommentare</h3><p>Von Jan Berg am 5. Mai 2020</p></div>' }, {}],
   [{ lang: 'de', after: '<div><h3>Ähnliche Beiträge</h3><p class=date>5. Mai 2020</p></div>' }, {}],
   [{ lang: 'de', end: '<div><h3>Ähnliche Beiträge</h3></div><p class=date>4. März 2020</p>' }, { date: DAY }],
+  [{ under: '<p>Started by moth7</p>' }, { author: 'moth7' }],
+  [{ under: '<p>Ends the count started by countMoths.</p>' }, {}],
+  [{ under: '<p>By default, the lamp listens on port 10000.</p>' }, {}],
+  [
+    { lang: 'de', under: '<p>Von anke, 04.03.2020</p>' },
+    { author: 'anke', date: DAY },
+  ],
   [{ under: '<p>Last post by <a href=/u>Bea Roy</a></p>' }, {}],
   [{ under: '<p>Field Notes | <a href=/tag/karl-may>Karl May</a> | 4 March 2020</p>' }, { date: DAY }],
   [{ after: '<div class=sidebar><a href=/author/a>Aki Ito</a></div>' }, { author: 'Aki Ito' }],
