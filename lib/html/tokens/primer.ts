@@ -18,7 +18,7 @@ export function createPrimer(read: (html: string) => unknown): (next: string) =>
   return (next) => {
     if (lengthLeft < 0 || (lengthLeft -= next.length) >= 0) return;
     // V8 takes no notes of a function's first few calls, and keeps text of one byte a character apart from other text.
-    read(MARKUP.repeat(4));
-    read(`${MARKUP}’`.repeat(4));
+    // `repeat` would make a further kind of string, and a loop that has seen too many kinds reads them all slowly.
+    for (const between of [' ', '’']) read(Array<string>(4).fill(MARKUP).join(between));
   };
 }
