@@ -7,6 +7,7 @@ const RETURN = 0x0d;
 const SPACE = 0x20;
 const AMPERSAND = 0x26;
 const NO_BREAK_SPACE = 0xa0;
+const IS_SPACE = new Uint8Array(1 << 16).fill(1, 0, SPACE + 1).fill(1, NO_BREAK_SPACE, NO_BREAK_SPACE + 1);
 
 /** Gathers a page's text, folding white space as a browser does. */
 export class TextBuilder {
@@ -60,27 +61,44 @@ export class TextBuilder {
 
   /** Returns where it stopped: at `end`, or at the first `stopAt`. */
   private add(from: string, start: number, end: number, keepsSpaces: boolean, stopAt: number): number {
-    const units = (this.units = withRoom(this.units, this.length + end - start + 1));
-    let { length, gap } = this;
-    let at = start;
+    this.units = withRoom(this.units, this.length + end - start + 1);
+    return keepsSpaces
+      ? this.addVerbatim(from, start, end, stopAt)
+      : this.addFolded(from, start, end, stopAt);
+  }
+
+  private addFolded(from: string, at: number, end: number, stopAt: number): number {
+    for (; at < end && IS_SPACE[from.charCodeAt(at)] === 1; at++) this.gap ||= SPACE;
+    if (at === end || from.charCodeAt(at) === stopAt) return at;
+    const { units } = this;
+    let { length } = this;
+    if (this.gap !== 0 && length > 0) units[length++] = this.gap;
+    let wasSpace = 0;
+    // This is arithmetic because a processor would guess wrong at the end of most words, and take nearly twice as long.
+    for (; at < end; at++) {
+      const unit = from.charCodeAt(at);
+      if (unit === stopAt) break;
+      const isSpace = IS_SPACE[unit]!;
+      units[length] = unit + isSpace * (SPACE - unit);
+      length += 1 - (isSpace & wasSpace);
+      wasSpace = isSpace;
+    }
+    this.length = length - wasSpace;
+    this.gap = wasSpace * SPACE;
+    return at;
+  }
+
+  private addVerbatim(from: string, at: number, end: number, stopAt: number): number {
     for (; at < end; at++) {
       let unit = from.charCodeAt(at);
-      if (unit <= AMPERSAND || unit === NO_BREAK_SPACE) {
-        if (unit === stopAt) break;
-        if (!keepsSpaces && (unit <= SPACE || unit === NO_BREAK_SPACE)) {
-          gap ||= SPACE;
-          continue;
-        }
-        if (unit === RETURN && from.charCodeAt(at + 1) === NEWLINE) continue;
-        if (unit === RETURN) unit = NEWLINE;
-        if (unit === NEWLINE && gap === NEWLINE) continue;
-      }
-      if (gap !== 0 && length > 0) units[length++] = gap;
-      gap = 0;
-      units[length++] = unit;
+      if (unit === stopAt) break;
+      if (unit === RETURN && from.charCodeAt(at + 1) === NEWLINE) continue;
+      if (unit === RETURN) unit = NEWLINE;
+      if (unit === NEWLINE && this.gap === NEWLINE) continue;
+      if (this.gap !== 0 && this.length > 0) this.units[this.length++] = this.gap;
+      this.gap = 0;
+      this.units[this.length++] = unit;
     }
-    this.length = length;
-    this.gap = gap;
     return at;
   }
 }
