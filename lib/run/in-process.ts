@@ -16,8 +16,10 @@ import { LARGE_PAGE_LENGTH } from './budget.ts';
 import type { ChainPool, Ran } from './chain.ts';
 import { HostOrder, PATIENCE_MS } from './host-order.ts';
 
-/** Pages go to a thread together, up to this many bytes, because a message costs as much as a small page. */
+/** Pages go to a thread together, up to this many bytes, because a message and a clock each cost as much as a small page. */
 const BATCH_BYTES = 300_000;
+/** How long a batch waits for the pages that are still on their way. */
+const BATCH_WAIT_MS = 15;
 
 interface Fetched extends Loaded {
   lease: Lease;
@@ -43,6 +45,8 @@ export function inProcessEngine(
   let batch: Result[] = [];
   let pages: RawPage[] = [];
   let batchBytes = 0;
+  let batchTimer: NodeJS.Timeout | undefined;
+  let underWay = 0;
   let delivered = Promise.resolve();
   let latest = 0;
   /** The numbers of the batches that are not yet delivered, oldest first. */
@@ -51,7 +55,7 @@ export function inProcessEngine(
 
   function gather({ lease, response, page, reservation }: Fetched): void {
     const { record } = lease;
-    if (page) return parse([{ lease, reservation }], { records: [page] }, true);
+    if (page) return parseAlone({ lease, reservation }, { records: [page] });
     if (response.error) return deliver({ lease, visit: fetchNote(failureRecord(record, response)) });
     if (response.status === 304) {
       return deliver({ lease, reservation, visit: fetchNote(pageRecord({ input: record, response })) });
@@ -62,15 +66,21 @@ export function inProcessEngine(
       body.subarray(0, 1024).includes('%PDF-') ||
       body.subarray(0, 4).includes(ZIP_START)
     ) {
-      return parse([{ lease, reservation }], [{ input: record, response }], true);
+      return parseAlone({ lease, reservation }, [{ input: record, response }]);
     }
-    if (batch.push({ lease, reservation }) === 1) setImmediate(parseBatch);
+    if (batch.push({ lease, reservation }) === 1) batchTimer = setTimeout(parseBatch, BATCH_WAIT_MS);
     pages.push({ input: record, response });
     batchBytes += body.length;
     if (batchBytes > BATCH_BYTES) parseBatch();
   }
 
+  function parseAlone(result: Result, page: PageBatch): void {
+    parseBatch();
+    parse([result], page, true);
+  }
+
   function parseBatch(): void {
+    clearTimeout(batchTimer);
     if (batch.length > 0) parse(batch, pages);
     [batch, pages, batchBytes] = [[], [], 0];
   }
@@ -102,12 +112,15 @@ export function inProcessEngine(
   async function visit(lease: Lease): Promise<void> {
     const arrive = order.reserve(lease.host);
     const reservation = door.reserve();
+    underWay++;
     const request = { ...requestFor(lease.record), reservation, willSendOnce: () => willSendOnce(lease) };
     const { response, page } = (await load?.(lease.record, request)) ?? {
       response: await door.request(request),
     };
     if (lease.deaths > 0 && !response.error) await willRead(lease);
-    if (!isStopped) arrive({ lease, response, page, reservation });
+    if (isStopped) return;
+    arrive({ lease, response, page, reservation });
+    if (--underWay === 0) parseBatch();
   }
 
   return {
