@@ -14,6 +14,7 @@ const WORKER_YOUNG_HEAP_MB = 24;
 
 export class TaskPool<Job, Result> {
   private workers?: Thread<Job, Result>[];
+  private wantsWorkers = false;
   private ownWorkMs = 0;
   private lastJobEnd = 0;
   private firstJob?: { at: number; usage: NodeJS.CpuUsage };
@@ -31,6 +32,8 @@ export class TaskPool<Job, Result> {
 
   /** `spent` are bytes in the job that the caller has no more use for. */
   async run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
+    // Only a further job shows that there is work for them, and many an input is one page.
+    if (!this.workers && this.wantsWorkers) this.startWorkers();
     const backlogs = this.workers?.map((worker) => worker.backlog) ?? [];
     const least = Math.min(...backlogs);
     try {
@@ -42,7 +45,7 @@ export class TaskPool<Job, Result> {
     this.firstJob ??= { at: startedAt, usage: process.cpuUsage() };
     const result = await this.ownTask(job);
     discard(spent);
-    if (!this.workers && this.areWorkersWorthStarting(startedAt)) this.startWorkers();
+    this.wantsWorkers ||= this.areWorkersWorthStarting(startedAt);
     return result;
   }
 
