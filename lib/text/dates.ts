@@ -14,8 +14,10 @@ const [FIRST_YEAR, LAST_YEAR] = [1500, 2200];
 const PIVOT_YEAR = 70;
 const BUDDHIST_ERA = 543;
 
+/** The alphabets in which months have names. `\p{L}` in its place takes longer to compile than a page takes to read. */
+export const LETTERS = String.raw`a-zA-Z\xc0-\xd6\xd8-\xf6\xf8-\u1fff`;
 const DAY = String.raw`(?<day>\d\d?)(?:st|nd|rd|th|er|º|°|-?го)?`;
-const MONTH = String.raw`(?<month>\p{L}[\p{L}\p{M}]{1,15})`;
+const MONTH = String.raw`(?<month>[${LETTERS}]{2,16})`;
 const YEAR = String.raw`(?<year>\d{4})`;
 const TIME = String.raw`\d\d:[\d:]{2,5} (?:[a-z]{1,5} )?`;
 /** A form that holds one of these is tried only on a text that does, since each is costly to compile. */
@@ -25,13 +27,13 @@ const DAY_FORMS = [
   String.raw`${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?)`,
   String.raw`(?<!\d\.)(?<first>\d\d?) ?(?<mark>[-/.|·]) ?(?<second>\d\d?) ?\k<mark> ?${YEAR}`,
   // With so short a year, `1.2.10` would be a version.
-  String.raw`(?<![\p{L}./-])(?<first>\d\d|\d(?=/))(?<mark>[/.])(?<second>\d\d|\d(?=/))\k<mark>(?<year>\d\d)(?![./]\d)`,
+  String.raw`(?<![${LETTERS}./-])(?<first>\d\d|\d(?=/))(?<mark>[/.])(?<second>\d\d|\d(?=/))\k<mark>(?<year>\d\d)(?![./]\d)`,
   String.raw`(?<=\b(?:am|vom|den) )(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d\d)(?![./]\d)`,
   String.raw`(?<![\d:.])${DAY}\.? ${MONTH}\.? ['’‘](?<year>\d\d)`,
-  String.raw`(?<![\p{L}\p{M}])${MONTH}\.? ${DAY},? ['’‘](?<year>\d\d)`,
+  String.raw`(?<![${LETTERS}])${MONTH}\.? ${DAY},? ['’‘](?<year>\d\d)`,
   String.raw`${DAY} tháng (?<month>\d\d?),? (?:năm )?${YEAR}`,
   String.raw`(?<!\d:)${DAY}[.,]?[\s/-]?(?:de |of |d['’])?${MONTH}\.?,?[\s/-]?(?:del? )?${YEAR}`,
-  String.raw`(?<![\p{L}\p{M}])${MONTH}\.?[\s/-]?${DAY}(?:\.? ?, ?|\.?[\s/-])(?:${TIME})?${YEAR}`,
+  String.raw`(?<![${LETTERS}])${MONTH}\.?[\s/-]?${DAY}(?:\.? ?, ?|\.?[\s/-])(?:${TIME})?${YEAR}`,
   String.raw`${YEAR}(?:\.| m\.| gada)?[ -]${MONTH}\.?[ -](?<day>\d\d?)(?!:)`,
 ].map((pattern) => ({ pattern, sign: SIGNS.find(({ source }) => pattern.includes(source)) }));
 const compiledForms = new Map<string, RegExp>();
@@ -42,8 +44,8 @@ const ANY_YEAR =
 const BARE_FORMS = [
   /^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)(?:\d{4}|\d{6})?(?!\d)/,
   /^(?<year>\d{4})(?:[-/.年년] ?(?<month>\d\d?)(?![-/.月월]? ?\d)|$)/,
-  /^(?<year>\d{4})\.? (?<month>\p{L}{3,16})\.?$/u,
-  /^\D*?(?<!\p{L})(?<month>\p{L}{3,16})\.?,? (?:de )?(?<year>\d{4})(?!\d)/u,
+  new RegExp(String.raw`^${YEAR}\.? (?<month>[${LETTERS}]{3,16})\.?$`),
+  new RegExp(String.raw`^\D*?(?<![${LETTERS}])(?<month>[${LETTERS}]{3,16})\.?,? (?:de )?${YEAR}(?!\d)`),
 ];
 /** Arabic, Persian, Devanagari, Bengali, Thai and full-width digits. */
 const OTHER_DIGITS = /[٠-٩۰-۹०-९০-৯๐-๙０-９]/g;

@@ -33,4 +33,4 @@ export const ABOUT =
   /^(?:(?:About|Über) |(?:View all|More) (?:posts|articles) by |(?:Zeige a|A)lle (?:Beiträge|Artikel) von )(.*?)(?: an(?:zeigen|sehen))?[\s→»]*$/;
 /** Those who had another part in the page. */
 export const HELPER =
-  /(?:last(?: post)?|review|edit|check|photo|foto|bild|image|illustrat|develop|recommend|translat|übersetz|sponsor|power|design)\p{L}*\W{0,3}(?:by|von|par|por)?\W{0,3}$/iu;
+  /(?:last(?: post)?|review|edit|check|photo|foto|bild|image|illustrat|develop|recommend|translat|übersetz|sponsor|power|design)[a-z\xdf-\xff]*\W{0,3}(?:by|von|par|por)?\W{0,3}$/i;

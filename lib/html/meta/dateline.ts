@@ -1,5 +1,5 @@
 /** The dates of publication and of the last change that a page shows to its reader. */
-import { dateIn, daysIn, mayHoldDay } from '../../text/dates.ts';
+import { dateIn, daysIn, LETTERS, mayHoldDay } from '../../text/dates.ts';
 import type { Box } from '../blocks/box.ts';
 import type { Run } from '../blocks/tree.ts';
 import { hasInlineName, isHeadline, neighbourOf, type Line } from './surroundings.ts';
@@ -26,15 +26,18 @@ const DAY_ARCHIVE = /\/\d{4}\/\d\d\/\d\d\/?$/;
 const DATE_NAME = /date|datum|time|publish|posted|byline|meta|fecha/i;
 /** A report opens with `Bonn, 4 March 2020 –` or `(04.03.2020)`. A sentence has other words around its date. */
 const OPENING = {
-  before:
-    /^\s*(?:(?:\p{Lu}[\p{L}./-]*(?: [\p{L}./-]+){0,3} ?(?:,(?: den| le)?|[–—-]|(?=\())|Presse\p{L}+ vom) ?)?[([]?$/u,
+  before: new RegExp(
+    String.raw`^\s*(?:(?:\p{Lu}[${LETTERS}./-]*(?: [${LETTERS}./-]+){0,3} ?(?:,(?: den| le)?|[–—-]|(?=\())|Presse[${LETTERS}]+ vom) ?)?[([]?$`,
+    'u',
+  ),
   after: /^(?:[)\]:]|\.? ?[–—|(/]|\.? - |\.? \p{Lu}|\s*\n)/u,
 };
 /** Or its first paragraph closes with the day, after the last sentence. */
 const CLOSING = { before: /[.!?] [([]$/, after: /^[)\]]\s*$/ };
 /** A line that begins with a date whose year has two digits: `4.3.20`, or `Mi, 4. Mär 20`. */
-const SHORT_YEAR =
-  /^(?:\s*\p{L}{2,10}\.?,)?\s*(\d\d?)(?:\. ?(\d\d?)\. ?|\.? +(\p{L}{3,9})\.? +)(\d\d)(?=\s*$|,? (?:[-–|] |um )?\d\d?:\d\d)/u;
+const SHORT_YEAR = new RegExp(
+  String.raw`^(?:\s*[${LETTERS}]{2,10}\.?,)?\s*(\d\d?)(?:\. ?(\d\d?)\. ?|\.? +([${LETTERS}]{3,9})\.? +)(\d\d)(?=\s*$|,? (?:[-–|] |um )?\d\d?:\d\d)`,
+);
 const MAX_HREF_LENGTH = 200;
 const MAX_OPENING = 4;
 const LABEL_LENGTH = 40;
@@ -43,8 +46,9 @@ const [MAX_REST, MAX_MARKED_REST] = [60, 250];
 /** How far from its place a date may stand if nothing marks it. */
 const NEAR = { above: 3, below: 12, end: 3 };
 
-const WITHOUT_YEAR =
-  /(?<![\d:.])\d\d?\.?\s*\p{L}{3,16}\.?|\p{L}{3,16}\.?\s*\d\d?(?:st|nd|rd|th)?(?![\d:]|\.\d|\.? \p{L}{3})|\b\d\d?\.\d\d?\.(?!\d)/u;
+const WITHOUT_YEAR = new RegExp(
+  String.raw`(?<![\d:.])\d\d?\.?\s*[${LETTERS}]{3,16}\.?|[${LETTERS}]{3,16}\.?\s*\d\d?(?:st|nd|rd|th)?(?![\d:]|\.\d|\.? [${LETTERS}]{3})|\b\d\d?\.\d\d?\.(?!\d)`,
+);
 /** The longest part of a date that is drawn as a calendar leaf, with a line for each part. */
 const MAX_PART = 10;
 
