@@ -1,6 +1,7 @@
 /** What kind of page this is. Links and short lines are noise around an article, and the substance of a listing. */
 import type { Box } from '../blocks/box.ts';
 import { BODY, COMMENTS, BOILERPLATE } from './hints.ts';
+import { headsReplies } from './labels.ts';
 import { gridsOf, sumInGrids } from './shapes.ts';
 import { type PageStats } from './features.ts';
 
@@ -14,12 +15,15 @@ export interface Claims {
   isProduct: boolean;
   /** It names the body of a post, outside its comments. */
   hasPost: boolean;
+  hasPostAddress: boolean;
 }
 
 /** The prose that makes a core an article, by itself and as a share of the page's. */
 const CLAIMED_ARTICLE = { minProse: 200, minShare: 0.3 };
 const UNCLAIMED_ARTICLE = { minProse: 2000, minShare: 0.6 };
 export const MIN_PROSE_DENSITY = 0.3;
+/** A blog's post has its month and its name in its address, whatever it looks like. Its archives have no name. */
+export const POST_PATH = /\/(?:19|20)\d\d\/\d\d\/(?:\d\d\/)?(?!page|index|feed|archiv)[^/\d?#][^/]{3}/;
 const THREAD_URL = /[/.](?:forums?|foros?|bbs|boards|threads?|viewtopic|showthread)[/.-]/;
 /** Articles have such addresses too. */
 const DISCUSSION_URL = /[/.](?:topic|discuss(?:ions?)?|questions|community|comments)[/.]/;
@@ -38,6 +42,7 @@ export function claimsOf(stats: PageStats, types: Set<string>, url: string): Cla
   );
   return {
     hasPost,
+    hasPostAddress: POST_PATH.test(url),
     isArticle,
     isProduct,
     isThread:
@@ -69,7 +74,17 @@ export function genreOf(stats: PageStats, core: Box, claims: Claims): Genre {
   if (claims.isProduct) return 'product';
   const ownProse = root.prose - sumInGrids(stats, grids, ({ prose }) => prose)(root);
   const isRunningText = core.prose > MIN_PROSE_DENSITY * core.size && inGrids(core) < core.size / 2;
-  const { minProse, minShare } =
-    claims.isArticle || stats.isIn(core, BODY) ? CLAIMED_ARTICLE : UNCLAIMED_ARTICLE;
-  return isRunningText && core.prose > Math.max(minProse, minShare * ownProse) ? 'article' : 'overview';
+  if (!isRunningText) return 'overview';
+  const reaches = ({ minProse, minShare }: typeof CLAIMED_ARTICLE): boolean =>
+    core.prose > Math.max(minProse, minShare * ownProse);
+  const isPost = (): boolean =>
+    claims.isArticle || claims.hasPostAddress || stats.isIn(core, BODY) || isAnswered(stats, core);
+  return reaches(UNCLAIMED_ARTICLE) || (reaches(CLAIMED_ARTICLE) && isPost()) ? 'article' : 'overview';
+}
+
+/** A text that readers can comment on is a post, however short it is. */
+function isAnswered({ paragraphs }: PageStats, core: Box): boolean {
+  return paragraphs.some(
+    ({ box, text }) => box.tag.headingLevel > 1 && box.index > core.index && headsReplies(text),
+  );
 }

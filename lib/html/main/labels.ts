@@ -8,13 +8,15 @@ const anyOf = (list: string): string =>
     .split(/\s*[,\n]\s*/)
     .join('|')})`;
 
-/** Each heads comments, or links to other pages. */
-const OTHERS = anyOf(`
+/** Each heads comments, or the form for one. */
+const REPLIES = anyOf(`
   (?:\\d+|no|one|keine?|eine?) (?:comments?|responses?|replies|kommentare?|antwort(?:en)?|gedanken?|reaktion(?:en)?)(?: (?:to|on|zu|auf) .*)?
   \\d+ (?:commentaires?|comentarios?|comentários?|commenti|reacties?|komentarzy)
   kommentarer?, commentaires, comentarios, comentários, commenti, reacties, komentarze, комментарии
   leave a (?:reply|comment), (?:schreibe?n?|hinterlasse?n?) (?:sie )?eine?n? (?:kommentar|antwort).*
-  kommentar (?:verfassen|schreiben|hinterlassen|hinzufügen), laisser un commentaire, deja un comentario
+  kommentar (?:verfassen|schreiben|hinterlassen|hinzufügen), laisser un commentaire, deja un comentario`);
+/** Each heads links to other pages. */
+const OTHERS = anyOf(`
   related (?:posts|articles|stories|content|products|items), you (?:may|might) also (?:like|enjoy), recently viewed(?: \\w+)?
   similar (?:products|items), frequently bought together, customers also (?:bought|viewed), customer reviews, kundenbewertungen
   zuletzt angesehen, kunden kauften auch, most (?:read|popular)
@@ -63,7 +65,10 @@ const IS_TALLY = new RegExp(
   `^(?:[\\d,.]+k? ${COUNTED}(?:$| ·)|${COUNTED}:?\\s[\\d,.]+k?$|${SINCE}(?::|$|\\s(?:\\w+ )?\\d.*\\d\\d(?: ?[ap]m)?$)|#\\d+$)`,
   'i',
 );
-const IS_CLOSING = new RegExp(`^(?:${OTHERS}|(${APPENDIX}))[\\s:.…!]*$`, 'i');
+const IS_CLOSING = new RegExp(
+  `^(?:(?<replies>${REPLIES})|${OTHERS}|(?<appendix>${APPENDIX}))[\\s:.…!]*$`,
+  'i',
+);
 const IS_LABEL = new RegExp(`^[-–\\s]*${LABEL}[-–\\s:.…]*$`, 'i');
 const IS_POINTER = new RegExp(`^${POINTER}(?:\\s?:|(?<=in|under|unter|wurde) )`, 'i');
 /** A picture's credit. */
@@ -79,8 +84,16 @@ const isClosing = ({ box, text, size }: Measured): boolean =>
 
 /** Whether a heading is that of comments, or of links to other pages. */
 export function headsOthers(heading: string): boolean {
-  const match = heading.length < MAX_LABEL_SIZE && IS_CLOSING.exec(heading.trim());
-  return match ? match[1] === undefined : /^\s*comments\s*$/i.test(heading);
+  const kinds = closingKindsOf(heading);
+  return kinds ? !kinds.appendix : heading.trim().toLowerCase() === 'comments';
+}
+
+export function headsReplies(heading: string): boolean {
+  return closingKindsOf(heading)?.replies !== undefined;
+}
+
+function closingKindsOf(heading: string): Record<string, string | undefined> | undefined {
+  return heading.length < MAX_LABEL_SIZE ? IS_CLOSING.exec(heading.trim())?.groups : undefined;
 }
 
 export function withoutLabelled(paragraphs: Measured[]): Measured[] {
@@ -144,10 +157,14 @@ function endOf(paragraphs: Measured[]): number {
     ({ box, prose }) => prose > 0 && placeOf(box) === placeOf(body.box),
   );
   const goesOn = (at: number): boolean => lastOfBody > at;
+  /** "2 Kommentare" heads no section of a text, as "Kommentare" may. */
+  const isSure = ({ box, text }: Measured): boolean =>
+    headingLevel(box.tag) > 0 && headsReplies(text) && text.includes(' ');
   let [reach, before] = [-1, 0];
   for (const [at, paragraph] of paragraphs.entries()) {
     const { box, prose } = paragraph;
-    if (isClosing(paragraph) && reach < at && before > enough && !goesOn(at)) return at;
+    if (isClosing(paragraph) && before > enough && (isSure(paragraph) || (reach < at && !goesOn(at))))
+      return at;
     before += prose;
     if (prose > 0) reach = Math.max(reach, lastProse.get(box.parent)!);
   }

@@ -1,5 +1,6 @@
 /** Chooses among the dates that a page's markup, its lines and its address give. */
 import { dateIn } from '../../text/dates.ts';
+import { POST_PATH } from '../main/genre.ts';
 import { BOILERPLATE, COMMENTS, WIDGET } from '../main/hints.ts';
 import type { Appearance } from './appearance.ts';
 import { shownDates } from './dateline.ts';
@@ -22,9 +23,6 @@ const IN_SCRIPT =
   /ubli(?:shed|(?:sh(?:ed)?|cation)_?(?:[Dd]ate|[Aa]t|[Tt]ime))(?:\\?["']|&quot;)? ?: ?(?:\\?["']|&quot;)(\d{4}-\d\d-\d\d)/g;
 const UNIVERSAL_TIME = /(?:Z|\+00:?00)$/;
 const DAY_MS = 86_400_000;
-
-/** A blog's post has its month and its name in its address, whatever it looks like. Its archives have no name. */
-const POST_PATH = /\/(?:19|20)\d\d\/\d\d\/(?:\d\d\/)?(?!page|index|feed|archiv)[^/\d][^/]{3}/;
 
 const MAX_DATES = 20;
 const MAX_DATE_LENGTH = 80;

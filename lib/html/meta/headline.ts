@@ -23,7 +23,7 @@ interface Heading extends Pick<ScannedHeading, 'level' | 'names' | 'href'> {
 }
 
 /** What stands between the parts of a title. */
-const SEPARATOR = /( [-–—·•»«›‹>:/~]{1,2} | ?[|｜] ?)/;
+const SEPARATOR = /( [-–—·•»«›‹>:/~⋆★♥←→]{1,2} | ?[|｜] ?)/;
 const MAX_PARTS = 12;
 const MAX_LENGTH = 300;
 const POST_TITLE = /(?:entry|post|article|story)[-_]?title/i;
@@ -43,6 +43,12 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
   const repeated = headings.filter(({ text, letters }) => parts.has(letters) && !isSite(text));
   const tops = headings.filter((one) => one.level === 1 && one.letters !== lastPart && !isSite(one.text));
   const named = bare.filter((title) => !isSite(title));
+  const permalink = permalinkOf(headings, titles, context.url);
+  if (permalink && !isSite(permalink.text)) {
+    const holders = headings.filter(({ letters }) => letters.includes(permalink.letters));
+    if (!holders.some((one) => one.level === 1 && repeated.includes(one)))
+      return { text: permalink.text.replace(/\s+/g, ' '), shown: holders.map(({ letters }) => letters) };
+  }
   const top = ownHeading(repeated, headings, lastPart);
   if (top?.level === 1 && lastPart && !top.letters.includes(lastPart)) {
     // Where the site's name comes first, a longer heading or the address repeats the last part.
@@ -73,6 +79,20 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
   const text = shorter ?? beforeBar(named[0] ?? first);
   const own = likelyParts(text).filter((part) => part.length > 10);
   return { text, shown: [...own.map(lettersOf), ...tops.slice(0, 1).map(({ letters }) => letters)] };
+}
+
+/** A blog links a post's headline to the post, however its title joins that with the blog's name. */
+function permalinkOf(headings: Heading[], titles: string[], url: string): Heading | undefined {
+  const linked = headings.filter(({ href }) => href && !href.includes('#'));
+  if (linked.length === 0) return undefined;
+  const title = lettersOf(titles[0]?.slice(0, MAX_LENGTH) ?? '');
+  return linked.find(
+    ({ href, letters }) =>
+      4 * letters.length > title.length &&
+      title.includes(letters) &&
+      URL.parse(href!, url)?.href === url &&
+      !leadsUp(href!, url),
+  );
 }
 
 /** Many a blog has its name as the `h1` and as the title's last part, and the headline as the next heading. */

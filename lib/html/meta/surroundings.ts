@@ -67,7 +67,10 @@ export function linesAround({ tree, main, layout }: Choice, anchor: Paragraph): 
   const end = main.length > 0 ? placeOf(main.at(-1)!) : -1;
   const settingOf = settingsOutside([anchor, main[main.length >> 1] ?? anchor]);
   const lines: Line[] = [];
-  const first = paragraphs.findIndex((one, at) => at > top + FIRST_BELOW / 2 && isRepliesHeading(one));
+  // Before the text, "2 comments" is a part of the byline.
+  const lead = paragraphs.slice(top, top + FIRST_BELOW / 2).findIndex(isRunningText);
+  const start = top + (lead < 0 ? FIRST_BELOW / 2 : lead);
+  const first = paragraphs.findIndex((one, at) => at > start && isRepliesHeading(one));
   const replies = first < 0 || layout === 'thread' ? paragraphs.length : first;
   const isOfOthers = othersTest(
     paragraphs.slice(top + 1, Math.max(top + BELOW, end + AFTER_END)),

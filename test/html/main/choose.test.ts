@@ -341,3 +341,15 @@ t.test('a section of other items ends with its box', async (t) => {
     <section><h2>Care</h2><p>${sentence(7)}</p></section></main>`;
   t.same(linesOf(html), ['Boat', ...story, 'Care', sentence(7)]);
 });
+
+t.test('a short post whose parts have no names is known by its address or its comments', async (t) => {
+  const post = story;
+  const about = 'Ich heiße Anke, wohne in Bonn und schreibe hier über das Tal.';
+  const side = `<div><h3>Über mich</h3><p>${about}</p></div>`;
+  const form =
+    '<h3>Schreibe einen Kommentar</h3><p>Deine E-Mail-Adresse wird nicht veröffentlicht, und auch nicht verkauft.</p>';
+  const page = (end: string) => `<div class=entry><h1>Flut</h1>${paragraphs(post)}${end}</div>${side}`;
+  t.same(linesOf(page(''), 'https://example.org/2020/03/flut/'), ['Flut', ...post]);
+  t.same(linesOf(page(form)), ['Flut', ...post]);
+  t.same(linesOf(page('')), ['Flut', ...post, 'Über mich', about], 'any other short page is kept whole');
+});

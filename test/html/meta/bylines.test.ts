@@ -151,6 +151,12 @@ t.test('what a reader finds beside the headline', async (t) => {
     t.same(records[at], { title: 'Hawk moths', ...facts }, JSON.stringify(parts));
 });
 
+t.test("a short post does not get its first comment's date", async (t) => {
+  const body = `<h1>Falter</h1><p>${PROSE.de.repeat(4)}</p><h3>2 Kommentare</h3><p>Jan sagt:</p><p>5. März 2020</p>`;
+  const input = ndjson([{ url: 'https://nightlife.example/falter', content_type: 'text/html', body }]);
+  t.same((await sh('extract --fields title,date', { input })).records, [{ title: 'Falter' }]);
+});
+
 t.test('the title is the same whichever fields and text are asked for', async (t) => {
   const bodies = [
     '<title>Night Life: Hawk moths</title><h1><a href=/blog/>Night Life</a></h1><h3>Hawk moths</h3>',
@@ -159,6 +165,9 @@ t.test('the title is the same whichever fields and text are asked for', async (t
     '<title>Night Life</title><h2>Search</h2><h2 class=entry-title>Hawk moths</h2>',
     '<title>Hawk moths - Nightlife</title><h1><a href=/other>More moths</a></h1>',
     '<title>Hawk moths</title><h1>Hawk moths<br>4 March</h1>',
+    '<title>Dusk Notes: Hawk moths</title><h1>Dusk Notes</h1><h2><a href=hawks>Hawk moths</a></h2>',
+    '<title>Hawk moths at Dusk Notes</title><h1>Dusk Notes</h1><h2><a href=hawks>Hawk moths</a></h2>',
+    '<title>Hawk moths ⋆ Nightlife</title>',
     '<title>Hawk moths at the lamp - The Nightlife Forum</title>',
   ];
   const url = 'https://nightlife.example/blog/hawks';
@@ -167,7 +176,7 @@ t.test('the title is the same whichever fields and text are asked for', async (t
     const { records } = await sh(`extract ${options}`, { input });
     t.same(
       records.map(({ title }) => title),
-      [...Array(6).fill('Hawk moths'), 'Hawk moths at the lamp'],
+      [...Array(9).fill('Hawk moths'), 'Hawk moths at the lamp'],
     );
   }
 });
