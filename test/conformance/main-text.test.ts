@@ -6,15 +6,15 @@ import { labelledPages } from './genre-pages.ts';
 
 /** Just under what is reached, for the tuned and the set-aside part. */
 const ARTICLE_FLOORS = [0.973, 0.983];
-const ALL_FLOORS = [0.879, 0.891];
+const ALL_FLOORS = [0.881, 0.891];
 const PAGE_TYPES: Record<string, { peer: number; floors: number[] }> = {
   article: { peer: 0.932, floors: [0.957, 0.949] },
-  documentation: { peer: 0.932, floors: [0.93, 0.945] },
-  service: { peer: 0.844, floors: [0.846, 0.832] },
+  documentation: { peer: 0.932, floors: [0.932, 0.945] },
+  service: { peer: 0.844, floors: [0.86, 0.834] },
   forum: { peer: 0.808, floors: [0.769, 0.838] },
   collection: { peer: 0.716, floors: [0.742, 0.757] },
   listing: { peer: 0.707, floors: [0.784, 0.783] },
-  product: { peer: 0.641, floors: [0.689, 0.747] },
+  product: { peer: 0.641, floors: [0.692, 0.751] },
 };
 
 interface Scored {
