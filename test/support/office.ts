@@ -8,12 +8,14 @@ export const zipOf = (parts: Record<string, string | Buffer>) =>
 
 const FACTS = '<dc:title>Marsh birds</dc:title><dc:creator>Jane Roe</dc:creator>';
 const WORD = `xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-  xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"`;
+  xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"
+  xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" xmlns:wps="urn:shapes"`;
 
-export const docxOf = (body: string, note = '') =>
+export const docxOf = (body: string, note = '', { styles = '', lists = '' } = {}) =>
   zipOf({
     'word/document.xml': `<w:document ${WORD}><w:body>${body}</w:body></w:document>`,
-    'word/styles.xml': `<w:styles ${WORD}><w:style w:type="paragraph" w:styleId="H"><w:name w:val="heading 1"/></w:style></w:styles>`,
+    'word/styles.xml': `<w:styles ${WORD}><w:style w:type="paragraph" w:styleId="H"><w:name w:val="heading 1"/></w:style>${styles}</w:styles>`,
+    'word/numbering.xml': `<w:numbering ${WORD}>${lists}</w:numbering>`,
     'word/footnotes.xml': `<w:footnotes ${WORD}><w:footnote w:id="1">${note}</w:footnote></w:footnotes>`,
     'docProps/core.xml': `<cp:coreProperties>${FACTS}<cp:keywords>reeds; nests</cp:keywords></cp:coreProperties>`,
   });
@@ -23,6 +25,8 @@ export const odtOf = (body: string, parts = {}) =>
     mimetype: 'application/vnd.oasis.opendocument.text',
     'content.xml': `<office:document-content><office:automatic-styles>
       <style:style style:name="Up"><style:text-properties style:text-position="super 58%"/></style:style>
+      <style:style style:name="Unseen"><style:text-properties text:display="none"/></style:style>
+      <text:list-style style:name="From3"><text:list-level-style-number text:level="1" text:start-value="3"/><text:list-level-style-number text:level="2"/></text:list-style>
       <text:list-style style:name="L"><text:list-level-style-number text:level="1"/></text:list-style>
       </office:automatic-styles><office:body><office:text>${body}</office:text></office:body></office:document-content>`,
     'meta.xml': `<office:meta>${FACTS}<meta:keyword>reeds</meta:keyword><meta:keyword>nests</meta:keyword></office:meta>`,

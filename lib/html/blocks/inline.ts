@@ -4,11 +4,12 @@ import type { Footnotes } from './footnotes.ts';
 import { formulaMarkdown } from './tex.ts';
 import type { Paragraph, Run } from './tree.ts';
 
-const [STRONG, EMPHASIS, CODE] = [1, 2, 4];
+const [STRONG, EMPHASIS, CODE, STRUCK] = [1, 2, 4, 8];
 const STYLES = new Map([
   ...['b', 'strong'].map((name) => [name, STRONG] as const),
   ...['i', 'em'].map((name) => [name, EMPHASIS] as const),
   ...['code', 'kbd', 'samp', 'tt'].map((name) => [name, CODE] as const),
+  ...['s', 'del', 'strike'].map((name) => [name, STRUCK] as const),
 ]);
 
 export function escapeInline(text: string): string {
@@ -23,7 +24,10 @@ export function inlineMarkdown(
 ): (paragraph: Paragraph) => string {
   const styles = new Uint8Array(boxes.length);
   for (const box of boxes) styles[box.index] = styles[box.parent.index]! | (STYLES.get(box.tag.name) ?? 0);
-  const styleOf = (box: Box): number => (styles[box.index]! & CODE ? CODE : styles[box.index]!);
+  const styleOf = (box: Box): number => {
+    const style = styles[box.index]!;
+    return style & CODE ? CODE : style & STRUCK ? STRUCK : style;
+  };
   const links = new Map<Box, { target?: string; paragraph: Paragraph }>();
   /** A link around several paragraphs is written in the first alone, so that its address is not multiplied. */
   const targetIn = (paragraph: Paragraph, { link }: Box): string | undefined => {
@@ -77,11 +81,11 @@ function styled(text: string, style: number, before = ' ', after = ' '): string 
     return wrap(text[0] + text.slice(1).replaceAll('\n', ' '), '`', '`');
   const escaped = escapeInline(text);
   if (style === 0 || style === CODE) return escaped;
-  // Stars count as emphasis only at the edge of a word; anywhere else a reader would see them.
+  // Stars and tildes count only at the edge of a word; anywhere else a reader would see them.
   const opens = /^\s/.test(text) || /[\s("“]/.test(before);
   const closes = /[\s.,;:!?)"”]/.test(after);
-  const stars = opens && closes ? ['', '**', '*', '***'][style]! : '';
-  return wrap(escaped, stars, stars);
+  const marks = style === STRUCK ? '~~' : ['', '**', '*', '***'][style]!;
+  return opens && closes ? wrap(escaped, marks, marks) : escaped;
 }
 
 /** Leaves white space outside the marks. */

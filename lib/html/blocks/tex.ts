@@ -25,7 +25,8 @@ const SAFE: Record<string, string> = { $: '\\$', '`': "'", '<': '\\lt ', '>': '\
 function converted(formula: Markup): string {
   const { MathMLToLaTeX } = loadLibrary<typeof import('mathml-to-latex')>('mathml-to-latex');
   try {
-    return MathMLToLaTeX.convert(xmlOf(formula));
+    // It writes a bar as a command with nothing to stand on, which TeX refuses.
+    return MathMLToLaTeX.convert(xmlOf(formula)).replaceAll('\\overset{\\overline}', '\\overline');
   } catch {
     // It refuses an element with the wrong number of parts.
     return '';

@@ -6,6 +6,15 @@ import { closeEmptyTags } from '../page.ts';
 import { commonFacts, textsOf, type Converted } from './facts.ts';
 import { markupOf, type Zip } from './zip.ts';
 
+/** A note's mark that only the book's style sheet raises. */
+const NOTE_MARK = /(<sup\b[^<>]*>\s*)?<a\s[^<>]*>[^<>]{1,12}<\/a>/g;
+
+/** Left on the line, a mark would become a part of the word or number before it. */
+const withRaisedMarks = (html: string): string =>
+  html.replace(NOTE_MARK, (link, raised?: string) =>
+    !raised && /\s(?:epub:type|role)=["'][\w -]{0,40}noteref/.test(link) ? `<sup>${link}</sup>` : link,
+  );
+
 export function convertEpub(zip: Zip): Converted {
   const path = zip.elementsIn('META-INF/container.xml')('rootfile')[0]?.attribs['full-path'] ?? '';
   const find = zip.elementsIn(path);
@@ -28,7 +37,7 @@ export function convertEpub(zip: Zip): Converted {
     ({ attribs }) => (attribs['opf:event'] ?? 'publication') === 'publication',
   );
   return {
-    parts: [...names].map((name) => closeEmptyTags(markupOf(name, chapters.get(name)))),
+    parts: [...names].map((name) => withRaisedMarks(closeEmptyTags(markupOf(name, chapters.get(name))))),
     facts: {
       ...commonFacts(find),
       tags: textsOf(find('subject')),

@@ -4,24 +4,18 @@ import { Parser } from 'htmlparser2';
 import { FailureError } from '../../records/failures.ts';
 import { tagsOf } from '../file-content.ts';
 import { commonFacts, textsOf, type Converted } from './facts.ts';
+import { Lists, Styles, type Attributes, type List } from './odt-styles.ts';
 import { markupOf, type Zip } from './zip.ts';
 
-type Attributes = Record<string, string | undefined>;
-
 const TAGS = new Map([
-  ['text:list-item', 'li'],
   ['table:table', 'table'],
   ['table:table-row', 'tr'],
-  ['text:note-citation', 'sup'],
-]);
-const PARAGRAPH_TAGS = new Map([
-  ['Title', 'h1'],
-  ['Quotations', 'blockquote'],
-  ['Preformatted_20_Text', 'pre'],
 ]);
 /** Comments, deleted text, and what describes or stands in for a picture. */
 const UNSEEN =
   /^(?:office:(?:annotation|binary-data|forms|scripts)|text:(?:tracked-changes|number|ruby-text|[\w-]+-source)|svg:(?:title|desc))$/;
+/** White space in these only lays out the XML. */
+const HAS_NO_TEXT = /^(?:office:text|text:(?:section|note)|draw:(?:frame|object|image))$/;
 const FORMULA = /^(.+)\/content\.xml$/;
 
 export function convertOdt(zip: Zip): Converted {
@@ -31,7 +25,7 @@ export function convertOdt(zip: Zip): Converted {
   for (const [name, bytes] of zip.unpack((name) => FORMULA.test(name))) {
     const xml = markupOf(name, bytes);
     const start = xml.indexOf('<math');
-    if (start >= 0) formulas.set(FORMULA.exec(name)![1]!, xml.slice(start));
+    if (start >= 0) formulas.set(FORMULA.exec(name)![1]!, xml.slice(start).trimEnd());
   }
   const find = zip.elementsIn('meta.xml');
   const facts = commonFacts(find);
@@ -48,23 +42,28 @@ function toHtml(xml: string, formulas: Map<string, string>): string {
   const styles = new Styles();
   const body: string[] = [];
   const notes: string[] = [];
-  /** For each open element: what ends it, where its content goes, and the style of the list that it is in. */
-  const open: { name: string; end: string; out?: string[]; list?: string; depth: number }[] = [
-    { name: '', end: '', depth: 0 },
+  /** For each open element: what ends it, where its content goes, and the list that it is in. */
+  const open: { name: string; end: string; out?: string[]; list?: List; item?: Attributes }[] = [
+    { name: '', end: '' },
   ];
+  const lists = new Lists(styles);
+  /** The content of text boxes, which waits for the end of the paragraph that they hang on. */
+  const boxes: string[] = [];
   let mark = '';
+  let noteCount = 0;
 
-  function tagsFor(name: string, attributes: Attributes, list: string | undefined, depth: number): string[] {
+  function tagsFor(name: string, attributes: Attributes): string[] {
     const style = attributes['text:style-name'];
     const count = (attribute: string): number => parseInt(attributes[attribute] ?? '') || 1;
     if (name === 'text:h') return [`h${Math.min(6, Math.max(1, count('text:outline-level')))}`];
     if (name === 'text:p') return [styles.paragraphTag(style)];
     if (name === 'text:span') return styles.inlineTags(style);
-    if (name === 'text:list') return [styles.isNumbered(list, depth) ? 'ol' : 'ul'];
+    if (name === 'text:note-citation') return ['sup', `a href="#note-${++noteCount}"`];
+    if (name === 'text:note-body') return [`div id="note-${noteCount}"`];
     if (name === 'text:a') return [`a href="${escapeUTF8(attributes['xlink:href'] ?? '')}"`];
     if (name === 'table:table-cell')
       return [
-        `td colspan=${count('table:number-columns-spanned')} rowspan=${count('table:number-rows-spanned')}`,
+        `td colspan=${count('table:number-columns-spanned') * count('table:number-columns-repeated')} rowspan=${count('table:number-rows-spanned')}`,
       ];
     return TAGS.has(name) ? [TAGS.get(name)!] : [];
   }
@@ -82,80 +81,60 @@ function toHtml(xml: string, formulas: Map<string, string>): string {
     return formula;
   }
 
+  /** Only its first child tells whether an item has a number. Each becomes a list, since any can set its number. */
+  function beginItem(child: string): void {
+    const parent = open.at(-1)!;
+    const { item, list, out } = parent;
+    if (!item || !list || child === 'text:soft-page-break') return;
+    const number = child === 'text:list' ? undefined : lists.count(list, item);
+    out?.push(number === undefined ? '<ul><li>' : `<ol start=${number}><li>`);
+    parent.end = number === undefined ? '</li></ul>' : '</li></ol>';
+    parent.item = undefined;
+  }
+
+  const endBoxes = (): unknown => body.push(boxes.splice(0).join(''));
+
   new Parser(
     {
       onopentag(name, attributes) {
-        let { out, list, depth } = open.at(-1)!;
+        beginItem(name);
+        let { out, list } = open.at(-1)!;
         if (!out) styles.read(name, attributes);
+        // A box that is tied to the page hangs on no paragraph.
+        if (boxes.length > 0 && open.at(-1)!.name === 'office:text') endBoxes();
         if (name === 'office:text') out = body;
-        else if (UNSEEN.test(name)) out = undefined;
+        else if (UNSEEN.test(name) || styles.hides(name, attributes)) out = undefined;
         else if (name === 'text:note-citation') mark = '';
-        else if (name === 'text:list') [list, depth] = [attributes['text:style-name'] ?? list, depth + 1];
-        else if (name === 'text:note-body' && out) out = notes;
-        const tags = tagsFor(name, attributes, list, depth);
-        out?.push(tags.map((tag) => `<${tag}>`).join(''), emptyElement(name, attributes));
+        else if (name === 'text:list') list = lists.open(attributes, list);
+        else if (name === 'text:note-body' && out) [out, list] = [notes, undefined];
+        else if (name === 'draw:text-box' && out === body) [out, list] = [boxes, undefined];
+        const tags = tagsFor(name, attributes);
+        const start = tags.map((tag) => `<${tag}>`).join('');
+        // Each line of a listing is a paragraph.
+        if (start === '<pre>' && out?.at(-1) === '</pre>') out[out.length - 1] = '\n';
+        else out?.push(start, emptyElement(name, attributes));
         if (out === notes && name === 'text:p' && mark !== '') {
-          out.push(`<sup>${mark}</sup> `);
+          out.push(`<sup><a href="#mark">${mark}</a></sup> `);
           mark = '';
         }
         const end = tags
           .map((tag) => `</${tag.split(' ')[0]}>`)
           .reverse()
           .join('');
-        open.push({ name, end, out, list, depth });
+        open.push({ name, end, out, list, item: name === 'text:list-item' ? attributes : undefined });
       },
       ontext(text) {
         const { name, out } = open.at(-1)!;
         if (name === 'text:note-citation') mark += escapeUTF8(text);
-        out?.push(escapeUTF8(text));
+        if (!HAS_NO_TEXT.test(name)) out?.push(escapeUTF8(text));
       },
       onclosetag() {
-        const { out, end } = open.pop()!;
+        const { name, out, end } = open.pop()!;
         out?.push(end);
+        if (out === body && boxes.length > 0 && /^(?:text:[ph]|office:text)$/.test(name)) endBoxes();
       },
     },
     { xmlMode: true },
   ).end(xml);
   return body.join('') + notes.join('');
-}
-
-/** The little of a document's styles that bears on its meaning. */
-class Styles {
-  private current = '';
-  private readonly parents = new Map<string | undefined, string | undefined>();
-  private readonly inline = new Map<string | undefined, string[]>();
-  private readonly numbered = new Set<string>();
-
-  read(name: string, attributes: Attributes): void {
-    if (name === 'style:style' || name === 'text:list-style' || name === 'style:default-style') {
-      this.current = attributes['style:name'] ?? '';
-      this.parents.set(this.current, attributes['style:parent-style-name']);
-    } else if (name === 'text:list-level-style-number') {
-      this.numbered.add(`${this.current} ${attributes['text:level']}`);
-    } else if (name === 'style:text-properties') {
-      const position = attributes['style:text-position'] ?? '';
-      const tags = {
-        sup: /^(?:super|[1-9])/.test(position),
-        sub: /^(?:sub|-)/.test(position),
-        strong: attributes['fo:font-weight'] === 'bold',
-        em: attributes['fo:font-style'] === 'italic',
-      };
-      this.inline.set(
-        this.current,
-        Object.entries(tags).flatMap(([tag, isSet]) => (isSet ? tag : [])),
-      );
-    }
-  }
-
-  paragraphTag(style = ''): string {
-    return PARAGRAPH_TAGS.get(style) ?? PARAGRAPH_TAGS.get(this.parents.get(style) ?? '') ?? 'p';
-  }
-
-  inlineTags(style: string | undefined): string[] {
-    return this.inline.get(style) ?? [];
-  }
-
-  isNumbered(style: string | undefined, level: number): boolean {
-    return this.numbered.has(`${style} ${level}`);
-  }
 }

@@ -34,9 +34,9 @@ export class Zip {
   }
 
   /** A zip of the wanted parts alone, for a library that would unpack without a limit. */
-  repack(isWanted: (name: string) => boolean, rewrite: (markup: string) => string): Buffer {
+  repack(isWanted: (name: string) => boolean, rewrite: (markup: string, name: string) => string): Buffer {
     const parts = this.unpack(isWanted);
-    for (const [name, part] of parts) parts.set(name, Buffer.from(rewrite(markupOf(name, part))));
+    for (const [name, part] of parts) parts.set(name, Buffer.from(rewrite(markupOf(name, part), name)));
     return Buffer.from(zipSync(Object.fromEntries(parts), { level: 0 }).buffer);
   }
 

@@ -66,6 +66,9 @@ const changesCase = ({ head, tail }: Break): boolean =>
 function isInAddress(line: string, next: string): boolean {
   const word = line.slice(line.lastIndexOf(' ') + 1);
   if (/^\W?https?:(?:\/\/)?$/.test(word)) return true;
+  // No address ends in these signs, and no word has them inside.
+  if (word.includes('://') && (/[=_&#]$/.test(word) || (/[/?]$/.test(word) && /^[\w-]{1,80}[=_]/.test(next))))
+    return true;
   return word.includes('/') && /[/._=]$/.test(word) && /^[a-z\d/][\w-]{0,80}[/._]\w/.test(next);
 }
 

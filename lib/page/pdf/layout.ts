@@ -3,11 +3,14 @@ import type { Block } from '../../html/blocks/blocks.ts';
 import { columnsOf } from './columns.ts';
 import { joinLines } from './hyphens.ts';
 import { linesOf } from './lines.ts';
+import { withNotesDeferred } from './margin-notes.ts';
 import { BULLET, endsSentence, paragraphsOf, rowsOf, type Paragraph } from './paragraphs.ts';
+import { mendRightToLeft } from './right-to-left.ts';
 import { withoutRunningHeads } from './running-heads.ts';
 import { isSameSize, lengthOf, markMonospace, prevailing, type Sheet } from './runs.ts';
 
 const MAX_HEADING_LENGTH = 250;
+const NOTE_MARK = /(?<=\p{L}{3}) ?[∗⋆†‡]$/u;
 const SECTION_NUMBER = /^(?:\d+|[A-Z](?=\.))(?:\.\d+)*\.? /;
 
 /** `title` is the largest text of the first page, if any stands out. */
@@ -19,13 +22,16 @@ export function layOut(sheets: Sheet[]): { blocks: Block[]; title: string } {
   }));
   const lines = lined.flatMap((sheet) => sheet.lines);
   if (lines.length === 0) return { blocks: [], title: '' };
+  mendRightToLeft(lines);
   let prose = lines.filter((line) => !line.isMonospace);
   // A typescript is not code.
   if (lengthOf(prose) < 0.05 * lengthOf(lines)) for (const line of (prose = lines)) line.isMonospace = false;
   const bodySize = prevailing(prose, ({ size }) => Math.round(10 * size) / 10);
   const bodyFont = prevailing(prose, ({ font }) => font);
   const pages = withoutRunningHeads(lined, bodySize);
-  const columns = pages.map(({ lines, page }) => columnsOf(lines).map((column) => rowsOf(column, page)));
+  const columns = pages.map(({ lines, page }) =>
+    columnsOf(lines).map((column) => rowsOf(withNotesDeferred(column), page)),
+  );
   const paragraphs = paragraphsOf(columns.flat(), bodySize);
   const texts = joinLines(paragraphs.map((rows) => rows.map(({ text }) => text)));
 
@@ -70,7 +76,7 @@ export function layOut(sheets: Sheet[]): { blocks: Block[]; title: string } {
   let title: Paragraph | undefined;
   for (const rows of headings)
     if (front.has(rows[0]!) && rows[0]!.size > 1.02 * (title?.[0]!.size ?? 0)) title = rows;
-  return { blocks, title: title ? texts[paragraphs.indexOf(title)]! : '' };
+  return { blocks, title: title ? texts[paragraphs.indexOf(title)]!.replace(NOTE_MARK, '') : '' };
 }
 
 /** The largest headings are of level 1. */

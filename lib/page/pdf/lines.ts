@@ -101,9 +101,12 @@ function lineOf(runs: Run[]): Line {
     const isSmall = run.size < 0.9 * size;
     const isRaised = (isSmall || run.text.length < 4) && y - run.y > 0.2 * size;
     let part = run.text;
+    // The letter that marks a note or an address is no part of the word after it.
+    const isAfterMark =
+      wasRaised && !isRaised && /(?:^|\s)[a-z]$/.test(text.slice(-2)) && /^\p{Lu}\p{L}/u.test(part);
     if (isRaised) part = raised(part, isSpaced || wasRaised ? '' : last);
     else if (isSmall && run.y - y > 0.1 * size && /\d/.test(last)) part = part.replace(/^\d+/, lowered);
-    text += isSpaced ? ` ${part}` : part;
+    text += isSpaced || isAfterMark ? ` ${part}` : part;
     [last, right, wasRaised] = [part.at(-1) ?? last, Math.max(right, run.right), isRaised];
   }
   return {
@@ -115,7 +118,8 @@ function lineOf(runs: Run[]): Line {
     font,
     isMonospace:
       runs.every((run) => run.isMonospace || /^[^\p{L}\d]{1,2}$/u.test(run.text)) &&
-      runs.some((run) => run.isMonospace),
+      // The letters of Chinese, Japanese and Korean are all of one width in any font.
+      runs.some((run) => run.isMonospace && /[!-\u2e7f]/.test(run.text)),
     fonts: [...new Set(runs.map((run) => run.font))],
   };
 }

@@ -96,14 +96,18 @@ export const isSameSize = (a: number, b: number): boolean => Math.abs(a - b) < 0
 /** Many fonts do not say that they are monospaced. It shows when all their words have the same width for each letter. */
 export function markMonospace(runs: Run[]): void {
   const advanceOf = ({ left, right, size, text }: Run): number => (right - left) / size / text.length;
+  const hasOneWidth = (font: Run[], sample: RegExp): boolean => {
+    const words = font.filter(({ text }) => sample.test(text) && /[a-z]/.test(text));
+    const advances = [...new Map(words.map((run) => [run.text, advanceOf(run)])).values()].sort(
+      (a, b) => a - b,
+    );
+    const usual = advances[advances.length >> 1]!;
+    const alike = advances.filter((advance) => Math.abs(advance - usual) < 0.004);
+    return advances.length >= 4 && alike.length > 0.9 * advances.length;
+  };
   for (const font of Map.groupBy(runs, (run) => run.font).values()) {
-    const words = font.filter(({ text }) => /^[!-~]{2,30}$/.test(text) && /[a-z]/.test(text));
-    const samples = [...new Map(words.map((run) => [run.text, run])).values()];
-    const usual = samples.map(advanceOf).sort((a, b) => a - b)[samples.length >> 1]!;
-    if (
-      samples.length >= 4 &&
-      samples.filter((run) => Math.abs(advanceOf(run) - usual) < 0.004).length > 0.9 * samples.length
-    )
+    // The spaces of a listing are as wide as its letters, and those around a command in a sentence are not.
+    if (hasOneWidth(font, /^[!-~]{2,30}$/) || hasOneWidth(font, /^[ -~]{2,30}$/))
       for (const run of font) run.isMonospace = true;
   }
 }

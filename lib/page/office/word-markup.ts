@@ -1,0 +1,127 @@
+/** Rewrites what Mammoth would drop or misread in a Word file into markup that it reads rightly. */
+import { randomUUID } from 'node:crypto';
+import { DomUtils, parseDocument } from 'htmlparser2';
+import { mathMlOf } from './equations.ts';
+import type { WordStyles } from './word-styles.ts';
+import { childAt, elementsOf, isOn, settingAt } from './xml.ts';
+import type { XmlElement } from './zip.ts';
+
+/** Mammoth passes over the first of each pair with all that is in it. It reads a smart tag as just its content. */
+const RENAMED = new Map([
+  ...['w:fldSimple', 'w:dir', 'w:bdo', 'w:ruby', 'w:rubyBase', 'm:oMathPara'].map(
+    (name) => [name, 'w:smartTag'] as const,
+  ),
+  ['w:cr', 'w:br'],
+  ['w:ptab', 'w:tab'],
+]);
+/** The names of styles, and the ids by which `STYLE_MAP` and Mammoth know what they mean. */
+const KINDS: [RegExp, string][] = [
+  [/^heading ([1-6])$/i, 'Heading$1'],
+  [/^heading [7-9]$/i, 'Heading6'],
+  [/^title$/i, 'Heading1'],
+  [/^subtitle$/i, 'Subtitle'],
+  [/^(?:(?:intense )?quote|block text|quotations)$/i, 'AnyQuote'],
+  [/^(?:source code|html preformatted|preformatted text)$/i, 'AnyCode'],
+];
+export const STYLE_MAP = ['p.AnyQuote => blockquote > p:fresh', "p.AnyCode => pre:separator('\\n')"];
+
+const parse = (xml: string): ReturnType<typeof parseDocument> => parseDocument(xml, { xmlMode: true });
+const elementOf = (xml: string): XmlElement => elementsOf(parse(xml))[0]!;
+
+export class WordMarkup {
+  /** What Mammoth cannot carry goes through it as this mark and a number. No file can hold the mark by design. */
+  private readonly mark = randomUUID();
+  private readonly held: string[] = [];
+
+  constructor(private readonly styles: WordStyles) {}
+
+  rewrite(xml: string): string {
+    const root = parse(xml);
+    for (const element of elementsOf(root)) this.visit(element);
+    return DomUtils.getOuterHTML(root, { xmlMode: true });
+  }
+
+  /** Puts equations and the numbers of items into Mammoth's HTML. */
+  restore(html: string): string {
+    const marks = new RegExp(`(<li>)?${this.mark}([#=])(\\d+);`, 'g');
+    return html.replace(marks, (_, item: string | undefined, kind: string, number: string) => {
+      if (kind === '=') return (item ?? '') + this.held[Number(number)]!;
+      return item ? `</ol><ol start=${number}><li>` : '';
+    });
+  }
+
+  private markRun(text: string): XmlElement {
+    return elementOf(`<w:r><w:t>${this.mark}${text};</w:t></w:r>`);
+  }
+
+  private visit(element: XmlElement): void {
+    const { name, attribs } = element;
+    if (name === 'm:oMath') {
+      // The equations of one display stand on lines of their own.
+      const gap = DomUtils.prevElementSibling(element)?.name === name ? '<br>' : '';
+      element.children = [this.markRun(`=${this.held.push(gap + mathMlOf(element)) - 1}`)];
+      return;
+    }
+    if (name === 'w:p') this.visitParagraph(element);
+    else if (name === 'w:r') this.visitRun(element);
+    // The end of a page or a column also ends a word.
+    else if (name === 'w:br') delete attribs['w:type'];
+    else if (name === 'mc:AlternateContent') {
+      const shown = childAt(element, 'mc:Fallback') ?? childAt(element, 'mc:Choice');
+      [element.name, element.children] = ['w:smartTag', shown?.children ?? []];
+    } else if (name === 'w:drawing' || name === 'w:pict')
+      [element.name, element.children] = ['w:pict', textBoxesIn(element)];
+    const children = elementsOf(element);
+    for (const child of children) this.visit(child);
+    for (const child of children) if (child.name === 'm:oMath') child.name = 'w:smartTag';
+    element.name = RENAMED.get(name) ?? element.name;
+  }
+
+  private visitParagraph(paragraph: XmlElement): void {
+    const own = childAt(paragraph, 'w:pPr');
+    // Its text joins the next paragraph.
+    if (childAt(own, 'w:rPr', 'w:del')) return;
+    const item = this.styles.count(paragraph);
+    const [kind] = this.styles.stylesOf(paragraph).flatMap((style) => {
+      const name = settingAt(style, 'w:name') ?? '';
+      return KINDS.flatMap(([pattern, id]) => (pattern.test(name) ? name.replace(pattern, id) : []));
+    });
+    const style = kind ? elementOf(`<w:pStyle w:val="${kind}"/>`) : childAt(own, 'w:pStyle');
+    const settings = elementOf(
+      `<w:pPr><w:numPr><w:ilvl w:val="${item?.level ?? 0}"/><w:numId w:val="0"/></w:numPr></w:pPr>`,
+    );
+    if (item) childAt(settings, 'w:numPr', 'w:numId')!.attribs['w:val'] = item.list;
+    if (style) settings.children.push(style);
+    const number = Number.isSafeInteger(item?.number) ? [this.markRun(`#${Math.abs(item!.number!)}`)] : [];
+    paragraph.children = [settings, ...number, ...paragraph.children.filter((child) => child !== own)];
+  }
+
+  private visitRun(run: XmlElement): void {
+    const isText = (node: XmlElement['children'][0]): boolean => 'attribs' in node && node.name === 'w:t';
+    const own = childAt(run, 'w:rPr');
+    if (!own || !run.children.some(isText)) return;
+    if (isOn(this.styles.setting(run, 'w:vanish')))
+      run.children = run.children.filter((node) => !isText(node));
+    const position = this.styles.setting(run, 'w:vertAlign') ?? '';
+    if (/^su(?:per|b)script$/.test(position))
+      own.children.push(elementOf(`<w:vertAlign w:val="${position}"/>`));
+    if (isOn(settingAt(own, 'w:dstrike'))) own.children.unshift(elementOf('<w:strike/>'));
+    // In this font an "m" is a mu, so that "mg" would be wrong by a thousand times.
+    if (childAt(own, 'w:rFonts')?.attribs['w:ascii'] === 'Symbol')
+      run.children = run.children.flatMap((node) =>
+        isText(node) ? symbolsOf(DomUtils.textContent(node)) : node,
+      );
+  }
+}
+
+function symbolsOf(text: string): XmlElement[] {
+  return Array.from(text, (character) => {
+    const code = character.codePointAt(0)!;
+    return /[!-~\uf021-\uf0fe]/.test(character)
+      ? elementOf(`<w:sym w:font="Symbol" w:char="${(code & 0xff).toString(16)}"/>`)
+      : elementOf(`<w:t>&#${code};</w:t>`);
+  });
+}
+
+const textBoxesIn = (shape: XmlElement): XmlElement[] =>
+  elementsOf(shape).flatMap((child) => (child.name === 'w:txbxContent' ? child : textBoxesIn(child)));
