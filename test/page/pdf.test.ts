@@ -1,4 +1,7 @@
 import t from 'tap';
+import { layOut } from '../../lib/page/pdf/layout.ts';
+import type { Line } from '../../lib/page/pdf/lines.ts';
+import { mendRightToLeft } from '../../lib/page/pdf/right-to-left.ts';
 import { drawnPdf } from '../support/pdf.ts';
 import { ndjson, sh } from '../support/run.ts';
 
@@ -38,6 +41,18 @@ const [left, right] = [lines(50, 600, LEFT), lines(225, 600, RIGHT)];
 const TITLE = at(100, 700, 'The Warblers of the Marsh', 18);
 const page = (number, body) =>
   at(50, 800, number % 2 ? 'Marsh Birds' : 'Jane Roe') + body + at(290, 40, number + 210);
+
+const WIDE = [
+  'The warbler builds its nest among the reeds that stand in the',
+  'river, and there it feeds its young on the flies and the cater-',
+  'pillars that it finds in the evening, when the wind has fallen',
+  'and the light is low over the marsh, so that a watcher sees',
+  'both birds.',
+];
+const wide = lines(150, 600, WIDE);
+const WIDE_TEXT = WIDE.join(' ').replace('- ', '');
+const TALL = [...LEFT, ...LEFT, 'June of that year, and in those from', '1911 on, as the old books tell it.'];
+const LISTING = ['for nest in nests:', 'count = count + 1', 'print the count at the very end'];
 
 /** For each case, its pages and its text. */
 const CASES = {
@@ -92,6 +107,32 @@ const CASES = {
         right.join(''),
     ],
     `Warblers: Their Nests and Their Young\n${BOTH}`,
+  ],
+  'a note in the left margin does not cut a word': [
+    [wide.toSpliced(2, 0, at(60, 588, 'Food')).join('')],
+    `${WIDE_TEXT}\nFood`,
+  ],
+  'nor does one in the right margin': [
+    [wide.toSpliced(2, 0, at(480, 588, 'Food')).join('')],
+    `${WIDE_TEXT}\nFood`,
+  ],
+  'a column beside a listing': [
+    [column(50, 600, TALL) + column(300, 600, LISTING, 10, 'Mono')],
+    [TALL.join(' '), ...LISTING].join('\n'),
+  ],
+  'a broken address': [
+    [
+      column(50, 600, [
+        'It is at https://example.org/list?bird=',
+        'Warbler or else at https://example.org/',
+        'name=Warbler for all.',
+      ]),
+    ],
+    'It is at https://example.org/list?bird=Warbler or else at https://example.org/name=Warbler for all.',
+  ],
+  'a raised letter before an address': [
+    [shown('/F1 7 Tf 4 Ts (a) Tj /F1 10 Tf 0 Ts (Marsh Institute) Tj')],
+    'a Marsh Institute',
   ],
   'a predefined CMap': [
     [hex(600, 'Japanese', '93fa967b8cea') + hex(588, 'Japanese', '82cc967b')],
@@ -149,6 +190,39 @@ t.test('text', async (t) => {
   for (const [index, [name, [, text]]] of Object.entries(CASES).entries())
     t.equal(records[index].text, text, name);
   t.notMatch(stderr, /decoded|Warning/);
+});
+
+t.test('brackets and vowel signs in text that runs from right to left', async (t) => {
+  const mended = (...texts: string[]) => {
+    const lines = texts.map((text) => ({ text }) as Line);
+    mendRightToLeft(lines);
+    return lines.map(({ text }) => text);
+  };
+  t.same(mended('طائر )صغير(', 'a) oak'), ['طائر (صغير)', 'a) oak']);
+  t.same(mended('طائر (صغير', 'جدا) هنا'), ['طائر (صغير', 'جدا) هنا']);
+  t.same(mended('هو \u064eطائر'), ['هو\u064e طائر']);
+});
+
+t.test('a listing is told by the width of its letters, and Korean is none', async (t) => {
+  const runs = (font, advance, texts) =>
+    texts.map((text, row) => ({
+      text,
+      left: 0,
+      right: advance * text.length,
+      y: 12 * row,
+      size: 10,
+      font,
+      isMonospace: font === 'wide',
+    }));
+  const sheet = (page, own) => ({ page, top: -400, bottom: 400, isMirrored: false, runs: own });
+  const { blocks } = layOut([
+    sheet(1, runs('slanted', 5.25, [...LISTING, 'go home', 'go to bed'])),
+    sheet(2, runs('wide', 10, ['개개비는 갈대밭에 둥지를 튼다'])),
+  ]);
+  t.same(
+    blocks.map(({ type }) => type),
+    ['code', 'paragraph'],
+  );
 });
 
 t.test('a note number is no part of a word', async (t) => {

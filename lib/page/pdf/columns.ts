@@ -8,6 +8,7 @@ const MIN_LINES = 3;
 const MAX_COLUMNS = 8;
 /** In ems. */
 const MIN_WIDTH = 9;
+const MIN_HEIGHT = 8;
 
 const widthOf = ({ left, right }: Line): number => right - left;
 const isProse = (line: Line): boolean => widthOf(line) > MIN_WIDTH * line.size && !line.isMonospace;
@@ -16,7 +17,7 @@ const medianWidth = (lines: Line[]): number => lines.map(widthOf).sort((a, b) =>
 /** The lines of each column, or of each part of the page that has no columns. */
 export function columnsOf(lines: Line[], depth = 1): Line[][] {
   const gutter = depth < MAX_COLUMNS ? findGutter(lines) : undefined;
-  if (!gutter) return [stacked(lines)];
+  if (!gutter) return splitAtTurns(stacked(lines));
   const { x, top } = gutter;
   const spans = (line: Line): boolean => (line.left < x && line.right > x) || line.y < top;
   const rows = splitWhere(
@@ -27,9 +28,19 @@ export function columnsOf(lines: Line[], depth = 1): Line[][] {
   return splitWhere(rows, (a, b) => a.some(spans) !== b.some(spans)).flatMap((bandRows) => {
     const band = bandRows.flat().sort((a, b) => places.get(a)! - places.get(b)!);
     const sides = [band.filter(({ left }) => left < x), band.filter(({ left }) => left >= x)];
-    if (band.some(spans) || !sides.every((side) => side.some(isProse))) return [stacked(band)];
+    if (band.some(spans) || !sides.every((side) => side.some(isProse))) return splitAtTurns(stacked(band));
     return sides.flatMap((side) => columnsOf(side, depth + 1));
   });
+}
+
+/** A column of prose beside a listing or a table shows where the text leaps up and to the right of it. */
+function splitAtTurns(lines: Line[]): Line[][] {
+  const leaps = (a: Line, b: Line): boolean => a.y - b.y > MIN_HEIGHT * b.size && b.left > a.right;
+  const parts = splitWhere(lines, leaps);
+  const isColumn = (part: Line[], next: Line[]): boolean =>
+    part.filter((line) => isProse(line) && line.right < next[0]!.left).length >
+    Math.max(MIN_HEIGHT, part.length / 4);
+  return splitWhere(parts, isColumn).map((group) => group.flat());
 }
 
 /** Columns, unlike those of a table, are about equally wide, and most of their lines fill them. */
