@@ -113,3 +113,18 @@ t.test('folds, code and linked sentences stay, and line numbers go', async (t) =
     t.same([main[at].text, full[at].text.replace('Copy', '')].map(withoutStory), [text, text], html),
   );
 });
+
+t.test('formulas and listings as the generators of manuals write them', async (t) => {
+  const body = String.raw`<p>Take <span class="math notranslate">\(a_1 &lt; b\)</span> for $5, not \(c\).</p>
+    <p class="formulaDsp">\[ x \: y \]</p>
+    <div class="fragment"><div class="line">a &lt;&lt; <a href="b.html">b</a>;</div><div class="line">c;</div></div>
+    <pre class="sourceCode r"><code>d</code></pre>`;
+  const input = ndjson([{ url: 'http://a.example/', body }]);
+  const { records } = await sh('extract --text full --markdown', { input });
+  t.same(records[0].markdown.split('\n\n'), [
+    String.raw`Take $a_1 \lt b$ for \$5, not \\(c\\).`,
+    String.raw`$$x \: y$$`,
+    '```\na << b;\nc;\n```',
+    '```r\nd\n```',
+  ]);
+});

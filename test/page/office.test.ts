@@ -85,9 +85,10 @@ t.test('notes, exponents, equations, lists and tables', async (t) => {
       <text:list text:style-name="L"><text:list-item><text:p>One</text:p></text:list-item></text:list>
       <table:table>${['Oak', 'Ash'].map((name) => `<table:table-row>${[name, 7].map((cell) => `<table:table-cell><text:p>${cell}</text:p></table:table-cell>`).join('')}</table:table-row>`).join('')}</table:table>`),
     ],
-    '--blocks',
+    '--blocks --markdown',
   );
-  t.equal(docx.text, '10³ reeds[1]\n1/2\nSee Roe.');
+  t.equal(docx.text, '10³ reeds[1]\n1/2\n[1] See Roe.');
+  t.equal(docx.markdown.split('\n').at(-1), '[^1]: See Roe.');
   t.equal(odt.text, 'Tall reeds¹ grow <b> 10³\nOne\nOak\t7\nAsh\t7\n¹ See Roe.');
   t.same(
     odt.blocks.map(({ type, number }) => number ?? type),

@@ -73,7 +73,12 @@ export function toBlocks(tree: Tree, paragraphs: Paragraph[], linkBase?: string)
         ),
       );
     } else if (paragraph.box.pre) blocks.push(codeBlock(paragraph));
-    else {
+    else if (isCodeLine(paragraph)) {
+      const lines = [paragraph.text];
+      const { parent } = paragraph.box;
+      while (paragraphs[at + 1]?.box.parent === parent) lines.push(paragraphs[++at]!.text);
+      blocks.push({ type: 'code', text: lines.join('\n') });
+    } else {
       const block = textBlock(paragraph.text, contexts[paragraph.box.index]!);
       const note = footnotes?.notes.get(paragraph);
       if (toMarkdown) block.markdown = toMarkdown(note ? withoutBacklinks(paragraph) : paragraph);
@@ -113,9 +118,15 @@ function textBlock(text: string, { heading, item, type }: Context): Block & Text
     : { type: 'list_item', level, number, text };
 }
 
+/** Doxygen writes a listing as a `div` for each line. */
+const isCodeLine = ({ box }: Paragraph): boolean =>
+  box.classes === 'line' && box.parent.classes === 'fragment';
+
 function codeBlock({ box, runs, text }: Paragraph): Block {
   for (const { classes } of [runs[0]!.box, runs[0]!.box.parent, box, box.parent, box.parent.parent]) {
-    const language = /(?:^|\s)(?:language|lang|highlight)-([\w+#]+)(?:\s|$)/.exec(classes.slice(0, 200))?.[1];
+    const language = /(?:^|\s)(?:(?:language|lang|highlight)-|sourceCode )([\w+#]+)(?:\s|$)/.exec(
+      classes.slice(0, 200),
+    )?.[1];
     if (language) return { type: 'code', language, text };
   }
   return { type: 'code', text };

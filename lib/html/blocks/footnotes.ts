@@ -49,6 +49,7 @@ export function findFootnotes(
 /** A note without the arrows and numbers that lead back to its marks. */
 export function withoutBacklinks({ box, runs, text }: Paragraph): Paragraph {
   const isBacklink = ({ box: { link }, text }: Run, at: number): boolean =>
-    link?.href![0] === '#' && (/^\s*[↩↑^]/.test(text) || (at === 0 && text.trim().length < 6));
+    link?.href![0] === '#' &&
+    (/^\s*[↩↑^]/.test(text) || (at === 0 && /^(?:.{0,5}|\[\d+\])$/.test(text.trim())));
   return { box, text, runs: runs.filter((run, at) => !isBacklink(run, at)) };
 }

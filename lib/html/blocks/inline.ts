@@ -1,7 +1,8 @@
 /** A paragraph's links, emphasis, code, formulas and note marks as Markdown. */
+import type { Markup } from '../tokens/notation.ts';
 import type { Box } from './box.ts';
 import type { Footnotes } from './footnotes.ts';
-import { formulaMarkdown } from './tex.ts';
+import { formulaMarkdown, untypeset } from './tex.ts';
 import type { Paragraph, Run } from './tree.ts';
 
 const [STRONG, EMPHASIS, CODE, STRUCK] = [1, 2, 4, 8];
@@ -11,6 +12,9 @@ const STYLES = new Map([
   ...['code', 'kbd', 'samp', 'tt'].map((name) => [name, CODE] as const),
   ...['s', 'del', 'strike'].map((name) => [name, STRUCK] as const),
 ]);
+
+const formulaOf = ({ box, text, notation }: Run): Markup | undefined =>
+  notation?.formula ?? untypeset(text, box.classes);
 
 export function escapeInline(text: string): string {
   return text.replace(/[\\`*[\]<>~]|&(?! )|(?<![a-z\d])_|_(?![a-z\d])/gi, '\\$&');
@@ -38,8 +42,10 @@ export function inlineMarkdown(
   };
 
   /** The Markdown of a run that is not written as text. */
-  const ownMarkdown = ({ box, notation }: Run, isAlone: boolean): string | undefined => {
-    if (notation?.formula) return formulaMarkdown(notation.formula, isAlone) || undefined;
+  const ownMarkdown = (run: Run, isAlone: boolean): string | undefined => {
+    const { box, notation } = run;
+    const formula = formulaOf(run);
+    if (formula) return formulaMarkdown(formula, isAlone) || undefined;
     const mark = box.link && footnotes.marks.get(box.link);
     return mark && (mark.run.box === box && mark.run.notation === notation ? `[^${mark.label}]` : '');
   };
@@ -64,7 +70,7 @@ export function inlineMarkdown(
 
   return (paragraph) => {
     const parts: string[] = [];
-    const hasFormula = paragraph.runs.some(({ notation }) => notation?.formula);
+    const hasFormula = paragraph.runs.some(formulaOf);
     for (const [target, runs] of groupsOf(paragraph.runs, ({ box }) => targetIn(paragraph, box))) {
       const inner = withStyles(runs, paragraph, hasFormula);
       // Before a link, `!` would make an image of it.

@@ -6,6 +6,17 @@ import { ownTex, type Markup } from '../tokens/notation.ts';
 /** The attributes that change what a formula means. */
 const ATTRIBUTES = ['mathvariant', 'linethickness', 'open', 'close', 'separators', 'notation', 'accent'];
 
+const DELIMITED = /^\s*\\(?:\(([^]*)\\\)|\[([^]*)\\\])\s*$/;
+const FORMULA_CLASS = /(?:^| )(?:math|arithmatex|formulaDsp)(?: |$)/;
+
+/** The formula that a manual's generator has left as text, for a script to typeset. */
+export function untypeset(text: string, classes: string): Markup | undefined {
+  const match = FORMULA_CLASS.test(classes) ? DELIMITED.exec(text) : null;
+  const tex = match?.[1] ?? match?.[2];
+  if (tex === undefined || /(?<!\\)\\[)\]]/.test(tex)) return undefined;
+  return { name: 'script', attribute: () => undefined, children: [tex] };
+}
+
 /** The result is empty where the formula cannot be converted. */
 export function formulaMarkdown(formula: Markup, isAlone: boolean): string {
   const given = (ownTex(formula) ?? converted(formula)).trim();
