@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { keepOrder, orderOf, setOrder } from './order.ts';
 import { isRequest } from './request.ts';
-import { GENRES, isFailure, type Genre, type JsonRecord } from './types.ts';
+import { isObject, GENRES, isFailure, type Genre, type JsonRecord } from './types.ts';
 
 /** What one attempt to fetch a URL gave. The next attempt replaces all of it. */
 const RESPONSE_FIELDS = new Set(
@@ -20,8 +20,6 @@ const OWN_FIELDS = new Set([
   ...'title text tags lang author date modified description'.split(' '),
 ]);
 
-const isObject = (value: unknown): value is JsonRecord =>
-  typeof value === 'object' && value !== null && !JSON.isRawJSON(value);
 const isObjectList = (value: unknown): boolean => Array.isArray(value) && value.every(isObject);
 
 /** The fields by which stages talk to each other. A value of any other shape is a user's. */

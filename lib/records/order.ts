@@ -1,5 +1,5 @@
 /** The order of a record's fields where an object cannot keep it: JavaScript lists names such as `2020` first. */
-import type { JsonRecord } from './types.ts';
+import { isRecord, type JsonRecord } from './types.ts';
 
 /** A copy made by spreading keeps this, and JSON leaves it out. */
 const ORDER = Symbol('order');
@@ -43,9 +43,6 @@ export function namesOf(record: JsonRecord): string[] {
   const placed = [undefined, ...others].flatMap((name) => [name ?? [], followers.get(name) ?? []].flat());
   return [...new Set([...placed, ...keys])];
 }
-
-const isRecord = (value: unknown): value is JsonRecord =>
-  typeof value === 'object' && value !== null && !Array.isArray(value) && !JSON.isRawJSON(value);
 
 function withListsChanged(record: JsonRecord, change: (record: JsonRecord) => JsonRecord): JsonRecord {
   const copy = { ...record };

@@ -1,6 +1,11 @@
 /** The records that commands pass to each other. Each may carry fields of the user's beside these. */
 export type JsonRecord = Record<string, unknown>;
 
+/** An object or a list. A number that is kept as it was written is neither. */
+export const isObject = (value: unknown): value is JsonRecord =>
+  typeof value === 'object' && value !== null && !JSON.isRawJSON(value);
+export const isRecord = (value: unknown): value is JsonRecord => isObject(value) && !Array.isArray(value);
+
 export type FailureKind = 'permanent' | 'blocked' | 'transient';
 
 export interface Failure {

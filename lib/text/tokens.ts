@@ -59,7 +59,7 @@ const FULL_STOP = /^[。！？｡।॥።။។།]$/;
 const CLOSER = /^[\p{Pe}\p{Pf}！？]$/u;
 
 /** Text in Unicode's form NFC, without what cannot be seen. */
-export function visibleText(text: string): string {
+function visibleText(text: string): string {
   return /[^ -~]/.test(text) ? composed(text.replace(INVISIBLE, '')) : text;
 }
 

@@ -5,6 +5,7 @@ import { dateIn } from '../../text/dates.ts';
 import { numberIn } from '../../text/numbers.ts';
 import { counted } from '../dom/budget.ts';
 import { parseEmbeddedJson } from '../meta/linked-data.ts';
+import { isObject } from '../../records/types.ts';
 
 /** What an ending needs to know of the page. */
 export interface ValueContext {
@@ -100,7 +101,7 @@ function jsonReader(path: string): Conversion {
     ([step, one, other]) => one ?? other ?? step,
   );
   function stepInto(value: unknown, step: string): unknown[] {
-    if (typeof value !== 'object' || value === null || JSON.isRawJSON(value)) return [];
+    if (!isObject(value)) return [];
     if (step === '*' || step === '[]') return Object.values(value);
     if (!Array.isArray(value)) {
       const fields = value as Record<string, unknown>;

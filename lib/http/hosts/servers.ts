@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { hostKey, withoutWww } from '../../url/key.ts';
 
 /** Unrelated sites on one address together get the pace of this many hosts. */
-export const HOSTS_PER_ADDRESS = 8;
+const HOSTS_PER_ADDRESS = 8;
 
 /** Hosts that share a clock. The key has an `@`, which no host's key has. */
 export interface Group {

@@ -13,7 +13,7 @@ const REST_MS = 60_000;
 /** A request whose door is paused may never leave. */
 const MAX_DRAIN_MS = 30_000;
 
-export class LoginError extends InputError {
+class LoginError extends InputError {
   readonly code = 'login_failed';
 
   constructor(url: string, reason: string) {

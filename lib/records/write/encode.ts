@@ -3,7 +3,7 @@ import { quote } from '../../base/errors.ts';
 import { isOurField } from '../fields.ts';
 import { guardedCell } from '../formula.ts';
 import { isNumberName, jsonOf, setOrder } from '../order.ts';
-import { isFailure, type JsonRecord } from '../types.ts';
+import { isObject, isFailure, type JsonRecord } from '../types.ts';
 
 export const FORMATS = ['ndjson', 'csv', 'tsv', 'plain'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -87,8 +87,8 @@ export function fieldOf(record: JsonRecord, name: string, named: readonly string
   }
   let value: unknown = record;
   for (const step of name.split('.')) {
-    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, step)) return undefined;
-    value = (value as JsonRecord)[step];
+    if (!isObject(value) || !Object.hasOwn(value, step)) return undefined;
+    value = value[step];
   }
   return value;
 }

@@ -4,7 +4,7 @@ import { decodeBody } from '../../page/charset.ts';
 import { failure, type FailureCode } from '../../records/failures.ts';
 import type { WebFailure, WebResponse } from '../../http/types.ts';
 import { fieldOf } from '../../records/write/encode.ts';
-import type { JsonRecord } from '../../records/types.ts';
+import { isObject, type JsonRecord } from '../../records/types.ts';
 import { parseIdsAsText, scalarText } from '../../records/exact-json.ts';
 import type { ApiReply } from './types.ts';
 
@@ -53,10 +53,6 @@ export function parseJson(text: string): JsonRecord | undefined {
   } catch {
     return undefined;
   }
-}
-
-export function isObject(value: unknown): value is JsonRecord {
-  return typeof value === 'object' && value !== null;
 }
 
 /** From a known service, other text is a passing fault, such as a notice of maintenance. */

@@ -6,14 +6,13 @@ import { isSecretHeader, secretsOfHeaders } from '../../http/rules/secrets.ts';
 import type { WebRequest } from '../../http/types.ts';
 import { scalarText } from '../../records/exact-json.ts';
 import { isSafeMethod, methodOf, type FormEntry, type RecordRequest } from '../../records/request.ts';
+import { isRecord } from '../../records/types.ts';
 
 const METHODS = ['GET', 'HEAD', 'OPTIONS', 'POST', 'PUT', 'PATCH', 'DELETE'];
 const KEYS = ['method', 'headers', 'body', 'body_base64', 'form', 'repeatable', 'key', 'trail', 'pager'];
 /** A trail's pages are fetched one by one, so a longer one is taken for a mistake. */
 const MAX_TRAIL_STEPS = 100_000;
 
-const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const textOf = (value: unknown): string | undefined =>
   typeof value === 'boolean' ? String(value) : scalarText(value);
 
@@ -40,7 +39,7 @@ export function messageFor(request: RecordRequest, url: string, parent?: string)
     ...(!isSafeMethod(method) && sourceOf(url, parent)),
   };
   const credentials: Record<string, string> = {};
-  if (!isObject(request.headers ?? {})) refuse('expected headers as {"NAME": "VALUE"}');
+  if (!isRecord(request.headers ?? {})) refuse('expected headers as {"NAME": "VALUE"}');
   for (const [typed, given] of Object.entries(request.headers ?? {})) {
     const [name, text] = [typed.toLowerCase(), textOf(given)];
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || isOurHeader(name))
@@ -73,7 +72,7 @@ function bodyOf(request: RecordRequest): [body?: string | Buffer, type?: string]
 
 export function formEntriesOf({ form }: RecordRequest): FormEntry[] | undefined {
   if (form === undefined || form === null) return undefined;
-  if (!isObject(form)) refuse('expected form as {"NAME": "VALUE"}');
+  if (!isRecord(form)) refuse('expected form as {"NAME": "VALUE"}');
   return Object.entries(form).flatMap(([name, values]) =>
     [values ?? '']
       .flat()

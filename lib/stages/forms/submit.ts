@@ -13,7 +13,7 @@ export interface Submission {
   request?: RecordRequest;
 }
 
-export const URL_ENCODED = 'application/x-www-form-urlencoded';
+const URL_ENCODED = 'application/x-www-form-urlencoded';
 const MULTIPART = 'multipart/form-data';
 const PLAIN = 'text/plain';
 /** All of printable ASCII but letters, digits and `*-._`. */

@@ -17,7 +17,7 @@ const NAMES = [
   '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
 ];
 
-export const MAX_HEAP_MEGABYTES = 512;
+const MAX_HEAP_MEGABYTES = 512;
 
 /** Whatever is not answered through the door finds no address, not even one written in digits. */
 const NO_NETWORK = [

@@ -9,7 +9,7 @@ import { withoutFragment } from '../../url/resolve.ts';
 import { getCookies, isStale } from './page-session.ts';
 import type { Answer, Resources } from './resources.ts';
 
-export const MAX_REQUESTS = 1000;
+const MAX_REQUESTS = 1000;
 /** A page that asks for the same thing more often is polling, and gets the last answer again. */
 const MAX_REPEATS = 3;
 

@@ -17,7 +17,7 @@ interface WordTally {
   hasGroups?: boolean;
 }
 
-export const MAX_NGRAMS = 10;
+const MAX_NGRAMS = 10;
 
 export default {
   name: 'words',

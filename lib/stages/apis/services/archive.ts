@@ -3,11 +3,11 @@ import { InputError, quote } from '../../../base/errors.ts';
 import { failure } from '../../../records/failures.ts';
 import { usersFields } from '../../../records/fields.ts';
 import type { ListFormat } from '../../../records/read/lists.ts';
-import type { JsonRecord } from '../../../records/types.ts';
+import { isObject, type JsonRecord } from '../../../records/types.ts';
 import { bareDoi } from '../../../url/doi.ts';
 import { escape, escapePath } from '../client.ts';
 import { atMost, lookUp, search, withInput } from '../plans.ts';
-import { countOf, explain, fail, isObject, jsonOf, listAt, many, textAt } from '../reply.ts';
+import { countOf, explain, fail, jsonOf, listAt, many, textAt } from '../reply.ts';
 import type { Plan, Query, ApiReply, Service } from '../types.ts';
 import { fieldsToAsk, workRecord } from '../works.ts';
 

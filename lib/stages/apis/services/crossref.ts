@@ -1,8 +1,8 @@
 import { UsageError } from '../../../base/errors.ts';
-import type { JsonRecord } from '../../../records/types.ts';
+import { isObject, type JsonRecord } from '../../../records/types.ts';
 import { escapePath } from '../client.ts';
 import { atMost, depthLimit, isSearch, lookUp, paramOf, search, sortFields, withInput } from '../plans.ts';
-import { countOf, explain, fail, isObject, jsonOf, listAt, many, textAt } from '../reply.ts';
+import { countOf, explain, fail, jsonOf, listAt, many, textAt } from '../reply.ts';
 import type { ResultPage, Params, Plan, Query, ApiReply, Service } from '../types.ts';
 import { DOI_LIST, fieldsToAsk, findAsCited, workRecord } from '../works.ts';
 

@@ -3,9 +3,9 @@ import { quote, UsageError } from '../../../base/errors.ts';
 import { DEFAULTS } from '../../../http/options.ts';
 import type { Pace } from '../../../http/types.ts';
 import { fieldOf } from '../../../records/write/encode.ts';
-import type { JsonRecord } from '../../../records/types.ts';
+import { isObject, isRecord, type JsonRecord } from '../../../records/types.ts';
 import { search } from '../plans.ts';
-import { countOf, explain, fail, isObject, jsonOf, listAt, many, parseJson, textAt } from '../reply.ts';
+import { countOf, explain, fail, jsonOf, listAt, many, parseJson, textAt } from '../reply.ts';
 import type { ApiRequest, ResultPage, Plan, Query, ApiReply, Service } from '../types.ts';
 
 /** A service that states no limits gets those of any website. */
@@ -137,7 +137,7 @@ function resultsOf(reply: ApiReply, itemsPath: string | undefined): JsonRecord[]
     return [{ url, status, content_type: reply.header('content-type')?.split(';')[0], body: text }];
   }
   const items: unknown[] = itemsPath === undefined ? many(jsonOf(reply)) : listAt(reply, itemsPath);
-  return items.map((value) => (isObject(value) && !Array.isArray(value) ? value : { value }));
+  return items.map((value) => (isRecord(value) ? value : { value }));
 }
 
 /** A path that is mistyped would turn the check on the count off. Some APIs count on the first page alone. */

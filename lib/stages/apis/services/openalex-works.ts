@@ -1,6 +1,6 @@
 /** OpenAlex's results as records. */
-import type { JsonRecord } from '../../../records/types.ts';
-import { isObject, many, textAt } from '../reply.ts';
+import { isObject, type JsonRecord } from '../../../records/types.ts';
+import { many, textAt } from '../reply.ts';
 import { fieldsToAsk, workRecord } from '../works.ts';
 
 /** Of results on a page, and of values in a filter. */
