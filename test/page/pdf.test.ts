@@ -117,8 +117,17 @@ const CASES = {
     `${WIDE_TEXT}\nFood`,
   ],
   'a column beside a listing': [
-    [column(50, 600, TALL) + column(300, 600, LISTING, 10, 'Mono')],
-    [TALL.join(' '), ...LISTING].join('\n'),
+    [at(380, 640, 'Figure 2') + column(50, 600, TALL) + column(300, 600, LISTING, 10, 'Mono')],
+    ['Figure 2', TALL.join(' '), ...LISTING].join('\n'),
+  ],
+  'a column that is mostly indented': [
+    [
+      column(50, 600, TALL) +
+        at(250, 600, 'Roe wrote of it:') +
+        column(275, 582, RIGHT) +
+        at(250, 522, 'So it is.'),
+    ],
+    [TALL.join(' '), 'Roe wrote of it:', RIGHT.join(' '), 'So it is.'].join('\n'),
   ],
   'a broken address': [
     [

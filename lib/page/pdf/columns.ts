@@ -40,7 +40,13 @@ function splitAtTurns(lines: Line[]): Line[][] {
   const isColumn = (part: Line[], next: Line[]): boolean =>
     part.filter((line) => isProse(line) && line.right < next[0]!.left).length >
     Math.max(MIN_HEIGHT, part.length / 4);
-  return splitWhere(parts, isColumn).map((group) => group.flat());
+  const columns = splitWhere(parts, isColumn).map((group) => group.flat());
+  return columns.flatMap((column, at) => {
+    // A figure or a title above both columns is a part of its own.
+    const edge = columns[at + 1]?.[0]!.left ?? Infinity;
+    const start = column.findLastIndex(({ right }) => right > edge) + 1;
+    return [column.slice(0, start), column.slice(start)].filter((part) => part.length > 0);
+  });
 }
 
 /** Columns, unlike those of a table, are about equally wide, and most of their lines fill them. */
@@ -66,8 +72,15 @@ function findGutter(lines: Line[]): { x: number; top: number } | undefined {
       const first = edge.filter(({ right }) => right < x);
       if (first.filter(({ y, size }) => y > top - size && y < bottom + size).length < MIN_LINES) continue;
       const ratio = medianWidth(first) / medianWidth(second);
-      if (ratio > 0.7 && ratio < 1.4 && fills(first) && fills(second))
-        return { x, top: Math.min(top, extentOf(first)[0]) - 3 * second[0]!.size };
+      if (ratio > 0.7 && ratio < 1.4 && fills(first) && fills(second)) {
+        // The edge may be that of an indented passage, and the column then begins further left.
+        const end = first.reduce((most, { right }) => Math.max(most, right), -Infinity);
+        const crossing = lines.filter(({ left, right }) => left > end && right > x);
+        return {
+          x: crossing.reduce((least, { left }) => Math.min(least, left), x),
+          top: Math.min(top, extentOf(first)[0]) - 3 * second[0]!.size,
+        };
+      }
     }
   }
   return undefined;
