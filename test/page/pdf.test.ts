@@ -129,6 +129,19 @@ const CASES = {
     ],
     [TALL.join(' '), 'Roe wrote of it:', RIGHT.join(' '), 'So it is.'].join('\n'),
   ],
+  'two columns that begin with listings': [
+    [
+      column(50, 680, LISTING.slice(0, 2), 10, 'Mono') +
+        left.join('') +
+        column(225, 680, LISTING.slice(2), 10, 'Mono') +
+        right.join(''),
+    ],
+    [...LISTING.slice(0, 2), LEFT.join(' '), LISTING[2], RIGHT.join(' ')].join('\n'),
+  ],
+  'a note in small print with wide spacing': [
+    [column(50, 600, [...LEFT, ...RIGHT, ...LEFT, ...RIGHT]) + column(50, 100, WIDE, 7)],
+    `${BOTH}\n${BOTH}\n${WIDE_TEXT}`,
+  ],
   'a broken address': [
     [
       column(50, 600, [

@@ -76,14 +76,22 @@ function findGutter(lines: Line[]): { x: number; top: number } | undefined {
         // The edge may be that of an indented passage, and the column then begins further left.
         const end = first.reduce((most, { right }) => Math.max(most, right), -Infinity);
         const crossing = lines.filter(({ left, right }) => left > end && right > x);
-        return {
-          x: crossing.reduce((least, { left }) => Math.min(least, left), x),
-          top: Math.min(top, extentOf(first)[0]) - 3 * second[0]!.size,
-        };
+        const middle = crossing.reduce((least, { left }) => Math.min(least, left), x);
+        const proseTop = Math.min(top, extentOf(first)[0]) - 3 * second[0]!.size;
+        return { x: middle, top: Math.min(proseTop, topByOrder(lines, second, middle)) };
       }
     }
   }
   return undefined;
+}
+
+/** A column may begin with a listing or a table. The file then goes there from the foot of the column before it. */
+function topByOrder(lines: Line[], prose: Line[], x: number): number {
+  const members = new Set(prose);
+  const end = lines.findIndex((line) => members.has(line));
+  const turn = lines.slice(0, end).findLastIndex(({ left }) => left < x);
+  const [top] = extentOf(lines.slice(turn + 1, end + 1));
+  return turn >= 0 && lines[turn]!.y > lines[end]!.y ? top - lines[end]!.size : Infinity;
 }
 
 function extentOf(lines: Line[]): [top: number, bottom: number] {

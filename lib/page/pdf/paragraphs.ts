@@ -58,10 +58,20 @@ export function rowsOf(column: Line[], page: number): Row[] {
 
 export function paragraphsOf(columns: Row[][], bodySize: number): Paragraph[] {
   const leading = leadingOf(columns, bodySize);
+  /** Small print is often set as far apart as the text, which is wide for its size. */
+  const reach = (a: Row, b: Row): number => {
+    if (isSameSize(a.size, bodySize)) return 1.2 * leading;
+    const runsOn =
+      a.size < bodySize &&
+      a.right - a.left > 20 * a.size &&
+      !endsSentence(a) &&
+      (startsLow(b) || isBroken(a));
+    return Math.max(1.2 * leading, runsOn ? 1.9 : 1.5);
+  };
   const isClose = (a: Row, b: Row): boolean =>
     isSameSize(a.size, b.size) &&
     b.y > a.y &&
-    b.y - a.y < (isSameSize(a.size, bodySize) ? 1.2 * leading : Math.max(1.2 * leading, 1.5)) * a.size &&
+    b.y - a.y < reach(a, b) * a.size &&
     b.left < a.right &&
     b.right > a.left - 3 * a.size;
   const paragraphs: Paragraph[] = [];
