@@ -23,7 +23,7 @@ import { detectLanguage } from '../../lib/text/language.ts';
 import { BINS, sketchText } from '../../lib/text/sketch.ts';
 import { WordCounter } from '../../lib/stages/words/counter.ts';
 import { wordList } from '../../lib/stages/words/list.ts';
-import { odtOf } from '../support/office.ts';
+import { docxOf, odtOf } from '../support/office.ts';
 import { drawnPdf } from '../support/pdf.ts';
 import { tempDir } from '../support/run.ts';
 import type { Reader } from './cases.ts';
@@ -90,6 +90,13 @@ export const readers: Record<string, Reader> = {
   loginPage: html((body) => outlineOf(body)),
   shell: html((body) => [emptinessOf(body)]),
   document: html(documentIn),
+  docx: {
+    samples: [
+      '<w:p><w:pPr><w:pStyle w:val="H"/></w:pPr><w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr><w:t>a¤</w:t></w:r><m:oMath><m:d><m:e><m:r><m:t>x+1</m:t></m:r></m:e></m:d></m:oMath></w:p>',
+    ],
+    pieces: split('<w:p>|</w:p>|<m:oMath>|<m:nary/>|<w:pict><w:txbxContent>|<w:fldSimple>|<!--'),
+    read: (text) => documentIn(docxOf(text)),
+  },
   odt: {
     samples: [
       '<text:h>a</text:h><text:list><text:list-item><text:p>b<text:s text:c="3"/><text:note><text:note-citation>¤</text:note-citation><text:note-body><text:p>c</text:p></text:note-body></text:note></text:p></text:list-item></text:list>',

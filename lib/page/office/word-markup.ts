@@ -25,6 +25,8 @@ const KINDS: [RegExp, string][] = [
 ];
 export const STYLE_MAP = ['p.AnyQuote => blockquote > p:fresh', "p.AnyCode => pre:separator('\\n')"];
 
+const XML_NAME = /^[\p{L}_][\p{L}\p{M}\d_.:-]*$/u;
+
 const parse = (xml: string): ReturnType<typeof parseDocument> => parseDocument(xml, { xmlMode: true });
 const elementOf = (xml: string): XmlElement => elementsOf(parse(xml))[0]!;
 
@@ -56,6 +58,9 @@ export class WordMarkup {
 
   private visit(element: XmlElement): void {
     const { name, attribs } = element;
+    // Mammoth's parser would refuse it too, but only after a time that grows with the square of the damage.
+    if (![name, ...Object.keys(attribs)].every((each) => XML_NAME.test(each)))
+      throw new Error('its XML is malformed');
     if (name === 'm:oMath') {
       // The equations of one display stand on lines of their own.
       const gap = DomUtils.prevElementSibling(element)?.name === name ? '<br>' : '';
