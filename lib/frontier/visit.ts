@@ -1,5 +1,5 @@
 /** What came of one URL, in the form in which the loop takes it from a pipeline or a thread. */
-import { hash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import type { Encoder } from '../records/write/encode.ts';
 import { withoutLink, withoutLoopFields, withoutResponse } from '../records/fields.ts';
 import { leftLinks, readyMadeLinks, type DocumentRecord } from '../records/types.ts';
@@ -93,7 +93,11 @@ export function visitOf(
 function digestOf(record: DocumentRecord): string {
   const { text, body, body_base64: encoded, lastmod, ...rest } = record;
   const content = [text, body, encoded].find((value) => typeof value === 'string') ?? '';
-  return hash('sha1', JSON.stringify(withoutResponse(rest)) + content, 'base64').slice(0, 16);
+  return createHash('sha1')
+    .update(JSON.stringify(withoutResponse(rest)))
+    .update(content)
+    .digest('base64')
+    .slice(0, 16);
 }
 
 function kindOf({ genre, skip_reason: reason }: DocumentRecord, { feed }: FetchNote): Note['kind'] {

@@ -5,6 +5,7 @@
  * of size, and a body takes all that it can need within its class at once. It then waits only for a larger class, and
  * the bodies of the largest wait for nothing but the network and the consumer.
  */
+import { collectAfter } from '../base/garbage.ts';
 
 export interface MemoryLimits {
   /** From the smallest. A body of the first class is received without waiting. */
@@ -145,6 +146,7 @@ export class Reservation {
     waiting?.pool.waiters.delete(waiting.waiter);
     waiting?.waiter.reject(new Error('the body is no longer wanted'));
     waiting?.pool.free(0);
+    if (this.isFinished) collectAfter(this.bytes);
     this.move(undefined, 0);
   }
 

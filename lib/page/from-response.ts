@@ -1,6 +1,14 @@
 /** Responses, and files that stand for them, as page and failure records. */
 import { decodeBody } from './charset.ts';
-import { isPacked, isVagueType, kindOfType, mediaType, sniffType, ZIP_START } from './content-type.ts';
+import {
+  HEAD_LENGTH,
+  isPacked,
+  isVagueType,
+  kindOfType,
+  mediaType,
+  sniffType,
+  ZIP_START,
+} from './content-type.ts';
 import { withoutUserinfo } from '../http/rules/secrets.ts';
 import type { WebFailure, WebResponse } from '../http/types.ts';
 import { failureFields } from '../records/failures.ts';
@@ -40,6 +48,12 @@ export function pageRecord({ input, response }: RawPage): PageRecord {
     page.body = text;
   }
   return page;
+}
+
+/** The record of a body's first bytes, which tells what kind of page it is without the cost of decoding it. */
+export function startOf({ input, response }: RawPage): PageRecord {
+  const body = response.body.subarray(0, HEAD_LENGTH);
+  return { ...pageRecord({ input, response: { ...response, body } }), charset: undefined };
 }
 
 export function failureRecord(input: UrlRecord, outcome: WebFailure): FailureRecord {

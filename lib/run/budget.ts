@@ -1,5 +1,6 @@
 /** What reading one page may cost, and the failure that it becomes when it costs more or goes wrong. */
 import { codeOf, InputError, messageOf, UsageError } from '../base/errors.ts';
+import { HUGE_BYTES } from '../base/garbage.ts';
 import { Page } from '../page/page.ts';
 import { failure, FailureError } from '../records/failures.ts';
 import { scalarText } from '../records/exact-json.ts';
@@ -16,12 +17,17 @@ export function lengthOf({ record: { body, body_base64: encoded } }: Page): numb
   return typeof body === 'string' ? body.length : typeof encoded === 'string' ? 0.75 * encoded.length : 0;
 }
 
-export function budgetFor(page: Page): Budget {
+export function budgetFor(page: Page, length = lengthOf(page)): Budget {
   // A record of fetch-files has its body on disk.
-  const megabytes = (lengthOf(page) || Number(scalarText(page.record.size)) || 0) / 1e6;
+  const megabytes = (length || Number(scalarText(page.record.size)) || 0) / 1e6;
   // What is not text is packed, and so takes longer for its size.
-  const seconds = typeof page.record.body === 'string' ? 5 + 3 * megabytes : 60 + 10 * megabytes;
-  return { seconds: Math.round(seconds), megabytes: Math.round(256 + 20 * megabytes) };
+  const isText = typeof page.record.body === 'string';
+  const seconds = isText ? 5 + 3 * megabytes : 60 + 10 * megabytes;
+  return {
+    seconds: Math.round(seconds),
+    megabytes: Math.round(256 + 20 * megabytes),
+    isLast: isText && length >= HUGE_BYTES,
+  };
 }
 
 /** Throws `error` again if the user or the machine is at fault, since it would then fail every page. */

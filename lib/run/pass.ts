@@ -1,10 +1,12 @@
 /** One thread's work on a batch: each page through every stage, under its budget, so that no page can stop the others. */
+import { discard } from '../base/buffers.ts';
 import { RecentLinks, type BatchProgress } from '../frontier/recent-links.ts';
 import { isPacked } from '../page/content-type.ts';
+import { startOf, type RawPage } from '../page/from-response.ts';
 import { Page } from '../page/page.ts';
-import { pagesOf, type PageBatch } from '../page/read.ts';
+import { bytesIn, pagesOf, type PageBatch } from '../page/read.ts';
 import { toCloneable } from '../records/exact-json.ts';
-import { isFailure, type PageRecord } from '../records/types.ts';
+import { isFailure, type PageRecord, type UrlRecord } from '../records/types.ts';
 import { wantedFields } from '../records/write/encode.ts';
 import type { Chain, Messages, Step } from '../stages/stage.ts';
 import { Apart } from '../threads/apart.ts';
@@ -82,17 +84,22 @@ export class Passes {
       this.recentLinks?.advance(job.progress);
       return this.run(job.batch);
     }
-    const pages =
-      job === 'tally' ? [] : pagesOf(job, (message) => this.messages.push(['onBadInput', message]));
+    const batch = job === 'tally' ? [] : job;
+    // A large body goes to the thread apart as it is, so only its start is decoded here.
+    const large = this.isApart ? undefined : loneLargeBody(batch);
+    const pages = large
+      ? [new Page(startOf(large))]
+      : pagesOf(batch, (message) => this.messages.push(['onBadInput', message]));
+    if (this.isApart) discard(bytesIn(batch));
     // A stage may add to a page before a later one is broken off.
     const records = pages.map(({ record }) => record);
-    const passed = this.passAll(pages, records);
+    const passed = large ? [] : this.passAll(pages, records);
     const parts: unknown[][] = [];
     const failures: string[] = [];
     for (const [index, page] of pages.entries()) {
       const results = passed[index];
       try {
-        if (!results) parts.push(await this.readApart(new Page(records[index]!), failures));
+        if (!results) parts.push(await this.readApart(new Page(records[index]!), failures, large));
         else parts.push(this.pack(Array.isArray(results) ? results : await results, page, failures));
       } catch (error) {
         const failed = failedPage(records[index]!, error);
@@ -158,13 +165,21 @@ export class Passes {
     return part;
   }
 
-  private async readApart(page: Page, failures: string[]): Promise<unknown[]> {
-    const result = await this.apart.run({ records: [plainData(page.record) as PageRecord] }, budgetFor(page));
+  private async readApart(page: Page, failures: string[], raw?: RawPage): Promise<unknown[]> {
+    const job = raw
+      ? [{ ...raw, input: plainData(raw.input) as UrlRecord }]
+      : { records: [plainData(page.record) as PageRecord] };
+    const result = await this.apart.run(job, budgetFor(page, raw?.response.body.length), bytesIn(job));
     this.absorb(result);
     this.messages.push(...result.messages);
     failures.push(...result.failures);
     return result.packed;
   }
+}
+
+function loneLargeBody(batch: PageBatch): RawPage | undefined {
+  const raw = Array.isArray(batch) && batch.length === 1 ? batch[0] : undefined;
+  return raw && raw.response.body.length > LARGE_PAGE_LENGTH ? raw : undefined;
 }
 
 /** A program's options and records may hold callbacks, a signal or a session, which no thread can be sent. */

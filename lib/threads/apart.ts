@@ -7,6 +7,8 @@ export interface Budget {
   seconds: number;
   /** For buffers. The heap has a fixed limit beside this. */
   megabytes: number;
+  /** The thread ends with this job, which frees all that the job has left. */
+  isLast?: boolean;
 }
 
 /** Its message says what the job took more than. */
@@ -25,18 +27,27 @@ export class Apart<Job, Result> {
   constructor(private readonly source: TaskSource) {}
 
   /** Jobs take turns, and each one's budget counts from its own start. */
-  run(job: Job, budget: Budget): Promise<Result> {
-    const result = this.previous.then(() => this.runNow(job, budget));
+  run(job: Job, budget: Budget, spent: Uint8Array[] = []): Promise<Result> {
+    const result = this.previous.then(() => this.runNow(job, budget, spent));
     this.previous = result.catch(() => {});
     return result;
   }
 
   close(): void {
     this.isClosed = true;
-    this.thread?.close();
+    this.endThread();
   }
 
-  private async runNow(job: Job, { seconds, megabytes }: Budget): Promise<Result> {
+  private endThread(): void {
+    this.thread?.close();
+    this.thread = undefined;
+  }
+
+  private async runNow(
+    job: Job,
+    { seconds, megabytes, isLast }: Budget,
+    spent: Uint8Array[],
+  ): Promise<Result> {
     if (this.isClosed) throw new Error('the run has ended');
     const thread = (this.thread ??= new Thread(this.source, { maxOldGenerationSizeMb: MAX_HEAP_MB }));
     const overrun = Promise.withResolvers<never>();
@@ -52,10 +63,11 @@ export class Apart<Job, Result> {
     // A thread that is still starting, or has just died, has no usage to tell.
     const timer = setInterval(() => void check().catch(() => {}), CHECK_MS).unref();
     try {
-      return await Promise.race([thread.run(job), overrun.promise]);
+      const result = await Promise.race([thread.run(job, spent), overrun.promise]);
+      if (isLast) this.endThread();
+      return result;
     } catch (error) {
-      thread.close();
-      this.thread = undefined;
+      this.endThread();
       if (!(error instanceof ThreadDied)) throw error;
       const isFull = codeOf(error.cause) === 'ERR_WORKER_OUT_OF_MEMORY';
       throw isFull ? new OverBudget(`${MAX_HEAP_MB} MB of memory`) : new Error(messageOf(error.cause));

@@ -1,5 +1,6 @@
 /** The benchmarks' jobs through the library. Usage: library.mjs crawl URL, library.mjs fetch URL-FILE, or library.mjs links|text|words FILE */
-import { createReadStream, readFileSync, writeSync } from 'node:fs';
+import { once } from 'node:events';
+import { createReadStream, readFileSync } from 'node:fs';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { crawl, extract, fetchPolite, links, words } from '../../dist/library/index.js';
@@ -23,7 +24,7 @@ let lines = '';
 for await (const record of await jobs[name]()) {
   lines += `${JSON.stringify(record)}\n`;
   if (lines.length < 65_536) continue;
-  writeSync(1, lines);
+  if (!process.stdout.write(lines)) await once(process.stdout, 'drain');
   lines = '';
 }
-writeSync(1, lines);
+process.stdout.write(lines);

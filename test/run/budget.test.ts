@@ -50,6 +50,37 @@ t.test('pages that are read apart give the same links, words and warnings', asyn
   t.same([outcomes(records, 'head'), stderr], [['Moths', null, 'Moths'], '']);
 });
 
+t.test('huge pages give the same records in a crawl and in a pipeline, fused or not', async (t) => {
+  const filler = `<!--${'—'.repeat(4e6)}-->`;
+  const site = await serve(t, {
+    '/': `<title>Home</title><p>Oaks${filler}<p>Elms <a href=/last>b</a>`,
+    '/last': `<title>Last</title>${filler}<p>Moths’ wings`,
+  });
+  const fields = '--text full --fields url,title,text';
+  const loop = (middle) =>
+    `frontier add db ${site.origin}/ && frontier run db --quiet 'fetch-polite | ${middle} links --keep | extract ${fields}'`;
+  for (const script of [`crawl --quiet ${site.origin}/ ${fields}`, loop(''), loop('cat |')]) {
+    const { records, stderr } = await sh(script, { cwd: tempDir(t) });
+    t.same(records, [
+      { url: `${site.origin}/`, title: 'Home', text: 'Oaks\nElms b' },
+      { url: `${site.origin}/last`, title: 'Last', text: 'Moths’ wings' },
+    ]);
+    t.equal(stderr, '');
+  }
+});
+
+t.test('a large body that fails in the thread apart is listed as failed', async (t) => {
+  const site = await serve(t, { '/': `${'<div>'.repeat(2000)}<!--${' '.repeat(5e6)}-->` });
+  const { records } = await sh(
+    `crawl --quiet ${site.origin}/ --select a=div --out out; frontier status out.state --list failed`,
+    { cwd: tempDir(t) },
+  );
+  t.same(
+    records.map(({ url, error }) => [url, error.code]),
+    [[`${site.origin}/`, 'too_complex']],
+  );
+});
+
 t.test('an endless PDF ends its thread, and the next job gets a new one', async (t) => {
   const chain = [{ name: 'extract', options: {} }];
   const apart = new Apart({ folder: 'run', options: [chain, { as: 'records', encoding, isApart: true }] });

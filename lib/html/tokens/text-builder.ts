@@ -1,5 +1,6 @@
 import { decodeHTML } from 'entities/decode';
-import { withRoom } from '../../base/typed-arrays.ts';
+import { HUGE_BYTES } from '../../base/garbage.ts';
+import { free, grown } from '../../base/typed-arrays.ts';
 import type { Tag } from './tags.ts';
 
 const NEWLINE = 0x0a;
@@ -7,12 +8,13 @@ const RETURN = 0x0d;
 const SPACE = 0x20;
 const AMPERSAND = 0x26;
 const NO_BREAK_SPACE = 0xa0;
+const USUAL_UNITS = 1 << 19;
 const IS_SPACE = new Uint8Array(1 << 16).fill(1, 0, SPACE + 1).fill(1, NO_BREAK_SPACE, NO_BREAK_SPACE + 1);
 
 /** Gathers a page's text, folding white space as a browser does. */
 export class TextBuilder {
   length = 0;
-  private units = new Uint16Array(1 << 19);
+  private units = new Uint16Array(USUAL_UNITS);
   /** The space or line break to write before the next character, or 0. */
   private gap = 0;
 
@@ -56,12 +58,17 @@ export class TextBuilder {
 
   finish(): string {
     this.breakLine();
-    return Buffer.from(this.units.buffer, 0, this.length * 2).toString('utf16le');
+    const text = Buffer.from(this.units.buffer, 0, this.length * 2).toString('utf16le');
+    if (this.units.byteLength > HUGE_BYTES) {
+      free(this.units);
+      this.units = new Uint16Array(USUAL_UNITS);
+    }
+    return text;
   }
 
   /** Returns where it stopped: at `end`, or at the first `stopAt`. */
   private add(from: string, start: number, end: number, keepsSpaces: boolean, stopAt: number): number {
-    this.units = withRoom(this.units, this.length + end - start + 1);
+    this.units = grown(this.units, this.length + end - start + 1);
     return keepsSpaces
       ? this.addVerbatim(from, start, end, stopAt)
       : this.addFolded(from, start, end, stopAt);

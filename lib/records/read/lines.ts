@@ -1,6 +1,7 @@
 /** Splits input into lines, on byte 0x0A alone. */
 import { isUtf8 } from 'node:buffer';
 import { InputError } from '../../base/errors.ts';
+import { collectAfter } from '../../base/garbage.ts';
 import type { Input, InputContext } from './input.ts';
 import { validUtf8Text } from '../../base/utf8.ts';
 
@@ -33,7 +34,9 @@ export async function* lineBlocks({ name, chunks }: Input): AsyncGenerator<LineB
       firstLine += countLines(whole);
       unfinished = [];
       unfinishedBytes = 0;
+      const { length } = block.bytes;
       yield block;
+      collectAfter(length);
     }
     unfinished.push(chunk.subarray(end));
     unfinishedBytes += chunk.length - end;
