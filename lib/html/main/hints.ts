@@ -85,9 +85,9 @@ const WORDS = table({
   [PANEL]: 'accordion faq faqs answer collapse collapsible expander toggle tabpanel',
 });
 
-/** Classes that hide text from the eye, or that mark the link beside a heading. */
+/** Classes that hide text from the eye, or that mark the link beside a heading. `ttc` is a tooltip of Doxygen's. */
 const HIDING_CLASS =
-  /^(?:sr-only|visually-?hidden|screen-reader-text|screen-reader-only|assistive-text|unsichtbar|headerlink|mw-editsection|linenos?)$/i;
+  /^(?:sr-only|visually-?hidden|screen-reader-text|screen-reader-only|assistive-text|unsichtbar|headerlink|mw-editsection|linenos?|ttc)$/i;
 /** Classes that tell of a state, a topic or a style, and not of what the element is. */
 const INCIDENTAL =
   /^(?:has|is|no|not|with|without|show|hide|tag|category|author)-|(?:^|[-_])(?:has|with|no)[-_]|[:[(/]/;

@@ -26,6 +26,8 @@ interface Heading extends Pick<ScannedHeading, 'level' | 'names' | 'href'> {
 const SEPARATOR = /( [-–—·•»«›‹>:/~⋆★♥←→]{1,2} | ?[|｜] ?)/;
 const MAX_PARTS = 12;
 const MAX_LENGTH = 300;
+/** With more `h1`s than this, they head the page's sections. */
+const MAX_TOPS = 4;
 const POST_TITLE = /(?:entry|post|article|story)[-_]?title/i;
 const VARIANT = /^(?:[^/]|\/?$|\/(?:index\.\w+|\d{1,3}|amp|print|(?:comment-)?page\W\d+)\/?$)/;
 /** What is no lower-case letter or digit in ASCII, and the no-break space. */
@@ -112,6 +114,7 @@ function likeliest(
   if (tops.length === 0) return repeated;
   const known = new Set(titles.flatMap(wordsOf));
   if (known.size === 0) return repeated ?? tops[0];
+  if (tops.length > MAX_TOPS) return repeated;
   const path = URL.parse(url)?.pathname ?? '';
   const inPath = new Set(wordsOf(path));
   const least = repeated ? 0.5 : tops.length > 1 ? 0.3 : 0.01;

@@ -331,7 +331,7 @@ t.test('letters in a hash name nothing', async (t) => {
     );
   for (const name of ['elementor-element-3ad41f0', 'jXK9ad', 'Table_root__adKqa', 'no_toc_section'])
     t.same(withPart(name), [...story, sentence(7)], name);
-  for (const name of ['ad300x250', 'ad2', 'col2sidebar', 'Post_end__share', 'post__adBox'])
+  for (const name of ['ad300x250', 'ad2', 'col2sidebar', 'Post_end__share', 'post__adBox', 'ttc'])
     t.same(withPart(name), story, name);
 });
 

@@ -23,6 +23,11 @@ t.test('the title loses the name of its site only on evidence', async (t) => {
     ['Night - Hawks', '<h1><a href="/">Night</a></h1>', 'Hawks'],
     ['Moths', '', 'Moths'],
     ['', '<h1>Hawks</h1>', 'Hawks'],
+    [
+      'Hawk moths of oak woods',
+      '<h1>Hawk moths at night</h1>' + '<h1>Eggs</h1>'.repeat(4),
+      'Hawk moths of oak woods',
+    ],
     ['Journal', meta('citation_title', 'On hawks'), 'On hawks'],
   ]) {
     t.equal(of(`<title>${title}</title>${rest}`).title, expected, `${title} ${rest}`);
