@@ -137,6 +137,7 @@ export class Reservation {
     this.move(this.poolFor(size), size);
     this.isFinished = true;
     this.memory.addFinished(size);
+    void collectAfter(size);
   }
 
   /** Gives up its room, and rejects a wait for more. */
@@ -146,7 +147,7 @@ export class Reservation {
     waiting?.pool.waiters.delete(waiting.waiter);
     waiting?.waiter.reject(new Error('the body is no longer wanted'));
     waiting?.pool.free(0);
-    if (this.isFinished) collectAfter(this.bytes);
+    if (this.isFinished) void collectAfter(this.bytes);
     this.move(undefined, 0);
   }
 

@@ -72,6 +72,9 @@ export async function createPacker(
       (isVerbatim && results[0] === input && results.length === 1 && input.line()) || [
         Buffer.from(results.map(({ record }) => encode(record)).join('')),
       ],
-    join: (parts) => [Buffer.concat(parts.flat())],
+    join(parts) {
+      const lines = parts.flat();
+      return lines.length === 1 ? lines : [Buffer.concat(lines)];
+    },
   } satisfies Packer<Uint8Array>;
 }

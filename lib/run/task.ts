@@ -1,3 +1,5 @@
+import { collectAfter } from '../base/garbage.ts';
+import { sizeOf, type PageBatch } from '../page/read.ts';
 import type { Stage } from '../stages/stage.ts';
 import { Passes, type ChainSettings, type NamedChain } from './pass.ts';
 
@@ -7,5 +9,13 @@ export default async function ([named, settings]: [NamedChain, ChainSettings]): 
     const module = (await import(`../stages/${name}/stage.ts`)) as { default: Stage };
     return { stage: module.default, options };
   });
-  return (await Passes.open(await Promise.all(chain), settings)).run;
+  const { run } = await Passes.open(await Promise.all(chain), settings);
+  if (!settings.isApart) return run;
+  return async (job) => {
+    const size = sizeOf(job as PageBatch);
+    const result = await run(job);
+    // Sending the result makes further copies of it.
+    await collectAfter(size);
+    return result;
+  };
 }

@@ -35,12 +35,13 @@ export class Apart<Job, Result> {
 
   close(): void {
     this.isClosed = true;
-    this.endThread();
+    void this.endThread();
   }
 
-  private endThread(): void {
-    this.thread?.close();
+  private async endThread(): Promise<void> {
+    const { thread } = this;
     this.thread = undefined;
+    await thread?.close();
   }
 
   private async runNow(
@@ -64,10 +65,10 @@ export class Apart<Job, Result> {
     const timer = setInterval(() => void check().catch(() => {}), CHECK_MS).unref();
     try {
       const result = await Promise.race([thread.run(job, spent), overrun.promise]);
-      if (isLast) this.endThread();
+      if (isLast) await this.endThread();
       return result;
     } catch (error) {
-      this.endThread();
+      void this.endThread();
       if (!(error instanceof ThreadDied)) throw error;
       const isFull = codeOf(error.cause) === 'ERR_WORKER_OUT_OF_MEMORY';
       throw isFull ? new OverBudget(`${MAX_HEAP_MB} MB of memory`) : new Error(messageOf(error.cause));

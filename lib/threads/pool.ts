@@ -56,7 +56,7 @@ export class TaskPool<Job, Result> {
   }
 
   close(): void {
-    for (const worker of this.workers ?? []) worker.close();
+    for (const worker of this.workers ?? []) void worker.close();
     this.workers = [];
   }
 

@@ -70,9 +70,9 @@ export class Thread<Job, Result> {
     return { seconds: (user + system) / 1e6, megabytes: heap.external_memory / 1e6 };
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.port.close();
-    void this.worker.terminate();
+    await this.worker.terminate();
   }
 
   private receive(reply: Reply<Result>): void {

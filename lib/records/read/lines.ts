@@ -36,7 +36,7 @@ export async function* lineBlocks({ name, chunks }: Input): AsyncGenerator<LineB
       unfinishedBytes = 0;
       const { length } = block.bytes;
       yield block;
-      collectAfter(length);
+      void collectAfter(length);
     }
     unfinished.push(chunk.subarray(end));
     unfinishedBytes += chunk.length - end;
