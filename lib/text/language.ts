@@ -1,4 +1,5 @@
 /** The language of a text, by a vote among samples from all over it. */
+import { countOf } from './count.ts';
 import { LanguageModel } from './language-model.ts';
 
 export const UNDETERMINED = 'und';
@@ -110,8 +111,4 @@ export function languageOfTag(tag: string, known: string[]): string | undefined 
     languageOfCode.set(code, hasName && !/^(?:und|mul|zxx)$/.test(code) ? language : undefined);
   }
   return languageOfCode.get(code);
-}
-
-function countOf(pattern: RegExp, text: string): number {
-  return text.match(pattern)?.length ?? 0;
 }

@@ -99,3 +99,7 @@ const SECRET_HEADERS = new Set(
 export function isSecretHeader(name: string): boolean {
   return SECRET_HEADERS.has(name);
 }
+
+/** How many bytes of a block must be searched again with the next, since a secret may lie across both. */
+export const overlapOf = (secrets: readonly string[]): number =>
+  Math.max(...secrets.map((secret) => Buffer.byteLength(secret)));

@@ -1,6 +1,7 @@
 /** Finds the bodies that must be archived unpacked, since a secret cannot be blanked in a compressed one. */
 import { FailureError } from '../../records/failures.ts';
 import type { Spool } from '../../store/temp-file.ts';
+import { overlapOf } from '../rules/secrets.ts';
 import { codingsOf, decodingInto } from '../wire/decode.ts';
 import type { Exchange } from '../wire/exchange.ts';
 
@@ -28,7 +29,7 @@ export async function unpackedIfUnsafe(
   if (status === 206 && !/^bytes\s+0-/i.test(String(headers['content-range'])))
     return { spool: openSpool(), isWhole: false };
 
-  const overlap = Math.max(...secrets.map((secret) => Buffer.byteLength(secret)));
+  const overlap = overlapOf(secrets);
   let end: Buffer = Buffer.alloc(0);
   let hasSecret = false;
   const isWhole = await unpack(wire!, codings, (chunk) => {

@@ -9,7 +9,7 @@ import { InputError, reasonOf } from '../../base/errors.ts';
 import { appendWhole } from '../../store/shared-file.ts';
 import { Spool } from '../../store/temp-file.ts';
 import { targetOf } from '../hop.ts';
-import { blankBytes, blankText, isSecretHeader } from '../rules/secrets.ts';
+import { blankBytes, blankText, isSecretHeader, overlapOf } from '../rules/secrets.ts';
 import type { Exchange } from '../wire/exchange.ts';
 import { unpackedIfUnsafe, type Unpacked } from './unpack.ts';
 
@@ -175,7 +175,7 @@ function recordsOf(
 
 /** The end of each block is held back, since a secret may go on in the next. */
 function* blanked(blocks: Iterable<Buffer>, secrets: readonly string[]): Generator<Buffer, void> {
-  const overlap = Math.max(...secrets.map((secret) => Buffer.byteLength(secret)));
+  const overlap = overlapOf(secrets);
   let held: Buffer = Buffer.alloc(0);
   for (const block of blocks) {
     const bytes = blankBytes(Buffer.concat([held, block]), secrets);

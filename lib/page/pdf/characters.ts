@@ -1,5 +1,6 @@
 /* eslint-disable no-control-regex -- PDF.js gives a glyph's number where its font does not say what it stands for */
 /** Gives runs the characters that their glyphs stand for, and U+FFFD where that cannot be known. */
+import { countOf } from '../../text/count.ts';
 import { lengthOf, type Run } from './runs.ts';
 
 export const UNKNOWN = '\ufffd';
@@ -26,7 +27,7 @@ export function decodeRuns(runs: Run[]): void {
   for (const run of runs) run.text = run.text.replace(BULLET, '•');
   const fonts = [...Map.groupBy(runs, ({ font }) => font).values()];
   const count = (font: Run[], pattern: RegExp): number =>
-    font.reduce((sum, { text }) => sum + (text.match(pattern)?.length ?? 0), 0);
+    font.reduce((sum, { text }) => sum + countOf(pattern, text), 0);
   const isFromTex = count(runs, TEX_LIGATURE) > 0;
   for (const font of fonts) {
     const hasWords = count(font, /[a-z]{2}/g) > 0;
