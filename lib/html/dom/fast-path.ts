@@ -5,17 +5,9 @@
 import { decodeHTML } from 'entities/decode';
 import { html as standard, InsertionMode, Parser, Token, Tokenizer } from 'parse5';
 import type { DefaultTreeAdapterMap, TreeAdapter } from 'parse5';
-import { tagAt } from '../tokens/tags.ts';
+import { GREATER_THAN, LESS_THAN, PlainTags, SLASH } from '../tokens/plain-tag.ts';
+import { MAX_ATTRIBUTE_SPANS, PageAttributes } from './attributes.ts';
 import { appendChild, Element, insertText, isElement, type Document, type Node } from './nodes.ts';
-import {
-  endOfName,
-  endOfTag,
-  endOfText,
-  GREATER_THAN,
-  LESS_THAN,
-  readAttributes,
-  SLASH,
-} from './tag-syntax.ts';
 
 type TreeParser = Parser<DefaultTreeAdapterMap>;
 
@@ -37,7 +29,8 @@ export function parseFast(
   const mayStop = (position: number): boolean =>
     isEnough!(parser.document, (element) => isSettled(parser, element)) &&
     !/<(?:body|html)/i.test(html.slice(position));
-  if (!html.includes('\0')) parser.tokenizer = new FastTokenizer(parser, isEnough && mayStop);
+  using page = new PlainTags(html);
+  if (!html.includes('\0')) parser.tokenizer = new FastTokenizer(parser, page, isEnough && mayStop);
   parser.tokenizer.write(html, true);
   return parser.document;
 }
@@ -57,13 +50,16 @@ function isSettled({ openElements }: TreeParser, element: Element): boolean {
 /** Takes a well-formed tag or a script whole, and leaves anything unusual to the rules of its base class. */
 class FastTokenizer extends Tokenizer {
   private checkpoint: number;
+  private readonly attributes: PageAttributes;
 
   /** `mayStop` is asked at ever longer intervals, in the body and between two tokens, with the position reached. */
   constructor(
     private readonly parser: TreeParser,
+    private readonly page: PlainTags,
     private readonly mayStop?: (position: number) => boolean,
   ) {
     super(parser.options, parser);
+    this.attributes = new PageAttributes(page.html);
     this.preprocessor.bufferWaterline = Infinity;
     this.checkpoint = mayStop ? FIRST_CHECKPOINT : Infinity;
   }
@@ -75,7 +71,7 @@ class FastTokenizer extends Tokenizer {
         if (this.mayStop!(pos)) return this.pause();
         this.checkpoint = 3 * pos;
       }
-      const end = parseWellFormedRun(this.parser, html, pos, this.checkpoint);
+      const end = parseWellFormedRun(this.parser, this.page, this.attributes, pos, this.checkpoint);
       this.preprocessor.pos = Math.min(end, html.length - 1);
       if (end === html.length) return;
       if (end > pos) codePoint = LESS_THAN;
@@ -94,19 +90,18 @@ class FastTokenizer extends Tokenizer {
   }
 
   private takeTag(): boolean {
-    const { html, pos } = this.preprocessor;
-    const isEnd = html.charCodeAt(pos + 1) === SLASH;
+    const { page, attributes } = this;
+    const { pos } = this.preprocessor;
+    const isEnd = page.units[pos + 1] === SLASH;
     const nameStart = pos + (isEnd ? 2 : 1);
-    const nameEnd = endOfName(html, nameStart);
-    const end = nameEnd > nameStart ? endOfTag(html, nameEnd) : -1;
-    if (end < 0) return false;
-    const attrs: Token.Attribute[] = [];
-    const attributesEnd = readAttributes(html, nameEnd, attrs);
+    const { name } = page.tagAt(nameStart);
+    const first = attributes.length;
+    const end = name === '' ? -1 : page.readAttributes(nameStart + name.length, attributes);
+    if (end < 0 || attributes.length - first > MAX_ATTRIBUTE_SPANS) return false;
     this._flushRun('');
     this.preprocessor.pos = end - 1;
-    const name = tagAt(html, nameStart, nameEnd).name;
-    const isSelfClosing = attributesEnd < end - 1 && html.charCodeAt(end - 2) === SLASH;
-    this.currentToken = tagToken(isEnd ? END_TAG : START_TAG, name, attrs, isSelfClosing);
+    const attrs = attributes.between(first, attributes.length);
+    this.currentToken = tagToken(isEnd ? END_TAG : START_TAG, name, attrs, page.isSelfClosed);
     this.emitCurrentTagToken();
     return true;
   }
@@ -114,7 +109,7 @@ class FastTokenizer extends Tokenizer {
   /** Takes the text from the current character to the next `<`. */
   private takeRawText(): void {
     const { html, pos } = this.preprocessor;
-    const end = endOfText(html, pos);
+    const end = this.page.find(LESS_THAN, pos);
     this.preprocessor.pos = end - 1;
     this._ensureCharacterToken(CHARACTER);
     this._flushRun(html.slice(pos, end));
@@ -161,7 +156,13 @@ const MAX_OPEN = 64;
  * Builds elements from `start` on, as long as the standard's rules do no more than open and close them as they are
  * written, and up to the first tag past `limit`. Gives parse5 those that are still open, and returns where it stopped.
  */
-function parseWellFormedRun(parser: TreeParser, html: string, start: number, limit: number): number {
+function parseWellFormedRun(
+  parser: TreeParser,
+  page: PlainTags,
+  attributes: PageAttributes,
+  start: number,
+  limit: number,
+): number {
   if (!canAppendText(parser)) return start;
   const { openElements, activeFormattingElements } = parser;
   let formattingCount = countFormatting(parser);
@@ -172,22 +173,23 @@ function parseWellFormedRun(parser: TreeParser, html: string, start: number, lim
   let parentRole = roleOf(parent.tagName);
   /** The role of the parent of each open element that parse5 does not know of yet. */
   const outerRoles: number[] = [];
+  const { html, units } = page;
   let at = start;
 
   while (at < html.length) {
-    if (html.charCodeAt(at) !== LESS_THAN) {
-      const text = html.slice(at, endOfText(html, at));
+    if (units[at] !== LESS_THAN) {
+      const text = html.slice(at, page.find(LESS_THAN, at));
       insertText(parent, text.includes('&') ? decodeHTML(text) : text);
       at += text.length;
       continue;
     }
-    const isEnd = html.charCodeAt(at + 1) === SLASH;
+    const isEnd = units[at + 1] === SLASH;
     const nameStart = at + (isEnd ? 2 : 1);
-    const nameEnd = endOfName(html, nameStart);
-    if (nameEnd === nameStart || at > limit) break;
-    const name = tagAt(html, nameStart, nameEnd).name;
+    const { name } = page.tagAt(nameStart);
+    if (name === '' || at > limit) break;
+    const nameEnd = nameStart + name.length;
     if (isEnd) {
-      const closesParent = html.charCodeAt(nameEnd) === GREATER_THAN && name === parent.tagName;
+      const closesParent = units[nameEnd] === GREATER_THAN && name === parent.tagName;
       if (!closesParent || outerRoles.length === 0) break;
       at = nameEnd + 1;
       if (parentRole === PARAGRAPH) isInParagraph = false;
@@ -200,8 +202,9 @@ function parseWellFormedRun(parser: TreeParser, html: string, start: number, lim
 
     const role = roleOf(name);
     if (role === OTHER || outerRoles.length === MAX_OPEN) break;
-    const end = endOfTag(html, nameEnd);
-    if (end < 0) break;
+    const first = attributes.length;
+    const end = page.readAttributes(nameEnd, attributes);
+    if (end < 0 || attributes.length - first > MAX_ATTRIBUTE_SPANS) break;
     if (role >= BLOCK) {
       if (isInParagraph || (role === HEADING && parentRole === HEADING)) break;
       if (role === ITEM && parentRole !== LIST) break;
@@ -211,7 +214,7 @@ function parseWellFormedRun(parser: TreeParser, html: string, start: number, lim
       formattingCount++;
       isInLink ||= role === LINK;
     }
-    const element = new Element(name, NS.HTML, html, nameEnd);
+    const element = new Element(name, NS.HTML, attributes, first, attributes.length);
     appendChild(parent, element);
     at = end;
     if (role === VOID) continue;

@@ -1,8 +1,8 @@
 /** The nodes of parse5's default tree, with elements that read their attributes only when asked. Few ever are. */
 import type { DefaultTreeAdapterTypes as Tree, html, Token } from 'parse5';
 import { FailureError } from '../../records/failures.ts';
+import type { PageAttributes } from './attributes.ts';
 import { spend } from './budget.ts';
-import { readAttributes } from './tag-syntax.ts';
 
 export type Node = Tree.Node;
 export type ParentNode = Tree.ParentNode;
@@ -14,12 +14,13 @@ export class Element implements Tree.Element {
   /** Its place among its parent's children, when they were last numbered. */
   private index = 0;
 
-  /** `source` is its attributes, or else the page in which they stand from `nameEnd` on. */
+  /** `source` is its attributes, or else those of its page, among which they stand from `first` to `last`. */
   constructor(
     readonly tagName: string,
     readonly namespaceURI: html.NS,
-    private source: string | Token.Attribute[],
-    private readonly nameEnd = 0,
+    private source: PageAttributes | Token.Attribute[],
+    private readonly first = 0,
+    private readonly last = 0,
   ) {}
 
   get nodeName(): string {
@@ -27,10 +28,9 @@ export class Element implements Tree.Element {
   }
 
   get attrs(): Token.Attribute[] {
-    if (typeof this.source !== 'string') return this.source;
-    const attrs: Token.Attribute[] = [];
-    readAttributes(this.source, this.nameEnd, attrs);
-    return (this.source = attrs);
+    return Array.isArray(this.source)
+      ? this.source
+      : (this.source = this.source.between(this.first, this.last));
   }
 
   get previousElement(): Element | null {

@@ -9,6 +9,8 @@ export interface Tokens {
   kindAt(at: number): 'text' | 'open' | 'empty' | 'close';
   tagAt(at: number): Tag;
   sourceAt(at: number): string;
+  /** Whether a text has only digits and spaces. */
+  isNumeralAt(at: number): boolean;
   attributeAt(at: number, name: string): string | undefined;
   /** Without a notation, readers skip the token. */
   replace(at: number, notation?: Notation): void;
@@ -92,7 +94,7 @@ function dropLineNumbers(tokens: Tokens, start: number): void {
   let at = start + 1;
   for (; at < tokens.size && tokens.tagAt(at).name !== 'pre'; at++) {
     if (tokens.kindAt(at) !== 'text') continue;
-    if (!/^[\d\s]*$/.test(tokens.sourceAt(at))) isAllNumbers = false;
+    if (!tokens.isNumeralAt(at)) isAllNumbers = false;
     else if (LINE_NUMBER.test(tokens.attributeAt(at - 1, 'class') ?? '')) tokens.replace(at);
     else if (isAllNumbers) numbers.push(at);
   }

@@ -2,6 +2,8 @@
 
 export interface Tag {
   name: string;
+  /** A hash of the name. */
+  key: number;
   /** Starts and ends a line. */
   isBlock: boolean;
   /** Set apart from its neighbours by a space. */
@@ -18,6 +20,8 @@ export interface Tag {
   isCollected: boolean;
   /** It may be notation or code, whose text is not read as it stands. */
   isRespelled: boolean;
+  /** What looks like a tag in it is text. */
+  holdsRawText: boolean;
   isCell: boolean;
   /** From 1 to 6 for a heading, and otherwise 0. */
   headingLevel: number;
@@ -40,12 +44,14 @@ const ENDS_AT_SIBLING = namesOf('dd dt li option p rp rt td th tr');
 const KEEPS_SPACES = namesOf('listing plaintext pre textarea xmp');
 const FOREIGN = namesOf('math svg');
 const COLLECTED = namesOf('a area base frame h1 h2 h3 html iframe img link meta time');
+const RAW_TEXT = namesOf('iframe noembed noframes plaintext script style textarea title xmp');
 const RESPELLED = namesOf('img math pre script sub sup');
 
-function describe(name: string): Tag {
+function describe(name: string, key: number): Tag {
   return {
     // V8 keeps one copy of each property key, so comparing such a name with a literal reads no characters.
     name: Object.keys({ [name]: true })[0]!,
+    key,
     isBlock: BLOCK_ELEMENTS.has(name),
     isSpaced: SPACED.has(name),
     isVoid: VOID_ELEMENTS.has(name),
@@ -55,13 +61,20 @@ function describe(name: string): Tag {
     isForeign: FOREIGN.has(name),
     isCollected: COLLECTED.has(name),
     isRespelled: RESPELLED.has(name),
+    holdsRawText: RAW_TEXT.has(name),
     isCell: name === 'td' || name === 'th',
     headingLevel: /^h[1-6]$/.test(name) ? Number(name[1]) : 0,
   };
 }
 
-/** By a hash of the name. A name with the same hash replaces the entry. */
-const recentTags: Tag[] = new Array<Tag>(1024).fill(describe(''));
+/** Stands for a text. */
+export const NO_TAG = describe('', 0);
+
+/** By their keys. A name whose key leads to the same place replaces the entry. */
+const recentTags: Tag[] = new Array<Tag>(4096).fill(NO_TAG);
+const placeOf = (key: number): number => Math.imul(key, 0x9e3779b1) >>> 20;
+export const nextKey = (key: number, code: number): number =>
+  (Math.imul(key, 131) + (code | 0x20)) & 0x3fffffff;
 
 /** Whether the text between two offsets is `name`, in any case. */
 export function isNameAt(html: string, start: number, end: number, name: string): boolean {
@@ -72,11 +85,24 @@ export function isNameAt(html: string, start: number, end: number, name: string)
 }
 
 export function tagAt(html: string, start: number, end: number): Tag {
-  let slot = 0;
-  for (let at = start; at < end; at++) slot = (slot * 37 + (html.charCodeAt(at) | 0x20)) & 1023;
-  if (isNameAt(html, start, end, recentTags[slot]!.name)) return recentTags[slot]!;
+  let key = 0;
+  for (let at = start; at < end; at++) key = nextKey(key, html.charCodeAt(at));
+  const recent = recentTags[placeOf(key)]!;
+  if (isNameAt(html, start, end, recent.name)) return recent;
   // A slice would keep its whole page in memory.
-  return (recentTags[slot] = describe(Buffer.from(html.slice(start, end).toLowerCase()).toString()));
+  const name = Buffer.from(html.slice(start, end).toLowerCase()).toString();
+  return (recentTags[placeOf(key)] = describe(name, /^[a-z0-9:-]+$/.test(name) ? key : 0));
+}
+
+/** Longer names may share a key. */
+const MAX_KEYED_LENGTH = 4;
+
+/** A short name of letters, digits, colons and hyphens is known by its key alone, if it was met lately. */
+export function knownTag(key: number, length: number): Tag | undefined {
+  const recent = recentTags[placeOf(key)]!;
+  return recent.key === key && recent.name.length === length && length <= MAX_KEYED_LENGTH
+    ? recent
+    : undefined;
 }
 
 /** No known name is this long. An ancestor's name is looked up for each element in it, so the rest is not read. */

@@ -1,10 +1,11 @@
-/** A page's tags and stretches of text, as htmlparser2 finds them. The scan and the box tree both read these. */
+/** A page's tags and stretches of text. The scan and the box tree both read these. */
 import { decodeHTMLAttribute } from 'entities/decode';
-import { Tokenizer } from 'htmlparser2';
 import { withRoom } from '../../base/typed-arrays.ts';
 import type { Notation } from './notation.ts';
+import { AttributeSpans } from './plain-tag.ts';
 import { respell } from './respell.ts';
-import { isNameAt, tagAt, tagNamed, type Tag } from './tags.ts';
+import { isNameAt, NO_TAG, type Tag } from './tags.ts';
+import { tokenize, type TokenSink } from './tokenize.ts';
 
 export interface TapeReader {
   /** Offsets into the source, with entities not yet decoded. */
@@ -17,14 +18,16 @@ export interface TapeReader {
 }
 
 const [TEXT, OPEN, SELF_CLOSED, CLOSE, REPLACED] = [0, 1, 2, 3, 4];
-const NO_TAG = tagNamed('');
 
 /**
  * The tokens are noted first and read afterwards. That lets two readers share them, and keeps the readers' many rare
  * branches out of the tokenizer, which V8 would otherwise compile anew on meeting each.
  */
-class Tape {
+class Tape implements TokenSink {
   source = '';
+  readonly attributes = new AttributeSpans();
+  /** A page's clock can break its loading off. */
+  private isWhole = false;
   /** Only in XHTML does `<script src="x"/>` end the script. */
   private isXhtml = false;
   /** For each token its kind, start and end: of a text in the source, or of a tag's entries in `attributes`. */
@@ -34,26 +37,22 @@ class Tape {
   private readonly tags: Tag[] = [];
   private readonly notations = new Map<number, Notation>();
   private toRespell: number[] = [];
-  /** For each attribute the start and end of its name, and of its value. */
-  private attributes = new Int32Array(1 << 16);
-  private attributesEnd = 0;
-  /** The attributes of the tag that is being noted or read. */
+  /** The attributes of the tag that is being read. */
   private first = 0;
   private last = 0;
-  private tag = NO_TAG;
   private foreignDepth = 0;
 
   load(html: string): this {
-    if (html === this.source) return this;
+    if (this.isWhole && html === this.source) return this;
+    this.isWhole = false;
     this.source = html;
     this.isXhtml = html.startsWith('<?xml');
-    this.tokensEnd = this.attributesEnd = this.foreignDepth = 0;
+    this.tokensEnd = this.attributes.length = this.foreignDepth = 0;
     this.notations.clear();
     this.toRespell = [];
-    const tokenizer = new Tokenizer({ decodeEntities: false, recognizeSelfClosing: this.isXhtml }, this);
-    tokenizer.write(html);
-    tokenizer.end();
+    tokenize(html, this.isXhtml, this);
     respell(this, this.toRespell);
+    this.isWhole = true;
     return this;
   }
 
@@ -89,8 +88,8 @@ class Tape {
 
   /** Which of these names the attribute at a place has, for a reader that wants many and goes over them once. */
   nameAmong(place: number, names: string[]): string | undefined {
-    const start = this.attributes[this.first + 4 * place]!;
-    const end = this.attributes[this.first + 4 * place + 1]!;
+    const start = this.attributes.spans[this.first + 4 * place]!;
+    const end = this.attributes.spans[this.first + 4 * place + 1]!;
     for (let at = 0; at < names.length; at++)
       if (isNameAt(this.source, start, end, names[at]!)) return names[at];
     return undefined;
@@ -98,15 +97,16 @@ class Tape {
 
   rawAt(place: number): string {
     const at = this.first + 4 * place;
-    return this.source.slice(this.attributes[at + 2], this.attributes[at + 3]);
+    return this.source.slice(this.attributes.spans[at + 2], this.attributes.spans[at + 3]);
   }
 
   /** An attribute's value as it is written. */
   raw(name: string, first = this.first, last = this.last): string | undefined {
-    const { attributes, source } = this;
+    const { source } = this;
+    const { spans } = this.attributes;
     for (let at = first; at < last; at += 4) {
-      if (isNameAt(source, attributes[at]!, attributes[at + 1]!, name))
-        return source.slice(attributes[at + 2], attributes[at + 3]);
+      if (isNameAt(source, spans[at]!, spans[at + 1]!, name))
+        return source.slice(spans[at + 2], spans[at + 3]);
     }
     return undefined;
   }
@@ -131,6 +131,15 @@ class Tape {
     return this.source.slice(this.tokens[3 * at + 1], this.tokens[3 * at + 2]);
   }
 
+  isNumeralAt(at: number): boolean {
+    const { source, tokens } = this;
+    for (let next = tokens[3 * at + 1]!; next < tokens[3 * at + 2]!; next++) {
+      const code = source.charCodeAt(next);
+      if (code > 0x20 && code !== 0xa0 && (code < 0x30 || code > 0x39)) return false;
+    }
+    return true;
+  }
+
   attributeAt(at: number, name: string): string | undefined {
     if (this.kindAt(at) === 'text' || this.kindAt(at) === 'close') return undefined;
     return this.attribute(name, this.tokens[3 * at + 1], this.tokens[3 * at + 2]);
@@ -142,60 +151,30 @@ class Tape {
     else this.notations.delete(at);
   }
 
-  ontext(start: number, end: number): void {
-    this.note(TEXT, NO_TAG, start, end);
-  }
-
-  onopentagname(start: number, end: number): void {
-    this.tag = tagAt(this.source, start, end);
-    this.first = this.attributesEnd;
-  }
-
-  onattribname(start: number, end: number): void {
-    const at = this.attributesEnd;
-    if (at === this.attributes.length) this.attributes = withRoom(this.attributes, at + 4);
-    const { attributes } = this;
-    attributes[at] = start;
-    attributes[at + 1] = attributes[at + 2] = attributes[at + 3] = end;
-    this.attributesEnd = at + 4;
-  }
-
-  onattribdata(start: number, end: number): void {
-    this.attributes[this.attributesEnd - 2] = start;
-    this.attributes[this.attributesEnd - 1] = end;
-  }
-
-  onopentagend(): void {
-    this.noteTag(OPEN, this.tag, 1);
-  }
-
-  onselfclosingtag(): void {
-    if (this.isXhtml || this.foreignDepth > 0 || this.tag.isForeign) this.noteTag(SELF_CLOSED, this.tag, 0);
-    else this.onopentagend();
-  }
-
-  onclosetag(start: number, end: number): void {
-    this.noteTag(CLOSE, tagAt(this.source, start, end), -1);
-  }
-
-  isInForeignContext(): boolean {
+  get isInForeign(): boolean {
     return this.foreignDepth > 0;
   }
 
-  onend(): void {}
-  onattribentity(): void {}
-  onattribend(): void {}
-  oncdata(): void {}
-  oncomment(): void {}
-  ondeclaration(): void {}
-  onprocessinginstruction(): void {}
-  ontextentity(): void {}
+  addText(start: number, end: number): void {
+    this.note(TEXT, NO_TAG, start, end);
+  }
 
-  private noteTag(kind: number, tag: Tag, step: number): void {
+  addStartTag(tag: Tag, first: number, endsInSlash: boolean): void {
+    const isSelfClosed = endsInSlash && (this.isXhtml || this.foreignDepth > 0 || tag.isForeign);
+    this.trackForeign(tag, isSelfClosed ? 0 : 1);
+    if (tag.isRespelled) this.toRespell.push(this.size);
+    this.note(isSelfClosed ? SELF_CLOSED : OPEN, tag, first, this.attributes.length);
+  }
+
+  addEndTag(tag: Tag): void {
+    this.trackForeign(tag, -1);
+    this.note(CLOSE, tag, 0, 0);
+  }
+
+  private trackForeign(tag: Tag, step: number): void {
     // A block of HTML ends an SVG or MathML element that was left open.
-    this.foreignDepth = tag.isBlock ? 0 : Math.max(0, this.foreignDepth + step * Number(tag.isForeign));
-    if (tag.isRespelled && kind !== CLOSE) this.toRespell.push(this.size);
-    this.note(kind, tag, this.first, this.attributesEnd);
+    if (tag.isBlock) this.foreignDepth = 0;
+    else if (tag.isForeign) this.foreignDepth = Math.max(0, this.foreignDepth + step);
   }
 
   private note(kind: number, tag: Tag, start: number, end: number): void {

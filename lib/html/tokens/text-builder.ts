@@ -1,6 +1,6 @@
 import { decodeHTML } from 'entities/decode';
 import { HUGE_BYTES } from '../../base/garbage.ts';
-import { free, grown } from '../../base/typed-arrays.ts';
+import { free, withRoom } from '../../base/typed-arrays.ts';
 import type { Tag } from './tags.ts';
 
 const NEWLINE = 0x0a;
@@ -59,16 +59,21 @@ export class TextBuilder {
   finish(): string {
     this.breakLine();
     const text = Buffer.from(this.units.buffer, 0, this.length * 2).toString('utf16le');
-    if (this.units.byteLength > HUGE_BYTES) {
-      free(this.units);
-      this.units = new Uint16Array(USUAL_UNITS);
-    }
+    if (this.units.byteLength > HUGE_BYTES) this.moveTo(new Uint16Array(USUAL_UNITS));
     return text;
+  }
+
+  /** The old array is freed last, so that a clock that breaks this off leaves the builder fit for the next page. */
+  private moveTo(units: Uint16Array<ArrayBuffer>): void {
+    const old = this.units;
+    this.units = units;
+    free(old);
   }
 
   /** Returns where it stopped: at `end`, or at the first `stopAt`. */
   private add(from: string, start: number, end: number, keepsSpaces: boolean, stopAt: number): number {
-    this.units = grown(this.units, this.length + end - start + 1);
+    const room = this.length + end - start + 1;
+    if (room > this.units.length) this.moveTo(withRoom(this.units, room));
     return keepsSpaces
       ? this.addVerbatim(from, start, end, stopAt)
       : this.addFolded(from, start, end, stopAt);

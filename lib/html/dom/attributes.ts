@@ -1,0 +1,26 @@
+import { decodeHTMLAttribute } from 'entities/decode';
+import type { Token } from 'parse5';
+import { AttributeSpans } from '../tokens/plain-tag.ts';
+
+/** Each is compared with those before it, so a tag with more is left to parse5. */
+export const MAX_ATTRIBUTE_SPANS = 4 * 32;
+
+/** The attributes of a page's plain tags. */
+export class PageAttributes extends AttributeSpans {
+  constructor(private readonly html: string) {
+    super();
+  }
+
+  /** Those of one tag, as parse5 has them. */
+  between(first: number, last: number): Token.Attribute[] {
+    const { html, spans } = this;
+    const attrs: Token.Attribute[] = [];
+    for (let at = first; at < last; at += 4) {
+      const name = html.slice(spans[at], spans[at + 1]).toLowerCase();
+      const value = html.slice(spans[at + 2], spans[at + 3]);
+      if (attrs.some((other) => other.name === name)) continue;
+      attrs.push({ name, value: value.includes('&') ? decodeHTMLAttribute(value) : value });
+    }
+    return attrs;
+  }
+}
