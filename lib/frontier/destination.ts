@@ -16,7 +16,7 @@ export interface Destination {
   retract?(): void;
   /** Only a file has these. They tell where the pages of the last `write` lie. */
   place?(written: readonly { page: string; lines: string }[]): Version[];
-  /** Call before a version is added or ended. */
+  /** Call before a version is added or ended, or a page is compared with what was written. */
   index?(): Promise<void>;
   /** What stands for the page of the lines that an earlier release wrote without their URLs, while there are any. */
   unnamedPage?: string;

@@ -164,7 +164,7 @@ export class Outcomes {
           ? {
               digest: visit.targetDigest,
               content: visit.content,
-              wording: visit.wording,
+              sample: visit.sample,
               length: visit.length,
             }
           : {};
@@ -173,7 +173,7 @@ export class Outcomes {
     }
     const validators = visit.status === 304 || isOnlyChecked ? note.validators : visit.validators;
     const { skip, noted } = visit.status === 304 ? note : leftOutOf(visit);
-    const { content, wording, length, kind } =
+    const { content, sample, length, kind } =
       visit.status === 304 || (digest && !settled.isWritten && !isSame) ? note : visit;
     // A written page that is now left out stays in doubt until the revisit has seen that its site is up.
     const tries = this.isRevisit && digest && visit.skipReason ? (note.tries ?? 0) + 1 : undefined;
@@ -188,7 +188,7 @@ export class Outcomes {
         skip,
         noted,
         content,
-        wording,
+        sample,
         length,
         kind,
         tries,

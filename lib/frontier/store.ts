@@ -53,8 +53,8 @@ export interface Note {
   digest?: string;
   /** Of the page's text alone, which is the same under any of its URLs. */
   content?: string;
-  /** A sketch of that text: see wording.ts. */
-  wording?: string;
+  /** Some phrases of that text: see wording.ts. */
+  sample?: string;
   /** That text's length. */
   length?: number;
   /** Undefined if nothing has told the page's genre. */

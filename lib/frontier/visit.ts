@@ -2,14 +2,14 @@
 import { createHash, hash } from 'node:crypto';
 import type { Encoder } from '../records/write/encode.ts';
 import { withoutLink, withoutLoopFields, withoutResponse } from '../records/fields.ts';
-import { leftLinks, readyMadeLinks, type DocumentRecord } from '../records/types.ts';
+import { leftLinks, readyMadeLinks, type DocumentRecord, type JsonRecord } from '../records/types.ts';
 import { hostOf } from '../url/key.ts';
 import { entryOf, keyOf } from './entry.ts';
 import { fetchNote, type FetchNote } from './fetch-note.ts';
 import type { RecentLinks } from './recent-links.ts';
 import { skippedEntryOf } from './skipped.ts';
 import type { Note, Entry, SkippedEntry } from './store.ts';
-import { parityOf, wordingOf, type Parity } from './wording.ts';
+import { phrasesOf, sampleOf } from './wording.ts';
 
 export interface Visit extends FetchNote {
   /** What to write, if anything. */
@@ -20,10 +20,10 @@ export interface Visit extends FetchNote {
   /** After a redirect, the digest that the page would have had if it had been asked for by its own URL. */
   targetDigest?: string;
   content?: Note['content'];
-  wording?: Note['wording'];
+  sample?: Note['sample'];
   length?: Note['length'];
   /** Only in a revisit, since it takes a pass over the whole text. */
-  parity?: Parity;
+  phrases?: Uint32Array;
   kind?: Note['kind'];
   canonical?: string;
   /** The row whose page this one repeats. Without an id, the page waits to be compared. */
@@ -60,13 +60,12 @@ export function visitOf(
       typeof lastmod === 'string' ? lastmod : '',
     ]);
   visit.kind = kindOf(returned, fetched);
-  const text = [record.text, record.body].find((value) => typeof value === 'string' && value !== '');
   // A page without a text is known by its other fields, and by its length in case those say little.
-  const content = text ?? JSON.stringify([fetched.size, withoutLink(record)]);
+  const content = textIn(record) ?? JSON.stringify([fetched.size, withoutLink(record)]);
   visit.content = hash('sha1', content, 'base64').slice(0, 12);
-  visit.wording = wordingOf(content);
+  visit.sample = sampleOf(content);
   visit.length = content.length;
-  if (isRevisit && !fetched.feed) visit.parity = parityOf(content);
+  if (isRevisit && !fetched.feed) visit.phrases = phrasesOf(content);
   if (typeof record.canonical === 'string') visit.canonical = record.canonical;
   if (returned.skip !== true && !visit.error) {
     visit.line = encode(record);
@@ -88,6 +87,9 @@ export function visitOf(
   }
   return visit;
 }
+
+export const textIn = ({ text, body }: JsonRecord): string | undefined =>
+  [text, body].find((value): value is string => typeof value === 'string' && value !== '');
 
 /** The same for two visits that found the same content, whatever else in the markup changed. */
 function digestOf(record: DocumentRecord): string {

@@ -1,81 +1,78 @@
-/** Sketches of a text's words, by which two texts are known to say much the same. */
+/** A text as hashes of its phrases, by which to tell what it shares with another text, or with its earlier self. */
 
-const [SKETCH_BYTES, HEAD_LENGTH] = [16, 500];
-const [SPACE, SLASH, NINE, FIRST_IDEOGRAPH] = [0x20, 0x2f, 0x39, 0x2e80];
+const [SAMPLE_SIZE, HASH_BYTES] = [20, 3];
+/** No notice is longer, with all the menus around it. */
+const MAX_WORDS = 10_000;
+const [SPACE, QUOTE, SLASH, NINE, TAG_START, FIRST_IDEOGRAPH] = [0x20, 0x22, 0x2f, 0x39, 0x3c, 0x2e80];
 
-const bits = Buffer.alloc(SKETCH_BYTES);
+/** JSON and HTML may have no spaces between their words. */
+const isInWord = (code: number): boolean => code > SPACE && code !== QUOTE && code !== TAG_START;
+/** These scripts have no spaces, so each character counts as a word. */
+const endsWord = (code: number): boolean => !isInWord(code) || code >= FIRST_IDEOGRAPH;
+const mix = (hash: number, next: number): number => Math.imul(hash ^ (hash >>> 15) ^ next, 0x9e3779b1);
 
-/** Each of the first words sets one bit. One with a digit or a slash sets none, since it may be a time, an id or a path. */
-export function wordingOf(text: string): string {
-  bits.fill(0);
-  const end = Math.min(text.length, HEAD_LENGTH);
-  let hash = 0;
-  let isPlain = true;
-  for (let at = 0; at <= end; at++) {
-    const code = at < end ? text.charCodeAt(at) : SPACE;
-    if (code > SPACE && code < FIRST_IDEOGRAPH) {
-      hash = Math.imul(hash ^ code, 0x9e3779b1);
-      isPlain &&= code < SLASH || code > NINE;
-      continue;
-    }
-    if (hash !== 0 && isPlain) setBit(hash);
-    // These scripts have no spaces, so each character counts as a word.
-    if (code > SPACE) setBit(Math.imul(code, 0x9e3779b1));
-    hash = 0;
-    isPlain = true;
-  }
-  return bits.toString('base64url');
-}
-
-function setBit(hash: number): void {
-  bits[hash >>> 28]! |= 1 << ((hash >>> 25) & 7);
-}
-
-/** Whether at least half of the words in either sketch are in both. A text without words is like no other. */
-export function isWordedAlike(one: string, other: string): boolean {
-  const [first, second] = [Buffer.from(one, 'base64url'), Buffer.from(other, 'base64url')];
-  let [shared, unshared] = [0, 0];
-  for (let at = 0; at < SKETCH_BYTES; at++) {
-    shared += countBits(first[at]! & second[at]!);
-    unshared += countBits(first[at]! ^ second[at]!);
-  }
-  return shared > 0 && shared >= unshared;
-}
-
-const PARITY_BYTES = 32;
-/** Nearly the same texts have no more words than this, or than this share, that are not in both. */
-const [MAX_ODD_WORDS, MAX_ODD_SHARE] = [24, 0.2];
-const [QUOTE, TAG_START] = [0x22, 0x3c];
-
-export interface Parity {
-  bits: number[];
-  words: number;
-}
-
-/** Each word of the whole text flips one bit, so the words that two texts share cancel out, however many they are. */
-export function parityOf(text: string): Parity {
-  const parity = { bits: Array<number>(PARITY_BYTES).fill(0), words: 0 };
-  function flip(hash: number): void {
-    parity.bits[hash >>> 27]! ^= 1 << ((hash >>> 24) & 7);
-    parity.words++;
-  }
-  let hash = 0;
-  for (let at = 0; at <= text.length; at++) {
+/** Hashes of the next words. That of a word with a digit or a slash, which may be a time, an id or a path, is odd. */
+function wordsOf(text: string, from: number, most: number): number[] {
+  const words: number[] = [];
+  let [hash, isFigure] = [0, false];
+  for (let at = from; at <= text.length && words.length < most; at++) {
     const code = at < text.length ? text.charCodeAt(at) : SPACE;
-    // JSON and HTML may have no spaces between their words.
-    const isInWord = code > SPACE && code !== QUOTE && code !== TAG_START;
-    if (isInWord) hash = Math.imul(hash ^ code, 0x9e3779b1);
-    if (hash === 0 || (isInWord && code < FIRST_IDEOGRAPH)) continue;
-    flip(hash);
+    if (isInWord(code)) hash = mix(hash, code);
+    isFigure ||= code >= SLASH && code <= NINE;
+    if (hash === 0 || !endsWord(code)) continue;
+    words.push(isFigure ? hash | 1 : hash & ~1);
     hash = 0;
+    isFigure = false;
   }
-  return parity;
+  return words;
 }
 
-/** Whether two texts differ in a few words only, such as a path, a time and an id. */
-export function isNearlySame(one: Parity, other: Parity): boolean {
-  const odd = one.bits.reduce((sum, byte, at) => sum + countBits(byte ^ other.bits[at]!), 0);
-  return odd <= Math.min(MAX_ODD_WORDS, MAX_ODD_SHARE * one.words);
+/** A phrase is three words, in which all figures count as the same. A figure is also a phrase by itself. */
+function phraseAt(words: number[], at: number): number {
+  let hash = mix(0, words[at]!);
+  if ((words[at]! & 1) === 0)
+    for (let next = at + 1; next < at + 3; next++) hash = mix(hash, words[next]! & 1 || (words[next] ?? 0));
+  return hash >>> (32 - 8 * HASH_BYTES);
 }
 
-const countBits = (byte: number): number => (byte === 0 ? 0 : 1 + countBits(byte & (byte - 1)));
+/** Undefined for a text that is too long to be a notice. */
+export function phrasesOf(text: string): Uint32Array | undefined {
+  const words = wordsOf(text, 0, MAX_WORDS);
+  return words.length < MAX_WORDS
+    ? new Uint32Array(words.length).map((_, at) => phraseAt(words, at))
+    : undefined;
+}
+
+const packed = Buffer.alloc(SAMPLE_SIZE * HASH_BYTES);
+
+/** Phrases from all over a text, in a form to be stored. It takes no longer for a long text than for a short one. */
+export function sampleOf(text: string): string {
+  let end = 0;
+  for (let part = 0; part < SAMPLE_SIZE; part++) {
+    let start = Math.floor(((part + 0.5) * text.length) / SAMPLE_SIZE);
+    while (start > 0 && !endsWord(text.charCodeAt(start - 1))) start--;
+    const words = wordsOf(text, start, 3);
+    if (words.length > 0) end = packed.writeUIntBE(phraseAt(words, 0), end, HASH_BYTES);
+  }
+  return packed.toString('base64url', 0, end);
+}
+
+export function phrasesInSample(sample: string): number[] {
+  const bytes = Buffer.from(sample, 'base64url');
+  return Array.from({ length: bytes.length / HASH_BYTES }, (_, at) =>
+    bytes.readUIntBE(at * HASH_BYTES, HASH_BYTES),
+  );
+}
+
+/** Each phrase once and in order, as `countShared` needs them. */
+export const distinct = (phrases: Uint32Array): Uint32Array =>
+  phrases.toSorted().filter((phrase, at, all) => phrase !== all[at - 1]);
+
+export function countShared(one: Uint32Array, other: Uint32Array): number {
+  let [shared, at] = [0, 0];
+  for (const phrase of one) {
+    while (at < other.length && other[at]! < phrase) at++;
+    if (other[at] === phrase) shared++;
+  }
+  return shared;
+}

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { noteOf } from '../../lib/frontier/entry.ts';
 import { withFrontier } from '../../lib/frontier/open.ts';
+import { outSettingName } from '../../lib/frontier/out-name.ts';
 import { blog, named, ONLY_POSTS } from '../support/blog.ts';
 import { loopOn } from '../support/loops.ts';
 import { parseNdjson } from '../support/run.ts';
@@ -112,6 +113,85 @@ for (const [runner, name, header, length] of [
     for (from of ['/reeds', '/']) t.strictSame([(await run(options)).status, read()], [75, before], from);
     [from, isDown, news] = ['', false, prose('footer', 30)];
     t.match((await run(options)).stderr, '0 new, 6 changed, 0 gone', 'a change to every page is no outage');
+  });
+}
+
+const SECTIONS = ['birds', 'fish', 'plants'];
+const PATHS = [1, 2, 3].flatMap((number) => SECTIONS.map((section) => `/${section}/${number}`));
+const LINKS = PATHS.map((path) => `<a href="${path}"></a>`).join('');
+const menuOf = (url: string): string => prose(`menu of ${url.split('/')[1]}`, 40);
+const article = (url: string, edition = ''): string => prose(url + edition, 250 + 30 * PATHS.indexOf(url));
+const NOTICE = prose('notice', 25);
+
+/** A crawled site whose pages are `before`, and become `after` from the path that a night is given. */
+async function turningSite(t, before: (url: string) => string, after: typeof before, extract = '') {
+  let [from, hasTurned] = ['', false];
+  const loop = await loopOn(t, 'crawl', ({ url }) => {
+    if (url === '/robots.txt') return NOT_FOUND;
+    hasTurned ||= url === from;
+    return `<p>${(hasTurned ? after : before)(url!)}</p>${LINKS}`;
+  });
+  function night(path: string) {
+    [from, hasTurned] = [path, false];
+    return loop.run({ loop: '--revisit 0', fetch: '--per-host 1', extract });
+  }
+  await night('');
+  return { ...loop, night };
+}
+
+/** That release noted a digest of other fields, and nothing of the text. */
+const noteAsFirstRelease = (db: string) =>
+  withFrontier(db, {}, async (store) => {
+    const rows = (await Array.fromAsync(store.list(['done']))).flat().filter((row) => noteOf(row).digest);
+    await store.commit({ ledger: { amended: rows.map((row) => ({ ...row, note: '{"digest":"old"}' })) } });
+  });
+
+const tip = (url: string, count: number): string => prose(`tip at ${url}`, count);
+const framed = (text: (url: string) => string) => (url: string) =>
+  `${prose('header', 150)}<p>${menuOf(url)}<p>${text(url)}<p>${prose('footer', 50)}`;
+
+for (const [name, before, after, extract] of [
+  ['has a tip that is longer than itself', article, (url) => `${NOTICE} ${tip(url, 60)}`],
+  ['begins with its URL and a tip', article, (url) => `${url} ${tip(url, 70)}<p>${prose('notice', 400)}`],
+  ['has the menu of its section', (url) => menuOf(url) + article(url), (url) => menuOf(url) + NOTICE],
+  [
+    'has both, within the frame',
+    framed(article),
+    framed((url) => `${NOTICE} ${tip(url, 20)}`),
+    '--text full',
+  ],
+] as const) {
+  t.test(`nor does one that ${name}`, async (t) => {
+    const { night, read } = await turningSite(t, before, after, extract);
+    const written = read();
+    for (const from of ['/', '/fish/2'])
+      t.strictSame([(await night(from)).status, read()], [75, written], from);
+  });
+}
+
+t.test('nor does it replace the pages that 0.1.0 wrote', async (t) => {
+  const { night, read, db, cwd } = await turningSite(t, article, (url) => `${NOTICE} ${tip(url, 30)}`);
+  await noteAsFirstRelease(db);
+  // Nor did it note which lines are which page.
+  await withFrontier(db, {}, async (store) => {
+    const name = outSettingName(join(cwd, 'c.ndjson'), db);
+    const { length, ending } = JSON.parse((await store.setting(name))!);
+    await store.commit({ setting: { name, value: JSON.stringify({ length, ending }) } });
+  });
+  const written = read();
+  t.strictSame([(await night('/')).status, read()], [75, written]);
+});
+
+const ORDINARY = framed(article);
+for (const [name, before, after] of [
+  ['are all rewritten', ORDINARY, framed((url) => article(url, 'second'))],
+  ['all lose half of their text', ORDINARY, framed((url) => article(url).slice(article(url).length / 2))],
+  ['all gain a long banner', article, (url) => `${prose('banner', 300)} ${article(url)}`],
+  ['get another frame', ORDINARY, (url) => `${prose('design', 120)} ${article(url)}`],
+] as const) {
+  t.test(`pages that ${name} are written`, async (t) => {
+    const { night } = await turningSite(t, before, after, '--text full');
+    t.equal((await night('/')).stderr, 'crawl: 0 new, 10 changed, 0 gone\n');
   });
 }
 
@@ -225,11 +305,7 @@ t.test('pages that a new --only- option leaves out are gone at once, however man
 
 t.test('pages that 0.1.0 wrote are not counted as changed', async (t) => {
   const { run, read, db, model } = await crawledBlog(t);
-  // That release noted a digest of other fields, and none of the text.
-  await withFrontier(db, {}, async (store) => {
-    const rows = (await Array.fromAsync(store.list(['done']))).flat().filter((row) => noteOf(row).digest);
-    await store.commit({ ledger: { amended: rows.map((row) => ({ ...row, note: '{"digest":"old"}' })) } });
-  });
+  await noteAsFirstRelease(db);
   const { stderr } = await run({ loop: '--revisit 0', extract: ONLY_POSTS });
   t.match(stderr, /^crawl: 9 written anew .*\ncrawl: 0 new, 0 changed, 0 gone\n$/);
   t.strictSame(named(read()), model.now());

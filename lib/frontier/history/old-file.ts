@@ -1,10 +1,12 @@
-/** Works out which lines are which page in a file that was begun before the frontier noted that. */
+/** Works out which lines are which page in a file that was begun before the frontier noted that, or their text. */
 import { parseOwn } from '../../records/exact-json.ts';
 import type { UrlRecord } from '../../records/types.ts';
 import { wantedFields, type Encoding } from '../../records/write/encode.ts';
 import type { OutFile } from '../../store/out-file.ts';
 import { keyOf, noteOf } from '../entry.ts';
-import type { FrontierStore } from '../store.ts';
+import type { FrontierStore, Note, Row } from '../store.ts';
+import { textIn } from '../visit.ts';
+import { sampleOf } from '../wording.ts';
 import { recordsIn } from './lines.ts';
 
 const BATCH_SIZE = 1000;
@@ -27,11 +29,16 @@ export async function indexOldFile(
     const added = [{ file, position, length: out.mark.length - position, page: unnamedPage(file) }];
     return void (await store.commit({ ledger: { added } }));
   }
-  const visits: { key: string; time: unknown; position: number; length: number }[] = [];
+  const visits: { key: string; time: unknown; position: number; length: number; text?: Note }[] = [];
   async function save(batch: typeof visits): Promise<void> {
     const pages = new Map<string, string>();
-    for (const row of await store.find(batch.map(({ key }) => key))) {
-      const { final_url: url } = noteOf(row);
+    const texts = new Map(batch.map(({ key, text }) => [key, text]));
+    const amended: Row[] = [];
+    for (const row of await store.find([...texts.keys()])) {
+      const [note, text] = [noteOf(row), texts.get(row.key)];
+      if (text && note.digest && !note.content)
+        amended.push({ ...row, note: JSON.stringify({ ...note, ...text }) });
+      const url = note.final_url;
       if (url && row.state !== 'alias') pages.set(row.key, keyOf(url, parseOwn<UrlRecord>(row.record)));
     }
     const added = batch.map(({ key, position, length }) => ({
@@ -40,20 +47,27 @@ export async function indexOldFile(
       length,
       page: pages.get(key) ?? key,
     }));
-    await store.commit({ ledger: { added } });
+    await store.commit({ ledger: { added, amended } });
   }
   const read = await readerFor(encoding);
   for (const line of recordsIn(out.blocksFrom(position), encoding.format)) {
-    const { url, layer, fetched_at: time } = read(line.toString());
+    const record = read(line.toString());
+    const { url, layer, fetched_at: time } = record;
     const key = keyOf(String(url), { layer });
     const last = visits.at(-1);
     if (hasRows && last?.key === key && last.time === time) last.length += line.length;
-    else visits.push({ key, time, position, length: line.length });
+    else visits.push({ key, time, position, length: line.length, text: noteOnText(record) });
     position += line.length;
     if (visits.length > BATCH_SIZE) await save(visits.splice(0, BATCH_SIZE));
   }
   await save(visits);
   await store.ledger.endSuperseded(file);
+}
+
+/** By this a revisit tells whether a page has lost its text to a notice. */
+function noteOnText(record: UrlRecord): Note | undefined {
+  const text = textIn(record);
+  return text === undefined ? undefined : { sample: sampleOf(text), length: text.length };
 }
 
 async function readerFor(encoding: Encoding): Promise<(line: string) => UrlRecord> {

@@ -60,6 +60,7 @@ export class Revisit {
     const until = now - age * 1000;
     const plan = new Plan();
     let horizon = 0;
+    await this.destination.index?.();
     for await (const rows of this.store.list(STATES)) {
       const [failed, unplaced]: [Row[], Row[]] = [[], []];
       for (const row of rows) {
@@ -181,7 +182,6 @@ export class Revisit {
       due: row.state === 'failed' ? row.due : null,
       note: JSON.stringify({ ...noteOf(row), digest: undefined, validators: undefined, wasWritten: true }),
     }));
-    await this.destination.index?.();
     if (gone.length > 0)
       await this.store.commit({ ledger: { ended: this.destination.place && ended, amended } });
     this.tally.news!.gone += gone.length;

@@ -172,12 +172,12 @@ const formerText = ({ note, key }: Lease): string => note.content ?? key;
 
 const texts = new WeakMap<Visit, string | undefined>();
 
-/** What an answer is compared by. Notices that differ only in a path, a time or an id have the text of the first. */
+/** What an answer is compared by. The copies of one notice have the text of the first. */
 function textOf(site: Site, { lease: { note }, visit }: Answer): string | undefined {
   return texts.getOrInsertComputed(visit, () => {
     const { content, skipReason } = visit;
-    // Pages that stay so for run after run have really changed. What 0.1.0 wrote may always have been alike.
-    if ((note.tries ?? 0) >= MAX_RUNS || (note.digest && !note.content)) return content;
+    // Pages that stay so for run after run have really changed. Those whose text is not known may always have been alike.
+    if ((note.tries ?? 0) >= MAX_RUNS || (note.digest && !note.content && !note.sample)) return content;
     // Written pages that the same options now leave out have no text by which to be told apart.
     if (skipReason) return note.digest && !note.reread ? skipReason : content;
     return site.notices.contentOf(visit, note);
