@@ -28,6 +28,12 @@ export function setOrder<Given extends object>(record: Given, names: readonly st
 export const keepOrder = <Copy extends object>(copy: Copy, source: object): Copy =>
   isAnyOrdered ? setOrder(copy, orderOf(source)) : copy;
 
+/** A copy in which each field has the name that `rename` gives it, and keeps its place. */
+export function withNames(record: JsonRecord, rename: (name: string) => string): JsonRecord {
+  const copy = Object.fromEntries(Object.entries(record).map(([name, value]) => [rename(name), value]));
+  return setOrder(copy, orderOf(record)?.map(rename));
+}
+
 /** The names of a record's fields, in their order. */
 export function namesOf(record: JsonRecord): string[] {
   const [keys, order] = [Object.keys(record), orderOf(record)];

@@ -46,6 +46,8 @@ export interface Step {
   times?: number;
 }
 
+export type RowMark = Pick<Step, 'row' | 'by_position'>;
+
 /** Which page of a list a pager's button leads to. */
 export interface PagerPlace {
   list: string;

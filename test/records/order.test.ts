@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { crawl, dedupe, extract } from '../../lib/index.ts';
 import { fromCloned, parseRecord, toCloneable } from '../../lib/records/exact-json.ts';
-import { jsonOf } from '../../lib/records/order.ts';
+import { jsonOf, withNames } from '../../lib/records/order.ts';
 import { ndjson, sh, tempDir } from '../support/run.ts';
 import { serve } from '../support/server.ts';
 
@@ -26,6 +26,11 @@ t.test('a line is written as it was read, on any thread', async (t) => {
   }
 });
 
+t.test('a number keeps its place after a field that is renamed', async (t) => {
+  const renamed = withNames(parseRecord('{"a":1,"URL":2,"2020":3,"b":4}'), (name) => name.toLowerCase());
+  t.equal(jsonOf(renamed), '{"a":1,"url":2,"2020":3,"b":4}');
+});
+
 const TABLE = 'extract --table table';
 const LIST = `printf 'url,Land,2020,1990,Note\\n${origin}/,Laos,7,4,x\\n'`;
 const LOOP = 'frontier run state';
@@ -35,6 +40,7 @@ for (const script of [
   `frontier add state ${origin}/ && ${LOOP} 'fetch-polite | links --keep --max-depth 0 | ${TABLE} | cat'`,
   `${LIST} | dedupe --by url --mark`,
   `${LIST} | fetch-polite | extract --format csv | sed -n 1p`,
+  `${LIST.replace('Land', 'LAND')} | dedupe --by Land --mark`,
   `${LIST} | fetch-polite | links`,
   `${LIST} | crawl - | tail -1`,
   `${LIST} | frontier add state && ${LOOP} 'fetch-polite | links --keep | cat | extract' | tail -1`,

@@ -1,6 +1,6 @@
 /** Reads lines unparsed, and the rows of a table both as records and as they were written. */
 import { readInputs, type InputContext } from '../../records/read/input.ts';
-import { jsonOf, keepOrder } from '../../records/order.ts';
+import { jsonOf, withNames } from '../../records/order.ts';
 import { lineBlocks, type LineBlock } from '../../records/read/lines.ts';
 import { sniffTable } from '../../records/read/lists.ts';
 import { tableRows } from '../../records/read/table.ts';
@@ -51,12 +51,7 @@ export function readLinesOrRows(
 
 /** A header may spell the fields in any case. */
 function respelt(row: JsonRecord, fields: readonly string[]): JsonRecord {
-  const spelling = (name: string): string =>
-    fields.find((field) => field.toLowerCase() === name.toLowerCase()) ?? name;
-  return keepOrder(
-    Object.fromEntries(Object.entries(row).map(([name, cell]) => [spelling(name), cell])),
-    row,
-  );
+  return withNames(row, (name) => fields.find((field) => field.toLowerCase() === name.toLowerCase()) ?? name);
 }
 
 /** The parser's raw text has only the first half of a CRLF. */

@@ -1,7 +1,7 @@
 /** What a record asks for: where the file comes from, and what it must be. */
 import { InputError, quote } from '../../base/errors.ts';
 import { isMissing, urlRecord, type ListFormat } from '../../records/read/lists.ts';
-import { keepOrder } from '../../records/order.ts';
+import { withNames } from '../../records/order.ts';
 import { isFailure, type JsonRecord, type UrlRecord } from '../../records/types.ts';
 import { isAddress, typedUrl } from '../../url/typed.ts';
 
@@ -68,11 +68,10 @@ const COLUMNS = ['url', 'pdf_url', 'dest', 'size', ...Object.keys(DIGEST_LENGTHS
 
 /** A checksum under the header `MD5` must not go unchecked. */
 function withKnownNames(record: JsonRecord): JsonRecord {
-  const renamed = Object.entries(record).map(([name, value]): [string, unknown] => {
+  return withNames(record, (name) => {
     const known = name.toLowerCase().replace('sha-', 'sha');
-    return [COLUMNS.includes(known) && !(known in record) ? known : name, value];
+    return COLUMNS.includes(known) && !(known in record) ? known : name;
   });
-  return keepOrder(Object.fromEntries(renamed), record);
 }
 
 export const FILE_LIST: ListFormat<JsonRecord> = {

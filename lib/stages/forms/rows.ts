@@ -13,7 +13,7 @@ import {
 } from '../../html/dom/nodes.ts';
 import { compileSelector, selectAll } from '../../html/dom/select.ts';
 import type { Page } from '../../page/page.ts';
-import type { FormEntry, Step } from '../../records/request.ts';
+import type { FormEntry, RowMark } from '../../records/request.ts';
 import { pressFinder, type Press } from './fill.ts';
 import { isButton, outward, type Form } from './form.ts';
 import { actionOf, placeOf } from './submit.ts';
@@ -28,8 +28,6 @@ export const TOKEN_NAME = /^__|token|nonce|[cx]srf|state|time|sess|^sig|hash|che
 const ID_NAME = /^(?:id|ID|Id)$|[_-](?:id|ID)$|[a-z]I[dD]$/;
 /** A longer value may be a token, whatever its name. */
 export const MAX_ID_LENGTH = 20;
-
-export type RowMark = Pick<Step, 'row' | 'by_position'>;
 
 interface Row {
   press: Press;

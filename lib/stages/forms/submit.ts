@@ -3,7 +3,14 @@ import { hash } from 'node:crypto';
 import { quote } from '../../base/errors.ts';
 import { formCharset, percentEncode } from '../../page/charset.ts';
 import type { Page } from '../../page/page.ts';
-import { methodOf, requestOf, type RecordRequest, type Step, type Trail } from '../../records/request.ts';
+import {
+  methodOf,
+  requestOf,
+  type RecordRequest,
+  type RowMark,
+  type Step,
+  type Trail,
+} from '../../records/request.ts';
 import { isWeb } from '../../url/key.ts';
 import { pairsOf, refuse, type Entry, type Press } from './fill.ts';
 
@@ -107,12 +114,7 @@ export function placeOf(url: string): string {
 }
 
 /** The way to this request from a page that a GET gives. There is none past a request that must not be repeated. */
-export function trailOf(
-  page: Page,
-  press: Press,
-  entries: Entry[],
-  mark: Pick<Step, 'row' | 'by_position'>,
-): Trail | undefined {
+export function trailOf(page: Page, press: Press, entries: Entry[], mark: RowMark): Trail | undefined {
   const { url, cookie_jar: jar } = page.record;
   const earlier = requestOf(page.record);
   if (earlier && methodOf(earlier) !== 'GET' && !(earlier.repeatable && earlier.trail)) return undefined;

@@ -1,7 +1,7 @@
 /** Reads a user's own list or table of names, and keeps its columns as the user wrote them. */
 import { quote, UsageError } from '../../base/errors.ts';
 import type { InputContext } from '../../records/read/input.ts';
-import { keepOrder, namesOf } from '../../records/order.ts';
+import { namesOf, withNames } from '../../records/order.ts';
 import { readList, type ListFormat } from '../../records/read/lists.ts';
 import type { JsonRecord } from '../../records/types.ts';
 
@@ -53,12 +53,7 @@ export async function readNameList(path: string, context: InputContext, column?:
           `no column ${quote(nameColumns[0]!)}; name the one that holds the names with --column`,
         );
       }
-      return keepOrder(
-        Object.fromEntries(
-          Object.entries(record).map(([name, value]) => [spellings.get(name) ?? name, value]),
-        ),
-        record,
-      );
+      return withNames(record, (name) => spellings.get(name) ?? name);
     },
   };
   const records: JsonRecord[] = [];
