@@ -10,7 +10,7 @@ const anyOf = (list: string): string =>
 
 /** Each heads comments, or the form for one. */
 const REPLIES = anyOf(`
-  (?:\\d+|no|one|keine?|eine?) (?:comments?|responses?|replies|kommentare?|antwort(?:en)?|gedanken?|reaktion(?:en)?)(?: (?:to|on|zu|auf) .*)?
+  (?:\\d+|no|one|keine?|eine?) (?:comments?|responses?|replies|thoughts?|kommentare?|antwort(?:en)?|gedanken?|reaktion(?:en)?)(?: (?:to|on|for|zu|auf|für) .*)?
   \\d+ (?:commentaires?|comentarios?|comentários?|commenti|reacties?|komentarzy)
   kommentarer?, commentaires, comentarios, comentários, commenti, reacties, komentarze, комментарии
   leave a (?:reply|comment), (?:schreibe?n?|hinterlasse?n?) (?:sie )?eine?n? (?:kommentar|antwort).*

@@ -11,7 +11,8 @@ const MAX_BYLINE_LENGTH = 250;
 /** What stands in for a member's picture. */
 const INITIALS = /^[A-Z]{1,2}$/;
 const TWO_CAPITALS = /^\s*[^\sa-z\d]\S* (?:[a-z]{2,3} )?[^\sa-z\d]/;
-const AUTHOR_PAGE = /\/(?:author|autor|auteur)(?:s|en)?\/.|substack\.com\/@/;
+const AUTHOR_PAGE =
+  /\/(?:author|autor|auteur|byline|contributor)(?:s|en|in)?\/.|\?author=\d|substack\.com\/@/;
 const MEMBER_PAGE = /\/(?:u|users?|members?|profile)\/.|(?:member|profile)\w*\.php/;
 const TOPIC = /categor|tag(?!line)|topic/i;
 const TOPIC_PAGE = /\/(?:tags?|category|kategorie|topics?|label|thema)\//;
@@ -26,10 +27,21 @@ export function bylineNames(lines: Line[], isThread: boolean): string[] {
     const short = line.text.length <= MAX_BYLINE_LENGTH || COLOPHON.test(line.text) ? line : firstRowOf(line);
     const names =
       closingNames(line) ??
-      (short && (namesAfterLead(short, lines) ?? namesInBox(short) ?? markedNames(short, isThread)));
-    if (names?.length) return names;
+      (short &&
+        (namesAfterLead(short, lines) ??
+          namesInBox(short) ??
+          penName(short) ??
+          markedNames(short, isThread)));
+    if (names?.length && !isOfHelper(line, lines)) return names;
   }
   return [];
+}
+
+/** `Reviewed by`, or `edited` and a time, may have a line of its own before the name. */
+export function isOfHelper(line: Line, lines: Line[]): boolean {
+  const label = neighbourOf(line, -1, lines)?.text.trim() ?? '';
+  const isLabel = label.length < MAX_PREAMBLE && / (?:by|von):?$/i.test(label) && HELPER.test(label);
+  return (isLabel || /^edited\s.{0,30}\d/.test(label)) && !LEADING.test(line.text.trim());
 }
 
 /** A byline may stand in the first paragraph, before a line break. */
@@ -47,6 +59,16 @@ function closingNames({ text, place, distance }: Line): string[] | undefined {
   return names.length > 0 && names.every(isPerson) ? names : undefined;
 }
 
+/** A blogger's name may be in lower case. A link to the author's archive holds the whole of it. */
+function penName({ runs }: Line): string[] | undefined {
+  const name = runs.find(({ box }) => box.link && AUTHOR_PAGE.test(box.link.href ?? ''))?.text.trim();
+  return name && /^\p{Ll}+(?: \p{Ll}+){1,2}$/u.test(name) && isName(capitalized(name), false)
+    ? [name]
+    : undefined;
+}
+
+const capitalized = (text: string): string => text.replace(/(?<!\S)./g, (first) => first.toUpperCase());
+
 function namesInBox({ runs, isByline }: Line): string[] | undefined {
   if (!isByline) return undefined;
   const texts = [runs.map(({ text }) => text).join(''), runs.at(-1)!.text];
@@ -63,8 +85,8 @@ export function givenNamesBeside(lines: Line[], datelines: number[]): string[] {
     const isBeside = distance <= NEAR && (datelines.includes(index - 1) || datelines.includes(index + 1));
     if (!isDateline && !isBeside && !(place !== 'above' && line.isByline)) continue;
     const parts = runs
-      .filter(({ box }) => !hasInlineName(box, TOPIC) && !TOPIC_PAGE.test(box.link?.href ?? ''))
-      .flatMap((run) => run.text.split(/[|•·,\n–—]|\s[-/]\s|\s(?:am|on)\s/))
+      .filter((run) => !isTopic(run))
+      .flatMap((run) => run.text.split(/[|•·,\n–—]|\s[-/]+\s|\s(?:am|on|schrieb|schreibt)\s/))
       .map((part) => part.trim());
     const names = (isDateline ? parts : parts.slice(0, 1))
       .flatMap((part) => part.split(AND))
@@ -72,6 +94,28 @@ export function givenNamesBeside(lines: Line[], datelines: number[]): string[] {
     if (names.length > 0 && !HELPER.test(text.slice(0, text.indexOf(names[0]!)))) return names;
   }
   return [];
+}
+
+/** A person's name that is all of the line under the headline, or that signs the text. */
+export function loneNames(lines: Line[]): string[] {
+  for (const line of lines) {
+    const { text, runs, box, place, distance } = line;
+    if (text.length > MAX_NAME_LENGTH / 2 || /^h[1-3]$/.test(box.tag.name)) continue;
+    const isUnder = place === 'below' && distance > 0 && distance < NEAR;
+    const before = neighbourOf(line, -1, lines)?.text.trim() ?? '';
+    const isLast = place === 'end' && distance === 0 && neighbourOf(line, 1, lines)?.distance !== 0;
+    if (!isUnder && !(isLast && before.length > MAX_NAME_LENGTH / 2 && !/[:"“”»«]$/.test(before))) continue;
+    const names = text
+      .trim()
+      .replace(/^[([](.*)[)\]]$/, '$1')
+      .split(AND);
+    if (names.every(isPerson) && !runs.some(isTopic)) return names;
+  }
+  return [];
+}
+
+function isTopic({ box }: Run): boolean {
+  return hasInlineName(box, TOPIC) || TOPIC_PAGE.test(box.link?.href ?? '');
 }
 
 /** A name that nothing marks but the date or the role beside it. A link there may as well be a category. */
@@ -132,7 +176,9 @@ function namesAfterLead(line: Line, lines: Line[]): string[] | undefined {
       /\d{4}/.test(text.slice(0, lead.index + 1)) ||
       (lead[0].trim().length > 5 && (lead.index < MAX_PREAMBLE || /\d{4}/.test(text))),
   );
-  return names.length > 0 ? names : undefined;
+  // `Von Null Auf Hundert` heads a section.
+  const isTitle = /^h[23]$/.test(line.box.tag.name) && !isMarked && !/\d/.test(text) && /^von /i.test(text);
+  return names.length > 0 && (!isTitle || hasGivenName(names[0]!)) ? names : undefined;
 }
 
 function markedNames({ box: block, runs, text, isByline }: Line, isThread: boolean): string[] {

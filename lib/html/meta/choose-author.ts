@@ -1,6 +1,6 @@
 /** Chooses among the names that a page's markup and its byline give. */
 import type { Appearance } from './appearance.ts';
-import { bylineNames, givenNamesBeside, namesBesideDate } from './byline.ts';
+import { bylineNames, givenNamesBeside, isOfHelper, loneNames, namesBesideDate } from './byline.ts';
 import { distinct, tidy, type Markup } from './markup.ts';
 import { bareNames, isPerson, looksPersonal } from './names.ts';
 import { isBesideHeadline, type Line } from './surroundings.ts';
@@ -25,7 +25,10 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
   ): string[] =>
     values
       .flatMap((value) => bareNames(tidy(value)))
-      .filter((name) => !markup.isSite(name) || (looksPersonal(name) && mayBeSite(name)));
+      .filter(
+        (name) =>
+          !(markup.isSite(name) || markup.endsTitle(name)) || (looksPersonal(name) && mayBeSite(name)),
+      );
   const shownIn = (lines: Line[]): string[] =>
     namesIn(bylineNames(lines, shown.reading.choice()?.layout === 'thread'), () => true);
   const datelines = (): number[] => shown.dates.map(({ line }) => line.index);
@@ -38,7 +41,7 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
   const [label, data] = [markup.all(['twitter:label1']), markup.all(['twitter:data1'])];
   const sources = [
     ...SCHOLARLY_AUTHORS.map((name) => () => markup.all([name]).filter((value) => !markup.isSite(value))),
-    () => (isSure ? stated : []),
+    () => (isSure && !(stated.length > 0 && outdoes(byline(), stated)) ? stated : []),
     () => (byline().some((name) => looksPersonal(name) && !markup.mentionsSite(name)) ? byline() : []),
     () => (byline().length > 0 ? namesIn(markup.all(['author'])).filter(looksPersonal) : []),
     byline,
@@ -47,21 +50,46 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
     ...AUTHORS.map((name) => () => namesIn(markup.all([name]))),
     () => namesIn(/\b(?:by|von|par|por|da|door)$/.test(label[0] ?? '') ? data : []),
     () => shownIn(shown.lines.filter((line) => !isBesideHeadline(line))),
-    () => namesIn(markup.anchorsOf(/(?:^|\s)author(?:\s|$)/i).slice(0, 1)),
-    () =>
-      unmarked(
-        shown.reading.choice()?.layout === 'article' ? shown.lines : shown.lines.filter(isBesideHeadline),
-      ),
-    () => namesIn(givenNamesBeside(shown.lines, datelines())),
-    () => namesIn(onlyAuthorLinked(markup)),
   ];
+  const isArticle = (): boolean => shown.reading.choice()?.layout === 'article';
+  const guesses = [
+    () => markup.anchorsOf(/(?:^|\s)author(?:\s|$)/i).slice(0, 1),
+    () => namesBesideDate(isArticle() ? shown.lines : shown.lines.filter(isBesideHeadline), datelines()),
+    () => givenNamesBeside(shown.lines, datelines()),
+    () => (isArticle() ? loneNames(shown.lines) : []),
+    () => onlyAuthorLinked(markup),
+  ];
+  const isHelper = (name: string): boolean =>
+    shown.lines.some((line) => line.text.includes(name) && isOfHelper(line, shown.lines));
   const names =
-    sources
+    [...sources, ...guesses.map((guess) => () => namesIn(guess()).filter((name) => !isHelper(name)))]
       .values()
       .map((read) => read())
       .find((found) => found.length > 0) ?? [];
-  const own = names.length > 0 && shown.reading.isListing() ? namesIn(markup.inHead(['author'])) : names;
+  // The names that a listing or a product shows are those of its items and its reviews.
+  const isOfOthers =
+    names.length > 0 &&
+    (shown.reading.isListing() || (stated.length === 0 && shown.reading.choice()?.layout === 'product'));
+  const own = isOfOthers ? namesIn(markup.inHead(['author'])) : names;
   return distinct(own).join('; ') || undefined;
+}
+
+/** Markup may have room for one author only, or name whoever put a guest's text online. */
+function outdoes(byline: string[], stated: string[]): boolean {
+  if (byline.length > stated.length && stated.every((name) => byline.includes(name)))
+    return byline.every(looksPersonal);
+  const words = new Set(stated.flatMap((name) => name.toLowerCase().split(' ')));
+  return (
+    byline.length > 0 &&
+    byline.every(
+      (name) =>
+        isPerson(name) &&
+        !name
+          .toLowerCase()
+          .split(' ')
+          .some((word) => words.has(word)),
+    )
+  );
 }
 
 /** A page that links to the archive of one author only is that author's, wherever the link stands. */

@@ -21,6 +21,7 @@ const CHANGE_DATES = `article:modified_time og:updated_time datemodified time:da
 const DATE_NAME = /pub(?:lish(?:ed)?|lication)?[-_.]?(?:date|time|at)$/;
 const IN_SCRIPT =
   /ubli(?:shed|(?:sh(?:ed)?|cation)_?(?:[Dd]ate|[Aa]t|[Tt]ime))(?:\\?["']|&quot;)? ?: ?(?:\\?["']|&quot;)(\d{4}-\d\d-\d\d)/g;
+const ORIGINALLY = /originally|first publ|ursprünglich|erstmals|zuerst|erstver/i;
 const UNIVERSAL_TIME = /(?:Z|\+00:?00)$/;
 const DAY_MS = 86_400_000;
 
@@ -45,9 +46,15 @@ export class DateChoice {
 
   /** The day of the last change. */
   get modified(): string | undefined {
-    const date =
-      this.firstDate([...this.markup.all(CHANGE_DATES), ...this.markup.linkedData.changes]) ??
-      this.appearance.dates.find(({ kind }) => kind === 'modified')?.date;
+    const stated = this.firstDate([...this.markup.all(CHANGE_DATES), ...this.markup.linkedData.changes]);
+    const shown = this.appearance.dates.find(({ kind }) => kind === 'modified');
+    // Some systems never renew the markup's date.
+    const isStale =
+      stated?.length === 10 &&
+      shown &&
+      isBesideHeadline(shown.line) &&
+      Date.parse(shown.date) - Date.parse(stated) > DAY_MS;
+    const date = isStale ? shown.date : (stated ?? shown?.date);
     return date && this.appearance.reading.isListing() ? undefined : date;
   }
 
@@ -81,9 +88,16 @@ export class DateChoice {
     const shown = this.appearance.dates.filter(
       ({ kind, date }) => kind !== 'modified' && date.startsWith(monthInUrl),
     );
+    // Further down, a product has the dates of its reviews.
+    if (
+      this.appearance.reading.choice()?.layout === 'product' &&
+      !shown.some(({ line }) => isBesideHeadline(line))
+    )
+      return dayInUrl ?? this.firstDate(this.markup.inHead(OTHER_DATES));
     return (
       shown.find(({ kind, line }) => kind === 'published' && isBesideHeadline(line))?.date ??
       dayInUrl ??
+      shown.find(({ kind, line }) => kind === 'published' && ORIGINALLY.test(line.text))?.date ??
       shown.find(({ line, opens }) => !opens && isBesideHeadline(line))?.date ??
       this.firstDate(this.markup.all(OTHER_DATES)) ??
       (shown.find(({ kind }) => kind === 'published') ?? shown[0])?.date ??

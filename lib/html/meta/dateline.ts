@@ -19,9 +19,11 @@ const MODIFIED =
   /updat|modifi|edited|revis(?:ed|ion)|reviewed|last change|aktualis|aktualiz|geändert|änderung|bearbeitet|überarbeitet|\bstand\b|mise? à jour|\bmàj|a[ct]+ualiza|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|güncelle|обновл|оновл|更新|수정|تحديث/gi;
 /** What stands before the date of something else. */
 const OTHER =
-  /(?:joined|since|registered|born|founded|deadline|until|expires?|effective|accessed|retrieved|deliver\w*|registriert|seit|bis|abgerufen|termin|inscrit|jusqu.au)\W{0,3}(?:\w{1,4}\W{1,2})?$/i;
+  /(?:joined|since|registered|born|founded|deadline|until|expires?|effective|received|accepted|eingereicht|accessed|retrieved|deliver\w*|registriert|seit|bis|abgerufen|termin|inscrit|jusqu.au)\W{0,3}(?:\w{1,4}\W{1,2})?$/i;
 /** The sentence with which many blogs close a post. */
 export const COLOPHON = /^\s*(?:This entry was|(?:Dieser|Der) (?:Eintrag|Beitrag|Artikel) wurde)/;
+/** German puts the verb after the date. */
+const VERB_AFTER = /^ (?:um \S+ (?:Uhr )?)?[a-zäöü]+(?=\s*$|[,.)]| und)/;
 const DAY_ARCHIVE = /\/\d{4}\/\d\d\/\d\d\/?$/;
 const DATE_NAME = /date|datum|time|publish|posted|byline|meta|fecha/i;
 /** A report opens with `Bonn, 4 March 2020 –` or `(04.03.2020)`. A sentence has other words around its date. */
@@ -118,6 +120,7 @@ function datesOf(line: Line, label: string, language: () => string): ShownDate[]
     if (OTHER.test(before)) return [];
     const { box } = runs[starts.findLastIndex((one) => one <= start + 1)]!;
     const kind =
+      kindOf((/\bam$/i.test(before) && VERB_AFTER.exec(text.slice(end))?.[0]) || '') ??
       kindOf(before) ??
       kindOfNames(box) ??
       (/veröffentlicht|geschrieben|erstellt|publié|posted/i.test(text) ? 'published' : undefined);

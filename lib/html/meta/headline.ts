@@ -3,6 +3,7 @@ import { headingLevel } from '../blocks/box.ts';
 import type { Choice } from '../main/choose.ts';
 import type { Measured } from '../main/features.ts';
 import type { Scan, ScannedHeading } from '../scan/collect.ts';
+import { Slug } from './slug.ts';
 
 export interface Headline {
   text: string;
@@ -32,11 +33,18 @@ const POST_TITLE = /(?:entry|post|article|story)[-_]?title/i;
 const VARIANT = /^(?:[^/]|\/?$|\/(?:index\.\w+|\d{1,3}|amp|print|(?:comment-)?page\W\d+)\/?$)/;
 /** What is no lower-case letter or digit in ASCII, and the no-break space. */
 const ASCII_GAPS = /[^a-z\d\xa1-\uffff]+/g;
+/** What a template puts in the title of every post. */
+const GENERIC =
+  /^(?:(?:news ?-?)?details?(?:ansicht|seite)?|einzelansicht|(?:presse)?m(?:eld|itteil)ung|nachricht|artikel|beitrag|article|untitled(?: document)?)$/i;
+const COUNT = / ?\(\d+(?:\+| (?:items|products|results|artikel|produkte))\)$/i;
+/** Long enough to pass for words on a topic. */
+const FUNCTION_WORDS = new Set('your with that this from what eine nich sich'.split(' '));
 const LOGO = /logo|brand|(?:site|blog)[-_]?(?:title|name)/i;
 
 /** A heading that one of the page's `titles` repeats, or else an `h1` on their topic, or else the first title. */
 export function headlineOf(titles: string[], scan: Scan, context: Context): Headline {
-  const { headings, logos } = headingsOf(scan, context.url);
+  const slug = new Slug(context.url);
+  const { headings, logos } = headingsOf(scan, context.url, slug);
   const isSite = (name: string): boolean =>
     context.isSite(name) || (logos.size > 0 && logos.has(lettersOf(name)));
   const bare = [...new Set(titles)].map((title) => withoutSite(title, isSite, context.mentionsSite));
@@ -44,7 +52,7 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
   const lastPart = lettersOf(bare[0]?.split(SEPARATOR).slice(1).at(-1) ?? '');
   const repeated = headings.filter(({ text, letters }) => parts.has(letters) && !isSite(text));
   const tops = headings.filter((one) => one.level === 1 && one.letters !== lastPart && !isSite(one.text));
-  const named = bare.filter((title) => !isSite(title));
+  const named = bare.filter((title) => !isSite(title) && !GENERIC.test(title.split(SEPARATOR, 1)[0]!));
   const permalink = permalinkOf(headings, titles, context.url);
   if (permalink && !isSite(permalink.text)) {
     const holders = headings.filter(({ letters }) => letters.includes(permalink.letters));
@@ -61,14 +69,16 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
     if (!isSite(text) && (isShown || (inPath.endsWith(lastPart) && !inPath.includes(top.letters))))
       return { text, shown: [lastPart] };
   }
-  const heading =
+  const likely =
     top ??
-    likeliest(tops, named, context.url, repeated[0]) ??
-    (named.length === 0 ? onlyPost(headings) : undefined);
+    likeliest(tops, named, context.url, slug, repeated[0]) ??
+    (named.length === 0 ? onlyPost(headings, slug) : undefined);
+  const heading = likely && (postUnder(likely, headings, titles[0] ?? '', slug) ?? likely);
   if (heading) {
-    const text = (repeated.includes(heading) ? heading.text : withoutLabel(heading.text, named))
+    const text = (repeated.includes(heading) ? withColon(heading, bare) : withoutLabel(heading.text, named))
       .replace(/\s+/g, ' ')
-      .replace(/ ?[¶§]$| #$|^# /, '');
+      .replace(/ ?[¶§]$| #$|^# /, '')
+      .replace(COUNT, '');
     return {
       text: beforeBar(SEPARATOR.test(text) ? withoutSite(text.trim(), isSite) : text.trim()),
       shown: [heading.letters, lettersOf(text)],
@@ -78,7 +88,8 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
   const shorter = others.find(
     (title) => title !== first && !isSite(title) && parts.has(lettersOf(title)) && first.includes(title),
   );
-  const text = shorter ?? beforeBar(named[0] ?? first);
+  const whole = shorter ?? named[0] ?? first;
+  const text = partInAddress(whole, slug) ?? shorter ?? beforeBar(whole);
   const own = likelyParts(text).filter((part) => part.length > 10);
   return { text, shown: [...own.map(lettersOf), ...tops.slice(0, 1).map(({ letters }) => letters)] };
 }
@@ -104,33 +115,63 @@ function ownHeading(repeated: Heading[], headings: Heading[], lastPart: string):
   return next?.level === 2 && next.letters !== lastPart && repeated.includes(next) ? next : top;
 }
 
+/** A heading that the title holds may be the name of the blog or of a section. The address tells the post's own. */
+function postUnder(top: Heading, headings: Heading[], title: string, slug: Slug): Heading | undefined {
+  const letters = lettersOf(title.slice(0, MAX_LENGTH));
+  if (!letters.includes(top.letters)) return undefined;
+  const post = headings.find(
+    (one) =>
+      one !== top &&
+      (letters.includes(one.letters) || (letters === top.letters && POST_TITLE.test(one.names))) &&
+      slug.isMadeFrom(one.text),
+  );
+  return post && !slug.hasWordOf(top.text) ? post : undefined;
+}
+
+/** Only its style parts a kicker from the headline. The title has a mark between them. */
+function withColon({ text, letters }: Heading, titles: string[]): string {
+  if (/[:.?!–—|-]\s/.test(text)) return text;
+  return titles.find((title) => /: | [-–—] /.test(title) && lettersOf(title) === letters) ?? text;
+}
+
+/** A title without the parts at its ends that have left no trace in the address. */
+function partInAddress(title: string, slug: Slug): string | undefined {
+  const pieces = title.split(SEPARATOR);
+  if (pieces.length === 1 || pieces.length > 2 * MAX_PARTS) return undefined;
+  const isOwn = (piece: string): boolean => slug.hasWordOf(piece) || /^[\d. ]+$/.test(piece);
+  const part = pieces.slice(pieces.findIndex(isOwn), pieces.findLastIndex(isOwn) + 1).join('');
+  return [part, ...pieces].some((text) => slug.isMadeFrom(text)) ? beforeBar(part) : undefined;
+}
+
 /** An `h1` that no title repeats may be a slogan, a logo or the heading of a dialog. Its words tell. */
 function likeliest(
   tops: Heading[],
   titles: string[],
   url: string,
+  slug: Slug,
   repeated: Heading | undefined,
 ): Heading | undefined {
   if (tops.length === 0) return repeated;
-  const known = new Set(titles.flatMap(wordsOf));
+  const known = new Set(repeated ? wordsOf(repeated.text) : titles.flatMap(wordsOf));
   if (known.size === 0) return repeated ?? tops[0];
   if (tops.length > MAX_TOPS) return repeated;
   const path = URL.parse(url)?.pathname ?? '';
   const inPath = new Set(wordsOf(path));
   const least = repeated ? 0.5 : tops.length > 1 ? 0.3 : 0.01;
   const isOnTopic = ({ text, href }: Heading): boolean => {
+    if (withoutLabel(text, titles) !== text) return true;
     if (href && !href.startsWith('#') && URL.parse(href, url)?.pathname !== path) return false;
     const words = wordsOf(text);
     const count = (among: Set<string>): number => words.filter((word) => among.has(word)).length;
-    return count(known) / words.length >= least || count(inPath) >= 3;
+    return count(known) / words.length >= least || count(inPath) >= 3 || slug.isMadeFrom(text);
   };
   return tops.find(isOnTopic) ?? repeated;
 }
 
 /** For a blog whose every page has the blog's name for its title. */
-function onlyPost(headings: Heading[]): Heading | undefined {
+function onlyPost(headings: Heading[], slug: Slug): Heading | undefined {
   const posts = headings.filter(({ names }) => POST_TITLE.test(names));
-  return posts.length === 1 ? posts[0] : undefined;
+  return posts.length === 1 ? posts[0] : headings.find(({ text }) => slug.isMadeFrom(text));
 }
 
 /** A heading may also hold a label, a date or a button. */
@@ -164,15 +205,18 @@ export function paragraphOf({ shown: wanted }: Headline, { content, shown }: Cho
 }
 
 /** A logo has a class that says so, or links to a folder above the page. */
-function headingsOf(scan: Scan, url: string): { headings: Heading[]; logos: Set<string> } {
+function headingsOf(scan: Scan, url: string, slug: Slug): { headings: Heading[]; logos: Set<string> } {
   const headings: Heading[] = [];
   const logos = new Set<string>();
   for (const { start, end, level, names, href } of scan.headings) {
     if (end - start > MAX_LENGTH) continue;
     const text = scan.text.slice(start, end).trim();
     const letters = lettersOf(text);
-    if (letters === '') continue;
-    const isLogo = level === 1 && (LOGO.test(names.slice(0, MAX_LENGTH)) || (href && leadsUp(href, url)));
+    if (letters === '' || GENERIC.test(text)) continue;
+    // `blog-title` is as often the class of a post's headline.
+    const isLogo =
+      level === 1 &&
+      ((LOGO.test(names.slice(0, MAX_LENGTH)) && !slug.isMadeFrom(text)) || (href && leadsUp(href, url)));
     if (isLogo) logos.add(letters);
     else headings.push({ text, letters, level, names, href });
   }
@@ -204,7 +248,7 @@ function wordsOf(text: string): string[] {
       .slice(0, MAX_LENGTH)
       .toLowerCase()
       .match(/[\u3040-\u9fff]|[\p{L}\p{M}\p{N}]{4,}/gu) ?? [];
-  return words.map((word) => word.slice(0, 4));
+  return words.map((word) => word.slice(0, 4)).filter((word) => !FUNCTION_WORDS.has(word));
 }
 
 function withoutSite(title: string, isSite: (name: string) => boolean, mentionsSite = isSite): string {

@@ -43,6 +43,12 @@ export class Markup {
 
   readonly isSite = (name: string): boolean => this.siteNames.includes(lettersOf(name));
 
+  /** A name after the last bar or dash of `<title>` is the site's, if nothing else gives that. */
+  endsTitle(name: string): boolean {
+    const { title } = this.scan;
+    return title.endsWith(name) && /\S [|–—-] $/.test(title.slice(0, -name.length).slice(-4));
+  }
+
   /** As `Moths Forum` does at moths.example. */
   readonly mentionsSite = (name: string): boolean => {
     const letters = lettersOf(name);

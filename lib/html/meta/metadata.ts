@@ -25,7 +25,7 @@ export class Metadata {
   }
 
   get title(): string {
-    return this.markup.all(['citation_title'])[0] ?? this.appearance.headline.text;
+    return this.markup.all(['citation_title'])[0] ?? this.appearance.headline.text.replaceAll('\xad', '');
   }
 
   get tags(): string[] {

@@ -3,7 +3,7 @@ import { Recent } from '../../base/lru.ts';
 import { headingLevel, pathFrom, type Box } from '../blocks/box.ts';
 import type { Paragraph, Run } from '../blocks/tree.ts';
 import type { Choice } from '../main/choose.ts';
-import { headsOthers } from '../main/labels.ts';
+import { headsOthers, headsReplies } from '../main/labels.ts';
 
 export interface Line extends Paragraph {
   text: string;
@@ -45,13 +45,11 @@ const MAX_NAME_LENGTH = 200;
 export const AUTHOR_NAME = /author|byline|autor|auteur|writer|user-?name|\bfn\b/i;
 /** Boxes that speak of other pages, or of the site. */
 const FOREIGN =
-  /recent|latest|teaser|sidebar|navbar|navigation|\bnav\b|menu|topbar|site-?footer|cookie|newsletter/i;
+  /recent|latest|teaser|sidebar|navbar|navigation|\bnav\b|(?<!post)menu|caption|topbar|site-?footer|cookie|newsletter/i;
 /** The same, even straight under the headline. */
 const ASIDE =
-  /related|similar|recommend|popular|trending|breadcrumb|caption|(?:photo|image|img|media)\W{0,2}credit|copyright|tweet|blockquote|bookmark-card/i;
+  /related|similar|recommend|popular|trending|breadcrumb|(?:fig(?:ure)?|wp|photo|image|img|media)[\W_]{0,2}(?:caption|credit)|copyright|tweet|blockquote|bookmark-card/i;
 const COMMENT = /comment(?!ary|s?[-_]?(?:link|count|open|closed))|kommentar|\breview(?:s|\b)/i;
-/** The heading of the comments, whose boxes may have no telling names. */
-const REPLIES = /^\s*(?:\d+|one|eine?) (?:comment|response|repl|thought|kommentar|antwort|gedanke|reaktion)/i;
 /** Classes that name a post's topics or state. */
 const INCIDENTAL = /(?<![\w-])(?:tag|category|has|no|with|is)-\S*/g;
 
@@ -132,8 +130,9 @@ function mayBeDate({ text }: Run): boolean {
   return text.length < MAX_NAME_LENGTH / 2 && YEAR.test(text);
 }
 
-function isRepliesHeading({ box, runs }: Paragraph): boolean {
-  return headingLevel(box.tag) > 0 && !runs[0]!.box.link && REPLIES.test(runs[0]!.text);
+/** The boxes of comments may have no telling names. */
+function isRepliesHeading({ box, runs, text }: Paragraph): boolean {
+  return headingLevel(box.tag) > 0 && !runs[0]!.box.link && headsReplies(text.slice(0, MAX_SIGNATURE_LENGTH));
 }
 
 /** What the boxes around a line say of it, short of those that also hold `own`. Lines share most of them. */

@@ -123,9 +123,42 @@ const CASES: [Parameters<typeof page>[0], object][] = [
   [{ after: '<div class=sidebar><a href=/author/a>Aki Ito</a></div>' }, { author: 'Aki Ito' }],
   [{ lang: 'de', under: '<p>von Anke</p>' }, { author: 'Anke' }],
   [{ lang: 'de', under: '<p>von Herzen</p>' }, {}],
+  [{ lang: 'de', under: '<h3>Von Null Auf Hundert</h3>' }, {}],
+  [{ lang: 'de', under: '<p><a href=/?author=2>frau eule</a></p>' }, { author: 'frau eule' }],
+  [{ lang: 'de', under: '<p>Autor*innen: Anke Roth, Jan Berg</p>' }, { author: 'Anke Roth; Jan Berg' }],
+  [{ lang: 'de', end: '<p class=author-box><a href=/author/a>Alle Beiträge</a></p>' }, {}],
+  [{ lang: 'de', end: '<p>Ansprechpartnerin:</p><p>Anke Roth</p>' }, {}],
+  [{ under: '<p>Reviewed by</p><p><a href=/author/b>Bea Roy</a></p>' }, {}],
+  [
+    { under: '<p>By Aki Ito and Bea Roy</p>', head: linked({ '@type': 'Article', author: 'Aki Ito' }) },
+    { author: 'Aki Ito; Bea Roy' },
+  ],
+  [
+    { lang: 'de', under: '<p>Am 05.05.2021 aktualisiert, am 04.03.2020 veröffentlicht</p>' },
+    { date: DAY, modified: '2021-05-05' },
+  ],
+  [{ under: '<p>5 May 2021</p>', end: '<p>Originally published on 4 March 2020</p>' }, { date: DAY }],
+  [{ under: '<p>Received 4 March 2020</p>' }, {}],
+  [
+    { under: '<p>Updated 5 May 2021</p>', head: linked({ '@type': 'Article', dateModified: DAY }) },
+    { modified: '2021-05-05' },
+  ],
+  [{ after: '<h3>2 thoughts on “Hawk moths”</h3><p>By Bea Roy on 5 May 2021</p>' }, {}],
   [{ lang: 'de', under: '<p>Von Anke Roth/Jan Berg/dpa</p>' }, { author: 'Anke Roth; Jan Berg' }],
   ...[
     { under: '<p>Eine Rezension von Anke Roth</p>' },
+    { under: '<p>Ein Blogbeitrag von Anke Roth</p>' },
+    { under: '<p>Von Rechtsanwältin Anke Roth</p>' },
+    { under: '<p>Text: Anke Roth Fotos: Jan Berg</p>' },
+    { under: '<p>Kategorie: Falter Autor: Anke Roth</p>' },
+    { under: '<p>Veröffentlicht in Falter von Anke Roth</p>' },
+    { under: '<p>vor 3 Jahren von Anke Roth Keine Kommentare</p>' },
+    { under: '<p>Anke Roth</p>' },
+    { under: '<p class=caption>Von Anke Roth</p>' },
+    { under: '<p>Von Anke Roth</p>', head: linked({ '@type': 'Article', author: 'Jan Berg' }) },
+    { end: '<p>(Anke Roth)</p>' },
+    { end: '<p>(Text: Anke Roth)</p>' },
+    { end: '<p>Das Interview führte Anke Roth.</p>' },
     { under: '<p>Text und Fotos: Anke Roth</p>' },
     { under: '<p>Von unserer Redakteurin Anke Roth</p>' },
     { under: `<p>${PROSE.de}Von Anke Roth</p>` },
@@ -155,6 +188,13 @@ t.test("a short post does not get its first comment's date", async (t) => {
   const body = `<h1>Falter</h1><p>${PROSE.de.repeat(4)}</p><h3>2 Kommentare</h3><p>Jan sagt:</p><p>5. März 2020</p>`;
   const input = ndjson([{ url: 'https://nightlife.example/falter', content_type: 'text/html', body }]);
   t.same((await sh('extract --fields title,date', { input })).records, [{ title: 'Falter' }]);
+});
+
+t.test("the names and dates of a product's reviews are not the page's", async (t) => {
+  const body = `<meta property=og:type content=product>${linked({ '@type': 'Product', name: 'Lamp' })}<h1>Lamp</h1>
+    <p class=price>$20</p><button>Add to cart</button>${`<p>${PROSE.en}</p>`.repeat(12)}<p>Written by Bea Roy on 5 May 2021</p>`;
+  const input = ndjson([{ url: 'https://nightlife.example/products/lamp', content_type: 'text/html', body }]);
+  t.same((await sh('extract --fields title,author,date', { input })).records, [{ title: 'Lamp' }]);
 });
 
 t.test('the title is the same whichever fields and text are asked for', async (t) => {

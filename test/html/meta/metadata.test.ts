@@ -22,6 +22,9 @@ t.test('the title loses the name of its site only on evidence', async (t) => {
     ['Hawk moths - Night', '<h1>Night</h1>', 'Hawk moths - Night'],
     ['Night - Hawks', '<h1><a href="/">Night</a></h1>', 'Hawks'],
     ['Moths', '', 'Moths'],
+    ['Night life: Hawks', '<h1><span>Night life</span> Hawks</h1>', 'Night life: Hawks'],
+    ['Buy lamps', '<h1>Lamps (12 items)</h1>', 'Lamps'],
+    ['Light your garden', '<h1>Your privacy</h1>', 'Light your garden'],
     ['', '<h1>Hawks</h1>', 'Hawks'],
     [
       'Hawk moths of oak woods',
@@ -35,6 +38,28 @@ t.test('the title loses the name of its site only on evidence', async (t) => {
   t.equal(of('<title>Night - Hawks</title><h1>Night</h1>', 'https://moths.example/hawks/').title, 'Hawks');
   const second = '<title>Hawks - Night</title><h1><a href=/hawks/>Hawks</a></h1>';
   t.equal(of(second, 'https://moths.example/hawks/2/').title, 'Hawks');
+});
+
+t.test('the address tells the headline from the name of the blog', async (t) => {
+  const own = 'Schwärmer an der Lampe';
+  for (const [title, rest] of [
+    [`${own} – Im Garten`, `<h1 class=blog-title>${own}</h1>`],
+    [`${own} – Im Garten`, `<h1 class=blog-title>Im Garten</h1><h2>${own}</h2>`],
+    [`${own} – Im Garten`, `<h1>Im Garten <small>Notizen</small></h1><h2>${own}</h2>`],
+    [`Im Garten: ${own}`, `<h1>Im Garten</h1><h3>${own}</h3>`],
+    ['Im Garten', `<h1>Im Garten</h1><h2 class=entry-title>${own}</h2>`],
+    [`Im Garten » Blog Archive » ${own}`, ''],
+    [`Im Garten | ${own}`, ''],
+    ['Detail - Im Garten', `<h1>${own}</h1>`],
+    [own, '<h1>Schwär&shy;mer an der Lampe</h1>'],
+  ]) {
+    for (const path of ['schwaermer-an-der-lampe/', 'schwarmer-lampe.html', 'Schw%C3%A4rmer_an_der_Lampe/2'])
+      t.equal(
+        of(`<title>${title}</title>${rest}`, `https://moths.example/${path}`).title,
+        own,
+        `${title} ${rest} ${path}`,
+      );
+  }
 });
 
 t.test('tags', async (t) => {
