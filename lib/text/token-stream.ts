@@ -43,7 +43,12 @@ export class TokenStream {
   /** The result holds until the next call. A line, or a cell of a table, ends a sentence. */
   read(text: string): Int32Array {
     // No unit gives more than a token and the end of a sentence, but for the few that NFC writes as three.
-    const stream = (this.stream = withRoom(this.stream, 4 * text.length + 1));
+    this.stream = withRoom(this.stream, 4 * text.length + 1);
+    return this.stream.subarray(0, this.fill(this.stream, text));
+  }
+
+  /** Returns how many numbers it has written. */
+  private fill(stream: Int32Array, text: string): number {
     let length = 0;
     let start = 0;
     let high = 1;
@@ -72,7 +77,7 @@ export class TokenStream {
       start = at + 1;
       high = low = 1;
     }
-    return stream.subarray(0, length);
+    return length;
   }
 
   /** The slot of a run, or the free one that it would get. */

@@ -11,6 +11,10 @@ export class PageAttributes extends AttributeSpans {
     super();
   }
 
+  has(name: string, first: number, last: number): boolean {
+    return this.indexOf(this.html, name, first, last) >= 0;
+  }
+
   /** Those of one tag, as parse5 has them. */
   between(first: number, last: number): Token.Attribute[] {
     const { html, spans } = this;

@@ -5,16 +5,31 @@
 import { decodeHTML } from 'entities/decode';
 import { html as standard, InsertionMode, Parser, Token, Tokenizer } from 'parse5';
 import type { DefaultTreeAdapterMap, TreeAdapter } from 'parse5';
-import { GREATER_THAN, LESS_THAN, PlainTags, SLASH } from '../tokens/plain-tag.ts';
+import { EXCLAMATION_MARK, GREATER_THAN, LESS_THAN, PlainTags, SLASH } from '../tokens/plain-tag.ts';
 import { MAX_ATTRIBUTE_SPANS, PageAttributes } from './attributes.ts';
 import { appendChild, Element, insertText, isElement, type Document, type Node } from './nodes.ts';
+import {
+  BLOCK,
+  CELL,
+  HEADING,
+  INLINE,
+  isFormatting,
+  isGrid,
+  ITEM,
+  LINK,
+  LIST,
+  PARAGRAPH,
+  roleOf,
+  ROW,
+  VOID,
+} from './roles.ts';
 
 type TreeParser = Parser<DefaultTreeAdapterMap>;
 
 /** Whether the tree so far is all that is needed. `isSettled` tells that the rest of the page cannot change an element. */
 export type StopTest = (tree: Document, isSettled: (element: Element) => boolean) => boolean;
 
-const { NS, TAG_ID, TAG_NAMES, getTagID } = standard;
+const { NS, TAG_ID, getTagID } = standard;
 const { CHARACTER, START_TAG, END_TAG } = Token.TokenType;
 const FIRST_CHECKPOINT = 2048;
 
@@ -66,15 +81,18 @@ class FastTokenizer extends Tokenizer {
 
   protected override _stateData(codePoint: number): void {
     if (isOneUnit(codePoint) && !this.currentCharacterToken) {
-      const { html, pos } = this.preprocessor;
-      if (pos > this.checkpoint && canAppendText(this.parser)) {
+      const { pos } = this.preprocessor;
+      if (pos > this.checkpoint && canAppend(this.parser)) {
         if (this.mayStop!(pos)) return this.pause();
         this.checkpoint = 3 * pos;
       }
       const end = parseWellFormedRun(this.parser, this.page, this.attributes, pos, this.checkpoint);
-      this.preprocessor.pos = Math.min(end, html.length - 1);
-      if (end === html.length) return;
-      if (end > pos) codePoint = LESS_THAN;
+      if (end > pos) {
+        const isAtTag = this.page.units[end] === LESS_THAN;
+        this.preprocessor.pos = isAtTag ? end : end - 1;
+        if (!isAtTag) return;
+        codePoint = LESS_THAN;
+      }
     }
     if (codePoint !== LESS_THAN || !this.takeTag()) super._stateData(codePoint);
   }
@@ -106,10 +124,14 @@ class FastTokenizer extends Tokenizer {
     return true;
   }
 
-  /** Takes the text from the current character to the next `<`. */
+  /** Takes the text from the current character to the next `</` or `<!`, since no other `<` means anything in it. */
   private takeRawText(): void {
     const { html, pos } = this.preprocessor;
-    const end = this.page.find(LESS_THAN, pos);
+    const { units } = this.page;
+    let end = html.indexOf('<', pos);
+    while (end >= 0 && units[end + 1] !== SLASH && units[end + 1] !== EXCLAMATION_MARK)
+      end = html.indexOf('<', end + 1);
+    if (end < 0) end = html.length;
     this.preprocessor.pos = end - 1;
     this._ensureCharacterToken(CHARACTER);
     this._flushRun(html.slice(pos, end));
@@ -120,32 +142,6 @@ class FastTokenizer extends Tokenizer {
 function isOneUnit(codePoint: number): boolean {
   return codePoint > 0 && codePoint <= 0xffff;
 }
-
-/** From `BLOCK` on, each closes an open paragraph. */
-const [OTHER, INLINE, VOID, FORMATTING, LINK, BLOCK, PARAGRAPH, HEADING, LIST, ITEM] = [
-  0, 1, 2, 3, 4, 5, 6, 7, 8, 9,
-];
-
-/** An element that the standard does not name is `INLINE`. */
-const ROLES = new Map<string, number>(Object.values(TAG_NAMES).map((name) => [name, OTHER]));
-for (const [role, names] of [
-  [INLINE, 'label span sub sup var'],
-  [VOID, 'area br img input link meta source wbr'],
-  [FORMATTING, 'b big code em font i s small strike strong tt u'],
-  [LINK, 'a'],
-  [
-    BLOCK,
-    'address article aside blockquote center details div figcaption figure footer header main nav section',
-  ],
-  [PARAGRAPH, 'p'],
-  [HEADING, 'h1 h2 h3 h4 h5 h6'],
-  [LIST, 'dl ol ul'],
-  [ITEM, 'dd dt li'],
-] as const) {
-  for (const name of names.split(' ')) ROLES.set(name, role);
-}
-const roleOf = (name: string): number => ROLES.get(name) ?? INLINE;
-const isFormatting = (role: number): boolean => role === LINK || role === FORMATTING;
 
 /** With more formatting elements open, the standard starts to forget those that are alike. */
 const MAX_FORMATTING = 3;
@@ -163,7 +159,7 @@ function parseWellFormedRun(
   start: number,
   limit: number,
 ): number {
-  if (!canAppendText(parser)) return start;
+  if (!canAppend(parser)) return start;
   const { openElements, activeFormattingElements } = parser;
   let formattingCount = countFormatting(parser);
   if (formattingCount > MAX_FORMATTING) return start;
@@ -179,13 +175,22 @@ function parseWellFormedRun(
   while (at < html.length) {
     if (units[at] !== LESS_THAN) {
       const text = html.slice(at, page.find(LESS_THAN, at));
+      if (isGrid(parentRole) && /[^ \t\n]/.test(text)) break;
       insertText(parent, text.includes('&') ? decodeHTML(text) : text);
       at += text.length;
       continue;
     }
+    if (units[at + 1] === EXCLAMATION_MARK) {
+      const end = page.endOfComment(at);
+      if (end < 0) break;
+      appendChild(parent, { nodeName: '#comment', data: html.slice(at + 4, end - 3), parentNode: null });
+      at = end;
+      continue;
+    }
     const isEnd = units[at + 1] === SLASH;
     const nameStart = at + (isEnd ? 2 : 1);
-    const { name } = page.tagAt(nameStart);
+    const tag = page.tagAt(nameStart);
+    const { name } = tag;
     if (name === '' || at > limit) break;
     const nameEnd = nameStart + name.length;
     if (isEnd) {
@@ -201,7 +206,8 @@ function parseWellFormedRun(
     }
 
     const role = roleOf(name);
-    if (role === OTHER || outerRoles.length === MAX_OPEN) break;
+    const fits = isGrid(parentRole) ? role === (parentRole === ROW ? CELL : ROW) : role >= INLINE;
+    if (!fits || outerRoles.length === MAX_OPEN) break;
     const first = attributes.length;
     const end = page.readAttributes(nameEnd, attributes);
     if (end < 0 || attributes.length - first > MAX_ATTRIBUTE_SPANS) break;
@@ -214,7 +220,7 @@ function parseWellFormedRun(
       formattingCount++;
       isInLink ||= role === LINK;
     }
-    const element = new Element(name, NS.HTML, attributes, first, attributes.length);
+    const element = new Element(name, NS.HTML, attributes, first, attributes.length, tag);
     appendChild(parent, element);
     at = end;
     if (role === VOID) continue;
@@ -226,10 +232,12 @@ function parseWellFormedRun(
   return at;
 }
 
-/** Whether text would simply be added to the current element. */
-function canAppendText(parser: TreeParser): boolean {
+/** Whether what fits into the current element would simply be added to it. */
+function canAppend(parser: TreeParser): boolean {
   const { insertionMode: mode, openElements } = parser;
-  if (mode !== InsertionMode.IN_BODY && mode !== InsertionMode.IN_CELL) return false;
+  if (mode === InsertionMode.IN_TABLE_BODY || mode === InsertionMode.IN_ROW) {
+    if (!isGrid(roleOf((openElements.current as Element).tagName))) return false;
+  } else if (mode !== InsertionMode.IN_BODY && mode !== InsertionMode.IN_CELL) return false;
   if (parser.framesetOk || parser.skipNextNewLine || openElements.tmplCount > 0) return false;
   if ((openElements.current as Element).namespaceURI !== NS.HTML) return false;
   const { newest } = parser.activeFormattingElements;
@@ -248,10 +256,16 @@ function countFormatting(parser: TreeParser): number {
 function handOver(parser: TreeParser, element: Element, count: number): void {
   if (count === 0) return;
   handOver(parser, element.parentNode as Element, count - 1);
-  const { tagName, attrs } = element;
+  const { tagName } = element;
+  const role = roleOf(tagName);
   parser.openElements.push(element, getTagID(tagName));
-  if (isFormatting(roleOf(tagName)))
-    parser.activeFormattingElements.pushElement(element, tagToken(START_TAG, tagName, attrs));
+  if (isFormatting(role))
+    parser.activeFormattingElements.pushElement(element, tagToken(START_TAG, tagName, element.attrs));
+  else if (role === ROW) parser.insertionMode = InsertionMode.IN_ROW;
+  else if (role === CELL) {
+    parser.insertionMode = InsertionMode.IN_CELL;
+    parser.activeFormattingElements.insertMarker();
+  }
 }
 
 function tagToken(

@@ -1,6 +1,7 @@
 /** The nodes of parse5's default tree, with elements that read their attributes only when asked. Few ever are. */
 import type { DefaultTreeAdapterTypes as Tree, html, Token } from 'parse5';
 import { FailureError } from '../../records/failures.ts';
+import { tagNamed, type Tag } from '../tokens/tags.ts';
 import type { PageAttributes } from './attributes.ts';
 import { spend } from './budget.ts';
 
@@ -21,6 +22,7 @@ export class Element implements Tree.Element {
     private source: PageAttributes | Token.Attribute[],
     private readonly first = 0,
     private readonly last = 0,
+    readonly tag: Tag = tagNamed(tagName),
   ) {}
 
   get nodeName(): string {
@@ -44,6 +46,8 @@ export class Element implements Tree.Element {
 
   /** `wanted` is in lower case, and also finds SVG's `viewBox` and `xlink:href`. */
   attribute(wanted: string): string | undefined {
+    const { source, first, last } = this;
+    if (!Array.isArray(source) && !source.has(wanted, first, last)) return void spend((last - first) >> 2);
     const { attrs } = this;
     const found = attrs.find(
       ({ prefix, name }) => (prefix ? `${prefix}:${name}` : name.toLowerCase()) === wanted,

@@ -3,7 +3,7 @@ import { compile, type Options } from 'css-select';
 import { defaultTreeAdapter, html } from 'parse5';
 import { messageOf, quote, UsageError } from '../../base/errors.ts';
 import { isNotation, isNoteMark, notationOf, type Markup } from '../tokens/notation.ts';
-import { isHidden, tagNamed } from '../tokens/tags.ts';
+import { isHidden } from '../tokens/tags.ts';
 import { TextBuilder } from '../tokens/text-builder.ts';
 import { counted, spend, startBudget } from './budget.ts';
 import {
@@ -211,7 +211,7 @@ export function textWith(element: Element, replace?: Replacer): string {
 function isVerbatim(node: Node | null): boolean {
   if (!isElement(node)) return false;
   const { tagName: name } = node;
-  return name === 'script' || name === 'style' || tagNamed(name).keepsSpaces || isVerbatim(node.parentNode);
+  return name === 'script' || name === 'style' || node.tag.keepsSpaces || isVerbatim(node.parentNode);
 }
 
 function markupOf(element: Element): Markup {
@@ -236,11 +236,15 @@ function addNotation(element: Element, keepsSpaces: boolean): void {
 
 /** It recurses no deeper than `parseDom` allows. */
 function addText(parent: ParentNode, keepsSpaces: boolean, replace?: Replacer): void {
-  for (const child of parent.childNodes) {
+  const { childNodes } = parent;
+  for (let at = 0; at < childNodes.length; at++) {
+    const child = childNodes[at]!;
     spend(10);
-    if (isText(child)) text.addText(counted(child.value), keepsSpaces);
-    if (!isElement(child)) continue;
-    const tag = tagNamed(child.tagName);
+    if (!isElement(child)) {
+      if (isText(child)) text.addText(counted(child.value), keepsSpaces);
+      continue;
+    }
+    const { tag } = child;
     const other = replace?.(child);
     if (other === undefined && isNotation(tag.name, child) && !isHidden(tag, child)) {
       addNotation(child, keepsSpaces);

@@ -1,12 +1,12 @@
 /**
- * The grammar of a plainly written tag, which nearly all are. A parser's state machine takes three or four times as long
- * over one, so both of ours read these here, and leave everything else to their libraries.
+ * The grammar of plainly written tags and comments, which nearly all are. A parser's state machine takes three or four times as long
+ * over them, so both of ours read these here, and leave everything else to their libraries.
  */
 import { HUGE_BYTES } from '../../base/garbage.ts';
 import { free, withRoom } from '../../base/typed-arrays.ts';
-import { knownTag, nextKey, NO_TAG, tagAt, type Tag } from './tags.ts';
+import { isNameAt, knownTag, nextKey, NO_TAG, tagAt, type Tag } from './tags.ts';
 
-export const [SLASH, LESS_THAN, GREATER_THAN] = [0x2f, 0x3c, 0x3e];
+export const [EXCLAMATION_MARK, SLASH, LESS_THAN, GREATER_THAN] = [0x21, 0x2f, 0x3c, 0x3e];
 const [QUOTE, APOSTROPHE, EQUALS] = [0x22, 0x27, 0x3d];
 
 /** What a character may be part of. Each kind may also stand where those before it may, from `IN_ATTRIBUTE` on. */
@@ -37,6 +37,13 @@ export class AttributeSpans {
     spans[at + 2] = valueStart;
     spans[at + 3] = valueEnd;
     this.length = at + 4;
+  }
+
+  /** Where in `spans` the first attribute of a name is among those from `first` to `last`, or -1. */
+  indexOf(html: string, name: string, first: number, last: number): number {
+    const { spans } = this;
+    for (let at = first; at < last; at += 4) if (isNameAt(html, spans[at]!, spans[at + 1]!, name)) return at;
+    return -1;
   }
 }
 
@@ -105,6 +112,17 @@ export class PlainTags implements Disposable {
     this.isSelfClosed = units[at] === SLASH;
     if (this.isSelfClosed) at++;
     return units[at] === GREATER_THAN ? at + 1 : this.giveUp(attributes, first);
+  }
+
+  /** Where the comment at `start` ends. -1 unless there is one that plainly ends in `-->`. */
+  endOfComment(start: number): number {
+    const { html, units } = this;
+    if (!html.startsWith('<!--', start)) return -1;
+    for (let at = html.indexOf('--', start + 2); at >= 0; at = html.indexOf('--', at + 1)) {
+      if (units[at + 2] === GREATER_THAN) return at + 3;
+      if (units[at + 2] === EXCLAMATION_MARK) break;
+    }
+    return -1;
   }
 
   private endOfUnquoted(start: number): number {

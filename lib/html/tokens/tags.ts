@@ -79,8 +79,10 @@ export const nextKey = (key: number, code: number): number =>
 /** Whether the text between two offsets is `name`, in any case. */
 export function isNameAt(html: string, start: number, end: number, name: string): boolean {
   if (end - start !== name.length) return false;
-  for (let at = start; at < end; at++)
-    if ((html.charCodeAt(at) | 0x20) !== name.charCodeAt(at - start)) return false;
+  for (let at = start; at < end; at++) {
+    const code = html.charCodeAt(at);
+    if ((code >= 0x41 && code <= 0x5a ? code | 0x20 : code) !== name.charCodeAt(at - start)) return false;
+  }
   return true;
 }
 

@@ -96,19 +96,13 @@ class Tape implements TokenSink {
   }
 
   rawAt(place: number): string {
-    const at = this.first + 4 * place;
-    return this.source.slice(this.attributes.spans[at + 2], this.attributes.spans[at + 3]);
+    return this.valueAt(this.first + 4 * place);
   }
 
   /** An attribute's value as it is written. */
   raw(name: string, first = this.first, last = this.last): string | undefined {
-    const { source } = this;
-    const { spans } = this.attributes;
-    for (let at = first; at < last; at += 4) {
-      if (isNameAt(source, spans[at]!, spans[at + 1]!, name))
-        return source.slice(spans[at + 2], spans[at + 3]);
-    }
-    return undefined;
+    const at = this.attributes.indexOf(this.source, name, first, last);
+    return at < 0 ? undefined : this.valueAt(at);
   }
 
   attribute(name: string, first = this.first, last = this.last): string | undefined {
@@ -169,6 +163,11 @@ class Tape implements TokenSink {
   addEndTag(tag: Tag): void {
     this.trackForeign(tag, -1);
     this.note(CLOSE, tag, 0, 0);
+  }
+
+  private valueAt(at: number): string {
+    const { spans } = this.attributes;
+    return this.source.slice(spans[at + 2], spans[at + 3]);
   }
 
   private trackForeign(tag: Tag, step: number): void {

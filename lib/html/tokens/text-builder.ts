@@ -15,6 +15,7 @@ const IS_SPACE = new Uint8Array(1 << 16).fill(1, 0, SPACE + 1).fill(1, NO_BREAK_
 export class TextBuilder {
   length = 0;
   private units = new Uint16Array(USUAL_UNITS);
+  private bytes = Buffer.from(this.units.buffer);
   /** The space or line break to write before the next character, or 0. */
   private gap = 0;
 
@@ -58,7 +59,7 @@ export class TextBuilder {
 
   finish(): string {
     this.breakLine();
-    const text = Buffer.from(this.units.buffer, 0, this.length * 2).toString('utf16le');
+    const text = this.bytes.toString('utf16le', 0, this.length * 2);
     if (this.units.byteLength > HUGE_BYTES) this.moveTo(new Uint16Array(USUAL_UNITS));
     return text;
   }
@@ -66,7 +67,7 @@ export class TextBuilder {
   /** The old array is freed last, so that a clock that breaks this off leaves the builder fit for the next page. */
   private moveTo(units: Uint16Array<ArrayBuffer>): void {
     const old = this.units;
-    this.units = units;
+    [this.units, this.bytes] = [units, Buffer.from(units.buffer)];
     free(old);
   }
 

@@ -1,6 +1,13 @@
 /** Finds a page's tags and texts. Plain tags, scripts and comments are read directly; htmlparser2 takes over at anything else. */
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
-import { GREATER_THAN, LESS_THAN, PlainTags, SLASH, type AttributeSpans } from './plain-tag.ts';
+import {
+  EXCLAMATION_MARK,
+  GREATER_THAN,
+  LESS_THAN,
+  PlainTags,
+  SLASH,
+  type AttributeSpans,
+} from './plain-tag.ts';
 import { isNameAt, NO_TAG, tagAt, type Tag } from './tags.ts';
 
 export interface TokenSink {
@@ -19,7 +26,7 @@ export function tokenize(html: string, isXhtml: boolean, sink: TokenSink): void 
   for (let at = 0; at < html.length;) {
     at = readPlain(page, at, sink);
     if (at === html.length) break;
-    const end = html.startsWith('<!--', at) ? endOfComment(html, at) : readRawText(page, at, sink);
+    const end = page.units[at + 1] === EXCLAMATION_MARK ? page.endOfComment(at) : readRawText(page, at, sink);
     at = end < 0 ? unusual.read(at) : end;
   }
 }
@@ -68,15 +75,6 @@ function readRawText(page: PlainTags, start: number, sink: TokenSink): number {
   sink.addStartTag(tag, first, false);
   if (end > textStart) sink.addText(textStart, end);
   return end;
-}
-
-/** -1 unless it plainly ends in `-->`. */
-function endOfComment(html: string, start: number): number {
-  for (let at = html.indexOf('--', start + 2); at >= 0; at = html.indexOf('--', at + 1)) {
-    if (html.startsWith('>', at + 2)) return at + 3;
-    if (html.startsWith('!', at + 2)) break;
-  }
-  return -1;
 }
 
 /** Has htmlparser2 read declarations, faulty markup and the like. */

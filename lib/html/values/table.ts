@@ -3,7 +3,7 @@ import type { JsonRecord } from '../../records/types.ts';
 import { counted } from '../dom/budget.ts';
 import { isElement, type Element } from '../dom/nodes.ts';
 import { compileSelector, selectAll, textOf, textWith } from '../dom/select.ts';
-import { isHidden, tagNamed } from '../tokens/tags.ts';
+import { isHidden } from '../tokens/tags.ts';
 import { cellGrid, CellPlacer, laysOutPage, type CellPlace } from '../tokens/tables.ts';
 import { countHeaderRows, hasBoldHeader, isHeaderCell, type Row } from './table-header.ts';
 
@@ -11,8 +11,7 @@ const [TABLE, PAGE_PART] = [compileSelector('table'), compileSelector('table, h1
 
 const shownChildren = (parent: Element, names: RegExp): Element[] =>
   parent.childNodes.filter(
-    (child): child is Element =>
-      isElement(child) && names.test(child.tagName) && !isHidden(tagNamed(child.tagName), child),
+    (child): child is Element => isElement(child) && names.test(child.tagName) && !isHidden(child.tag, child),
   );
 
 /** A cell may say all that it has to with a tick or a flag. */

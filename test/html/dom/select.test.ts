@@ -104,6 +104,15 @@ t.test("tidy stretches give parse5's own tree", async (t) => {
   t.same(pages.filter(differs).slice(0, 3), []);
 });
 
+t.test("untidy tables give parse5's own tree", async (t) => {
+  const pieces = `<tr><td>|</td><td>|</td></tr>|</td></tr><tr><th a=b>|</th>|<tr>|</tr>|<td>|</td>|<table>|<table><tbody>|
+    </table>|<thead>|</tbody>|<caption>|<b>|</b>|<a>|</a>|<p>|</p>|<li>|<input>|<select>|<form>|<svg>|a| |&#32;|<!---->|<!-->`;
+  const random = seeded('tables');
+  const pages = Array.from({ length: 4000 }, () => `a<b><table><tbody>${random.text(pieces.split('|'), 20)}`);
+  const differs = (html: string) => serialize(parseDom(html)) !== serialize(parse(html));
+  t.same(pages.filter(differs).slice(0, 3), []);
+});
+
 t.test('a page that is read only as far as its first match gives the same match', async (t) => {
   const selectors =
     `b|p|img|h1, h2|div > span|b div|b > *|.x a|[id]|body > :nth-child(3)|table + *|:not(b) > p|form|
