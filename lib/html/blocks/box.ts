@@ -63,6 +63,12 @@ export class Box {
     return index >= this.index && index <= this.last;
   }
 
+  /** A box for the rest of the same element. */
+  continuation(): Box {
+    const { tag, classes, id, role, hides, isDecoration } = this;
+    return Object.assign(new Box(tag), { classes, id, role, hides, isDecoration });
+  }
+
   addImage(): void {
     this.images++;
     this.allImages++;
@@ -93,6 +99,8 @@ const SCOPES = new Map(Object.entries({ li: ['ul', 'ol', 'menu'], dd: ['dl'], dt
 /** The open elements. Each tag costs a constant time, however deep they nest. */
 export class OpenBoxes {
   current = new Box(tagNamed('body'));
+  /** Every box so far, in the page's order. */
+  readonly all = [this.current];
   private readonly innermost = new Map<string, Box | undefined>();
 
   push(box: Box): void {
@@ -100,6 +108,7 @@ export class OpenBoxes {
     box.outerOfName = this.innermost.get(box.tag.name);
     this.innermost.set(box.tag.name, box);
     this.current = box;
+    this.all.push(box);
   }
 
   close(tag: Tag): void {
@@ -130,10 +139,16 @@ export class OpenBoxes {
   private closeThrough(box: Box): void {
     // A table is closed only by its own end tag.
     if (box.table !== this.current.table && !box.tag.isUnrendered) return;
+    let unfinished: Box[] | undefined;
     while (this.current !== box.parent) {
-      this.innermost.set(this.current.tag.name, this.current.outerOfName);
-      this.current = this.current.parent;
+      const { current } = this;
+      if (box.tag.name === 'a' && current.tag.isBlock && !current.isUnrendered)
+        (unfinished ??= []).push(current);
+      this.innermost.set(current.tag.name, current.outerOfName);
+      this.current = current.parent;
     }
+    // As in a browser, blocks outlast the link around them. Otherwise their end tags would close boxes further out.
+    while (unfinished?.length) this.push(unfinished.pop()!.continuation());
   }
 }
 

@@ -125,7 +125,7 @@ class TreeBuilder implements TapeReader {
   private readonly boxes = new OpenBoxes();
   private readonly tree: Tree = {
     types: new Set(),
-    boxes: [this.boxes.current],
+    boxes: this.boxes.all,
     paragraphs: [],
     bodyNames: '',
     fields: [],
@@ -175,7 +175,6 @@ class TreeBuilder implements TapeReader {
     if (!box.hides) this.separate(tag);
     if (tag.isVoid) return;
     boxes.push(box);
-    this.tree.boxes.push(box);
     if (isSelfClosed && boxes.current === box) boxes.close(tag);
   }
 

@@ -1,10 +1,12 @@
 /** What a box looks like, whatever it is named. */
 import type { Box } from '../blocks/box.ts';
 import type { Measured, PageStats, TextCounts } from './features.ts';
+import { BOILERPLATE } from './hints.ts';
 
 const MAX_CARD_SIZE = 400;
 const MIN_CARDS_IN_GRID = 3;
 const MIN_SENTENCE_LENGTH = 30;
+const MIN_INLINE_TEXT = 400;
 
 const EMPHASIS = new Set(['i', 'em', 'cite']);
 export const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|[円元원]|zł|kr\b|Kč)/u;
@@ -51,26 +53,30 @@ export function sumInGrids(
   return stats.sum((paragraph) => (isInGrid(paragraph.box) ? valueOf(paragraph) : 0));
 }
 
-/** A test for a few words amid a sentence, or a value in a table. They are kept, whatever their names. */
-export function phraseTest({ boxes, paragraphs }: PageStats): (box: Box) => boolean {
+/**
+ * A test for what is kept whatever its name: a few words amid a sentence, a value in a table, and an inline box with
+ * most of the page's text. That text counts for the block around it, so the box itself looks empty.
+ */
+export function phraseTest({ boxes, paragraphs, root }: PageStats): (box: Box) => boolean {
   let lengths: Uint32Array | undefined;
-  return (box) =>
-    box.block === box
-      ? box.tag.isCell && box.count === 1 && box.links === 0
-      : box.size === 0 &&
-        box.block.size > MIN_SENTENCE_LENGTH &&
-        (lengths ??= bareLengths(boxes, paragraphs))[box.block.index]! > MIN_SENTENCE_LENGTH;
+  const lengthIn = ({ index }: Box): number => (lengths ??= bareLengths(boxes, paragraphs))[index]!;
+  const most = Math.max(MIN_INLINE_TEXT, root.prose / 2);
+  return (box) => {
+    const { block } = box;
+    if (block === box) return box.tag.isCell && box.count === 1 && box.links === 0;
+    if (block.size > most && !box.link && !(box.kinds & BOILERPLATE) && lengthIn(box) > most) return true;
+    return box.size === 0 && block.size > MIN_SENTENCE_LENGTH && lengthIn(block) > MIN_SENTENCE_LENGTH;
+  };
 }
 
-/** For each block, the length of the text that stands in it directly, or with emphasis alone. */
+/** For each box, the length of the text that stands in it directly, or with emphasis alone. */
 function bareLengths(boxes: Box[], paragraphs: Measured[]): Uint32Array {
   const lengths = new Uint32Array(boxes.length);
   for (let at = 0; at < paragraphs.length; at++) {
-    const { box, runs } = paragraphs[at]!;
+    const { runs } = paragraphs[at]!;
     for (let each = 0; each < runs.length; each++) {
-      const run = runs[each]!;
-      if (run.box === box || (run.box.parent === box && EMPHASIS.has(run.box.tag.name)))
-        lengths[box.index]! += run.text.length;
+      const { box, text } = runs[each]!;
+      lengths[(EMPHASIS.has(box.tag.name) ? box.parent : box).index]! += text.length;
     }
   }
   return lengths;

@@ -353,3 +353,26 @@ t.test('a short post whose parts have no names is known by its address or its co
   t.same(linesOf(page(form)), ['Flut', ...post]);
   t.same(linesOf(page('')), ['Flut', ...post, 'Über mich', about], 'any other short page is kept whole');
 });
+
+t.test('a text in one inline box stays, whatever that is named', async (t) => {
+  const page = (name: string, before = '') =>
+    site(`${IS_ARTICLE}<div>${before}<span class="${name}">${story.join('<br><br>')}</span></div>`);
+  for (const name of ['wrapper_meta_field', 'newsletter-text'])
+    t.same(linesOf(page(name)).filter(Boolean), story, name);
+  const long = times(20, (n) => sentence(n + 10));
+  t.same(linesOf(page('caption', paragraphs(long))), long, 'but not beside a longer text');
+  t.same(linesOf(page('cookie-text', '<p>Hello</p>')), ['Hello'], 'nor a notice of cookies');
+});
+
+t.test('a link that ends inside a block does not end the boxes around it', async (t) => {
+  for (const card of [
+    '<a href=/a><div><div><a href=/b>Ito</a></div></div></a>',
+    '<a href=/a><div><div>Ito</a></div></div>',
+  ]) {
+    const side = `<div class=sidebar><div>${card}</div><p>${sentence(7)}</p></div>`;
+    t.same(linesOf(`<div><div>${paragraphs(story)}</div>${side}</div>`), story, card);
+  }
+  const count = 30_000;
+  const nested = `${'<a href=x><template>'.repeat(count)}${'<div>'.repeat(count)}${'</a>'.repeat(count)}deep`;
+  t.same(linesOf(nested), ['deep'], 'and no block is continued more than once');
+});
