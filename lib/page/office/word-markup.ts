@@ -25,15 +25,27 @@ const KINDS: [RegExp, string][] = [
 ];
 export const STYLE_MAP = ['p.AnyQuote => blockquote > p:fresh', "p.AnyCode => pre:separator('\\n')"];
 
+/** Mammoth takes most of the time, for each element and attribute, so it is given none that make no difference. */
+const SHOWN_SETTINGS = new Set(['w:b', 'w:i', 'w:strike', 'w:vertAlign', 'w:rStyle']);
+const UNSHOWN = new Set(['w:proofErr', 'w:lastRenderedPageBreak']);
+const WITHOUT_ATTRIBUTES = new Set(['w:p', 'w:r', 'w:t']);
+
 const XML_NAME = /^[\p{L}_][\p{L}\p{M}\d_.:-]*$/u;
 
 const parse = (xml: string): ReturnType<typeof parseDocument> => parseDocument(xml, { xmlMode: true });
-const elementOf = (xml: string): XmlElement => elementsOf(parse(xml))[0]!;
+const BLANK = elementsOf(parse('<blank/>'))[0]!;
+
+const create = (name: string, attribs = {}, children: XmlElement['children'] = []): XmlElement =>
+  Object.assign(BLANK.cloneNode(), { name, attribs, children });
+const setting = (name: string, value: string | number): XmlElement =>
+  create(name, { 'w:val': String(value) });
+const textElement = (xml: string): XmlElement => create('w:t', {}, parse(xml).children);
 
 export class WordMarkup {
   /** What Mammoth cannot carry goes through it as this mark and a number. No file can hold the mark by design. */
   private readonly mark = randomUUID();
   private readonly held: string[] = [];
+  private readonly soundNames = new Set<string>();
 
   constructor(private readonly styles: WordStyles) {}
 
@@ -53,14 +65,21 @@ export class WordMarkup {
   }
 
   private markRun(text: string): XmlElement {
-    return elementOf(`<w:r><w:t>${this.mark}${text};</w:t></w:r>`);
+    return create('w:r', {}, [textElement(`${this.mark}${text};`)]);
+  }
+
+  /** Mammoth's parser would refuse it too, but only after a time that grows with the square of the damage. */
+  private checkName(name: string): void {
+    if (this.soundNames.has(name)) return;
+    if (!XML_NAME.test(name)) throw new Error('its XML is malformed');
+    this.soundNames.add(name);
   }
 
   private visit(element: XmlElement): void {
     const { name, attribs } = element;
-    // Mammoth's parser would refuse it too, but only after a time that grows with the square of the damage.
-    if (![name, ...Object.keys(attribs)].every((each) => XML_NAME.test(each)))
-      throw new Error('its XML is malformed');
+    this.checkName(name);
+    if (WITHOUT_ATTRIBUTES.has(name)) element.attribs = {};
+    else for (const attribute in attribs) this.checkName(attribute);
     if (name === 'm:oMath') {
       // The equations of one display stand on lines of their own.
       const gap = DomUtils.prevElementSibling(element)?.name === name ? '<br>' : '';
@@ -79,6 +98,7 @@ export class WordMarkup {
     const children = elementsOf(element);
     for (const child of children) this.visit(child);
     for (const child of children) if (child.name === 'm:oMath') child.name = 'w:smartTag';
+    if (name === 'w:p') element.children = withRunsJoined(children);
     element.name = RENAMED.get(name) ?? element.name;
   }
 
@@ -87,18 +107,27 @@ export class WordMarkup {
     // Its text joins the next paragraph.
     if (childAt(own, 'w:rPr', 'w:del')) return;
     const item = this.styles.count(paragraph);
-    const [kind] = this.styles.stylesOf(paragraph).flatMap((style) => {
+    const styles = this.styles.stylesOf(paragraph);
+    const [kind] = styles.flatMap((style) => {
       const name = settingAt(style, 'w:name') ?? '';
       return KINDS.flatMap(([pattern, id]) => (pattern.test(name) ? name.replace(pattern, id) : []));
     });
-    const style = kind ? elementOf(`<w:pStyle w:val="${kind}"/>`) : childAt(own, 'w:pStyle');
-    const settings = elementOf(
-      `<w:pPr><w:numPr><w:ilvl w:val="${item?.level ?? 0}"/><w:numId w:val="0"/></w:numPr></w:pPr>`,
-    );
-    if (item) childAt(settings, 'w:numPr', 'w:numId')!.attribs['w:val'] = item.list;
-    if (style) settings.children.push(style);
+    // Of the other styles, only headings are more to Mammoth than a plain paragraph.
+    const id = settingAt(own, 'w:pStyle') ?? '';
+    const isHeading = /^heading/i.test(id) || /^heading/i.test(settingAt(styles[0], 'w:name') ?? '');
+    const style = kind ?? (isHeading ? id : undefined);
+    const settings = style === undefined ? [] : [setting('w:pStyle', style)];
+    // List 0 is none, which Mammoth must be told where it would go by the style.
+    if (item || style)
+      settings.push(
+        create('w:numPr', {}, [setting('w:ilvl', item?.level ?? 0), setting('w:numId', item?.list ?? 0)]),
+      );
     const number = Number.isSafeInteger(item?.number) ? [this.markRun(`#${Math.abs(item!.number!)}`)] : [];
-    paragraph.children = [settings, ...number, ...paragraph.children.filter((child) => child !== own)];
+    paragraph.children = [
+      ...(settings.length > 0 ? [create('w:pPr', {}, settings)] : []),
+      ...number,
+      ...without(paragraph, own),
+    ];
   }
 
   private visitRun(run: XmlElement): void {
@@ -108,23 +137,46 @@ export class WordMarkup {
     if (isOn(this.styles.setting(run, 'w:vanish')))
       run.children = run.children.filter((node) => !isText(node));
     const position = this.styles.setting(run, 'w:vertAlign') ?? '';
-    if (/^su(?:per|b)script$/.test(position))
-      own.children.push(elementOf(`<w:vertAlign w:val="${position}"/>`));
-    if (isOn(settingAt(own, 'w:dstrike'))) own.children.unshift(elementOf('<w:strike/>'));
+    if (/^su(?:per|b)script$/.test(position)) own.children.push(setting('w:vertAlign', position));
+    if (isOn(settingAt(own, 'w:dstrike'))) own.children.unshift(create('w:strike'));
     // In this font an "m" is a mu, so that "mg" would be wrong by a thousand times.
     if (childAt(own, 'w:rFonts')?.attribs['w:ascii'] === 'Symbol')
       run.children = run.children.flatMap((node) =>
         isText(node) ? symbolsOf(DomUtils.textContent(node)) : node,
       );
+    own.children = elementsOf(own).filter(({ name }) => SHOWN_SETTINGS.has(name));
+    if (own.children.length === 0) run.children = without(run, own);
   }
+}
+
+const without = (parent: XmlElement, settings?: XmlElement): XmlElement[] =>
+  elementsOf(parent).filter((child) => child !== settings && !UNSHOWN.has(child.name));
+
+/** The text of a run that has nothing else. */
+function plainTextOf({ name, children }: XmlElement): XmlElement | undefined {
+  const [only] = children;
+  return name === 'w:r' && children.length === 1 && 'attribs' in only! && only.name === 'w:t'
+    ? only
+    : undefined;
+}
+
+/** Word begins a new run wherever the text was once edited. */
+function withRunsJoined(elements: XmlElement[]): XmlElement[] {
+  let open: XmlElement | undefined;
+  return elements.filter((element) => {
+    const text = plainTextOf(element);
+    if (open && text) for (const node of text.children) open.children.push(node);
+    else open = text;
+    return open === text;
+  });
 }
 
 function symbolsOf(text: string): XmlElement[] {
   return Array.from(text, (character) => {
     const code = character.codePointAt(0)!;
     return /[!-~\uf021-\uf0fe]/.test(character)
-      ? elementOf(`<w:sym w:font="Symbol" w:char="${(code & 0xff).toString(16)}"/>`)
-      : elementOf(`<w:t>&#${code};</w:t>`);
+      ? create('w:sym', { 'w:font': 'Symbol', 'w:char': (code & 0xff).toString(16) })
+      : textElement(`&#${code};`);
   });
 }
 

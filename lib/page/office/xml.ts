@@ -7,8 +7,11 @@ export const elementsOf = (parent: Pick<XmlElement, 'children'> | undefined, nam
   );
 
 /** The first element at the end of a path of names. */
-export const childAt = (parent: XmlElement | undefined, ...path: string[]): XmlElement | undefined =>
-  path.reduce((element, name) => elementsOf(element, name)[0], parent);
+export function childAt(parent: XmlElement | undefined, ...path: string[]): XmlElement | undefined {
+  for (const name of path)
+    parent = parent?.children.find((node): node is XmlElement => 'attribs' in node && node.name === name);
+  return parent;
+}
 
 /** A setting's value. One that is merely present is on. */
 export function settingAt(parent: XmlElement | undefined, ...path: string[]): string | undefined {
