@@ -80,6 +80,20 @@ const CASES = {
     [column(50, 600, RIGHT) + at(62, 552, LEFT[0]) + at(50, 540, LEFT[1])],
     `${RIGHT.join(' ')}\n${LEFT[0]} ${LEFT[1]}`,
   ],
+  'a tall formula does not cut its paragraph': [
+    [
+      at(50, 612, 'Each nest was visited twice, and we took') +
+        at(50, 600, 'the sum') +
+        at(88, 607.5, '[') +
+        at(91, 600, 'n') +
+        at(97, 604, '2', 7) +
+        at(97, 597, '2', 7) +
+        at(101, 607.5, ']') +
+        at(108, 600, 'over all of the nests in the reeds') +
+        at(50, 588, 'along the river.'),
+    ],
+    'Each nest was visited twice, and we took the sum [n² 2] over all of the nests in the reeds along the river.',
+  ],
   'two columns': [[TITLE + left.join('') + right.join('')], `The Warblers of the Marsh\n${BOTH}`],
   'two columns printed row by row': [[left.map((line, row) => line + right[row]).join('')], BOTH],
   'two columns printed backwards': [

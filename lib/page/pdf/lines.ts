@@ -25,13 +25,46 @@ export function splitWhere<Item>(items: Item[], isBreak: (before: Item, item: It
 }
 
 export function linesOf({ runs, isMirrored }: Sheet): Line[] {
-  const rows = splitWhere(withoutOverprint(runs), (a, b) => !isSameRow(a, b));
-  return rows.flatMap((row) => {
+  return inRows(withoutOverprint(runs)).flatMap((row) => {
     if (isMirrored) row.sort((a, b) => a.left - b.left);
     const isApart = (a: Run, b: Run): boolean =>
       b.left - a.right > COLUMN_GAP * Math.max(a.size, b.size) || b.right < a.left - a.size;
     return splitWhere(row, isApart).map(lineOf);
   });
+}
+
+const STARTS_WORD = /^[\p{L}\d]/u;
+const WORDS = /\p{L}{2} \p{L}{2}/u;
+
+/** TeX hangs these signs from their top, so that their `y` is well above the line. */
+const isHung = ({ text }: Run): boolean => /^[∑∏∐∫∮√⋃⋂⋀⋁⨁⨂()[\]{}⟨⟩|∣∥ ]+$/.test(text);
+
+/** The parts of a tall formula may be far from each other, but are near the line's own text and carry on from it. */
+function inRows(runs: Run[]): Run[][] {
+  const rows: Run[][] = [];
+  /** The last run that stood on the line, and how far the row has come. */
+  let [level, right] = [runs[0]!, -Infinity];
+  for (const run of runs) {
+    const [row, em] = [rows.at(-1), level.size];
+    const isSmall = run.size < 0.9 * em;
+    const reach = isHung(run) || isHung(level) ? 1.2 : isSmall ? 0.8 : 0.1;
+    const isInFormula =
+      Math.abs(run.y - level.y) < reach * em &&
+      run.left > level.right - 0.3 * em &&
+      run.left < right + COLUMN_GAP * em;
+    if (row && (isInFormula || isSameRow(row.at(-1)!, run))) {
+      row.push(run);
+      right = Math.max(right, run.right);
+      if (!isHung(run) && !(isSmall && isInFormula)) level = run;
+    } else {
+      rows.push([run]);
+      [level, right] = [run, run.right];
+    }
+  }
+  // A formula that is displayed by itself has no one line, and is left in its parts.
+  return rows.flatMap((row) =>
+    row.some(({ text }) => WORDS.test(text)) ? [row] : splitWhere(row, (a, b) => !isSameRow(a, b)),
+  );
 }
 
 /** Bold and shadows can be made by printing a letter, a word or a whole page again, slightly to one side. */
@@ -85,13 +118,19 @@ function lineOf(runs: Run[]): Line {
   );
   const font = prevailing(runs, (run) => run.font);
   const collides = new Set<Run>();
+  let isInStack = false;
   for (const [at, run] of runs.slice(1).entries()) {
     const before = runs[at]!;
     const { length } = before.text;
     joinAccent(before, run);
-    dropRepeat(before, run);
+    const isStacked = !isSameRow(before, run) && !isHung(before) && !isHung(run) && run.left < before.right;
+    if (!isStacked) dropRepeat(before, run);
     const isLevel = Math.abs(before.y - run.y) < 0.1 * size;
     if (before.text.length === length && isLevel && before.right - run.left > 0.25 * size) collides.add(run);
+    // A denominator must run neither into its numerator nor into the word after it. The same goes for limits.
+    const endsStack: boolean = isInStack && run.size > before.size;
+    if (isStacked || (endsStack && STARTS_WORD.test(run.text))) collides.add(run);
+    isInStack = isStacked || (isInStack && !endsStack);
   }
   let [text, last, right] = ['', '', -Infinity];
   let wasRaised = false;
@@ -99,7 +138,7 @@ function lineOf(runs: Run[]): Line {
     // A cell that is too narrow for its text runs into the next.
     const isSpaced = last !== '' && (run.left - right > WORD_GAP * size || collides.has(run));
     const isSmall = run.size < 0.9 * size;
-    const isRaised = (isSmall || run.text.length < 4) && y - run.y > 0.2 * size;
+    const isRaised = (isSmall || run.text.length < 4) && y - run.y > 0.2 * size && (isSmall || !isHung(run));
     let part = run.text;
     // The letter that marks a note or an address is no part of the word after it.
     const isAfterMark =
