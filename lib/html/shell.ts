@@ -24,9 +24,15 @@ const CONTAINERS = setOf('article div main ol section table tbody ul');
 const MOUNT_NAME =
   /\s(?:id=["']?_{0,3}(?:[a-z]{1,20}[-_])?(?:app|application|root|next|nuxt|gatsby|svelte|mount|main|content|page|view|results|swagger-ui|redoc)(?:[-_](?:root|app|container|wrapper))?(?:["'\s]|$)|(?:data-)?(?:ng-app|ng-view|ui-view|reactroot)\b)/i;
 const FETCHES = /\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get)/;
-const WAIT = /^(?:loading|please wait|laden|lädt|chargement|cargando|caricamento)(?:.{0,30}(?:\.\.\.|…))?$/iu;
+const WAIT_WORDS = '^(?:loading|please wait|laden|lädt|chargement|cargando|caricamento)';
+const WAIT = new RegExp(`${WAIT_WORDS}(?:.{0,30}(?:\\.\\.\\.|…))?$`, 'iu');
 const NEEDS_SCRIPTS =
   /(?:enable|activate|turn on|requires?|needs?|without)\b.{0,30}\bjavascript|javascript\b.{0,30}\b(?:required|enabled|disabled|needed)/i;
+/** What is left of either plea without the characters that are not ASCII. */
+const TRACE_OF_PLEA = new RegExp(`${WAIT_WORDS.replace('ä', 'ä?')}|javascript`, 'iu');
+/** Links with nothing but the tags of a list between them, of which an index may have megabytes. */
+const LINKS =
+  /(?:(?:\s|<\/?(?:ol|ul)>|<\/?li(?:\s[^<>]*)?>){0,200}<a\s(?=[^<>]*href)[^<>]*>(?:[^<]*<\/?[b-z][^<>]*>){0,50}[^<]*<\/a>){1,100}/y;
 
 export interface Emptiness {
   /** It has no writing of its own, and scripts that are there to bring some. */
@@ -35,7 +41,10 @@ export interface Emptiness {
   mayGrow: boolean;
 }
 
-/** Undefined for a page that has enough writing of its own. For `isUndecoded` Latin-1, that is a low estimate. */
+/**
+ * Undefined for a page that has enough writing of its own. Bytes that are read as Latin-1, with `isUndecoded`, may seem
+ * emptier than the page is, but never fuller.
+ */
 export function emptinessOf(html: string, isUndecoded = false): Emptiness | undefined {
   const survey = new Survey(isUndecoded);
   let end = 0;
@@ -76,7 +85,13 @@ class Survey {
 
   /** Once there is enough frame text, only the end of a frame matters. A site's menu can be most of its page. */
   nextOfInterest(html: string, from: number): number {
-    if (this.frameDepth === 0 || this.frameText < ENOUGH_TEXT) return from;
+    if (this.frameDepth === 0) {
+      const isAfterLink = this.frame === 'a' && this.frameText >= ENOUGH_TEXT;
+      this.frame = '';
+      LINKS.lastIndex = from;
+      return isAfterLink && LINKS.test(html) ? LINKS.lastIndex : from;
+    }
+    if (this.frameText < ENOUGH_TEXT) return from;
     const tag = TAG_PATTERNS.getOrInsertComputed(this.frame, (name) => new RegExp(`</?${name}[\\s>]`, 'gi'));
     tag.lastIndex = from;
     return tag.exec(html)?.index ?? html.length;
@@ -88,11 +103,15 @@ class Survey {
     if (source === '') return;
     const counted = this.isUndecoded ? source.replace(/\0|[\x80-\xff]+/g, '') : source;
     const text = decodeHTML(counted).replace(/\s+/g, ' ').trim();
-    if (text.length < ENOUGH_TEXT && (WAIT.test(text) || NEEDS_SCRIPTS.test(text))) this.has.plea = true;
+    if (text.length < ENOUGH_TEXT && this.isPlea(text)) this.has.plea = true;
     else if (text !== '') {
       this[this.frameDepth > 0 ? 'frameText' : 'ownText'] += text.length;
       this.emptySoFar.length = 0;
     }
+  }
+
+  private isPlea(text: string): boolean {
+    return this.isUndecoded ? TRACE_OF_PLEA.test(text) : WAIT.test(text) || NEEDS_SCRIPTS.test(text);
   }
 
   readTag(name: string, attributes: string, isEnd: boolean): void {
@@ -122,7 +141,7 @@ class Survey {
     if (name === 'noscript') {
       const text = rest.replace(/<[^>]*>?/g, '').replace(/\s+/g, ' ');
       if (text.length >= FALLBACK_TEXT) this.ownText += text.length;
-      else has.plea ||= NEEDS_SCRIPTS.test(text);
+      else has.plea ||= (this.isUndecoded ? TRACE_OF_PLEA : NEEDS_SCRIPTS).test(text);
     } else if (name === 'script' && !/^[^>]*json/i.test(rest)) {
       has.script = true;
       has.writer ||= rest.includes('document.write');

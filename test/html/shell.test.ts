@@ -4,6 +4,7 @@ import { emptinessOf } from '../../lib/html/shell.ts';
 const SCRIPT = '<script src=/app.js></script>';
 const STORY = 'The garden tiger is a moth of damp meadows, and its larva is the woolly bear. '.repeat(3);
 const MENU = `<nav>${'<a href=/a>Another section</a>'.repeat(20)}</nav>`;
+const INDEX = `<ul>${'<li class=entry><a href=/a><code>moth</code>s</a></li>\n'.repeat(300)}</ul>`;
 
 const PAGES = {
   shell: [
@@ -19,6 +20,9 @@ const PAGES = {
     `<p>Search by name.<div id=search-results></div><div class=footer>${STORY}</div>${SCRIPT}`,
     `${MENU}<script>for (const quote of quotes) document.write(quote)</script>`,
     `<p>Prices<div id=prices></div>${SCRIPT}`,
+    `${MENU}<p>Lädt die Daten…${SCRIPT}`,
+    `${INDEX}<ul id=results></ul>${INDEX}${SCRIPT}`,
+    `${INDEX}<li>Loading data…${INDEX}${SCRIPT}`,
   ],
   plain: [
     '',
@@ -30,6 +34,8 @@ const PAGES = {
     `<a href=/big.jpg><img src=moth.jpg></a>${SCRIPT}`,
     `<form><input name=q></form>${SCRIPT}`,
     `${MENU}${SCRIPT}`,
+    `${INDEX}${SCRIPT}`,
+    `${INDEX}<li><a name=story>${STORY}</a><div id=app></div>${SCRIPT}`,
     `<meta http-equiv=refresh content="0; url=/home">${SCRIPT}`,
     '<script type="application/ld+json">{}</script><div id=root></div>',
     `<div id=root><p>${STORY}</div><div id=app></div>${SCRIPT}`,
@@ -41,6 +47,8 @@ for (const [expected, pages] of Object.entries(PAGES)) {
   for (const html of pages) {
     const { isShell, mayGrow } = emptinessOf(html) ?? {};
     t.equal(isShell ? 'shell' : mayGrow ? 'sparse' : 'plain', expected, `${expected}: ${html.slice(0, 70)}`);
+    const undecoded = emptinessOf(Buffer.from(html).toString('latin1'), true);
+    if (expected !== 'plain') t.ok(undecoded?.mayGrow, 'and its bytes tell as much');
   }
 }
 

@@ -81,6 +81,6 @@ export class CrawlRenderer implements AsyncDisposable {
   private mayWant({ body, headers }: WebResponse): boolean {
     if (this.options.render === 'always') return true;
     if (!/html|^$/i.test(String(headers['content-type'] ?? ''))) return false;
-    return emptinessOf(body.toString('latin1'), true) !== undefined;
+    return emptinessOf(body.toString('latin1'), true)?.mayGrow === true;
   }
 }
