@@ -50,7 +50,7 @@ const BARE_FORMS = [
 /** Arabic, Persian, Devanagari, Bengali, Thai and full-width digits. */
 const OTHER_DIGITS = /[٠-٩۰-۹०-९০-৯๐-๙０-９]/g;
 const OTHER_SPACES = /[\n\xa0\u2002-\u200a\u202f]/g;
-const ANY_DIGIT = new RegExp(OTHER_DIGITS.source.replace('[', '[0-9'));
+const TWO_DIGITS = new RegExp(`${OTHER_DIGITS.source.replace('[', '[0-9')}{2}`);
 /** What stands before the last day of a range, such as `3–5 May 2020`. */
 const RANGE_START = /(?<![\d:./-])\d\d?\.?(?:[-–]| [-–] )$/;
 
@@ -68,7 +68,7 @@ export function dateIn(text: string, language = ''): string | undefined {
 
 /** A quick test that is true of every text in which `daysIn` finds a date. */
 export function mayHoldDay(text: string): boolean {
-  if (!ANY_DIGIT.test(text)) return false;
+  if (!TWO_DIGITS.test(text)) return false;
   const plain = withPlainDigits(text);
   return ANY_YEAR.test(plain) && /(?<!\d)\d\d?(?!\d)/.test(plain);
 }

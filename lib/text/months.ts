@@ -1,10 +1,12 @@
 /** The names of months, as `Intl` has them. */
 
 const ENGLISH = 'january february march april may june july august september october november december';
+const FOREIGN_LANGUAGES = new Set(
+  'de fr es it pt nl ca cs da el fi hr hu id nb pl ro ru sv tr uk'.split(' '),
+);
 /**
- * Tried when a name is not of the text's language, since templates often keep a language of their own. They are written
- * out because `Intl` is slow to load so many: de, de-AT, fr, es, it, pt, nl, ca, cs, da, el, fi, hr, hu, id, nb, pl, ro,
- * ru, sv, tr and uk. A name that is the start of another is left out.
+ * The names in those languages, written out because `Intl` is slow to load. They are tried on any text, since templates
+ * often keep a language of their own. A name that is the start of another is left out.
  */
 const FOREIGN = [
   `enero gener gennaio ianuarie janeiro janner januari janvier leden ledna ocak sijecanj sijecnja styczen
@@ -44,10 +46,10 @@ let foreignMonths: Months | undefined;
 /** From 1 to 12 for a name or its start. It is 0 where languages disagree: `listopada` is 10 or 11. */
 export function monthNamed(written: string, language: string): number {
   const name = plain(written);
+  const foreign = (): Set<number> | undefined => (foreignMonths ??= monthsOf(FOREIGN)).get(name);
+  const needsOwn = !FOREIGN_LANGUAGES.has(language) || (foreign()?.size ?? 0) > 1;
   const numbers =
-    monthsIn(language).get(name) ??
-    monthsIn('en').get(name) ??
-    (foreignMonths ??= monthsOf(FOREIGN)).get(name);
+    (needsOwn ? monthsIn(language).get(name) : undefined) ?? monthsIn('en').get(name) ?? foreign();
   return numbers?.size === 1 ? [...numbers][0]! : (OTHER_NAMES.get(name) ?? 0);
 }
 

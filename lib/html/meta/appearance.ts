@@ -1,10 +1,16 @@
 /** What a reader sees of a page: its headline, the lines around that, and the dates in them and in its address. */
 import { dateIn } from '../../text/dates.ts';
 import type { Choice } from '../main/choose.ts';
-import { shownDates, type ShownDate } from './dateline.ts';
+import { datesIn, type ShownDate } from './dateline.ts';
 import { headlineOf, paragraphOf, type Headline } from './headline.ts';
 import type { Markup } from './markup.ts';
-import { linesAround, type Line } from './surroundings.ts';
+import {
+  isBesideHeadline,
+  linesAround,
+  NO_SURROUNDINGS,
+  type Line,
+  type Surroundings,
+} from './surroundings.ts';
 
 /** The most trustworthy first. */
 const TITLES = ['og:title', 'twitter:title', 'dc.title', 'dcterms.title'];
@@ -27,7 +33,9 @@ export class Appearance {
   private foundPath?: string;
   private foundLocale?: string;
   private foundHeadline?: Headline;
+  private foundSurroundings?: Surroundings;
   private foundLines?: Line[];
+  private foundDatesBeside?: ShownDate[];
   private foundDates?: ShownDate[];
 
   constructor(
@@ -43,23 +51,47 @@ export class Appearance {
     ));
   }
 
-  get lines(): Line[] {
-    if (this.foundLines) return this.foundLines;
+  private get surroundings(): Surroundings {
+    if (this.foundSurroundings) return this.foundSurroundings;
     const choice = this.reading.choice();
     const anchor = choice && (paragraphOf(this.headline, choice) ?? choice.main[0]);
-    return (this.foundLines = choice && anchor ? linesAround(choice, anchor) : []);
+    return (this.foundSurroundings = choice && anchor ? linesAround(choice, anchor) : NO_SURROUNDINGS);
   }
 
+  get linesBeside(): Line[] {
+    return this.surroundings.near.filter(isBesideHeadline);
+  }
+
+  get lines(): Line[] {
+    return (this.foundLines ??= [...this.surroundings.near, ...this.surroundings.far()]);
+  }
+
+  get datesBeside(): ShownDate[] {
+    return (this.foundDatesBeside ??= this.datesAmong(this.linesBeside, this.surroundings.near));
+  }
+
+  /** Those beside the headline come first. */
   get dates(): ShownDate[] {
-    return (this.foundDates ??= shownDates(this.lines, () => this.locale, this.monthInUrl));
+    return (this.foundDates ??= [
+      ...this.datesBeside,
+      ...this.datesAmong(
+        this.lines.filter((line) => !isBesideHeadline(line)),
+        this.lines,
+      ),
+    ]);
+  }
+
+  private datesAmong(lines: Line[], neighbours: Line[]): ShownDate[] {
+    const [locale, month] = [(): string => this.locale, this.monthInUrl];
+    return lines.flatMap((line) => datesIn(line, neighbours, locale, month));
   }
 
   /** The path that holds a date. A page that was reached by a short link names its full address. */
   get path(): string {
     if (this.foundPath !== undefined) return this.foundPath;
-    const paths = [this.markup.page.url, ...this.markup.all(['link:canonical', 'og:url']).slice(0, 2)].map(
-      (url) => URL.parse(url)?.pathname ?? '',
-    );
+    const paths = [this.markup.page.url, ...this.markup.all(['link:canonical', 'og:url']).slice(0, 2)]
+      .filter((url) => /(?:19|20)\d\d/.test(url))
+      .map((url) => URL.parse(url)?.pathname ?? '');
     return (this.foundPath = paths.find((path) => DAY_IN_URL.test(path) || MONTH_IN_URL.test(path)) ?? '');
   }
 

@@ -1,5 +1,6 @@
 /** The authors that a page shows to its reader. */
 import { daysIn, mayHoldDay } from '../../text/dates.ts';
+import { headingLevel, type Box } from '../blocks/box.ts';
 import type { Run } from '../blocks/tree.ts';
 import { ABOUT, AFTER_SENTENCE, ANY_LEAD, BYLINE, HELPER, LEADING } from './byline-words.ts';
 import { COLOPHON } from './dateline.ts';
@@ -13,6 +14,10 @@ const INITIALS = /^[A-Z]{1,2}$/;
 const TWO_CAPITALS = /^\s*[^\sa-z\d]\S* (?:[a-z]{2,3} )?[^\sa-z\d]/;
 const AUTHOR_PAGE =
   /\/(?:author|autor|auteur|byline|contributor)(?:s|en|in)?\/.|\?author=\d|substack\.com\/@/;
+const PEN_NAME = /^ ?[a-z\xdf-\xff]+(?: [a-z\xdf-\xff]+){1,2} ?$/;
+/** What a sentence says was "created by" someone is seldom the page. */
+const SENTENCE = /(?: [a-z]+){3}| (?:an?|the) [a-z]/;
+const OF_THIS_PAGE = /^(?:this|dieser?|der|cet?|posted|filed|publi|veröff)/i;
 const MEMBER_PAGE = /\/(?:u|users?|members?|profile)\/.|(?:member|profile)\w*\.php/;
 const TOPIC = /categor|tag(?!line)|topic/i;
 const TOPIC_PAGE = /\/(?:tags?|category|kategorie|topics?|label|thema)\//;
@@ -61,10 +66,10 @@ function closingNames({ text, place, distance }: Line): string[] | undefined {
 
 /** A blogger's name may be in lower case. A link to the author's archive holds the whole of it. */
 function penName({ runs }: Line): string[] | undefined {
-  const name = runs.find(({ box }) => box.link && AUTHOR_PAGE.test(box.link.href ?? ''))?.text.trim();
-  return name && /^\p{Ll}+(?: \p{Ll}+){1,2}$/u.test(name) && isName(capitalized(name), false)
-    ? [name]
-    : undefined;
+  const name = runs
+    .find(({ box, text }) => box.link && PEN_NAME.test(text) && AUTHOR_PAGE.test(box.link.href ?? ''))
+    ?.text.trim();
+  return name && isName(capitalized(name), false) ? [name] : undefined;
 }
 
 const capitalized = (text: string): string => text.replace(/(?<!\S)./g, (first) => first.toUpperCase());
@@ -80,7 +85,7 @@ function namesInBox({ runs, isByline }: Line): string[] | undefined {
 export function givenNamesBeside(lines: Line[], datelines: number[]): string[] {
   for (const line of lines) {
     const { text, runs, box, place, distance, index } = line;
-    if (text.length > MAX_NAME_LENGTH || /^h[1-3]$/.test(box.tag.name) || isHeadline(line)) continue;
+    if (text.length > MAX_NAME_LENGTH || isMajorHeading(box) || isHeadline(line)) continue;
     const isDateline = datelines.includes(index);
     const isBeside = distance <= NEAR && (datelines.includes(index - 1) || datelines.includes(index + 1));
     if (!isDateline && !isBeside && !(place !== 'above' && line.isByline)) continue;
@@ -100,8 +105,9 @@ export function givenNamesBeside(lines: Line[], datelines: number[]): string[] {
 export function loneNames(lines: Line[]): string[] {
   for (const line of lines) {
     const { text, runs, box, place, distance } = line;
-    if (text.length > MAX_NAME_LENGTH / 2 || /^h[1-3]$/.test(box.tag.name)) continue;
-    const isUnder = place === 'below' && distance > 0 && distance < NEAR;
+    if (distance >= NEAR || text.length > MAX_NAME_LENGTH / 2 || isMajorHeading(box)) continue;
+    if (!TWO_CAPITALS.test(text)) continue;
+    const isUnder = place === 'below' && distance > 0;
     const before = neighbourOf(line, -1, lines)?.text.trim() ?? '';
     const isLast = place === 'end' && distance === 0 && neighbourOf(line, 1, lines)?.distance !== 0;
     if (!isUnder && !(isLast && before.length > MAX_NAME_LENGTH / 2 && !/[:"“”»«]$/.test(before))) continue;
@@ -122,7 +128,7 @@ function isTopic({ box }: Run): boolean {
 export function namesBesideDate(lines: Line[], datelines: number[]): string[] {
   for (const line of lines) {
     const { text, runs, box, distance, index } = line;
-    if (distance > 4 || text.length > MAX_BYLINE_LENGTH || /^h[1-3]$/.test(box.tag.name)) continue;
+    if (distance > 4 || text.length > MAX_BYLINE_LENGTH || isMajorHeading(box)) continue;
     const isMarked = line.isByline;
     if (!isMarked && (runs[0]!.box.link || line.place === 'end' || !TWO_CAPITALS.test(text))) continue;
     const next = neighbourOf(line, 1, lines)?.text ?? '';
@@ -164,6 +170,7 @@ function namesAfterLead(line: Line, lines: Line[]): string[] | undefined {
     .trim();
   const lead = BYLINE.exec(text);
   if (!lead || HELPER.test(text.slice(0, lead.index + 1))) return undefined;
+  if (SENTENCE.test(text.slice(0, lead.index + 1)) && !OF_THIS_PAGE.test(text)) return undefined;
   const rest =
     text.slice(lead.index + lead[0].length).trim() || (neighbourOf(line, 1, lines)?.text.trim() ?? '');
   const isMarked = line.runs.some(({ box }) => hasInlineName(box, AUTHOR_NAME));
@@ -177,7 +184,7 @@ function namesAfterLead(line: Line, lines: Line[]): string[] | undefined {
       (lead[0].trim().length > 5 && (lead.index < MAX_PREAMBLE || /\d{4}/.test(text))),
   );
   // `Von Null Auf Hundert` heads a section.
-  const isTitle = /^h[23]$/.test(line.box.tag.name) && !isMarked && !/\d/.test(text) && /^von /i.test(text);
+  const isTitle = isMajorHeading(line.box) && !isMarked && !/\d/.test(text) && /^von /i.test(text);
   return names.length > 0 && (!isTitle || hasGivenName(names[0]!)) ? names : undefined;
 }
 
@@ -206,4 +213,9 @@ function withFamilyName(run: Run, runs: Run[]): string {
   return family && /(?:sur|last|family)-?name/.test(family.box.classes)
     ? `${text} ${family.text.trim()}`
     : text;
+}
+
+function isMajorHeading({ tag }: Box): boolean {
+  const level = headingLevel(tag);
+  return level > 0 && level <= 3;
 }

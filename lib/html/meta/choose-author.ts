@@ -34,7 +34,7 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
   const datelines = (): number[] => shown.dates.map(({ line }) => line.index);
   const unmarked = (lines: Line[]): string[] => namesIn(namesBesideDate(lines, datelines()));
   let beside: string[] | undefined;
-  const byline = (): string[] => (beside ??= shownIn(shown.lines.filter(isBesideHeadline)));
+  const byline = (): string[] => (beside ??= shownIn(shown.linesBeside));
   const stated = namesIn(markup.linkedData.authors);
   // A byline says more than the name of an account or a company.
   const isSure = stated.every(looksPersonal);
@@ -45,7 +45,7 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
     () => (byline().some((name) => looksPersonal(name) && !markup.mentionsSite(name)) ? byline() : []),
     () => (byline().length > 0 ? namesIn(markup.all(['author'])).filter(looksPersonal) : []),
     byline,
-    () => (stated.some(markup.mentionsSite) ? unmarked(shown.lines.filter(isBesideHeadline)) : []),
+    () => (stated.some(markup.mentionsSite) ? unmarked(shown.linesBeside) : []),
     () => stated,
     ...AUTHORS.map((name) => () => namesIn(markup.all([name]))),
     () => namesIn(/\b(?:by|von|par|por|da|door)$/.test(label[0] ?? '') ? data : []),
@@ -54,7 +54,7 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
   const isArticle = (): boolean => shown.reading.choice()?.layout === 'article';
   const guesses = [
     () => markup.anchorsOf(/(?:^|\s)author(?:\s|$)/i).slice(0, 1),
-    () => namesBesideDate(isArticle() ? shown.lines : shown.lines.filter(isBesideHeadline), datelines()),
+    () => namesBesideDate(isArticle() ? shown.lines : shown.linesBeside, datelines()),
     () => givenNamesBeside(shown.lines, datelines()),
     () => (isArticle() ? loneNames(shown.lines) : []),
     () => onlyAuthorLinked(markup),

@@ -3,7 +3,7 @@ import { dateIn } from '../../text/dates.ts';
 import { POST_PATH } from '../main/genre.ts';
 import { BOILERPLATE, COMMENTS, WIDGET } from '../main/hints.ts';
 import type { Appearance } from './appearance.ts';
-import { shownDates } from './dateline.ts';
+import { datesIn } from './dateline.ts';
 import type { Markup } from './markup.ts';
 import { isBesideHeadline, linesWithYear } from './surroundings.ts';
 
@@ -47,23 +47,18 @@ export class DateChoice {
   /** The day of the last change. */
   get modified(): string | undefined {
     const stated = this.firstDate([...this.markup.all(CHANGE_DATES), ...this.markup.linkedData.changes]);
-    const shown = this.appearance.dates.find(({ kind }) => kind === 'modified');
+    const dates = stated ? this.appearance.datesBeside : this.appearance.dates;
+    const shown = dates.find(({ kind }) => kind === 'modified')?.date;
     // Some systems never renew the markup's date.
-    const isStale =
-      stated?.length === 10 &&
-      shown &&
-      isBesideHeadline(shown.line) &&
-      Date.parse(shown.date) - Date.parse(stated) > DAY_MS;
-    const date = isStale ? shown.date : (stated ?? shown?.date);
+    const isStale = stated?.length === 10 && shown && Date.parse(shown) - Date.parse(stated) > DAY_MS;
+    const date = isStale ? shown : (stated ?? shown);
     return date && this.appearance.reading.isListing() ? undefined : date;
   }
 
   /** A time in UTC may fall on another day than the page shows, and some systems give each rebuild as a publication. */
   private corrected(stated: string, isUniversal: boolean): string {
     if (stated.length < 10) return stated;
-    const dates = this.appearance.dates.filter(
-      ({ kind, line, opens }) => kind !== 'modified' && !opens && isBesideHeadline(line),
-    );
+    const dates = this.appearance.datesBeside.filter(({ kind, opens }) => kind !== 'modified' && !opens);
     const [shown] = dates;
     if (!shown || dates.some(({ date }) => date === stated)) return stated;
     if (Math.abs(Date.parse(shown.date) - Date.parse(stated)) <= DAY_MS)
@@ -114,7 +109,9 @@ export class DateChoice {
   private get loneDate(): string | undefined {
     const choice = this.appearance.reading.choice();
     if (choice?.layout !== 'article') return undefined;
-    const dates = shownDates(linesWithYear(choice), () => this.appearance.locale, '');
+    const dates = linesWithYear(choice).flatMap((line, _, lines) =>
+      datesIn(line, lines, () => this.appearance.locale, ''),
+    );
     const days = new Set(dates.filter(({ kind }) => kind !== 'modified').map(({ date }) => date));
     const [day] = days;
     return days.size === 1 && day !== this.modified && day!.startsWith(this.appearance.monthInUrl)

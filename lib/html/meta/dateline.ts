@@ -55,28 +55,31 @@ const WITHOUT_YEAR = new RegExp(
 const MAX_PART = 10;
 
 /** `month` is that of the page's address, as `2020-03`. It gives its year to a day that is shown without one. */
-export function shownDates(lines: Line[], language: () => string, month: string): ShownDate[] {
-  return lines.flatMap((line) => {
-    const text = wholeText(line, lines);
-    if (mayHoldDay(text) || line.runs.some(stampOf)) {
-      // A label may have a line of its own.
-      const label = neighbourOf(line, -1, lines)?.text ?? '';
-      const isLabel = label.length < LABEL_LENGTH / 2 && !/\d/.test(label);
-      const dates = datesOf({ ...line, text }, isLabel ? label : '', language);
-      if (dates.length > 0) return dates;
-    }
-    const whole = text.length <= MAX_REST && /\d/.test(text) ? spelledOut(line, text, month) : text;
-    if (whole === text || !mayHoldDay(whole)) return [];
-    return datesOf({ ...line, text: whole }, '', language).filter(({ date }) => date.startsWith(month));
-  });
+export function datesIn(line: Line, lines: Line[], language: () => string, month: string): ShownDate[] {
+  const text = wholeText(line, lines);
+  if (mayHoldDay(text) || line.runs.some(stampOf)) {
+    // A label may have a line of its own.
+    const label = neighbourOf(line, -1, lines)?.text ?? '';
+    const isLabel = label.length < LABEL_LENGTH / 2 && !/\d/.test(label);
+    const dates = datesOf({ ...line, text }, isLabel ? label : '', language);
+    if (dates.length > 0) return dates;
+  }
+  const whole = text.length <= MAX_REST && /\d/.test(text) ? spelledOut(line, text, month) : text;
+  if (whole === text || !mayHoldDay(whole)) return [];
+  return datesOf({ ...line, text: whole }, '', language).filter(({ date }) => date.startsWith(month));
 }
 
 /** A calendar leaf may have no spaces between its parts, and half a year or none. */
 function spelledOut(line: Line, text: string, month: string): string {
-  const spaced = text === line.text ? line.runs.map((run) => run.text.trim()).join(' ') : text;
+  const spaced =
+    text === line.text && line.runs.length > 1 ? line.runs.map((run) => run.text.trim()).join(' ') : text;
   if (/\d{4}/.test(spaced)) return spaced;
   if (month) return spaced.replace(WITHOUT_YEAR, `$& ${month.slice(0, 4)} `);
-  if (!DATE_NAME.test(line.names) && !hasInlineName(line.runs[0]!.box, DATE_NAME)) return spaced;
+  if (
+    !SHORT_YEAR.test(spaced) ||
+    !(DATE_NAME.test(line.names) || hasInlineName(line.runs[0]!.box, DATE_NAME))
+  )
+    return spaced;
   return spaced.replace(SHORT_YEAR, (_, day: string, number: string, name: string, year: string) =>
     name ? `${day} ${name} '${year}` : [day, number, year].map((part) => part.padStart(2, '0')).join('.'),
   );

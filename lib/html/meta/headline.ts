@@ -128,10 +128,10 @@ function postUnder(top: Heading, headings: Heading[], title: string, slug: Slug)
   return post && !slug.hasWordOf(top.text) ? post : undefined;
 }
 
-/** Only its style parts a kicker from the headline. The title has a mark between them. */
+/** Only its style parts a kicker from the headline. The title has a colon between them. */
 function withColon({ text, letters }: Heading, titles: string[]): string {
-  if (/[:.?!–—|-]\s/.test(text)) return text;
-  return titles.find((title) => /: | [-–—] /.test(title) && lettersOf(title) === letters) ?? text;
+  const title = titles.find((one) => one.includes(': ') && lettersOf(one) === letters);
+  return title && !/[:.?!–—|-]\s/.test(text) ? title : text;
 }
 
 /** A title without the parts at its ends that have left no trace in the address. */

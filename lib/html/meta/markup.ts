@@ -6,6 +6,7 @@ import { linkedDataOf, type LinkedData } from './linked-data.ts';
 
 const MAX_ANCHOR_LENGTH = 500;
 const MAX_SITE_NAMES = 10;
+const NO_DATA = linkedDataOf([]);
 
 export interface Scannable {
   url: string;
@@ -16,6 +17,7 @@ export interface Scannable {
 
 export class Markup {
   private parsedData?: LinkedData;
+  private foundHost?: string;
   private foundSiteNames?: string[];
 
   constructor(readonly page: Scannable) {}
@@ -26,7 +28,7 @@ export class Markup {
   }
 
   get host(): string {
-    return (URL.parse(this.page.url)?.hostname ?? '').replace(/^www\./, '');
+    return (this.foundHost ??= (URL.parse(this.page.url)?.hostname ?? '').replace(/^www\./, ''));
   }
 
   private get siteNames(): string[] {
@@ -60,7 +62,8 @@ export class Markup {
   }
 
   get linkedData(): LinkedData {
-    return (this.parsedData ??= linkedDataOf(this.scan.linkedData));
+    const scripts = this.scan.linkedData;
+    return (this.parsedData ??= scripts.length > 0 ? linkedDataOf(scripts) : NO_DATA);
   }
 
   all(names: string[]): string[] {

@@ -11,14 +11,14 @@ const BODY =
 const DEGREE = /^(?:[A-Z][a-z]?\.?){1,5}[®™]?$/;
 /** What ends the names in a byline. */
 const END =
-  /\s?[|•·⋅»()\n@*<—]|\s[-–—/]+(?:\s|$)|\s(?:[Oo]n|[Ii]n|at|for|am|um|im|für|unter|le|el|il|op|em|en|dans|sur)(?:\s|$)|\s?\b(?:last )?(?:[Uu]pdated|[Pp]ublished|[Pp]osted|[Rr]eviewed|Edited|Last|[Vv]eröffentlicht|[Aa]ktualisiert|[Pp]ublié)\b|\s(?:\d|geschrieben|verfasst|erstellt|gepostet|\S+:|(?:Keine |Ein |No )?[CK]omment(?:s?|are?)\b|Leave a|Hinterlass)/;
+  /\s?[|•·⋅»()\n@*<—]|\s[-–—/]+(?:\s|$)|\s(?:[Oo]n|[Ii]n|at|for|am|um|im|für|unter|le|el|il|op|em|en|dans|sur)(?:\s|$)|\s?\b(?:last )?(?:[Uu]pdated|[Pp]ublished|[Pp]osted|[Rr]eviewed|Edited|Last|[Vv]eröffentlicht|[Aa]ktualisiert|[Pp]ublié)\b|\s(?:\d|geschrieben|verfasst|erstellt|gepostet|(?:[FP]h?otos?|Bild(?:er)?|Dat(?:um|e)|Lese\w+|[KC]ategor\w+|Tags):|(?:Keine |Ein |No )?[CK]omment(?:s?|are?)\b|Leave a|Hinterlass)/;
 const WEEKDAY =
   /[\s,]+(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)[\s,]*(?:den )?$/i;
 export const AND = /\s(?:and|und|et|y|и|with|&)\s|;\s?/;
 const PARTICLE =
   /^(?:van|von|vom|de[nlr]?|d[aiou]s?|l[ae]|el|al|bin|zu|te[nr]?|d['’].+|al-.+|(?:med|phil|rer|nat|jur|habil)\.)$/;
 const NO_NAME =
-  /^(?:https?:|www\.|[/@])|^\S+@\S+$|^(?:developed|powered|designed) by |^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|null|undefined|none|super user|about(?: the author)?|follow|share|home|log|sign|login|sign (?:up|in)|am|um|on|at|in|via|online|offline)$|[:：]$|[{}<>]|^\w+\.\w+\.\w+\.\w/i;
+  /^(?:https?:|www\.|[/@])|^\S+@\S+$|^(?:developed|powered|designed) by |^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|null|undefined|default|none|super user|about(?: the author)?|follow|share|home|log|sign|login|sign (?:up|in)|am|um|on|at|in|via|online|offline)$|[:：]$|[{}<>]|^\w+\.\w+\.\w+\.\w/i;
 /** The links and buttons in a box about the author. */
 const CONTROL =
   /^(?:alle?|weitere|mehr|zum|zur|latest|contact|kontakt) |^(?:web(?:site|seite)|homepage|e-?mail|twitter|facebook|instagram|linkedin|profile?|folgen)(?: |$)|^news$/i;

@@ -27,10 +27,14 @@ interface Setting {
 }
 const PLAIN: Setting = { names: '', isAside: false, isForeign: false, isComment: false, isByline: false };
 
+/** These say nothing of a line, and most boxes are one of them. */
+const PLAIN_TAGS = new Set('p div span ul ol li dl dt dd table tbody tr td th'.split(' '));
+
 /** How many lines are read on each side. */
 const [ABOVE, BELOW, BEFORE_END, AFTER_END] = [8, 40, 8, 20];
 /** So many lines are the headline's, however short the text is. */
 const FIRST_BELOW = 8;
+const NEAR_BELOW = 12;
 const MAX_LINE_LENGTH = 400;
 const GLUED = /\d\d|[a-z][A-Z]/;
 const YEAR = /(?:19|20)\d\d/;
@@ -42,7 +46,8 @@ const MAX_SIGNATURE_LENGTH = 80;
 const MAX_DEPTH = 12;
 const MAX_NAME_LENGTH = 200;
 
-export const AUTHOR_NAME = /author|byline|autor|auteur|writer|user-?name|\bfn\b/i;
+export const AUTHOR_NAME =
+  /author(?!i[stz])|byline|autor(?!ang|un|e(?:si|[flpv]))|auteur|(?<![a-z.])writer|user-?name|\bfn\b/i;
 /** Boxes that speak of other pages, or of the site. */
 const FOREIGN =
   /recent|latest|teaser|sidebar|navbar|navigation|\bnav\b|(?<!post)menu|caption|topbar|site-?footer|cookie|newsletter/i;
@@ -53,42 +58,57 @@ const COMMENT = /comment(?!ary|s?[-_]?(?:link|count|open|closed))|kommentar|\bre
 /** Classes that name a post's topics or state. */
 const INCIDENTAL = /(?<![\w-])(?:tag|category|has|no|with|is)-\S*/g;
 
-/** In the order in which they are to be believed. `anchor` is the headline, or else the first paragraph. */
-export function linesAround({ tree, main, layout }: Choice, anchor: Paragraph): Line[] {
+/** Each list is in the order in which its lines are to be believed. */
+export interface Surroundings {
+  /** The lines beside the headline, and their neighbours. They are all that a page with good markup needs. */
+  near: Line[];
+  /** Reads the others. */
+  far(): Line[];
+}
+
+export const NO_SURROUNDINGS: Surroundings = { near: [], far: () => [] };
+
+/** `anchor` is the headline, or else the first paragraph. */
+export function linesAround({ tree, main, layout }: Choice, anchor: Paragraph): Surroundings {
   const { paragraphs } = tree;
   const placeOf = ({ box, runs }: Paragraph): number =>
     paragraphs.findIndex(
       (one) => one.box === box && (one.runs.includes(runs[0]!) || one.runs.includes(runs.at(-1)!)),
     );
   const top = placeOf(anchor);
-  if (top < 0) return [];
+  if (top < 0) return NO_SURROUNDINGS;
   const end = main.length > 0 ? placeOf(main.at(-1)!) : -1;
   const settingOf = settingsOutside([anchor, main[main.length >> 1] ?? anchor]);
-  const lines: Line[] = [];
   // Before the text, "2 comments" is a part of the byline.
   const lead = paragraphs.slice(top, top + FIRST_BELOW / 2).findIndex(isRunningText);
   const start = top + (lead < 0 ? FIRST_BELOW / 2 : lead);
-  const first = paragraphs.findIndex((one, at) => at > start && isRepliesHeading(one));
+  const last = Math.max(top + BELOW, end + AFTER_END);
+  const first = paragraphs.findIndex((one, at) => at > last || (at > start && isRepliesHeading(one)));
   const replies = first < 0 || layout === 'thread' ? paragraphs.length : first;
-  const isOfOthers = othersTest(
-    paragraphs.slice(top + 1, Math.max(top + BELOW, end + AFTER_END)),
-    anchor,
-    layout,
-  );
-  const add = (index: number, place: Line['place'], distance: number): void => {
+  const isOfOthers = othersTest(paragraphs.slice(top + 1, last), anchor, layout);
+  const add = (lines: Line[], index: number, place: Line['place'], distance: number): void => {
     const one = index < replies && paragraphs[index];
     const line =
       one && !isOfOthers(one.box) && lineOf(one, settingOf(one.box), { index, place, distance }, layout);
     if (line) lines.push(line);
   };
-  for (let step = 0; step <= BELOW; step++) {
-    if (end <= top || top + step < end - BEFORE_END || step < FIRST_BELOW) add(top + step, 'below', step);
-    if (step > 0 && step <= ABOVE) add(top - step, 'above', step);
-  }
-  if (end > top && layout !== 'thread')
-    for (let at = Math.max(top + FIRST_BELOW, end - BEFORE_END); at <= end + AFTER_END; at++)
-      add(at, 'end', Math.max(0, at - end));
-  return lines;
+  const around = (from: number, to: number): Line[] => {
+    const lines: Line[] = [];
+    for (let step = from; step <= to; step++) {
+      if (end <= top || top + step < end - BEFORE_END || step < FIRST_BELOW)
+        add(lines, top + step, 'below', step);
+      if (step > 0 && step <= ABOVE) add(lines, top - step, 'above', step);
+    }
+    return lines;
+  };
+  const far = (): Line[] => {
+    const lines = around(NEAR_BELOW + 1, BELOW);
+    if (end > top && layout !== 'thread')
+      for (let at = Math.max(top + FIRST_BELOW, end - BEFORE_END); at <= end + AFTER_END; at++)
+        add(lines, at, 'end', Math.max(0, at - end));
+    return lines;
+  };
+  return { near: around(0, NEAR_BELOW), far };
 }
 
 /** Short lines anywhere in the page that may hold a date. They count as far from its end. */
@@ -116,13 +136,11 @@ function othersTest(
 ): (box: Box) => boolean {
   if (layout === 'thread') return () => false;
   const headings = paragraphs
-    .values()
     .filter(
       ({ box, runs }) =>
         headingLevel(box.tag) > 1 && !box.parent.holds(own.box) && headsOthers(runs[0]!.text),
     )
-    .take(MAX_ASIDES)
-    .toArray();
+    .slice(0, MAX_ASIDES);
   return (box) => headings.some((heading) => box.index >= heading.box.index && heading.box.parent.holds(box));
 }
 
@@ -142,6 +160,7 @@ function settingsOutside(own: Paragraph[]): (box: Box) => Setting {
     if (box.depth === 0 || steps === MAX_DEPTH) return PLAIN;
     return known.getOrInsertComputed(box, () => {
       const outer = settingOf(box.parent, steps + 1);
+      if (!box.classes && !box.id && !box.role && PLAIN_TAGS.has(box.tag.name)) return outer;
       const names = ` ${box.tag.name} ${namesOf(box)}`;
       const own = settings.get(names) ?? noteSetting(names);
       return {
@@ -205,7 +224,9 @@ function signatureOf({ runs, text }: Paragraph): Run[] | undefined {
 }
 
 export function neighbourOf(line: Line, step: number, lines: Line[]): Line | undefined {
-  return lines.find(({ index }) => index === line.index + step);
+  const wanted = line.index + step;
+  for (const one of lines) if (one.index === wanted) return one;
+  return undefined;
 }
 
 export function isHeadline({ place, distance, box }: Line): boolean {
@@ -222,8 +243,13 @@ export function namesOf({ classes, id, role }: Box): string {
 /** Whether a box, or one of the nearest around it as far as its block, has such a name. */
 export function hasInlineName(inner: Box, name: RegExp): boolean {
   for (let box = inner, steps = 0; steps <= 4; steps++, box = box.parent) {
-    const names = namesOf(box);
-    if (names && name.test(names)) return true;
+    const { classes, id, role } = box;
+    // Few boxes pass the first test, which spares the others the joining of their names.
+    const mayHave =
+      (classes && name.test(classes.slice(0, MAX_NAME_LENGTH))) ||
+      (id && name.test(id.slice(0, MAX_NAME_LENGTH))) ||
+      (role && name.test(role.slice(0, MAX_NAME_LENGTH)));
+    if (mayHave && name.test(namesOf(box))) return true;
     if (box === box.block) break;
   }
   return false;

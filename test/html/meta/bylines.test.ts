@@ -138,6 +138,10 @@ const CASES: [Parameters<typeof page>[0], object][] = [
     { date: DAY, modified: '2021-05-05' },
   ],
   [{ under: '<p>5 May 2021</p>', end: '<p>Originally published on 4 March 2020</p>' }, { date: DAY }],
+  [{ under: '<p>Written by Bea van Roy:</p>' }, { author: 'Bea van Roy' }],
+  [{ under: '<p class=authorized>Lamp Dealer</p><p id=csv.writer>csv</p>' }, {}],
+  [{ under: '<p>Frees a table created by countMoths.</p>' }, {}],
+  [{ under: '<p>This post was first written by Aki Ito.</p>' }, { author: 'Aki Ito' }],
   [{ under: '<p>Received 4 March 2020</p>' }, {}],
   [
     { under: '<p>Updated 5 May 2021</p>', head: linked({ '@type': 'Article', dateModified: DAY }) },
