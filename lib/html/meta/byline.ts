@@ -91,7 +91,7 @@ export function givenNamesBeside(lines: Line[], datelines: number[]): string[] {
     if (!isDateline && !isBeside && !(place !== 'above' && line.isByline)) continue;
     const parts = runs
       .filter((run) => !isTopic(run))
-      .flatMap((run) => run.text.split(/[|•·,\n–—]|\s[-/]+\s|\s(?:am|on|schrieb|schreibt)\s/))
+      .flatMap((run) => run.text.split(/[|•·,\n–—]|\s[-/]+\s|\s(?:am|on|Uhr|schrieb|schreibt)\s/))
       .map((part) => part.trim());
     const names = (isDateline ? parts : parts.slice(0, 1))
       .flatMap((part) => part.split(AND))

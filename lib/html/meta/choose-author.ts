@@ -41,7 +41,7 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
   const [label, data] = [markup.all(['twitter:label1']), markup.all(['twitter:data1'])];
   const sources = [
     ...SCHOLARLY_AUTHORS.map((name) => () => markup.all([name]).filter((value) => !markup.isSite(value))),
-    () => (isSure && !(stated.length > 0 && outdoes(byline(), stated)) ? stated : []),
+    () => (isSure && !(stated.length > 0 && outdoes(byline(), stated, shown)) ? stated : []),
     () => (byline().some((name) => looksPersonal(name) && !markup.mentionsSite(name)) ? byline() : []),
     () => (byline().length > 0 ? namesIn(markup.all(['author'])).filter(looksPersonal) : []),
     byline,
@@ -75,20 +75,15 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
 }
 
 /** Markup may have room for one author only, or name whoever put a guest's text online. */
-function outdoes(byline: string[], stated: string[]): boolean {
+function outdoes(byline: string[], stated: string[], shown: Appearance): boolean {
   if (byline.length > stated.length && stated.every((name) => byline.includes(name)))
     return byline.every(looksPersonal);
   const words = new Set(stated.flatMap((name) => name.toLowerCase().split(' ')));
+  const isOther = (name: string): boolean =>
+    isPerson(name) && words.isDisjointFrom(new Set(name.toLowerCase().split(' ')));
+  // Where the page shows both, the other may have written what it reviews.
   return (
-    byline.length > 0 &&
-    byline.every(
-      (name) =>
-        isPerson(name) &&
-        !name
-          .toLowerCase()
-          .split(' ')
-          .some((word) => words.has(word)),
-    )
+    byline.length > 0 && byline.every(isOther) && !shown.lines.some(({ text }) => text.includes(stated[0]!))
   );
 }
 

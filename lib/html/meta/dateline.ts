@@ -16,10 +16,10 @@ export interface ShownDate {
 const PUBLISHED =
   /publi[sceéqk]|posted|written|created|released|ver(?:ö|oe)ffentl|erstellt|geschrieben|verfasst|gepostet|erschienen|publiziert|erscheinungsdatum|eingestellt|posté|écrit|mis en ligne|pubblic|scritto|postado|escrito|gepubliceerd|geplaatst|dodano|julkaistu|yayın|опублік|опублик|公開|投稿|发布|發布|發表|发表|입력|등록|نشر/gi;
 const MODIFIED =
-  /updat|modifi|edited|revis(?:ed|ion)|reviewed|last change|aktualis|aktualiz|geändert|änderung|bearbeitet|überarbeitet|\bstand\b|mise? à jour|\bmàj|a[ct]+ualiza|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|güncelle|обновл|оновл|更新|수정|تحديث/gi;
+  /updat|modifi|edited|revis(?:ed|ion)|reviewed|last change|aktualis|aktualiz|geändert|änderung|bearbeitet|überarbeitet|nachtrag|\bstand\b|mise? à jour|\bmàj|a[ct]+ualiza|aggiorna|bijgewerkt|gewijzigd|uppdater|oppdater|opdater|päivitetty|güncelle|обновл|оновл|更新|수정|تحديث/gi;
 /** What stands before the date of something else. */
 const OTHER =
-  /(?:joined|since|registered|born|founded|deadline|until|expires?|effective|received|accepted|eingereicht|accessed|retrieved|deliver\w*|registriert|seit|bis|abgerufen|termin|inscrit|jusqu.au)\W{0,3}(?:\w{1,4}\W{1,2})?$/i;
+  /(?:joined|since|registered|born|founded|deadline|until|expires?|effective|received|accepted|eingereicht|accessed|retrieved|deliver\w*|registriert|seit|bis|wann|beginn|quelle:.* vom|abgerufen|termin|inscrit|jusqu.au)\W{0,3}(?:\w{1,4}\W{1,2})?$/i;
 /** The sentence with which many blogs close a post. */
 export const COLOPHON = /^\s*(?:This entry was|(?:Dieser|Der) (?:Eintrag|Beitrag|Artikel) wurde)/;
 /** German puts the verb after the date. */
@@ -125,8 +125,8 @@ function datesOf(line: Line, label: string, language: () => string): ShownDate[]
     const kind =
       kindOf((/\bam$/i.test(before) && VERB_AFTER.exec(text.slice(end))?.[0]) || '') ??
       kindOf(before) ??
-      kindOfNames(box) ??
-      (/veröffentlicht|geschrieben|erstellt|publié|posted/i.test(text) ? 'published' : undefined);
+      kindOfNames(box, days.length > 1) ??
+      (/veröffentlicht|geschrieben|erstellt|abgelegt|publié|posted/i.test(text) ? 'published' : undefined);
     const isMarked =
       kind !== undefined || DATE_NAME.test(box.tag.name + line.names) || hasInlineName(box, DATE_NAME);
     const fits = isMarked
@@ -154,7 +154,9 @@ function kindOf(before: string): ShownDate['kind'] {
 }
 
 /** Blogs give a post's only date the class `updated`, for feed readers, beside another such as `entry-date`. */
-function kindOfNames(box: Box): ShownDate['kind'] {
+function kindOfNames(box: Box, hasOthers: boolean): ShownDate['kind'] {
   if (hasInlineName(box, /publish|pubdate|created|entry-date/i)) return 'published';
-  return hasInlineName(box, /modified|last-?_?updat/i) ? 'modified' : undefined;
+  return hasInlineName(box, hasOthers ? /modified|updat/i : /modified|last-?_?updat/i)
+    ? 'modified'
+    : undefined;
 }

@@ -47,7 +47,7 @@ export function linkedDataOf(scripts: string[]): LinkedData {
       .map(read)
       .find((values) => values.length > 0) ?? [];
   return {
-    authors: first(({ author }) => namesIn(author)),
+    authors: first(({ author, creator }) => namesIn(author ?? creator)),
     people: new Set(
       [...things, ...own.flatMap(({ author }) => thingsIn(author))]
         .filter((thing) => textsIn(thing['@type']).some((type) => /^person$/i.test(type)))

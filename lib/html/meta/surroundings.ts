@@ -50,11 +50,15 @@ export const AUTHOR_NAME =
   /author(?!i[stz])|byline|autor(?!ang|un|e(?:si|[flpv]))|auteur|(?<![a-z.])writer|user-?name|\bfn\b/i;
 /** Boxes that speak of other pages, or of the site. */
 const FOREIGN =
-  /recent|latest|teaser|sidebar|navbar|navigation|\bnav\b|(?<!post)menu|caption|topbar|site-?footer|cookie|newsletter/i;
+  /recent|latest|teaser|sidebar|navbar|navigation|\bnav\b|(?<!post)menu|caption|topbar|site-?footer|cookie|newsletter|\b(?:prev(?:ious)?|next)[-_](?:post|article|entry)|\b(?:nav|post)[-_](?:prev|next)/i;
 /** The same, even straight under the headline. */
 const ASIDE =
   /related|similar|recommend|popular|trending|breadcrumb|(?:fig(?:ure)?|wp|photo|image|img|media)[\W_]{0,2}(?:caption|credit)|copyright|tweet|blockquote|bookmark-card/i;
 const COMMENT = /comment(?!ary|s?[-_]?(?:link|count|open|closed))|kommentar|\breview(?:s|\b)/i;
+/** A review lists the facts of its book in a few lines. Their author and date are not the page's. */
+const BOOK_FACT = /^\s*(?:titel|title|auth?or\S*|ersch\S+|pub\w+ date|published) ?:|^\s*(?:von|by) \D*$/i;
+const BOOK = /\bISBN|(?:Verlag|Publisher|Seiten|Seitenzahl|Pages) ?:|\d\d Seiten/;
+const BOOK_LINES = 3;
 /** Classes that name a post's topics or state. */
 const INCIDENTAL = /(?<![\w-])(?:tag|category|has|no|with|is)-\S*/g;
 
@@ -90,7 +94,7 @@ export function linesAround({ tree, main, layout }: Choice, anchor: Paragraph): 
     const one = index < replies && paragraphs[index];
     const line =
       one && !isOfOthers(one.box) && lineOf(one, settingOf(one.box), { index, place, distance }, layout);
-    if (line) lines.push(line);
+    if (line && !isOfBook(line, paragraphs)) lines.push(line);
   };
   const around = (from: number, to: number): Line[] => {
     const lines: Line[] = [];
@@ -123,7 +127,7 @@ export function linesWithYear({ tree, main, layout }: Choice): Line[] {
     if (one.runs.length > MAX_DATELINE_RUNS || one.box.pre || !one.runs.some(mayBeDate)) continue;
     if (main[0] && (isOfOthers ??= othersTest(paragraphs, main[0], layout))(one.box)) continue;
     const line = lineOf(one, settingOf(one.box), { index, place: 'end', distance: 6 }, layout);
-    if (line) lines.push(line);
+    if (line && !isOfBook(line, paragraphs)) lines.push(line);
   }
   return lines;
 }
@@ -142,6 +146,16 @@ function othersTest(
     )
     .slice(0, MAX_ASIDES);
   return (box) => headings.some((heading) => box.index >= heading.box.index && heading.box.parent.holds(box));
+}
+
+function isOfBook({ text, index, isByline }: Line, paragraphs: Paragraph[]): boolean {
+  if (isByline || !BOOK_FACT.test(text)) return false;
+  // Under a bare "by", only the next line counts: a blogger's byline may stand just before the list.
+  const isBare = !text.includes(':');
+  const others = isBare
+    ? paragraphs.slice(index + 1, index + 2).filter((one) => !BOOK_FACT.test(one.text))
+    : paragraphs.slice(Math.max(0, index - BOOK_LINES), index + BOOK_LINES + 1);
+  return others.some((one) => one.text.length < MAX_LINE_LENGTH && BOOK.test(one.text));
 }
 
 function mayBeDate({ text }: Run): boolean {

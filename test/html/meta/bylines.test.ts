@@ -142,6 +142,19 @@ const CASES: [Parameters<typeof page>[0], object][] = [
   [{ under: '<p class=authorized>Lamp Dealer</p><p id=csv.writer>csv</p>' }, {}],
   [{ under: '<p>Frees a table created by countMoths.</p>' }, {}],
   [{ under: '<p>This post was first written by Aki Ito.</p>' }, { author: 'Aki Ito' }],
+  [{ lang: 'de', under: '<ul><li>Autor: Jan Berg<li>Verlag: Nacht<li>Erschienen: 01.02.2019</ul>' }, {}],
+  [{ lang: 'de', under: '<p>von Jan Berg</p><p>Nachtverlag, 200 Seiten</p>' }, {}],
+  [
+    { lang: 'de', under: '<p>von Anke Roth</p><p>Autor: Jan Berg<br>Verlag: Nacht</p>' },
+    { author: 'Anke Roth' },
+  ],
+  [{ lang: 'de', under: '<p>Wann: 5. Mai 2020, 19 Uhr</p>' }, {}],
+  [{ lang: 'de', end: '<p>Nachtrag vom 5. Mai 2021:</p>' }, { modified: '2021-05-05' }],
+  [{ end: '<div class=prev-post><a href=/a>Eggs</a> <span class=date>1 March 2020</span></div>' }, {}],
+  [
+    { under: '<p><time class=updated>5 May 2021</time> <time>4 March 2020</time></p>' },
+    { date: DAY, modified: '2021-05-05' },
+  ],
   [{ under: '<p>Received 4 March 2020</p>' }, {}],
   [
     { under: '<p>Updated 5 May 2021</p>', head: linked({ '@type': 'Article', dateModified: DAY }) },
@@ -161,6 +174,13 @@ const CASES: [Parameters<typeof page>[0], object][] = [
     { under: '<p class=caption>Von Anke Roth</p>' },
     { under: '<p>Von Anke Roth</p>', head: linked({ '@type': 'Article', author: 'Jan Berg' }) },
     { end: '<p>(Anke Roth)</p>' },
+    { head: '<meta name=author content="© Anke Roth, anke@nightlife.example">' },
+    { head: linked({ '@type': 'Article', creator: 'Anke Roth' }) },
+    {
+      under: '<p>von Jan Berg</p>',
+      end: '<p>Anke Roth</p>',
+      head: linked({ '@type': 'Article', author: 'Anke Roth' }),
+    },
     { end: '<p>(Text: Anke Roth)</p>' },
     { end: '<p>Das Interview führte Anke Roth.</p>' },
     { under: '<p>Text und Fotos: Anke Roth</p>' },
