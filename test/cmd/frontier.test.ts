@@ -97,7 +97,20 @@ t.test('a fetcher that waits its turn is not taken for idle', async (t) => {
   const { cwd, run, written } = await frontierOf(t, treeSite(2));
   await run(`echo >> starts; ${PIPELINE}`, { CRAWLPIPE_DELAY: '0.8' });
   t.equal(written().length, 2);
-  t.ok(Number((await sh('wc -l < starts', { cwd })).stdout) <= 2, 'at most one restart, for a slow start');
+  t.ok(Number((await sh('wc -l < starts', { cwd })).stdout) <= 2, 'a busy machine may cost one restart');
+});
+
+t.test('a fetcher that starts only at the end of its input gets all of it', async (t) => {
+  const { run, written } = await frontierOf(t);
+  await run(`cat > urls; < urls ${PIPELINE}`);
+  t.equal(written().length, 21);
+});
+
+t.test('a pipeline that is slow to start is not taken for stuck', async (t) => {
+  const { cwd, run, written } = await frontierOf(t);
+  await run(`echo >> starts; sleep 0.6; ${PIPELINE}`);
+  t.equal(written().length, 21);
+  t.ok(Number((await sh('wc -l < starts', { cwd })).stdout) <= 2, 'a busy machine may cost one restart');
 });
 
 for (const [pipeline, message] of [

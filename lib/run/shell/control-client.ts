@@ -55,7 +55,7 @@ export async function joinLoop(): Promise<LoopMember | undefined> {
     const { pending = 0, isCapped = false, requests = 0, waitingFor } = status?.() ?? {};
     const line = JSON.stringify({
       notes,
-      isBusy: pending > 0,
+      isBusy: !status || pending > 0,
       isCapped,
       requests,
       waitingFor,

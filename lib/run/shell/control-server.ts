@@ -16,7 +16,7 @@ export class FetcherLine {
   private readonly server = createServer((socket) => this.accept(socket));
 
   constructor(
-    private readonly onNote: (note: FetchNote) => void,
+    private readonly onReport: (notes: FetchNote[]) => void,
     private readonly onNotice: (notice: FilterNotice) => Promise<void>,
     private readonly onError: (error: unknown) => void,
     isRevisit: boolean,
@@ -25,7 +25,7 @@ export class FetcherLine {
     this.server.on('error', onError).listen(this.path);
   }
 
-  /** Whether a fetcher has requests under way or waiting their turn. */
+  /** Whether a fetcher is starting, or has requests under way or waiting their turn. */
   get isBusy(): boolean {
     return [...this.fetchers.values()].some((report) => report?.isBusy);
   }
@@ -53,7 +53,7 @@ export class FetcherLine {
         this.runSoFar.requests += report.requests - (this.fetchers.get(socket)?.requests ?? 0);
         this.isCapped ||= report.isCapped;
         this.fetchers.set(socket, report);
-        report.notes.forEach(this.onNote);
+        this.onReport(report.notes);
       });
   }
 }

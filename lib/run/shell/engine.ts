@@ -18,14 +18,11 @@ import { RecentLinks } from '../../frontier/recent-links.ts';
 import { ScopeKeeper, type ScopeSource } from '../scope/keeper.ts';
 import type { ScopeSettings } from '../scope/settings.ts';
 import type { FrontierStore } from '../../frontier/store.ts';
+import { Patience } from './patience.ts';
 import type { FilterNotice } from './protocol.ts';
 import { startPipeline, type Shell } from './spawn.ts';
 import { visitOf } from '../../frontier/visit.ts';
 
-/** How long a pipeline may sit silent, its fetcher idle, before its input is closed to make it flush. */
-const PATIENCE_MS = 300;
-/** The same, once it has shown that it holds records back. */
-const SHORT_PATIENCE_MS = 30;
 const CHECK_INTERVAL_MS = 15;
 /** How long a pipeline that is told to stop may take to hand over what it has. */
 const STOP_WAIT_MS = 1000;
@@ -50,8 +47,7 @@ export class PipelineEngine implements Engine {
   private readonly dedupeStates = new Set<string>();
   private running?: { shell: Shell; ended: Promise<void> };
   private problem?: Error;
-  private lastActivity = 0;
-  private patience = PATIENCE_MS;
+  private readonly patience = new Patience();
   private readonly isRevisit: boolean;
   private isPaused = false;
   private isStopping = false;
@@ -70,7 +66,7 @@ export class PipelineEngine implements Engine {
       pipeline: { text: pipeline.typed, ask: () => this.runEmpty() },
     });
     this.fetchers = new FetcherLine(
-      (note) => this.onFetched(note),
+      (notes) => this.onReport(notes),
       (notice) => this.onNotice(notice),
       events.fail,
       run.isRevisit,
@@ -125,11 +121,14 @@ export class PipelineEngine implements Engine {
     this.wholeScope = this.toldScope;
   }
 
-  private onFetched(note: FetchNote): void {
-    const sent = this.sent.get(note.url);
-    if (!sent) return;
-    sent.note = note;
-    if (!note.error) this.events.willRead(sent.lease).catch(this.events.fail);
+  private onReport(notes: FetchNote[]): void {
+    this.patience.noteFetcher();
+    for (const note of notes) {
+      const sent = this.sent.get(note.url);
+      if (!sent) continue;
+      sent.note = note;
+      if (!note.error) this.events.willRead(sent.lease).catch(this.events.fail);
+    }
   }
 
   private async onNotice({ sendingOnce, extraction, dedupeState, scope }: FilterNotice): Promise<void> {
@@ -164,11 +163,12 @@ export class PipelineEngine implements Engine {
       return false;
     });
     shell.stdin.write(lines);
-    this.lastActivity = performance.now();
+    this.patience.noteActivity();
   }
 
   private start(): { shell: Shell; ended: Promise<void> } {
     const shell = startPipeline(this.pipeline.script, this.fetchers.path);
+    this.patience.noteStart();
     // A stage that stops reading is reported by its exit status.
     shell.stdin.on('error', () => {});
     const exited = once(shell, 'exit') as Promise<[number | null, string | null]>;
@@ -195,7 +195,8 @@ export class PipelineEngine implements Engine {
       parseLines(block, refuse, (line) =>
         this.accept(urlRecord(line[0] === '{' ? parseRecord(line) : { url: line })),
       );
-      this.lastActivity = performance.now();
+      if (!stdin.writableEnded) this.patience.noteUnaskedRecord();
+      this.patience.noteActivity();
       this.feed();
     }
   }
@@ -219,9 +220,11 @@ export class PipelineEngine implements Engine {
   }
 
   private drainIfStuck(): void {
-    const now = performance.now();
-    if (this.fetchers.isBusy || this.isPaused) this.lastActivity = now;
-    if (this.sent.size > 0 && now - this.lastActivity > this.patience) this.running?.shell.stdin.end();
+    const stdin = this.running?.shell.stdin;
+    if (this.fetchers.isBusy || this.isPaused) this.patience.noteActivity();
+    if (!stdin || stdin.writableEnded || this.sent.size === 0 || !this.patience.isUsedUp) return;
+    this.patience.noteDrain();
+    stdin.end();
   }
 
   private async afterExit(status: number | string, wasDrained: boolean): Promise<void> {
@@ -235,7 +238,6 @@ export class PipelineEngine implements Engine {
     }
     this.sent.clear();
     this.running = undefined;
-    this.patience = SHORT_PATIENCE_MS;
     if (this.problem) (isCrash(status) ? this.events.die : this.events.fail)(this.problem);
     else this.feed();
   }

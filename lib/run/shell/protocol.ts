@@ -35,7 +35,7 @@ export interface FilterNotice {
 /** A line from a fetcher to the loop. */
 export interface FetcherReport {
   notes: FetchNote[];
-  /** Whether it has requests under way or waiting their turn. */
+  /** Whether it is starting, or has requests under way or waiting their turn. */
   isBusy: boolean;
   isCapped: boolean;
   /** The requests that this process has sent. */
