@@ -12,12 +12,14 @@ const MAX_BYLINE_LENGTH = 250;
 /** What stands in for a member's picture. */
 const INITIALS = /^[A-Z]{1,2}$/;
 const TWO_CAPITALS = /^\s*[^\sa-z\d]\S* (?:[a-z]{2,3} )?[^\sa-z\d]/;
-const AUTHOR_PAGE =
+export const AUTHOR_PAGE =
   /\/(?:author|autor|auteur|byline|contributor)(?:s|en|in)?\/.|\?author=\d|substack\.com\/@/;
 const PEN_NAME = /^ ?[a-z\xdf-\xff]+(?: [a-z\xdf-\xff]+){1,2} ?$/;
 /** What a sentence says was "created by" someone is seldom the page. */
 const SENTENCE = /(?: [a-z]+){3}| (?:an?|the) [a-z]/;
 const OF_THIS_PAGE = /^(?:this|dieser?|der|cet?|posted|filed|publi|veröff)/i;
+const STAFF_PAGE = /\/(?:team|staff\w*|people|person|profiles?|editors|writers?|redaktion)\/./;
+const TEAM = /^[Tt]he (?:[A-Z]\S* ){1,3}(?:[Tt]eam|[Ee]ditors|[Ss]taff)(?=$|\s+[\d|•·])/;
 const MEMBER_PAGE = /\/(?:u|users?|members?|profile)\/.|(?:member|profile)\w*\.php/;
 const TOPIC = /categor|tag(?!line)|topic/i;
 const TOPIC_PAGE = /\/(?:tags?|category|kategorie|topics?|label|thema)\//;
@@ -115,9 +117,25 @@ export function loneNames(lines: Line[]): string[] {
       .trim()
       .replace(/^[([](.*)[)\]]$/, '$1')
       .split(AND);
-    if (names.every(isPerson) && !runs.some(isTopic)) return names;
+    // The box about the author repeats a name.
+    const isRepeated = (name: string): boolean =>
+      isUnder &&
+      looksPersonal(name) &&
+      !runs[0]!.box.link &&
+      lines.some((one) => one.place === 'end' && one.index > line.index + NEAR && one.text.trim() === name);
+    if (names.every((name) => isPerson(name) || isRepeated(name)) && !runs.some(isTopic)) return names;
   }
   return [];
+}
+
+/** Names that open a line beside the headline, and link to pages about people. */
+export function staffNames(lines: Line[]): string[] {
+  const line = lines.find(({ runs, text }) => text.length < MAX_NAME_LENGTH / 2 && isStaffLink(runs[0]!));
+  return (line?.runs ?? []).filter(isStaffLink).map(({ text }) => text.trim());
+}
+
+function isStaffLink({ box, text }: Run): boolean {
+  return box.link !== undefined && STAFF_PAGE.test(box.link.href ?? '') && looksPersonal(text.trim());
 }
 
 function isTopic({ box }: Run): boolean {
@@ -171,8 +189,10 @@ function namesAfterLead(line: Line, lines: Line[]): string[] | undefined {
   const lead = BYLINE.exec(text);
   if (!lead || HELPER.test(text.slice(0, lead.index + 1))) return undefined;
   if (SENTENCE.test(text.slice(0, lead.index + 1)) && !OF_THIS_PAGE.test(text)) return undefined;
-  const rest =
-    text.slice(lead.index + lead[0].length).trim() || (neighbourOf(line, 1, lines)?.text.trim() ?? '');
+  const below = (step: number): string => neighbourOf(line, step, lines)?.text.trim() ?? '';
+  const rest = text.slice(lead.index + lead[0].length).trim() || below(INITIALS.test(below(1)) ? 2 : 1);
+  const team = lead.index === 0 && TEAM.exec(rest)?.[0];
+  if (team) return [team];
   const isMarked = line.runs.some(({ box }) => hasInlineName(box, AUTHOR_NAME));
   const names = namesIn(
     rest,

@@ -1,6 +1,14 @@
 /** Chooses among the names that a page's markup and its byline give. */
 import type { Appearance } from './appearance.ts';
-import { bylineNames, givenNamesBeside, isOfHelper, loneNames, namesBesideDate } from './byline.ts';
+import {
+  AUTHOR_PAGE,
+  bylineNames,
+  givenNamesBeside,
+  isOfHelper,
+  loneNames,
+  namesBesideDate,
+  staffNames,
+} from './byline.ts';
 import { distinct, tidy, type Markup } from './markup.ts';
 import { bareNames, isPerson, looksPersonal } from './names.ts';
 import { isBesideHeadline, type Line } from './surroundings.ts';
@@ -57,6 +65,7 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
     () => namesBesideDate(isArticle() ? shown.lines : shown.linesBeside, datelines()),
     () => givenNamesBeside(shown.lines, datelines()),
     () => (isArticle() ? loneNames(shown.lines) : []),
+    () => (isArticle() ? staffNames(shown.linesBeside) : []),
     () => onlyAuthorLinked(markup),
   ];
   const isHelper = (name: string): boolean =>
@@ -89,7 +98,7 @@ function outdoes(byline: string[], stated: string[], shown: Appearance): boolean
 
 /** A page that links to the archive of one author only is that author's, wherever the link stands. */
 function onlyAuthorLinked(markup: Markup): string[] {
-  const links = markup.scan.links.filter(({ href }) => href.includes('/author/'));
+  const links = markup.scan.links.filter(({ href }) => href.includes('/author') && AUTHOR_PAGE.test(href));
   if (new Set(links.map(({ href }) => href)).size !== 1) return [];
   return links
     .map((link) => markup.textAt(link))

@@ -63,6 +63,8 @@ export function namesIn(text: string, expected: boolean): string[] {
   const [day] = daysIn(text);
   const list = text
     .slice(0, day?.start)
+    // A nickname or a maiden name may stand in the middle.
+    .replace(/(?<=^\S+) \(\S+\)(?= [A-Z]\S+$)/, '')
     .replace(WEEKDAY, (weekday) => (day ? '' : weekday))
     // After a slash comes a second author, or else an agency or a town.
     .replace(/(?<=\S \S{1,30}) ?\/ ?([^/|,(\n]*)/g, (_, next: string) =>

@@ -155,6 +155,12 @@ const CASES: [Parameters<typeof page>[0], object][] = [
     { under: '<p><time class=updated>5 May 2021</time> <time>4 March 2020</time></p>' },
     { date: DAY, modified: '2021-05-05' },
   ],
+  [{ under: '<p>By the Lamp Team</p>' }, { author: 'the Lamp Team' }],
+  [{ under: '<p>By Aki (Sato) Ito</p>' }, { author: 'Aki Ito' }],
+  [{ end: '<p>Written by</p><p>AI</p><p>Aki Ito</p>' }, { author: 'Aki Ito' }],
+  [{ under: '<p><a href=/team/aki>Aki Ito</a></p>' }, { author: 'Aki Ito' }],
+  [{ under: '<p>Aki Ito</p>', end: '<h5>Aki Ito</h5><p>Counts moths.</p>' }, { author: 'Aki Ito' }],
+  [{ under: '<p>Field Notes</p>' }, {}],
   [{ under: '<p>Received 4 March 2020</p>' }, {}],
   [
     { under: '<p>Updated 5 May 2021</p>', head: linked({ '@type': 'Article', dateModified: DAY }) },
