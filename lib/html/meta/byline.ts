@@ -17,6 +17,7 @@ export const AUTHOR_PAGE =
 const PEN_NAME = /^ ?[a-z\xdf-\xff]+(?: [a-z\xdf-\xff]+){1,2} ?$/;
 /** What a sentence says was "created by" someone is seldom the page. */
 const SENTENCE = /(?: [a-z]+){3}| (?:an?|the) [a-z]/;
+const PROSE = /^.{0,100}?(?: [a-z]+){4}/s;
 const OF_THIS_PAGE = /^(?:this|dieser?|der|cet?|posted|filed|publi|veröff)/i;
 const STAFF_PAGE = /\/(?:team|staff\w*|people|person|profiles?|editors|writers?|redaktion)\/./;
 const TEAM = /^[Tt]he (?:[A-Z]\S* ){1,3}(?:[Tt]eam|[Ee]ditors|[Ss]taff)(?=$|\s+[\d|•·])/;
@@ -166,8 +167,15 @@ export function namesBesideDate(lines: Line[], datelines: number[]): string[] {
   return [];
 }
 
+/** A quick test for running text, in which a later "by" leads to no author. */
+function opensAsSentence(text: string): boolean {
+  const start = PROSE.exec(text)?.[0];
+  return start !== undefined && !ANY_LEAD.test(start) && !OF_THIS_PAGE.test(start.trim());
+}
+
 function namesAfterLead(line: Line, lines: Line[]): string[] | undefined {
-  if (isHeadline(line) || !line.runs.some(({ text }) => ANY_LEAD.test(text))) return undefined;
+  if (isHeadline(line) || opensAsSentence(line.text) || !line.runs.some(({ text }) => ANY_LEAD.test(text)))
+    return undefined;
   // Styles, not spaces, often part the elements of a byline.
   const text = line.runs
     .map(({ text, box }, at) => {

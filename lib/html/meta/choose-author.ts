@@ -71,16 +71,23 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
   const isHelper = (name: string): boolean =>
     shown.lines.some((line) => line.text.includes(name) && isOfHelper(line, shown.lines));
   const names =
-    [...sources, ...guesses.map((guess) => () => namesIn(guess()).filter((name) => !isHelper(name)))]
-      .values()
-      .map((read) => read())
-      .find((found) => found.length > 0) ?? [];
+    firstFound(sources) ??
+    firstFound(guesses.map((guess) => () => namesIn(guess()).filter((name) => !isHelper(name)))) ??
+    [];
   // The names that a listing or a product shows are those of its items and its reviews.
   const isOfOthers =
     names.length > 0 &&
     (shown.reading.isListing() || (stated.length === 0 && shown.reading.choice()?.layout === 'product'));
   const own = isOfOthers ? namesIn(markup.inHead(['author'])) : names;
   return distinct(own).join('; ') || undefined;
+}
+
+function firstFound(sources: (() => string[])[]): string[] | undefined {
+  for (const read of sources) {
+    const names = read();
+    if (names.length > 0) return names;
+  }
+  return undefined;
 }
 
 /** Markup may have room for one author only, or name whoever put a guest's text online. */

@@ -138,11 +138,11 @@ export class DateChoice {
   }
 
   private firstDate(values: string[]): string | undefined {
-    return values
-      .values()
-      .take(MAX_DATES)
-      .map((value) => value.slice(0, MAX_DATE_LENGTH))
-      .map((value) => dateIn(value) ?? dateIn(value, this.appearance.locale))
-      .find(Boolean);
+    for (const value of values.slice(0, MAX_DATES)) {
+      const text = value.slice(0, MAX_DATE_LENGTH);
+      const date = dateIn(text) ?? dateIn(text, this.appearance.locale);
+      if (date) return date;
+    }
+    return undefined;
   }
 }

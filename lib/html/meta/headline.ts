@@ -254,7 +254,7 @@ function wordsOf(text: string): string[] {
 function withoutSite(title: string, isSite: (name: string) => boolean, mentionsSite = isSite): string {
   // Separators are at the odd places.
   const pieces = title.split(SEPARATOR);
-  if (pieces.length > 2 * MAX_PARTS) return title;
+  if (pieces.length > 2 * MAX_PARTS || (pieces.length === 1 && !title.includes(': '))) return title;
   for (let at = 2; at < pieces.length; at += 2)
     if (isSite(pieces[at]!) || (at + 1 < pieces.length && isSite(pieces.slice(at).join(''))))
       return pieces.slice(0, at - 1).join('') || title;

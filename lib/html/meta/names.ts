@@ -8,6 +8,8 @@ export const ROLE =
 /** Words by which the name of a site is known not to be a person's. */
 const BODY =
   /^(?:the|der|die|das|l[ae]s?|el|il) |\b(?:news|blog|magazine?|times|post|daily|journal|zeitung|online|media|press|radio|tv|review|group|inc|ltd|llc|gmbh|store|shop|services|university|institute?|foundation|museum|stiftung|verlag|verein|schule|zentrum)\b/i;
+/** A quick test, by which most lines are no name. Particles are shorter. */
+const COMMON_WORD = /^[a-z\d]| [a-z]{6}|^\S*\d\./;
 const DEGREE = /^(?:[A-Z][a-z]?\.?){1,5}[®™]?$/;
 /** What ends the names in a byline. */
 const END =
@@ -48,7 +50,7 @@ export function bareNames(value: string): string[] {
 
 /** Whether a name has the shape of a person's. Many a site is called after the one who writes it. */
 export function looksPersonal(name: string): boolean {
-  return name.includes(' ') && isName(name, false) && !BODY.test(name);
+  return name.includes(' ') && !COMMON_WORD.test(name) && isName(name, false) && !BODY.test(name);
 }
 
 /** More than `looksPersonal`, which is also true of `Field Notes`. */

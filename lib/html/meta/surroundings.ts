@@ -38,6 +38,9 @@ const NEAR_BELOW = 12;
 const MAX_LINE_LENGTH = 400;
 const GLUED = /\d\d|[a-z][A-Z]/;
 const YEAR = /(?:19|20)\d\d/;
+/** Further down, a line needs a year, an age, or the first word of a byline or of a date's label. */
+const SIGN_OF_BYLINE =
+  /(?:19|20)\d\d|\d\d[./]\d\d[./]\d|^\s*(?:by|von|par|por|aut|text|written|posted|publi|veröff|(?:last|zuletzt) |updat|aktuali)| ago\b/i;
 const MAX_DATELINE_RUNS = 20;
 const MAX_RUNS = 60;
 const MIN_RUNNING_TEXT = 120;
@@ -172,21 +175,24 @@ function settingsOutside(own: Paragraph[]): (box: Box) => Setting {
   const known = new Map(own.flatMap(({ box }) => pathFrom(box)).map((box) => [box, PLAIN]));
   const settingOf = (box: Box, steps = 0): Setting => {
     if (box.depth === 0 || steps === MAX_DEPTH) return PLAIN;
-    return known.getOrInsertComputed(box, () => {
-      const outer = settingOf(box.parent, steps + 1);
-      if (!box.classes && !box.id && !box.role && PLAIN_TAGS.has(box.tag.name)) return outer;
-      const names = ` ${box.tag.name} ${namesOf(box)}`;
-      const own = settings.get(names) ?? noteSetting(names);
-      return {
-        names: names + outer.names.slice(0, MAX_DEPTH * MAX_NAME_LENGTH),
-        isAside: outer.isAside || own.isAside,
-        isForeign: outer.isForeign || own.isForeign,
-        isComment: outer.isComment || own.isComment,
-        isByline: outer.isByline || own.isByline,
-      };
-    });
+    let setting = known.get(box);
+    if (!setting) known.set(box, (setting = settingIn(settingOf(box.parent, steps + 1), box)));
+    return setting;
   };
   return settingOf;
+}
+
+function settingIn(outer: Setting, box: Box): Setting {
+  if (!box.classes && !box.id && !box.role && PLAIN_TAGS.has(box.tag.name)) return outer;
+  const names = ` ${box.tag.name} ${namesOf(box)}`;
+  const own = settings.get(names) ?? noteSetting(names);
+  return {
+    names: names + outer.names.slice(0, MAX_DEPTH * MAX_NAME_LENGTH),
+    isAside: outer.isAside || own.isAside,
+    isForeign: outer.isForeign || own.isForeign,
+    isComment: outer.isComment || own.isComment,
+    isByline: outer.isByline || own.isByline,
+  };
 }
 
 /** A site's pages have the same few names. */
@@ -209,6 +215,8 @@ function lineOf(
   const { box } = paragraph;
   // So far down, running text holds no byline, and it is most of what there is to read.
   if (place === 'below' && distance >= FIRST_BELOW && !isByline && isRunningText(paragraph)) return undefined;
+  const isDeep = place === 'below' && distance > NEAR_BELOW && layout !== 'thread';
+  if (isDeep && !isByline && !SIGN_OF_BYLINE.test(paragraph.text.slice(0, MAX_LINE_LENGTH))) return undefined;
   const isNext = place === 'below' && distance <= 3;
   if (box.pre || isAside || (isComment && layout !== 'thread') || (isForeign && !isNext)) return undefined;
   const runs: Run[] = [];
