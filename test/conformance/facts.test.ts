@@ -6,7 +6,7 @@ import { labelledPages } from './genre-pages.ts';
 /** The share that must be right: just under what is reached on the weaker part. */
 const LEAST = {
   dates: { date: 0.9 },
-  'page-types-more': { date: 0.8, author: 0.71, title: 0.8 },
+  'page-types-more': { date: 0.8, author: 0.73, title: 0.8 },
 };
 const MIN_RIGHT_AMONG_GIVEN = 0.95;
 
