@@ -45,10 +45,17 @@ export class Appearance {
 
   get headline(): Headline {
     return (this.foundHeadline ??= headlineOf(
-      [this.markup.scan.title, ...this.markup.all(TITLES).slice(0, TITLES.length)].filter(Boolean),
+      [this.ownTitle, ...this.markup.all(TITLES).slice(0, TITLES.length)].filter(Boolean),
       this.markup.scan,
       { url: this.markup.page.url, isSite: this.markup.isSite, mentionsSite: this.markup.mentionsSite },
     ));
+  }
+
+  /** Texinfo writes the manual's name in brackets after that of each page. */
+  private get ownTitle(): string {
+    const { title, meta } = this.markup.scan;
+    const isTexinfo = /^(?:makeinfo|texi2any)/.test(meta.get('generator')?.[0] ?? '');
+    return isTexinfo && title.endsWith(')') ? title.split(' (', 1)[0]! : title;
   }
 
   private get surroundings(): Surroundings {

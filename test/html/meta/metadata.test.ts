@@ -22,6 +22,8 @@ t.test('the title loses the name of its site only on evidence', async (t) => {
     ['Hawk moths - Night', '<h1>Night</h1>', 'Hawk moths - Night'],
     ['Night - Hawks', '<h1><a href="/">Night</a></h1>', 'Hawks'],
     ['Moths', '', 'Moths'],
+    ['Hawks (Moths 2.1)', meta('Generator', 'makeinfo'), 'Hawks'],
+    ['Hawks (Sphingidae)', '', 'Hawks (Sphingidae)'],
     ['Night life: Hawks', '<h1><span>Night life</span> Hawks</h1>', 'Night life: Hawks'],
     ['Buy lamps', '<h1>Lamps (12 items)</h1>', 'Lamps'],
     ['Light your garden', '<h1>Your privacy</h1>', 'Light your garden'],
