@@ -20,8 +20,9 @@ export class ChainPool<As extends Form> {
   private constructor(
     private readonly passes: Passes,
     private readonly messages: Messages,
+    isBrief: boolean,
   ) {
-    this.pool = new TaskPool(passes.run, passes.source);
+    this.pool = new TaskPool(passes.run, passes.source, isBrief);
   }
 
   /** Rejects if a stage refuses its options. */
@@ -29,8 +30,9 @@ export class ChainPool<As extends Form> {
     chain: Chain,
     settings: ChainSettings<As>,
     messages: Messages,
+    isBrief = false,
   ): Promise<ChainPool<As>> {
-    return new ChainPool(await Passes.open(chain, settings), messages);
+    return new ChainPool(await Passes.open(chain, settings), messages, isBrief);
   }
 
   get capacity(): number {

@@ -1,10 +1,14 @@
 /** The runner for a filter, as a command or in the library: pages in, records out, in the order of the input. */
 import { forEachInOrder } from '../base/in-order.ts';
 import { sizeOf, type PageBatch } from '../page/read.ts';
+import { sizeOfInputs } from '../records/read/input.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Encoding } from '../records/write/encode.ts';
 import type { Chain, Messages } from '../stages/stage.ts';
 import { ChainPool } from './chain.ts';
+
+/** So much is read in a second or two. */
+const BRIEF_BYTES = 30_000_000;
 
 export interface FilterOutput {
   encoding: Encoding;
@@ -16,6 +20,8 @@ export interface FilterOutput {
 
 export interface FilterContext extends Messages {
   output: FilterOutput;
+  /** The files that the batches come from, if they come from any. */
+  operands?: readonly string[];
   isInLoop?: boolean;
   /** Take no batch until the one before it has been written. */
   isInStep?: boolean;
@@ -27,9 +33,10 @@ export async function runFilter(
   chain: Chain,
   context: FilterContext,
 ): Promise<void> {
-  const { output, isInLoop, isInStep, onFailure } = context;
+  const { output, operands, isInLoop, isInStep, onFailure } = context;
   const as = output.writeEncoded ? 'lines' : 'records';
-  const pool = await ChainPool.open(chain, { as, encoding: output.encoding, isInLoop }, context);
+  const isBrief = operands !== undefined && sizeOfInputs(operands) < BRIEF_BYTES;
+  const pool = await ChainPool.open(chain, { as, encoding: output.encoding, isInLoop }, context, isBrief);
   try {
     await forEachInOrder(
       batches,

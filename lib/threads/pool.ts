@@ -19,10 +19,14 @@ export class TaskPool<Job, Result> {
   private lastJobEnd = 0;
   private firstJob?: { at: number; usage: NodeJS.CpuUsage };
 
-  /** `source` tells a worker how to make the same task as `ownTask`. */
+  /**
+   * `source` tells a worker how to make the same task as `ownTask`. Work that `isBrief` leaves one core to V8's compilers,
+   * which are busy until it ends. A worker on that core would only add to what they have to do.
+   */
   constructor(
     private readonly ownTask: Task<Job, Result>,
     private readonly source: TaskSource,
+    private readonly isBrief = false,
   ) {}
 
   /** How many jobs it takes to keep every thread busy. */
@@ -71,7 +75,8 @@ export class TaskPool<Job, Result> {
   }
 
   private startWorkers(): void {
-    const length = Math.min(process.getBuiltinModule('node:os').availableParallelism() - 1, MAX_WORKERS);
+    const spareCores = process.getBuiltinModule('node:os').availableParallelism() - (this.isBrief ? 2 : 1);
+    const length = Math.min(spareCores, MAX_WORKERS);
     const limits = { maxYoungGenerationSizeMb: WORKER_YOUNG_HEAP_MB };
     this.workers = Array.from({ length }, () => new Thread(this.source, limits));
   }

@@ -91,7 +91,7 @@ t.test('a count that is not a number is named, and not left out in silence', asy
 t.test('every thread is counted, and merged parts equal the whole', async (t) => {
   const page = (n) => ({ url: 'a', body: `<p>only${n} ${'<i>some</i> text '.repeat(1000)}` });
   const input = ndjson(Array.from({ length: 1000 }, (_, n) => page(n)));
-  const script = `cat > all; words all > whole; (head -9 all | words; tail -n +10 all | words) | words | cmp - whole && cat whole`;
+  const script = `cat > all; cat all | words > whole; (head -9 all | words; tail -n +10 all | words) | words | cmp - whole && cat whole`;
   const { records } = await sh(script, { input });
   t.equal(records.length, 1002);
   t.match(countsOf(records), { only999: 1, some: 1_000_000 });

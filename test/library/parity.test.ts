@@ -125,7 +125,7 @@ for (const [typed, run] of [
   ['words --min-length 4', (heard) => words(many, { ...heard, minLength: 4 })],
 ] as const) {
   t.test(`${typed}, on every core`, async (t) => {
-    const expected = await byCommand(`${typed} many.ndjson`);
+    const expected = await byCommand(`cat many.ndjson | ${typed}`);
     t.ok(expected.records.length > 10);
     t.equal(JSON.stringify(await byLibrary(run)), JSON.stringify(expected));
   });

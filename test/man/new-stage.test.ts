@@ -10,7 +10,7 @@ t.test("the architecture page's two files make a command", async (t) => {
   const { lines, stderr } = await sh(
     `set -e; cp -r "$ROOT"/{lib,package.json,tsconfig.json} .; ln -s "$ROOT/node_modules" .
     mkdir cmd lib/stages/headings; echo "$STAGE" > lib/stages/headings/stage.ts; echo "$COMMAND" > cmd/headings.ts
-    cat > pages; node_modules/.bin/tsc >&2; node_modules/.bin/tsx lib/build/bundle.ts; dist/bin/headings --plain pages`,
+    cat > pages; node_modules/.bin/tsc >&2; node_modules/.bin/tsx lib/build/bundle.ts; cat pages | dist/bin/headings --plain`,
     {
       env: { ROOT: root, STAGE, COMMAND },
       input: ndjson(titles.map((title) => ({ url: 'http://127.0.0.1/', body: `<title>${title}</title>` }))),

@@ -1,5 +1,5 @@
 /** Opens files and standard input as streams of bytes. */
-import { createReadStream, fstatSync } from 'node:fs';
+import { createReadStream, fstatSync, statSync } from 'node:fs';
 import { addAbortSignal, pipeline, Readable, type Transform } from 'node:stream';
 import { InputError, reasonOf } from '../../base/errors.ts';
 
@@ -42,6 +42,19 @@ export async function* readInputs<Item>(
       if (error instanceof TypeError) throw error;
       onBadInput(error instanceof InputError ? error.message : `${name ?? 'stdin'}: ${reasonOf(error)}`);
     }
+  }
+}
+
+/** How many bytes `readInputs` will give. Infinity where that is not known, as of a pipe or a compressed file. */
+export function sizeOfInputs(paths: readonly string[]): number {
+  try {
+    return (paths.length > 0 ? paths : ['-']).reduce((sum, path) => {
+      const stats = path === '-' ? fstatSync(STDIN) : statSync(path);
+      return sum + (stats.isFile() && !path.endsWith('.gz') ? stats.size : Infinity);
+    }, 0);
+  } catch {
+    // Reading the file will say what is wrong with it.
+    return Infinity;
   }
 }
 
