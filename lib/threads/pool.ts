@@ -1,12 +1,9 @@
 /** Shares one kind of job between this thread and a worker on each other core. */
 import { discard } from '../base/buffers.ts';
+import { Load } from './load.ts';
 import { Thread, type Task, type TaskSource } from './thread.ts';
 
 const MAX_WORKERS = 7;
-/** A worker takes about this long to start, so less work than this is done sooner without one. */
-const WORTH_A_WORKER_MS = 25;
-/** A process that gets less of a core than this waits for its input, or shares the cores with others. */
-const BUSY_SHARE = 0.85;
 /** Enough jobs for a worker to stay busy while this thread does one itself. */
 const WORKER_BACKLOG = 4;
 /** Half of V8's own choice, which is no faster. */
@@ -14,10 +11,7 @@ const WORKER_YOUNG_HEAP_MB = 24;
 
 export class TaskPool<Job, Result> {
   private workers?: Thread<Job, Result>[];
-  private wantsWorkers = false;
-  private ownWorkMs = 0;
-  private lastJobEnd = 0;
-  private firstJob?: { at: number; usage: NodeJS.CpuUsage };
+  private readonly load = new Load();
 
   /**
    * `source` tells a worker how to make the same task as `ownTask`. Work that `isBrief` leaves one core to V8's compilers,
@@ -36,8 +30,7 @@ export class TaskPool<Job, Result> {
 
   /** `spent` are bytes in the job that the caller has no more use for. */
   async run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
-    // Only a further job shows that there is work for them, and many an input is one page.
-    if (!this.workers && this.wantsWorkers) this.startWorkers();
+    if (!this.workers && this.load.isWorthSharing()) this.startWorkers();
     const backlogs = this.workers?.map((worker) => worker.backlog) ?? [];
     const least = Math.min(...backlogs);
     try {
@@ -46,10 +39,9 @@ export class TaskPool<Job, Result> {
       // A program's own records may hold something that cannot be sent, such as a function.
     }
     const startedAt = performance.now();
-    this.firstJob ??= { at: startedAt, usage: process.cpuUsage() };
     const result = await this.ownTask(job);
     discard(spent);
-    this.wantsWorkers ||= this.areWorkersWorthStarting(startedAt);
+    this.load.addJob(startedAt);
     return result;
   }
 
@@ -62,16 +54,6 @@ export class TaskPool<Job, Result> {
   close(): void {
     for (const worker of this.workers ?? []) void worker.close();
     this.workers = [];
-  }
-
-  private areWorkersWorthStarting(jobStart: number): boolean {
-    const now = performance.now();
-    // Jobs that overlap must not count the same time twice.
-    this.ownWorkMs += now - Math.max(jobStart, this.lastJobEnd);
-    this.lastJobEnd = now;
-    const { at, usage } = this.firstJob!;
-    const { user, system } = process.cpuUsage(usage);
-    return this.ownWorkMs > WORTH_A_WORKER_MS && (user + system) / 1000 > BUSY_SHARE * (now - at);
   }
 
   private startWorkers(): void {
