@@ -3,6 +3,8 @@
 const [SAMPLE_SIZE, HASH_BYTES] = [20, 3];
 /** No notice is longer, with all the menus around it. */
 const MAX_WORDS = 10_000;
+/** In characters. A sample looks no further for three words, since encoded data has no end of a word for megabytes. */
+const REACH = 1000;
 const [SPACE, QUOTE, SLASH, NINE, TAG_START, FIRST_IDEOGRAPH] = [0x20, 0x22, 0x2f, 0x39, 0x3c, 0x2e80];
 
 /** JSON and HTML may have no spaces between their words. */
@@ -12,10 +14,10 @@ const endsWord = (code: number): boolean => !isInWord(code) || code >= FIRST_IDE
 const mix = (hash: number, next: number): number => Math.imul(hash ^ (hash >>> 15) ^ next, 0x9e3779b1);
 
 /** Hashes of the next words. That of a word with a digit or a slash, which may be a time, an id or a path, is odd. */
-function wordsOf(text: string, from: number, most: number): number[] {
+function wordsOf(text: string, from: number, most: number, to = text.length): number[] {
   const words: number[] = [];
   let [hash, isFigure] = [0, false];
-  for (let at = from; at <= text.length && words.length < most; at++) {
+  for (let at = from; at <= to && words.length < most; at++) {
     const code = at < text.length ? text.charCodeAt(at) : SPACE;
     if (isInWord(code)) hash = mix(hash, code);
     isFigure ||= code >= SLASH && code <= NINE;
@@ -50,8 +52,9 @@ export function sampleOf(text: string): string {
   let end = 0;
   for (let part = 0; part < SAMPLE_SIZE; part++) {
     let start = Math.floor(((part + 0.5) * text.length) / SAMPLE_SIZE);
-    while (start > 0 && !endsWord(text.charCodeAt(start - 1))) start--;
-    const words = wordsOf(text, start, 3);
+    const [from, to] = [Math.max(0, start - REACH), Math.min(text.length, start + REACH)];
+    while (start > from && !endsWord(text.charCodeAt(start - 1))) start--;
+    const words = wordsOf(text, start, 3, to);
     if (words.length > 0) end = packed.writeUIntBE(phraseAt(words, 0), end, HASH_BYTES);
   }
   return packed.toString('base64url', 0, end);

@@ -195,6 +195,16 @@ for (const [name, before, after] of [
   });
 }
 
+t.test('pages of readings that all move on to the same new times are written', async (t) => {
+  const readings = (day: number) => (url: string) =>
+    Array.from({ length: 48 }, (_, at) => {
+      const level = parseInt(hash('sha1', `${url} ${day} ${at}`).slice(0, 3), 16);
+      return `${new Date(Date.UTC(2024, 4, day, 0, 30 * at)).toISOString()} ${level}`;
+    }).join('<br>');
+  const { night } = await turningSite(t, readings(1), readings(2), '--text full');
+  t.equal((await night('/')).stderr, 'crawl: 0 new, 10 changed, 0 gone\n');
+});
+
 t.test('long pages that are alike, and all gain a footer or other figures, are written', async (t) => {
   let [days, footer] = [0, ''];
   const { run } = await loopOn(t, 'crawl', ({ url }) => {

@@ -71,9 +71,14 @@ function isSameNotice(earlier: Text, text: Text): boolean {
   }
   if (areNew) return isMostlyShared && odd <= SOME;
   if (earlier.isStillListing && text.isStillListing) return false;
+  // Tables of readings move on to the same new times. A notice would hardly be as long as each page that it replaces.
+  if (hasKeptLength(earlier) && hasKeptLength(text)) return false;
   const areInStep = drift <= SMALL_CHANGE;
   return hasGivenWay(earlier, text, shared, areInStep) && hasGivenWay(text, earlier, shared, areInStep);
 }
+
+const hasKeptLength = ({ sampled, growth, length }: Text): boolean =>
+  sampled > 0 && Math.abs(growth) <= length / 20;
 
 /** Whether a page has lost its own text, and got in its place the `shared` phrases that `other` has too. */
 function hasGivenWay(text: Text, other: Text, shared: number, areInStep: boolean): boolean {
