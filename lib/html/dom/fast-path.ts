@@ -175,7 +175,7 @@ function parseWellFormedRun(
   while (at < html.length) {
     if (units[at] !== LESS_THAN) {
       const text = html.slice(at, page.find(LESS_THAN, at));
-      if (isGrid(parentRole) && /[^ \t\n]/.test(text)) break;
+      if (isGrid(parentRole) && !isGapBeforeMarkup(page, text, at + text.length)) break;
       insertText(parent, text.includes('&') ? decodeHTML(text) : text);
       at += text.length;
       continue;
@@ -230,6 +230,13 @@ function parseWellFormedRun(
   }
   handOver(parser, parent, outerRoles.length);
   return at;
+}
+
+/** Whether a text that ends at `end` is only white space. A `<` that begins no tag or comment would be more of it. */
+function isGapBeforeMarkup(page: PlainTags, text: string, end: number): boolean {
+  if (/[^ \t\n]/.test(text) || end === page.html.length) return false;
+  const next = page.units[end + 1];
+  return next === EXCLAMATION_MARK || page.tagAt(end + (next === SLASH ? 2 : 1)).name !== '';
 }
 
 /** Whether what fits into the current element would simply be added to it. */

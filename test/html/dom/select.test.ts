@@ -67,6 +67,8 @@ t.test("the short cuts give parse5's own tree", async (t) => {
   ].flatMap((piece) => piece.split('|'));
   const random = seeded('tree');
   const pages = [...Array.from({ length: 10_000 }, () => random.text(pieces, 30)), '<p a="\0">\0b'];
+  // White space moves out of a table with the text that it begins.
+  pages.push('a<table><tr> < b', 'a<table><tr><td>b</td> </>c', 'a<table><tbody><tr></tr> <3');
   const differs = (html: string) => serialize(parseDom(html)) !== serialize(parse(html));
   t.same(pages.filter(differs).slice(0, 3), []);
 });
