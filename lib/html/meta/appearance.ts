@@ -12,6 +12,8 @@ import {
   type Surroundings,
 } from './surroundings.ts';
 
+/** Either name may have brackets of its own. */
+const NODE_AND_MANUAL = /^(.{1,300}) \(((?:[^()]|\([^()]*\)){1,300})\)$/;
 /** The most trustworthy first. */
 const TITLES = ['og:title', 'twitter:title', 'dc.title', 'dcterms.title'];
 const DAY_IN_URL =
@@ -55,7 +57,8 @@ export class Appearance {
   private get ownTitle(): string {
     const { title, meta } = this.markup.scan;
     const isTexinfo = /^(?:makeinfo|texi2any)/.test(meta.get('generator')?.[0] ?? '');
-    return isTexinfo && title.endsWith(')') ? title.split(' (', 1)[0]! : title;
+    const [, node, manual] = (isTexinfo && NODE_AND_MANUAL.exec(title)) || [];
+    return (node === 'Top' ? manual : node) ?? title;
   }
 
   private get surroundings(): Surroundings {

@@ -36,7 +36,8 @@ const ASCII_GAPS = /[^a-z\d\xa1-\uffff]+/g;
 /** What a template puts in the title of every post. */
 const GENERIC =
   /^(?:(?:news ?-?)?details?(?:ansicht|seite)?|einzelansicht|(?:presse)?m(?:eld|itteil)ung|nachricht|artikel|beitrag|article|untitled(?: document)?)$/i;
-const COUNT = / ?\(\d+(?:\+| (?:items|products|results|artikel|produkte))\)$/i;
+/** Of the items in a list. `(18+)` is an age. */
+const COUNT = / ?\((?:\d{3,}\+|\d+ (?:items|products|results|artikel|produkte))\)$/i;
 /** Long enough to pass for words on a topic. */
 const FUNCTION_WORDS = new Set('your with that this from what eine nich sich'.split(' '));
 const LOGO = /logo|brand|(?:site|blog)[-_]?(?:title|name)/i;
@@ -52,7 +53,10 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
   const lastPart = lettersOf(bare[0]?.split(SEPARATOR).slice(1).at(-1) ?? '');
   const repeated = headings.filter(({ text, letters }) => parts.has(letters) && !isSite(text));
   const tops = headings.filter((one) => one.level === 1 && one.letters !== lastPart && !isSite(one.text));
-  const named = bare.filter((title) => !isSite(title) && !GENERIC.test(title.split(SEPARATOR, 1)[0]!));
+  // After a template's word comes the site's name. If that has been taken off, what is left is the page's own.
+  const isGeneric = (title: string): boolean =>
+    GENERIC.test(titles.includes(title) ? title.split(SEPARATOR, 1)[0]! : title);
+  const named = bare.filter((title) => !isSite(title) && !isGeneric(title));
   const permalink = permalinkOf(headings, titles, context.url);
   if (permalink && !isSite(permalink.text)) {
     const holders = headings.filter(({ letters }) => letters.includes(permalink.letters));

@@ -5,6 +5,7 @@ import { lettersOf } from './headline.ts';
 import { linkedDataOf, type LinkedData } from './linked-data.ts';
 
 const MAX_ANCHOR_LENGTH = 500;
+const SITE_NAMES = ['og:site_name', 'application-name'];
 const MAX_SITE_NAMES = 10;
 const NO_DATA = linkedDataOf([]);
 
@@ -38,7 +39,7 @@ export class Markup {
     const linked = this.scan.linkedData.some((script) => script.includes('WebSite'))
       ? this.linkedData.sites
       : [];
-    const stated = [...this.all(['og:site_name', 'application-name']), ...linked.map(tidy)];
+    const stated = [...this.all(SITE_NAMES), ...linked.map(tidy)];
     const names = [host, ...host.split('.').slice(-3, -1), ...stated.slice(0, MAX_SITE_NAMES)];
     return (this.foundSiteNames = names.map(lettersOf));
   }
@@ -48,7 +49,8 @@ export class Markup {
   /** A name after the last bar or dash of `<title>` is the site's, if nothing else gives that. */
   endsTitle(name: string): boolean {
     const { title } = this.scan;
-    return title.endsWith(name) && /\S [|–—-] $/.test(title.slice(0, -name.length).slice(-4));
+    const isLast = title.endsWith(name) && /\S [|–—-] $/.test(title.slice(0, -name.length).slice(-4));
+    return isLast && this.all(SITE_NAMES).length === 0;
   }
 
   /** As `Moths Forum` does at moths.example. */

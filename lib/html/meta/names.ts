@@ -21,6 +21,8 @@ const PARTICLE =
   /^(?:van|von|vom|de[nlr]?|d[aiou]s?|l[ae]|el|al|bin|zu|te[nr]?|d['’].+|al-.+|(?:med|phil|rer|nat|jur|habil)\.)$/;
 const NO_NAME =
   /^(?:https?:|www\.|[/@])|^\S+@\S+$|^(?:developed|powered|designed) by |^(?:admin(?:istrator)?|webmaster|authors?|autor(?:in)?|by|von|user|unknown|anonymous|guest|your name|john doe|max mustermann|null|undefined|default|none|super user|about(?: the author)?|follow|share|home|log|sign|login|sign (?:up|in)|am|um|on|at|in|via|online|offline)$|[:：]$|[{}<>]|^\w+\.\w+\.\w+\.\w/i;
+/** An author's e-mail or web address, after which may come the next author. */
+const ADDRESS = /,? [<(]?(?:www\.|https?:|[^\s@]+@)[^\s,;]*/g;
 /** The links and buttons in a box about the author. */
 const CONTROL =
   /^(?:alle?|weitere|mehr|zum|zur|latest|contact|kontakt) |^(?:web(?:site|seite)|homepage|e-?mail|twitter|facebook|instagram|linkedin|profile?|folgen)(?: |$)|^news$/i;
@@ -35,7 +37,8 @@ export function bareNames(value: string): string[] {
   // `Von Trapp` is a name.
   const parts = (/^(?:Di|Von|Av|Af|Por|Par) \S+(?:,|$)/.test(value) ? value : value.replace(LEADING, ''))
     .replace(/^(?:©|\(c\)) ?/i, '')
-    .split(/ [-–—|] | \([^()]*\)$|,? (?:<|www\.|https?:|[^\s@]+@)/, 1)[0]!
+    .replace(ADDRESS, '')
+    .split(/ [-–—|] | \([^()]*\)$|,? </, 1)[0]!
     .split(/,\s?/);
   const role = parts.findIndex(
     (part, at) => at > 0 && (ROLE.test(part) || (DEGREE.test(part) && parts[0]!.includes(' '))),

@@ -23,6 +23,15 @@ t.test('the title loses the name of its site only on evidence', async (t) => {
     ['Night - Hawks', '<h1><a href="/">Night</a></h1>', 'Hawks'],
     ['Moths', '', 'Moths'],
     ['Hawks (Moths 2.1)', meta('Generator', 'makeinfo'), 'Hawks'],
+    ['Hawks (large) at dusk (Moths (draft))', meta('Generator', 'makeinfo'), 'Hawks (large) at dusk'],
+    ['Top (Moths 2.1)', meta('Generator', 'makeinfo'), 'Moths 2.1'],
+    ['Walks', '<h1>Walks for seniors (60+)</h1>', 'Walks for seniors (60+)'],
+    ['Buy lamps', '<h1>Lamps (500+)</h1>', 'Lamps'],
+    [
+      'Article | Hawks at dusk | Moths',
+      '<h1>Subscribe now</h1><h1>Hawks seen at dusk</h1>',
+      'Hawks seen at dusk',
+    ],
     ['Hawks (Sphingidae)', '', 'Hawks (Sphingidae)'],
     ['Night life: Hawks', '<h1><span>Night life</span> Hawks</h1>', 'Night life: Hawks'],
     ['Buy lamps', '<h1>Lamps (12 items)</h1>', 'Lamps'],
@@ -62,6 +71,20 @@ t.test('the address tells the headline from the name of the blog', async (t) => 
         `${title} ${rest} ${path}`,
       );
   }
+});
+
+t.test('an author at the end of the title is no site, if the site has another name', async (t) => {
+  const head = `<title>Hawks - Chinua Obi</title>${meta('author', 'Chinua Obi')}`;
+  t.equal(of(head + meta('og:site_name', 'Night Life')).author, 'Chinua Obi');
+});
+
+t.test('the address of one author does not hide the next', async (t) => {
+  for (const names of [
+    'Aki Ito, aki@moths.example, Bea Roy, bea@moths.example',
+    'Aki Ito <aki@moths.example>, Bea Roy <bea@moths.example>',
+    'Aki Ito https://moths.example/aki and Bea Roy',
+  ])
+    t.equal(of(meta('author', names)).author, 'Aki Ito; Bea Roy', names);
 });
 
 t.test('tags', async (t) => {
