@@ -27,6 +27,14 @@ const extract = async (files: Buffer[], options = '') => {
   return (await sh(`extract ${options}`, { input })).records;
 };
 
+t.test('a paragraph or a run of a Word file may declare its own namespaces', async (t) => {
+  const choice = 'xmlns:own="http://schemas.openxmlformats.org/markup-compatibility/2006"';
+  const either = (xml: string) =>
+    `<own:AlternateContent><own:Fallback>${xml}</own:Fallback></own:AlternateContent>`;
+  const body = `<w:p ${choice}>${either(run('Nests'))}</w:p><w:p><w:r ${choice}>${either(`<w:t>${XML}</w:t>`)}</w:r></w:p>`;
+  t.equal((await extract([docxOf(body)]))[0].text, TEXT);
+});
+
 t.test('saved files, standard input, --files-in and the library', async (t) => {
   const cwd = tempDir();
   for (const [name, bytes] of Object.entries(FILES)) writeFileSync(join(cwd, `a.${name}`), bytes);

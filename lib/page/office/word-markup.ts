@@ -78,8 +78,14 @@ export class WordMarkup {
   private visit(element: XmlElement): void {
     const { name, attribs } = element;
     this.checkName(name);
-    if (WITHOUT_ATTRIBUTES.has(name)) element.attribs = {};
-    else for (const attribute in attribs) this.checkName(attribute);
+    const isBare = WITHOUT_ATTRIBUTES.has(name);
+    if (isBare) element.attribs = {};
+    for (const attribute in attribs) {
+      // What is inside may need the namespaces that are declared here.
+      if (isBare && !attribute.startsWith('xmlns')) continue;
+      this.checkName(attribute);
+      element.attribs[attribute] = attribs[attribute]!;
+    }
     if (name === 'm:oMath') {
       // The equations of one display stand on lines of their own.
       const gap = DomUtils.prevElementSibling(element)?.name === name ? '<br>' : '';
