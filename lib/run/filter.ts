@@ -7,7 +7,7 @@ import type { Encoding } from '../records/write/encode.ts';
 import type { Chain, Messages } from '../stages/stage.ts';
 import { ChainPool } from './chain.ts';
 
-/** So much is read in a second or two. */
+/** So much HTML is read in a second or two. */
 const BRIEF_BYTES = 30_000_000;
 
 export interface FilterOutput {

@@ -8,10 +8,14 @@ const MAX_WORKERS = 7;
 const WORKER_BACKLOG = 4;
 /** Half of V8's own choice, which is no faster. */
 const WORKER_YOUNG_HEAP_MB = 24;
+/** Work that goes on for longer was not brief after all. A few PDFs can take minutes. */
+const BRIEF_MS = 2000;
 
 export class TaskPool<Job, Result> {
   private workers?: Thread<Job, Result>[];
   private readonly load = new Load();
+  /** When the core that is left to the compilers gets its worker. */
+  private lastCoreAt: number;
 
   /**
    * `source` tells a worker how to make the same task as `ownTask`. Work that `isBrief` leaves one core to V8's compilers,
@@ -20,8 +24,10 @@ export class TaskPool<Job, Result> {
   constructor(
     private readonly ownTask: Task<Job, Result>,
     private readonly source: TaskSource,
-    private readonly isBrief = false,
-  ) {}
+    isBrief = false,
+  ) {
+    this.lastCoreAt = isBrief ? performance.now() + BRIEF_MS : 0;
+  }
 
   /** How many jobs it takes to keep every thread busy. */
   get capacity(): number {
@@ -30,7 +36,8 @@ export class TaskPool<Job, Result> {
 
   /** `spent` are bytes in the job that the caller has no more use for. */
   async run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
-    if (!this.workers && this.load.isWorthSharing()) this.startWorkers();
+    const mayGrow = !this.workers || performance.now() > this.lastCoreAt;
+    if (mayGrow && this.load.isWorthSharing()) this.startWorkers();
     const backlogs = this.workers?.map((worker) => worker.backlog) ?? [];
     const least = Math.min(...backlogs);
     try {
@@ -54,12 +61,15 @@ export class TaskPool<Job, Result> {
   close(): void {
     for (const worker of this.workers ?? []) void worker.close();
     this.workers = [];
+    this.lastCoreAt = Infinity;
   }
 
   private startWorkers(): void {
-    const spareCores = process.getBuiltinModule('node:os').availableParallelism() - (this.isBrief ? 2 : 1);
-    const length = Math.min(spareCores, MAX_WORKERS);
+    const isBrief = performance.now() < this.lastCoreAt;
+    if (!isBrief) this.lastCoreAt = Infinity;
+    const spareCores = process.getBuiltinModule('node:os').availableParallelism() - (isBrief ? 2 : 1);
     const limits = { maxYoungGenerationSizeMb: WORKER_YOUNG_HEAP_MB };
-    this.workers = Array.from({ length }, () => new Thread(this.source, limits));
+    const workers = (this.workers ??= []);
+    while (workers.length < Math.min(spareCores, MAX_WORKERS)) workers.push(new Thread(this.source, limits));
   }
 }

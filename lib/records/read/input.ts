@@ -45,7 +45,7 @@ export async function* readInputs<Item>(
   }
 }
 
-/** How many bytes `readInputs` will give. Infinity where that is not known, as of a pipe or a compressed file. */
+/** How many bytes `readInputs` will give. Infinity where that is not known, as of a pipe or a `.gz` file. */
 export function sizeOfInputs(paths: readonly string[]): number {
   try {
     return (paths.length > 0 ? paths : ['-']).reduce((sum, path) => {
