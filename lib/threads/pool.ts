@@ -12,10 +12,10 @@ const WORKER_YOUNG_HEAP_MB = 24;
 const BRIEF_MS = 2000;
 
 export class TaskPool<Job, Result> {
-  private workers?: Thread<Job, Result>[];
+  private workers: Thread<Job, Result>[] = [];
+  private mayGrow = true;
   private readonly load = new Load();
-  /** When the core that is left to the compilers gets its worker. */
-  private lastCoreAt: number;
+  private readonly briefUntil: number;
 
   /**
    * `source` tells a worker how to make the same task as `ownTask`. Work that `isBrief` leaves one core to V8's compilers,
@@ -26,22 +26,21 @@ export class TaskPool<Job, Result> {
     private readonly source: TaskSource,
     isBrief = false,
   ) {
-    this.lastCoreAt = isBrief ? performance.now() + BRIEF_MS : 0;
+    this.briefUntil = isBrief ? performance.now() + BRIEF_MS : 0;
   }
 
   /** How many jobs it takes to keep every thread busy. */
   get capacity(): number {
-    return 2 * WORKER_BACKLOG * (1 + (this.workers?.length ?? 0));
+    return 2 * WORKER_BACKLOG * (1 + this.workers.length);
   }
 
   /** `spent` are bytes in the job that the caller has no more use for. */
   async run(job: Job, spent: Uint8Array[] = []): Promise<Result> {
-    const mayGrow = !this.workers || performance.now() > this.lastCoreAt;
-    if (mayGrow && this.load.isWorthSharing()) this.startWorkers();
-    const backlogs = this.workers?.map((worker) => worker.backlog) ?? [];
+    if (this.mayGrow && this.load.isWorthSharing()) this.startWorkers();
+    const backlogs = this.workers.map((worker) => worker.backlog);
     const least = Math.min(...backlogs);
     try {
-      if (least < WORKER_BACKLOG) return this.workers![backlogs.indexOf(least)]!.run(job, spent);
+      if (least < WORKER_BACKLOG) return this.workers[backlogs.indexOf(least)]!.run(job, spent);
     } catch {
       // A program's own records may hold something that cannot be sent, such as a function.
     }
@@ -54,22 +53,22 @@ export class TaskPool<Job, Result> {
 
   /** Runs a job once on every worker that may have had work, after that work. */
   runOnWorkers(job: Job): Promise<Result[]> {
-    const ready = this.workers?.filter((worker) => worker.backlog < Infinity) ?? [];
+    const ready = this.workers.filter((worker) => worker.backlog < Infinity);
     return Promise.all(ready.map((worker) => worker.run(job)));
   }
 
   close(): void {
-    for (const worker of this.workers ?? []) void worker.close();
+    for (const worker of this.workers) void worker.close();
     this.workers = [];
-    this.lastCoreAt = Infinity;
+    this.mayGrow = false;
   }
 
   private startWorkers(): void {
-    const isBrief = performance.now() < this.lastCoreAt;
-    if (!isBrief) this.lastCoreAt = Infinity;
+    const isBrief = performance.now() < this.briefUntil;
+    this.mayGrow = isBrief;
     const spareCores = process.getBuiltinModule('node:os').availableParallelism() - (isBrief ? 2 : 1);
     const limits = { maxYoungGenerationSizeMb: WORKER_YOUNG_HEAP_MB };
-    const workers = (this.workers ??= []);
+    const { workers } = this;
     while (workers.length < Math.min(spareCores, MAX_WORKERS)) workers.push(new Thread(this.source, limits));
   }
 }
