@@ -120,7 +120,8 @@ for (const [pipeline, message] of [
   [`${PIPELINE} | grep '['`, /failed with status 2/],
   ['true', /ended before its input did/],
   ['fetch-polite | links | grep -v p/0.,.anchor', /links needs --keep/],
-  [`${PIPELINE} | ${filter('r', 2)}`, /not JSON/],
+  [`${PIPELINE} | ${filter('r', 2)}`, /spread over many lines.*jq -c/],
+  [`${PIPELINE} | ${filter('({ url: r.url, title: r.title })')}`, /came back without its links/],
 ] as const) {
   t.test(`a run ends, and nothing is lost, with ${pipeline}`, async (t) => {
     const { run, status, written } = await frontierOf(t);

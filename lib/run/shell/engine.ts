@@ -8,7 +8,7 @@ import { jsonOf } from '../../records/order.ts';
 import { lineBlocks, parseLines } from '../../records/read/lines.ts';
 import { parseRecord } from '../../records/exact-json.ts';
 import { urlRecord } from '../../records/read/lists.ts';
-import type { UrlRecord } from '../../records/types.ts';
+import { isFailure, type UrlRecord } from '../../records/types.ts';
 import type { Destination } from '../../frontier/destination.ts';
 import type { Lease } from '../../frontier/entry.ts';
 import { FetcherLine } from './control-server.ts';
@@ -192,9 +192,7 @@ export class PipelineEngine implements Engine {
         this.output.destination.checkExtraction?.([...this.extractions].sort().join(' | '));
         this.extractions.clear();
       }
-      parseLines(block, refuse, (line) =>
-        this.accept(urlRecord(line[0] === '{' ? parseRecord(line) : { url: line })),
-      );
+      parseLines(block, refuse, (line) => this.accept(recordOn(line)));
       if (!stdin.writableEnded) this.patience.noteUnaskedRecord();
       this.patience.noteActivity();
       this.feed();
@@ -209,9 +207,15 @@ export class PipelineEngine implements Engine {
         `no record is due for ${quote(record.url, 200)}; a pipeline returns one for each URL, with its url unchanged (links needs --keep)`,
       );
     }
+    const { note } = sent;
+    // If the page were marked done, a run with the filter mended would still not follow its links.
+    if (this.toldScope.links && !('links' in record) && !note?.error && !isFailure(record)) {
+      throw new InputError(
+        `${quote(record.url, 200)} came back without its links; a filter must keep url and links, or set links to [] to follow none`,
+      );
+    }
     this.sent.delete(record.url);
     this.wholeScope ??= this.toldScope;
-    const { note } = sent;
     const recent = sent.lease.note.horizon === undefined ? this.recentLinks : undefined;
     const visit = note?.error
       ? note
@@ -241,6 +245,12 @@ export class PipelineEngine implements Engine {
     if (this.problem) (isCrash(status) ? this.events.die : this.events.fail)(this.problem);
     else this.feed();
   }
+}
+
+function recordOn(line: string): UrlRecord {
+  if (line === '{')
+    throw new InputError('JSON spread over many lines; write a record on each line, as jq -c does');
+  return urlRecord(line[0] === '{' ? parseRecord(line) : { url: line });
 }
 
 /** Whether a stage was ended by a signal such as running out of memory brings. bash adds 128 to its number. */
