@@ -33,14 +33,17 @@ const ADDRESS = [
 /** A raised digit is a note's mark or an exponent, and no part of a word. */
 const DIGIT = String.raw`[\p{N}--[⁰¹²³⁴-⁹]]`;
 
+/** As in the German `Lehrer*innen` and `Autor:in`. With an underscore, the singular would take in names such as `log_in`. */
+const GENDER_MARK = String.raw`(?:[*:_](?=innen)|[*:](?=in(?![\p{L}\p{N}])))(?<=\p{Ll}.)`;
+
 /** A flag, or pictures that are joined into one, each with its skin tone. */
 const EMOJI = String.raw`\p{RI}{2}|\p{ExtPict}\p{EMod}?(?:\u200d\p{ExtPict}\p{EMod}?){0,9}`;
 
 /** Letters and digits, joined by apostrophes, the Catalan and Hebrew inner marks, and Persian and Indic joiners. */
 function tokenPattern(keepHyphens: boolean, hasAddress: boolean): RegExp {
   const joiners = keepHyphens ? String.raw`|[\-\u2010\u2011](?=[\p{L}\p{N}])` : '';
-  const word = String.raw`[\p{L}${DIGIT}](?:[\p{L}\p{M}${DIGIT}]|['’·״\u200c\u200d](?=[\p{L}\p{M}])${joiners}){0,1000}`;
-  const number = String.raw`\d{1,30}(?:[.,]\d{1,30}){1,8}(?![\p{L}${DIGIT}])`;
+  const word = String.raw`[\p{L}${DIGIT}](?:[\p{L}\p{M}${DIGIT}]|['’·״\u200c\u200d](?=[\p{L}\p{M}])|${GENDER_MARK}${joiners}){0,1000}`;
+  const number = String.raw`\d{1,30}(?:[.,]\d{1,30}|['’]\d{3}){1,8}(?![\p{L}${DIGIT}])`;
   return new RegExp(
     String.raw`(${hasAddress ? ADDRESS : '(?!)'})|(${number}|${word})|\.{2,9}|${EMOJI}|[^\s\p{Cc}\p{DI}]`,
     'gv',
@@ -115,8 +118,11 @@ export function tokensOf(run: string, { keepHyphens = false }: TokenStyle = {}):
 /** Short forms after which a capital letter follows within the sentence, in several languages. */
 const ABBREVIATIONS = new Set(
   `mr mrs ms dr prof st mt sr sra jr mme mlle sig hr fr fig figs vol no nr cf vs ca vgl bzw ggf evtl inkl sog abb kap
+   mrd tsd zzgl exkl bzgl bspw insb lt rd dipl hrsg bd tel str feb febr apr aug sep sept oct okt nov dec dez
    sp spp ssp var al ing dott av art ул им проф см рис`.split(/\s+/),
 );
+/** Short forms that are words in another case, and German streets. */
+const CASED_ABBREVIATION = /^(?:Mio|Abs)$|\p{Ll}{3}str$|-Str$/u;
 /** What stands before the mark that may end a sentence, that mark, and any closing quotes and brackets. */
 const ENDING = /([^\p{Ps}\p{Pi}'"]{0,12})([\p{Sentence_Terminal}…])[\p{Pe}\p{Pf}\p{Pi}"']{0,4}$/u;
 
@@ -125,6 +131,7 @@ export function mayEndSentence(run: string): boolean {
   if (!/[\p{Sentence_Terminal}…]/u.test(run.slice(-6))) return false;
   const [, word, mark] = ENDING.exec(run.slice(-20).replace(/\p{DI}/gu, '')) ?? [];
   if (mark !== '.') return mark !== undefined;
+  if (CASED_ABBREVIATION.test(word!)) return false;
   // An initial, a form such as z.B., or an ordinal number.
   return !/^(?:(?:\p{L}{1,2}\.)*\p{LC}|\d{1,2})$/u.test(word!) && !ABBREVIATIONS.has(word!.toLowerCase());
 }
