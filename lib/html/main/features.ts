@@ -15,6 +15,7 @@ export interface Measured extends Paragraph {
 export type TextCounts = (box: Box) => number;
 
 const LABEL_SIZE = 40;
+const PHP_ERROR = /^(?:Warning|Notice|Deprecated|Strict Standards): .* on line \d+$/;
 const DENSE_SCRIPT = /[\u2e80-\ud7ff]/;
 const DENSE_RUNS = new RegExp(`${DENSE_SCRIPT.source}+`, 'g');
 
@@ -38,7 +39,7 @@ export class PageStats {
     paragraphs: Paragraph[],
   ) {
     this.root = boxes[0]!;
-    this.paragraphs = paragraphs.filter((one) => !isBlank(one)).map(measure);
+    this.paragraphs = withoutServerErrors(paragraphs.filter((one) => !isBlank(one))).map(measure);
     this.named = nameBoxes(boxes, sectionsIn(this.paragraphs));
     this.holders = count(boxes, this.paragraphs);
   }
@@ -74,6 +75,14 @@ export class PageStats {
     this.paragraphs = withoutDropped(this.paragraphs);
     this.holders = count(this.holders, this.paragraphs);
   }
+}
+
+/** PHP prints its warnings above the page. Further down, one may be what the page is about. */
+function withoutServerErrors(paragraphs: Paragraph[]): Paragraph[] {
+  const isErrors = ({ box, text }: Paragraph): boolean =>
+    !box.pre && text.split('\n').every((line) => line === '' || PHP_ERROR.test(line));
+  const start = paragraphs.findIndex((paragraph) => !isErrors(paragraph));
+  return start > 0 ? paragraphs.slice(start) : paragraphs;
 }
 
 // These loops run over every box or paragraph. They use indexes, which are much quicker until V8 has compiled them.

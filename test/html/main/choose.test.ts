@@ -376,3 +376,10 @@ t.test('a link that ends inside a block does not end the boxes around it', async
   const nested = `${'<a href=x><template>'.repeat(count)}${'<div>'.repeat(count)}${'</a>'.repeat(count)}deep`;
   t.same(linesOf(nested), ['deep'], 'and no block is continued more than once');
 });
+
+t.test("PHP's warnings above a page are left out, and one that the text quotes stays", async (t) => {
+  const warning = 'Warning: Use of undefined constant A - assumed it to be a string in /www/de.php on line 9';
+  const printed = `<br />\n${warning.replace('Warning', '<b>Warning</b>')}<br />\n`.repeat(3);
+  const text = [...story, warning, sentence(7)];
+  t.same(linesOf(`${printed}<!doctype html>${paragraphs(text)}`), text);
+});
