@@ -18,6 +18,7 @@ const SCHOLARLY_AUTHORS = ['citation_author', 'citation_authors', 'dc.creator', 
 const AUTHORS = [
   'author',
   'article:author',
+  'og:article:author',
   'parsely-author',
   'sailthru.author',
   'byl',
@@ -47,6 +48,8 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
   // A byline says more than the name of an account or a company.
   const isSure = stated.every(looksPersonal);
   const [label, data] = [markup.all(['twitter:label1']), markup.all(['twitter:data1'])];
+  const isWriter = (name: string): boolean =>
+    isPerson(name) || (looksPersonal(name) && shown.linesBeside.some(({ text }) => text.includes(name)));
   const sources = [
     ...SCHOLARLY_AUTHORS.map((name) => () => markup.all([name]).filter((value) => !markup.isSite(value))),
     () => (isSure && !(stated.length > 0 && outdoes(byline(), stated, shown)) ? stated : []),
@@ -55,6 +58,8 @@ export function authorOf(markup: Markup, shown: Appearance): string | undefined 
     byline,
     () => (stated.some(markup.mentionsSite) ? unmarked(shown.linesBeside) : []),
     () => stated,
+    // One element may name the publisher, and another the writer.
+    () => AUTHORS.map((name) => namesIn(markup.all([name]))).find((names) => names.some(isWriter)) ?? [],
     ...AUTHORS.map((name) => () => namesIn(markup.all([name]))),
     () => namesIn(/\b(?:by|von|par|por|da|door)$/.test(label[0] ?? '') ? data : []),
     () => shownIn(shown.lines.filter((line) => !isBesideHeadline(line))),

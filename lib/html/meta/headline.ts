@@ -79,7 +79,9 @@ export function headlineOf(titles: string[], scan: Scan, context: Context): Head
     (named.length === 0 ? onlyPost(headings, slug) : undefined);
   const heading = likely && (postUnder(likely, headings, titles[0] ?? '', slug) ?? likely);
   if (heading) {
-    const text = (repeated.includes(heading) ? withColon(heading, bare) : withoutLabel(heading.text, named))
+    const text = (
+      repeated.includes(heading) ? withSeparator(heading, bare) : withoutLabel(heading.text, named)
+    )
       .replace(/\s+/g, ' ')
       .replace(/ ?[¶§]$| #$|^# /, '')
       .replace(COUNT, '');
@@ -132,9 +134,9 @@ function postUnder(top: Heading, headings: Heading[], title: string, slug: Slug)
   return post && !slug.hasWordOf(top.text) ? post : undefined;
 }
 
-/** Only its style parts a kicker from the headline. The title has a colon between them. */
-function withColon({ text, letters }: Heading, titles: string[]): string {
-  const title = titles.find((one) => one.includes(': ') && lettersOf(one) === letters);
+/** Only its style parts a kicker from the headline. The title has a colon or a dash between them. */
+function withSeparator({ text, letters }: Heading, titles: string[]): string {
+  const title = titles.find((one) => /: | [-–—] /.test(one) && lettersOf(one) === letters);
   return title && !/[:.?!–—|-]\s/.test(text) ? title : text;
 }
 

@@ -156,3 +156,14 @@ t.test('a post that is taken for a listing keeps its date if its address is that
   });
   t.same(dates, ['2020-03-04', '2020-03-04', undefined, undefined, undefined]);
 });
+
+t.test("the title's dash parts the two lines of a heading", async (t) => {
+  t.equal(of('<title>Hawks - A key</title><h1>Hawks <small>A key</small></h1>').title, 'Hawks - A key');
+});
+
+t.test('a person in one meta element is taken over a publisher in another', async (t) => {
+  const head = meta('author', 'Allgemeine Zeitung') + meta('og:article:author', 'Anke Roth');
+  t.equal(of(`${head}<h1>Hawks</h1>`).author, 'Anke Roth');
+  const rare = `${head}<h1>Hawks</h1><p>Anke Roth</p>`.replaceAll('Anke', 'Tjark');
+  t.equal(of(rare).author, 'Tjark Roth');
+});
