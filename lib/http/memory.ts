@@ -21,7 +21,7 @@ export const MEMORY_LIMITS: MemoryLimits = {
   classes: [
     { maxBodyBytes: SMALL_BODY_BYTES, capacity: 64e6 },
     { maxBodyBytes: 4e6, capacity: 64e6 },
-    { maxBodyBytes: Infinity, capacity: 100e6 },
+    { maxBodyBytes: Infinity, capacity: 80e6 },
   ],
   maxFinishedBytes: 64e6,
   // nginx drops a client that reads nothing for 60 s.
