@@ -42,6 +42,9 @@ export default defineCommand({
       path === '-'
         ? { write: (items) => output.writeText(textOf(items)), finish() {}, [Symbol.dispose]() {} }
         : await openWriter(as, path);
-    await runCorpus(readPageBatches(files, context), { ...options, as }, writer, context);
+    await runCorpus(readPageBatches(files, context), { ...options, as }, writer, {
+      ...context,
+      operands: files,
+    });
   },
 });

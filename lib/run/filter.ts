@@ -1,7 +1,7 @@
 /** The runner for a filter, as a command or in the library: pages in, records out, in the order of the input. */
 import { forEachInOrder } from '../base/in-order.ts';
 import { sizeOf, type PageBatch } from '../page/read.ts';
-import { sizeOfInputs } from '../records/read/input.ts';
+import { areInputsUnder } from '../records/read/input.ts';
 import type { JsonRecord } from '../records/types.ts';
 import type { Encoding } from '../records/write/encode.ts';
 import type { Chain, Messages } from '../stages/stage.ts';
@@ -35,7 +35,7 @@ export async function runFilter(
 ): Promise<void> {
   const { output, operands, isInLoop, isInStep, onFailure } = context;
   const as = output.writeEncoded ? 'lines' : 'records';
-  const isBrief = operands !== undefined && sizeOfInputs(operands) < BRIEF_BYTES;
+  const isBrief = operands !== undefined && areInputsUnder(operands, BRIEF_BYTES);
   const pool = await ChainPool.open(chain, { as, encoding: output.encoding, isInLoop }, context, isBrief);
   try {
     await forEachInOrder(

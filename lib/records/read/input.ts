@@ -45,16 +45,17 @@ export async function* readInputs<Item>(
   }
 }
 
-/** How many bytes `readInputs` will give. Infinity where that is not known, as of a pipe or a `.gz` file. */
-export function sizeOfInputs(paths: readonly string[]): number {
+/** Whether `readInputs` is known to give fewer bytes than this, which of a pipe or a `.gz` file it is not. */
+export function areInputsUnder(paths: readonly string[], bytes: number): boolean {
+  let sum = 0;
   try {
-    return (paths.length > 0 ? paths : ['-']).reduce((sum, path) => {
+    return (paths.length > 0 ? paths : ['-']).every((path) => {
       const stats = path === '-' ? fstatSync(STDIN) : statSync(path);
-      return sum + (stats.isFile() && !path.endsWith('.gz') ? stats.size : Infinity);
-    }, 0);
+      return stats.isFile() && !path.endsWith('.gz') && (sum += stats.size) < bytes;
+    });
   } catch {
     // Reading the file will say what is wrong with it.
-    return Infinity;
+    return false;
   }
 }
 
