@@ -107,6 +107,12 @@ t.test('Markdown has footnotes', async (t) => {
   ]);
 });
 
+t.test('a line number may be padded with any kind of space', async (t) => {
+  const body = '<pre><span class=ln>\u20071</span>let a;</pre>';
+  const input = ndjson([{ url: 'http://127.0.0.1/', body }]);
+  t.same((await sh('extract --text full --plain', { input })).lines, ['let a;']);
+});
+
 t.test('folds, code and linked sentences stay, and line numbers go', async (t) => {
   const [main, full] = await Promise.all([run('extract', PARTS), run('extract --text full', PARTS)]);
   PARTS.forEach(([html, text], at) =>

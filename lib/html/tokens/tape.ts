@@ -126,12 +126,9 @@ class Tape implements TokenSink {
   }
 
   isNumeralAt(at: number): boolean {
-    const { source, tokens } = this;
-    for (let next = tokens[3 * at + 1]!; next < tokens[3 * at + 2]!; next++) {
-      const code = source.charCodeAt(next);
-      if (code > 0x20 && code !== 0xa0 && (code < 0x30 || code > 0x39)) return false;
-    }
-    return true;
+    // Most texts in code begin with a letter or a sign, and need no copy to be ruled out.
+    const first = this.source.charCodeAt(this.tokens[3 * at + 1]!);
+    return !(first > 0x39 && first < 0x7f) && /^[\d\s]*$/.test(this.sourceAt(at));
   }
 
   attributeAt(at: number, name: string): string | undefined {
