@@ -1,14 +1,21 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 import type { Token } from 'parse5';
-import { AttributeSpans } from '../tokens/plain-tag.ts';
+import { AttributeSpans, type PlainTags } from '../tokens/plain-tag.ts';
 
 /** Each is compared with those before it, so a tag with more is left to parse5. */
-export const MAX_ATTRIBUTE_SPANS = 4 * 32;
+const MAX_ATTRIBUTES = 32;
 
 /** The attributes of a page's plain tags. */
 export class PageAttributes extends AttributeSpans {
   constructor(private readonly html: string) {
     super();
+  }
+
+  /** Adds those of the tag whose name ends at `nameEnd`. Returns where it ends, or -1 if it is for parse5 to read. */
+  read(page: PlainTags, nameEnd: number): number {
+    const first = this.length;
+    const end = page.readAttributes(nameEnd, this);
+    return this.length - first > 4 * MAX_ATTRIBUTES ? -1 : end;
   }
 
   has(name: string, first: number, last: number): boolean {

@@ -6,7 +6,7 @@ import { decodeHTML } from 'entities/decode';
 import { html as standard, InsertionMode, Parser, Token, Tokenizer } from 'parse5';
 import type { DefaultTreeAdapterMap, TreeAdapter } from 'parse5';
 import { EXCLAMATION_MARK, GREATER_THAN, LESS_THAN, PlainTags, SLASH } from '../tokens/plain-tag.ts';
-import { MAX_ATTRIBUTE_SPANS, PageAttributes } from './attributes.ts';
+import { PageAttributes } from './attributes.ts';
 import { appendChild, Element, insertText, isElement, type Document, type Node } from './nodes.ts';
 import {
   BLOCK,
@@ -114,8 +114,8 @@ class FastTokenizer extends Tokenizer {
     const nameStart = pos + (isEnd ? 2 : 1);
     const { name } = page.tagAt(nameStart);
     const first = attributes.length;
-    const end = name === '' ? -1 : page.readAttributes(nameStart + name.length, attributes);
-    if (end < 0 || attributes.length - first > MAX_ATTRIBUTE_SPANS) return false;
+    const end = name === '' ? -1 : attributes.read(page, nameStart + name.length);
+    if (end < 0) return false;
     this._flushRun('');
     this.preprocessor.pos = end - 1;
     const attrs = attributes.between(first, attributes.length);
@@ -209,8 +209,8 @@ function parseWellFormedRun(
     const fits = isGrid(parentRole) ? role === (parentRole === ROW ? CELL : ROW) : role >= INLINE;
     if (!fits || outerRoles.length === MAX_OPEN) break;
     const first = attributes.length;
-    const end = page.readAttributes(nameEnd, attributes);
-    if (end < 0 || attributes.length - first > MAX_ATTRIBUTE_SPANS) break;
+    const end = attributes.read(page, nameEnd);
+    if (end < 0) break;
     if (role >= BLOCK) {
       if (isInParagraph || (role === HEADING && parentRole === HEADING)) break;
       if (role === ITEM && parentRole !== LIST) break;

@@ -8,6 +8,7 @@ import {
   isBesideHeadline,
   linesAround,
   NO_SURROUNDINGS,
+  YEAR,
   type Line,
   type Surroundings,
 } from './surroundings.ts';
@@ -100,7 +101,7 @@ export class Appearance {
   get path(): string {
     if (this.foundPath !== undefined) return this.foundPath;
     const paths = [this.markup.page.url, ...this.markup.all(['link:canonical', 'og:url']).slice(0, 2)]
-      .filter((url) => /(?:19|20)\d\d/.test(url))
+      .filter((url) => YEAR.test(url))
       .map((url) => URL.parse(url)?.pathname ?? '');
     return (this.foundPath = paths.find((path) => DAY_IN_URL.test(path) || MONTH_IN_URL.test(path)) ?? '');
   }

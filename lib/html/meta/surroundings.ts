@@ -37,7 +37,7 @@ const FIRST_BELOW = 8;
 const NEAR_BELOW = 12;
 const MAX_LINE_LENGTH = 400;
 const GLUED = /\d\d|[a-z][A-Z]/;
-const YEAR = /(?:19|20)\d\d/;
+export const YEAR = /(?:19|20)\d\d/;
 /** Further down, a line needs a year, an age, or the first word of a byline or of a date's label. */
 const SIGN_OF_BYLINE =
   /(?:19|20)\d\d|\d\d[./]\d\d[./]\d|^\s*(?:by|von|par|por|aut|text|written|posted|publi|veröff|(?:last|zuletzt) |updat|aktuali)| ago\b/i;
