@@ -24,7 +24,8 @@ t.test('the calls of a session share cookies, caps, robots.txt and connections',
   const { origin, server, requests } = await serve(t, members);
   let connections = 0;
   server.on('connection', () => connections++);
-  const session = await openSession({ ...options, perHost: 1, maxRequests: 3 });
+  // An earlier server may have had this port, and left its robots.txt in the shared state.
+  const session = await openSession({ ...options, stateDir: tempDir(), perHost: 1, maxRequests: 3 });
   await all(fetchPolite(`${origin}/`, { session }));
   t.same(await titles(fetchPolite(`${origin}/in`, { session })), ['id=7']);
   t.same(await titles(crawl(`${origin}/in`, { session })), ['id=7']);
